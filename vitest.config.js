@@ -3,6 +3,8 @@ import {defineConfig} from 'vitest/config';
 export default defineConfig({
 	test: {
 		include: ['test/**/*.test.{ts,tsx}'],
+		globalSetup: 'test/support/global-setup.ts',
+		hookTimeout: 30_000,
 		testTimeout: 30_000,
 		expect: {poll: {timeout: 10_000, interval: 20}},
 	},

@@ -1,0 +1,91 @@
+import {once} from 'node:events';
+import {type AddressInfo, connect, createServer, type Server, type Socket} from 'node:net';
+import {findNatsServer} from '../../source/local-server/find.js';
+import {startNatsServer} from '../../source/local-server/start.js';
+import {afterTest} from './cleanup.js';
+
+export type TestServer = Awaited<ReturnType<typeof startServer>>;
+export type TestProxy = Awaited<ReturnType<typeof startProxy>>;
+
+/** A real nats-server. It stops with the test; one started in `beforeAll` is the caller's to stop. */
+export async function startServer(config?: string, {port}: {port?: number} = {}) {
+	const binary =
+		process.env.AGENT_CONSOLE_NATS_SERVER ?? (await findNatsServer({minVersion: '2.10', say: console.error}));
+	let server = await startNatsServer({binary, config, port});
+	const stop = () => server.stop();
+	afterTest(stop);
+	return {
+		url: server.url,
+		port: server.port,
+		get pid() {
+			return server.pid;
+		},
+		stop,
+		/** Starts again on the same port, whether or not it was stopped. */
+		async restart() {
+			await stop();
+			server = await startNatsServer({binary, config, port: server.port});
+		},
+	};
+}
+
+async function listen(server: Server): Promise<number> {
+	await once(server.listen(0, '127.0.0.1'), 'listening');
+	return (server.address() as AddressInfo).port;
+}
+
+/** A loopback port on which nothing listens. */
+export async function freePort(): Promise<number> {
+	const server = createServer();
+	const port = await listen(server);
+	await once(server.close(), 'close');
+	return port;
+}
+
+/** A way to a server that can fail for the clients that use it, while the others stay connected. */
+export async function startProxy(serverPort: number) {
+	const sockets = new Set<Socket>();
+	let state: 'open' | 'cut' | 'frozen' = 'open';
+
+	function forward(from: Socket, to: Socket) {
+		sockets.add(from);
+		from.setNoDelay().on('data', data => to.write(data));
+		from.on('error', () => to.destroy());
+		from.on('close', () => {
+			sockets.delete(from);
+			to.end();
+		});
+		if (state === 'frozen') from.pause();
+	}
+
+	const proxy = createServer(client => {
+		if (state === 'cut') return void client.destroy();
+		const upstream = connect(serverPort, '127.0.0.1');
+		forward(client, upstream);
+		forward(upstream, client);
+	});
+	const enter = (next: typeof state, action: 'destroy' | 'pause' | 'resume') => () => {
+		state = next;
+		for (const socket of sockets) socket[action]();
+	};
+
+	const cut = enter('cut', 'destroy');
+	const stop = () => {
+		cut();
+		proxy.close();
+	};
+
+	const port = await listen(proxy);
+	afterTest(stop);
+	return {
+		url: `nats://127.0.0.1:${port}`,
+		port,
+		/** Drops every connection, and each new one. */
+		cut,
+		/** Keeps connections open and passes nothing on. */
+		freeze: enter('frozen', 'pause'),
+		/** Works again, and delivers what a freeze held back. */
+		mend: enter('open', 'resume'),
+		stop,
+	};
+}
