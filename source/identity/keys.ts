@@ -1,0 +1,61 @@
+import {createPrivateKey, createPublicKey, type KeyObject, randomBytes, sign, verify} from 'node:crypto';
+import QuickLRU from 'quick-lru';
+import {Failure} from '../protocol/failure.js';
+import {toBytes} from '../protocol/json.js';
+import {decodeKey, encodeKey} from './nkey-codec.js';
+
+/** Signs as one user NKEY, without giving its seed away. */
+export type Signer = {readonly user: string; sign(input: Uint8Array): Uint8Array};
+
+const pkcs8Prefix = Buffer.from('302e020100300506032b657004220420', 'hex');
+const publicKeys = new QuickLRU<string, KeyObject>({maxSize: 2048});
+
+export const isUserKey = (text: string): boolean => publicKeys.has(text) || decodeKey('user', text) !== undefined;
+
+export const isAccountKey = (text: string): boolean => decodeKey('account', text) !== undefined;
+
+export const shortKey = (key: string): string => (key.length > 9 ? `${key.slice(0, 4)}…${key.slice(-4)}` : key);
+
+export const newUserSeed = (): string => encodeKey('userSeed', randomBytes(32));
+
+function whyNoSeed(lines: readonly string[]): string {
+	if (lines.some(line => line.startsWith('SU'))) return 'The user seed is damaged. Copy it again from its source.';
+	if (lines.some(line => /^S[AO][A-Z2-7]{56}$/.test(line))) {
+		return "This is an account's or operator's seed. Use a user seed, which starts with SU.";
+	}
+
+	if (lines.some(isUserKey)) return 'This is a public key. Use its seed, which starts with SU.';
+	return 'No user seed found. Expected a line of 58 characters that starts with SU.';
+}
+
+/** Takes a bare seed, a seed block or the text of a creds file. */
+export function signerFromSeed(text: string): Signer {
+	const lines = text.split(/[\r\n]/).map(line => line.trim());
+	const seed = decodeKey('userSeed', lines.find(line => /^SU[A-Z2-7]{56}$/.test(line)) ?? '');
+	if (!seed) throw new Failure('invalid', whyNoSeed(lines));
+	const key = createPrivateKey({key: Buffer.concat([pkcs8Prefix, seed]), format: 'der', type: 'pkcs8'});
+	const {x = ''} = createPublicKey(key).export({format: 'jwk'});
+	return {user: encodeKey('user', Buffer.from(x, 'base64url')), sign: input => sign(null, input, key)};
+}
+
+/** A signature as it travels: base64url, unpadded. */
+export const signText = (signer: Signer, text: string): string =>
+	Buffer.from(signer.sign(toBytes(text))).toString('base64url');
+
+export const isSignature = (text: string): boolean => /^[\w-]{86}$/.test(text);
+
+function publicKeyOf(user: string): KeyObject | undefined {
+	const cached = publicKeys.get(user);
+	if (cached) return cached;
+	const bytes = decodeKey('user', user);
+	if (!bytes) return undefined;
+	const x = Buffer.from(bytes).toString('base64url');
+	const key = createPublicKey({key: {kty: 'OKP', crv: 'Ed25519', x}, format: 'jwk'});
+	publicKeys.set(user, key);
+	return key;
+}
+
+export function verifyText(user: string, text: string, signature: string): boolean {
+	const key = isSignature(signature) ? publicKeyOf(user) : undefined;
+	return key !== undefined && verify(null, toBytes(text), key, Buffer.from(signature, 'base64url'));
+}
