@@ -1,0 +1,80 @@
+import {Writable} from 'node:stream';
+import {type Instance, render} from 'ink';
+import {Component, createElement, type ReactElement, type ReactNode} from 'react';
+
+type Handlers = {
+	size(): {columns: number; rows: number};
+	/** A component changed the frame by itself, outside `render`. */
+	onChange(): void;
+	/** Ink unmounts just before an unhandled signal kills the process, when no 'exit' event comes. */
+	onUnmount(): void;
+};
+
+/** Left to itself, Ink would draw a render error and then stop drawing, with the program still running. */
+class Root extends Component<{onUnmount(): void; children?: ReactNode}, {failed: boolean}> {
+	override state = {failed: false};
+
+	static getDerivedStateFromError() {
+		return {failed: true};
+	}
+
+	override componentDidCatch(error: unknown): void {
+		process.nextTick(() => {
+			throw error;
+		});
+	}
+
+	override componentWillUnmount(): void {
+		this.props.onUnmount();
+	}
+
+	override render(): ReactNode {
+		return this.state.failed ? null : this.props.children;
+	}
+}
+
+/** Runs Ink against a stream of our own, to get each frame as text while the terminal stays ours. */
+export class Frames {
+	latest = '';
+	#ink: Instance | undefined;
+	#isRendering = false;
+
+	constructor(private readonly handlers: Handlers) {}
+
+	render(element: ReactElement): void {
+		const root = createElement(Root, {onUnmount: this.handlers.onUnmount}, element);
+		this.#isRendering = true;
+		if (this.#ink) this.#ink.rerender(root);
+		else this.#ink = this.#mount(root);
+		this.#isRendering = false;
+	}
+
+	unmount(): void {
+		this.#ink?.unmount();
+		this.#ink = undefined;
+	}
+
+	#mount(root: ReactElement): Instance {
+		const sink = new Writable({
+			decodeStrings: false,
+			write: (frame: string, _encoding, done) => {
+				this.latest = frame;
+				if (!this.#isRendering) this.handlers.onChange();
+				done();
+			},
+		});
+		const stdout = Object.defineProperties(sink, {
+			columns: {get: () => this.handlers.size().columns},
+			rows: {get: () => this.handlers.size().rows},
+		});
+		return render(root, {
+			stdout: stdout as NodeJS.WriteStream,
+			// In this mode Ink writes each frame whole, unthrottled and without cursor movements.
+			debug: true,
+			interactive: true,
+			isScreenReaderEnabled: false,
+			exitOnCtrlC: false,
+			patchConsole: false,
+		});
+	}
+}
