@@ -1,0 +1,73 @@
+import {existsSync, readdirSync, statSync} from 'node:fs';
+import {homedir} from 'node:os';
+import {fileURLToPath} from 'node:url';
+import {inertLine} from '../text/inert.js';
+
+// A quote may be left open, as it is while a path is being typed.
+const quoting = /'([^']*)'?|"((?:\\.|[^"])*)"?|\\(.)/gs;
+// Only ASCII spaces divide: the names of macOS screenshots hold another kind, which is dragged in unescaped.
+const words = new RegExp(String.raw`(?:${quoting.source}|[^ \t\n])+`, 'gs');
+
+const unquote = (word: string): string =>
+	word.replace(quoting, (_, single, double, escaped) => single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped);
+
+const quote = (path: string): string => path.replace(/[\s'"\\]/g, '\\$&');
+
+/** What `read` returns, unless the path is malformed or the file system refuses. */
+function attempt<T>(read: () => T): T | undefined {
+	try {
+		return read();
+	} catch {
+		return undefined;
+	}
+}
+
+const fromUrl = (path: string): string => (path.startsWith('file://') && attempt(() => fileURLToPath(path))) || path;
+
+const expand = (path: string): string => fromUrl(path).replace(/^~(?=\/|$)/, homedir);
+
+/** The paths in a command's argument, as typed or as a terminal writes files that are dragged in. */
+export function parsePaths(argument: string): string[] {
+	const whole = expand(argument.trim());
+	if (existsSync(whole)) return [whole];
+	return (argument.match(words) ?? []).map(word => expand(unquote(word))).filter(path => path !== '');
+}
+
+/** The entries that a partial path could mean, with a slash after each folder. */
+function matchesOf(path: string): {folder: string; names: string[]} {
+	const folder = path.slice(0, path.lastIndexOf('/') + 1);
+	const prefix = path.slice(folder.length);
+	const location = expand(folder) || './';
+	const names = (attempt(() => readdirSync(location, {withFileTypes: true})) ?? [])
+		.filter(({name}) => name.startsWith(prefix) && (prefix !== '' || !name.startsWith('.')))
+		.map(entry => {
+			const target = entry.isSymbolicLink() ? attempt(() => statSync(location + entry.name)) : entry;
+			return target?.isDirectory() ? `${entry.name}/` : entry.name;
+		});
+	return {folder, names: names.sort()};
+}
+
+/** In a sorted list, what the first and last share is shared by all. */
+function commonPrefix(sorted: string[]): string {
+	const first = [...(sorted[0] ?? '')];
+	const last = [...(sorted.at(-1) ?? '')];
+	const end = first.findIndex((character, index) => character !== last[index]);
+	return first.slice(0, end === -1 ? undefined : end).join('');
+}
+
+/** Completes the last path of an argument as far as it is unambiguous. */
+export function completePath(partial: string): {completed: string; candidates: string[]} {
+	const last = [...partial.matchAll(words)].at(-1);
+	const start = last && last.index + last[0].length === partial.length ? last.index : partial.length;
+	const readings = [
+		{before: '', path: partial.trimStart()},
+		{before: partial.slice(0, start), path: unquote(partial.slice(start))},
+	];
+	for (const {before, path} of readings) {
+		const {folder, names} = matchesOf(path === '~' ? '~/' : fromUrl(path));
+		if (names.length === 0) continue;
+		return {completed: before + quote(folder + commonPrefix(names)), candidates: names.map(name => inertLine(name))};
+	}
+
+	return {completed: partial, candidates: []};
+}

@@ -1,0 +1,66 @@
+import {inert} from '../text/inert.js';
+import {graphemes, isNarrow, truncate, widthOf} from '../text/width.js';
+import type {Folds} from './folds.js';
+
+/** A place where the cursor can stand: its offset in the buffer, and what is drawn there. */
+type Cell = {offset: number; shown: string; width: number};
+export type Row = {start: number; cells: Cell[]};
+
+const tab = '    ';
+/** A whole NKEY seed anywhere, or enough of one at the start of a word to be one in the making. */
+const seed = /S[ACNOUX][A-Z2-7]{56,}|(?<![A-Z2-7])S[ACNOUX][A-Z2-7]{18,}/g;
+/** Chinese and Japanese have no spaces, and may break after any character. */
+const breaksAfter = /^[ \t\u3001-\u9fff]/;
+
+function cellOf(grapheme: string, offset: number, room: number, folds: Folds): Cell {
+	if (isNarrow(grapheme)) return {offset, shown: grapheme, width: grapheme.length};
+	const shown = truncate(grapheme === '\t' ? tab : inert(folds.label(grapheme)), room);
+	return {offset, shown, width: widthOf(shown)};
+}
+
+/** Wraps one line of the buffer between words. An empty last cell keeps a column for the cursor. */
+export function wrapLine(line: string, start: number, width: number, folds: Folds): Row[] {
+	const rows: Row[] = [];
+	let cells: Cell[] = [];
+	let used = 0;
+	let wordStart = 0;
+	let offset = start;
+
+	const endRow = (length: number): void => {
+		rows.push({start: cells[0]?.offset ?? offset, cells: cells.slice(0, length)});
+		cells = cells.slice(length);
+		used = cells.reduce((sum, cell) => sum + cell.width, 0);
+		wordStart = 0;
+	};
+
+	for (const grapheme of graphemes(line.replace(seed, found => '•'.repeat(found.length)))) {
+		const cell = cellOf(grapheme, offset, width, folds);
+		while (used + cell.width > width) endRow(wordStart || cells.length);
+		cells.push(cell);
+		used += cell.width;
+		offset += grapheme.length;
+		if (breaksAfter.test(grapheme)) wordStart = cells.length;
+	}
+
+	if (used >= width) endRow(cells.length);
+	cells.push({offset, shown: '', width: 1});
+	endRow(cells.length);
+	return rows;
+}
+
+export const textOf = (row: Row): string => row.cells.map(cell => cell.shown).join('');
+
+export function columnAt(row: Row, offset: number): number {
+	const index = row.cells.findLastIndex(cell => cell.offset <= offset);
+	return row.cells.slice(0, index).reduce((sum, cell) => sum + cell.width, 0);
+}
+
+export function offsetAt(row: Row, column: number): number {
+	let used = 0;
+	for (const cell of row.cells) {
+		used += cell.width;
+		if (used > column) return cell.offset;
+	}
+
+	return row.cells.at(-1)?.offset ?? row.start;
+}
