@@ -1,0 +1,73 @@
+import {existsSync} from 'node:fs';
+import {basename, join} from 'node:path';
+import {Failure} from '../protocol/failure.js';
+import {parseObject} from '../protocol/json.js';
+import {homeOf, readText, shown} from './files.js';
+import type {ConnectOptions, Env, Layer} from './options.js';
+
+export type Context = {
+	readonly layer: Layer;
+	/** The fields that are set and that we cannot honour. */
+	readonly unsupported: readonly string[];
+};
+
+const textFields = {
+	url: 'server',
+	user: 'user',
+	password: 'password',
+	token: 'token',
+	creds: 'creds',
+	nkey: 'nkey',
+	user_jwt: 'jwt',
+	user_seed: 'seed',
+	cert: 'tlscert',
+	key: 'tlskey',
+	ca: 'tlsca',
+	inbox_prefix: 'inboxPrefix',
+} as const;
+
+export function parseContext(text: string, contextName: string): Context {
+	const damaged = (how: string): Failure =>
+		new Failure('invalid', `Context ${shown(contextName)} is damaged: ${how}. Repair it, or use --no-context.`);
+	const fields = parseObject(text);
+	if (!fields) throw damaged('it is not a JSON object');
+
+	const values: Record<string, string> = {};
+	for (const [field, name] of Object.entries(textFields)) {
+		const value = fields[field] ?? '';
+		if (typeof value !== 'string') throw damaged(`"${field}" is not a string`);
+		if (value) values[name] = value;
+	}
+
+	const tlsfirst = fields.tls_first ?? false;
+	if (typeof tlsfirst !== 'boolean') throw damaged('"tls_first" is not true or false');
+	const unsupported = ['socks_proxy', 'nsc', 'windows_cert_store'].filter(field => fields[field]);
+	return {layer: {...values, tlsfirst, contextName}, unsupported};
+}
+
+function loadContext(name: string, folder: string): Context {
+	if (name.endsWith('.json') && existsSync(name)) {
+		return parseContext(readText(name, 'context file'), basename(name, '.json'));
+	}
+
+	const path = join(folder, 'context', `${name}.json`);
+	if (/\.\.|[\\/]/.test(name) || !existsSync(path)) {
+		throw new Failure(
+			'invalid',
+			`There is no context ${shown(name)} in ${join(folder, 'context')}. Choose one from "nats context ls", or use --no-context.`,
+		);
+	}
+
+	return parseContext(readText(path, 'context file'), name);
+}
+
+/** The context to use. `isNamed` is false for one that is merely the NATS CLI's selected context. */
+export function findContext(options: ConnectOptions, env: Env): (Context & {readonly isNamed: boolean}) | undefined {
+	if (options.noContext) return undefined;
+	const folder = join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'nats');
+	const named = options.context || env.NATS_CONTEXT;
+	if (named) return {...loadContext(named, folder), isNamed: true};
+	const selector = join(folder, 'context.txt');
+	const selected = existsSync(selector) && readText(selector, 'context selection').trim();
+	return selected ? {...loadContext(selected, folder), isNamed: false} : undefined;
+}
