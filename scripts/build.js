@@ -1,0 +1,94 @@
+// Usage: node scripts/build.js [--quick] [--outdir DIR]
+import {existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import path from 'node:path';
+import {parseArgs} from 'node:util';
+import esbuild from 'esbuild';
+import {notices} from './notices.js';
+import {root} from './root.js';
+
+// Bundled CommonJS packages call require() for Node's own modules.
+const banner = `import {createRequire as createBundleRequire} from 'node:module';
+const require = createBundleRequire(import.meta.url);`;
+
+function entryPoints() {
+	const demos = (existsSync(path.join(root, 'demos')) ? readdirSync(path.join(root, 'demos')) : []).filter(name =>
+		name.endsWith('.ts'),
+	);
+	return [
+		{in: 'source/cli.ts', out: 'cli'},
+		{in: 'source/index.ts', out: 'index'},
+		...demos.map(name => ({in: `demos/${name}`, out: `demos/${path.basename(name, '.ts')}`})),
+	].filter(entry => existsSync(path.join(root, entry.in)));
+}
+
+/** A program that is starting meanwhile sees the old file or the new one, never a part. */
+function replace(file, contents) {
+	const temporary = `${file}.${process.pid}.tmp`;
+	const isProgram = Buffer.from(contents.slice(0, 2)).toString() === '#!';
+	mkdirSync(path.dirname(file), {recursive: true});
+	writeFileSync(temporary, contents, {mode: isProgram ? 0o755 : 0o644});
+	renameSync(temporary, file);
+}
+
+function pruneStale(outdir, outputFiles) {
+	const current = new Set(outputFiles.map(file => file.path));
+	for (const folder of ['chunks', 'demos'].map(name => path.join(outdir, name)).filter(existsSync)) {
+		const files = readdirSync(folder).map(name => path.join(folder, name));
+		for (const file of files) if (file.endsWith('.js') && !current.has(file)) rmSync(file);
+	}
+}
+
+/**
+ * Bundles the program, the library and the demos. `stockInk` leaves Ink as published, for comparison.
+ * Only a `full` build makes the declarations and notices, and deletes what earlier builds left.
+ */
+export async function build({outdir = path.join(root, 'dist'), stockInk = false, full = false} = {}) {
+	const target = path.resolve(outdir);
+	const swaps =
+		stockInk || !existsSync(path.join(root, 'scripts/ink-swaps.js'))
+			? []
+			: [(await import('./ink-swaps.js')).inkSwaps()];
+	const {outputFiles, metafile} = await esbuild.build({
+		absWorkingDir: root,
+		entryPoints: entryPoints(),
+		outdir: target,
+		chunkNames: 'chunks/[name]-[hash]',
+		bundle: true,
+		splitting: true,
+		format: 'esm',
+		platform: 'node',
+		target: 'node20.19',
+		banner: {js: banner},
+		define: {'process.env.NODE_ENV': '"production"'},
+		external: ['./devtools.js'],
+		plugins: swaps,
+		metafile: true,
+		write: false,
+	});
+
+	// Chunks go first, so that no entry point names one that is not there yet.
+	const isChunk = file => Number(path.dirname(file.path) === path.join(target, 'chunks'));
+	for (const file of outputFiles.toSorted((a, b) => isChunk(b) - isChunk(a))) replace(file.path, file.contents);
+	// Outside the checkout, nothing else tells Node that these files are modules.
+	if (!target.startsWith(root + path.sep) && !existsSync(path.join(target, 'package.json'))) {
+		replace(path.join(target, 'package.json'), '{"type": "module"}\n');
+	}
+
+	if (full) {
+		const {declarations} = await import('./declarations.js');
+		replace(path.join(target, 'index.d.ts'), declarations());
+		replace(path.join(target, 'THIRD-PARTY-NOTICES.txt'), notices(metafile));
+		pruneStale(target, outputFiles);
+	}
+
+	return metafile;
+}
+
+if (process.argv[1] && existsSync(process.argv[1]) && realpathSync(process.argv[1]) === import.meta.filename) {
+	const {values} = parseArgs({options: {quick: {type: 'boolean'}, outdir: {type: 'string'}}});
+	await build({outdir: values.outdir, full: !values.quick}).catch(error => {
+		// esbuild has already printed its own errors.
+		if (!error.errors) console.error(error);
+		process.exitCode = 1;
+	});
+}

@@ -1,0 +1,94 @@
+// Packs the checkout, then uses the tarball as a stranger would. With --git, it installs the last commit too.
+import assert from 'node:assert/strict';
+import {execFileSync} from 'node:child_process';
+import {existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import path from 'node:path';
+import {pathToFileURL} from 'node:url';
+import {manifestOf, root} from './root.js';
+
+const sample = `
+import {connect as connectNats} from '@nats-io/transport-node';
+import {AgentService, connect} from 'agent-console';
+
+const service = new AgentService({nc: await connectNats(), agent: 'echo', owner: 'me', name: 'one'});
+service.onPrompt((envelope, stream) => stream.send(envelope.prompt));
+export const open = () => connect();
+// @ts-expect-error Fails if the declarations have decayed to any.
+new AgentService({nc: 1, agent: 'echo', owner: 'me', name: 'one'});
+`;
+
+const folder = mkdtempSync(path.join(tmpdir(), 'agent-console-package-'));
+const project = path.join(folder, 'project');
+const installed = path.join(project, 'node_modules/agent-console');
+const quiet = ['--no-audit', '--no-fund', '--loglevel=error', '--prefer-offline'];
+const run = (command, args, cwd = project) => execFileSync(command, args, {cwd, encoding: 'utf8', stdio: 'pipe'});
+const showsHelp = (command, ...args) => assert.match(run(command, [...args, '--help']), /agent-console/);
+
+function step(name, check) {
+	check();
+	console.log(`ok  ${name}`);
+}
+
+/** A bundled file's text, and that of every chunk that it loads. */
+function loadedBy(file, texts = new Map()) {
+	if (texts.has(file)) return texts;
+	texts.set(file, readFileSync(file, 'utf8'));
+	for (const [, chunk] of texts.get(file).matchAll(/(?:from |import[ (])"(\.[^"]+-\w{8}\.js)"/g)) {
+		loadedBy(path.resolve(path.dirname(file), chunk), texts);
+	}
+
+	return texts;
+}
+
+function checkGlobal(name, source) {
+	step(`global install from ${name}`, () => {
+		const prefix = mkdtempSync(path.join(folder, 'global-'));
+		run('npm', ['install', '--global', '--install-links', '--prefix', prefix, ...quiet, source]);
+		showsHelp(path.join(prefix, 'bin/agent-console'));
+	});
+}
+
+try {
+	mkdirSync(project);
+	writeFileSync(path.join(project, 'package.json'), '{"type": "module", "private": true}');
+	step('pack', () => run('npm', ['pack', '--pack-destination', folder], root));
+	const tarball = path.join(
+		folder,
+		readdirSync(folder).find(name => name.endsWith('.tgz')),
+	);
+
+	step('npx', () =>
+		showsHelp('npx', '--yes', '--cache', path.join(folder, 'npx'), '--package', tarball, 'agent-console'),
+	);
+	checkGlobal('the tarball', tarball);
+	step('local install', () => {
+		run('npm', ['install', '--engine-strict', ...quiet, tarball]);
+		showsHelp(path.join(project, 'node_modules/.bin/agent-console'));
+		for (const file of ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt'])
+			assert(existsSync(path.join(installed, file)), file);
+	});
+	step('the library imports, without React', () => {
+		run(process.execPath, ['--input-type=module', '--eval', "import {AgentService, connect} from 'agent-console'"]);
+		for (const [file, text] of loadedBy(path.join(installed, 'dist/index.js'))) {
+			assert(!/node_modules\/(react|ink)\//.test(text), `${file} holds React or Ink`);
+		}
+	});
+	step('strict tsc, with no @types/node', () => {
+		const client = '@nats-io/transport-node';
+		const tsc = [path.join(root, 'node_modules/typescript/bin/tsc'), '--strict', '--noEmit', '--module', 'nodenext'];
+		writeFileSync(path.join(project, 'alone.ts'), "export * from 'agent-console';");
+		run(process.execPath, [...tsc, '--target', 'es2022', 'alone.ts']);
+
+		// The NATS client's own declarations need Node's, so only the sample itself is checked here.
+		run('npm', ['install', ...quiet, `${client}@${manifestOf('.').devDependencies[client]}`]);
+		writeFileSync(path.join(project, 'sample.ts'), sample);
+		run(process.execPath, [...tsc, '--target', 'es2022', '--skipLibCheck', 'sample.ts']);
+	});
+	if (process.argv.includes('--git')) checkGlobal('git', `git+${pathToFileURL(root)}`);
+} catch (error) {
+	console.error([error.message, error.stdout].filter(Boolean).join('\n'));
+	process.exitCode = 1;
+} finally {
+	rmSync(folder, {recursive: true, force: true});
+}
