@@ -1,0 +1,104 @@
+import {randomUUID} from 'node:crypto';
+import fs from 'node:fs';
+import {uptime} from 'node:os';
+import path from 'node:path';
+import {inert} from '../text/inert.js';
+import {ifPresent, replaceFile} from './files.js';
+import {toStoredJson} from './lines.js';
+import {formatVersion} from './records.js';
+
+// A file's name says whose it is, so one rename takes it over and two consoles cannot both take it.
+const thisProcess = `${process.pid}-${Math.round(performance.timeOrigin)}`;
+const nobody = '0-0';
+const fileName = /^drafts-(\d+)-(\d+)-[\w-]+\.json(\.\d+\.tmp)?$/;
+
+function isRunning(pid: number, started: number): boolean {
+	if (pid === process.pid) return `${pid}-${started}` === thisProcess;
+	// After a reboot, the number belongs to some other program. The margin allows for a corrected clock.
+	if (pid === 0 || started < Date.now() - uptime() * 1000 - 60_000) return false;
+	try {
+		return process.kill(pid, 0);
+	} catch {
+		return false;
+	}
+}
+
+/** Undefined for a file that is damaged or of another version. */
+function readDrafts(file: string): [string, string][] | undefined {
+	try {
+		const {v, drafts} = JSON.parse(fs.readFileSync(file, 'utf8'));
+		if (v !== formatVersion) return undefined;
+		return Object.entries(drafts).flatMap(([key, text]) => (typeof text === 'string' ? [[key, inert(text)]] : []));
+	} catch {
+		return undefined;
+	}
+}
+
+/** One console's unsent drafts. */
+export class Drafts {
+	readonly #texts = new Map<string, string>();
+	/** Files taken from other consoles, which stay until ours holds their text. */
+	readonly #taken: string[] = [];
+	#file: string;
+	#isDirty = false;
+
+	constructor(private readonly folder: string) {
+		this.#file = this.#newFile(thisProcess);
+	}
+
+	get isDirty(): boolean {
+		return this.#isDirty;
+	}
+
+	set(key: string, text: string): void {
+		if (text === (this.#texts.get(key) ?? '')) return;
+		if (text === '') this.#texts.delete(key);
+		else this.#texts.set(key, text);
+		this.#isDirty = true;
+	}
+
+	/** Adds the drafts of consoles that have gone to `found`, and to ours. Two for one key are joined. */
+	take(found: Map<string, string>): void {
+		for (const name of ifPresent(() => fs.readdirSync(this.folder)) ?? []) {
+			const [, pid, started, unfinished] = fileName.exec(name) ?? [];
+			if (pid === undefined || isRunning(Number(pid), Number(started))) continue;
+			const file = path.join(this.folder, name);
+			if (unfinished) fs.rmSync(file, {force: true});
+			const drafts = readDrafts(file);
+			const taken = drafts && this.#handOver(file, thisProcess);
+			if (!taken) continue;
+			this.#taken.push(taken);
+			this.#isDirty = true;
+			for (const [key, text] of drafts) {
+				const joined = [...new Set([this.#texts.get(key), text])].filter(Boolean).join('\n\n');
+				found.set(key, joined);
+				this.set(key, joined);
+			}
+		}
+	}
+
+	flush(): void {
+		if (!this.#isDirty) return;
+		if (this.#texts.size === 0) fs.rmSync(this.#file, {force: true});
+		else replaceFile(this.#file, toStoredJson({v: formatVersion, drafts: Object.fromEntries(this.#texts)}));
+		for (const file of this.#taken.splice(0)) fs.rmSync(file, {force: true});
+		this.#isDirty = false;
+	}
+
+	/** Lets the next console take them, even if this process lingers or its number is used again. */
+	release(): void {
+		this.#file = this.#handOver(this.#file, nobody) ?? this.#file;
+	}
+
+	#handOver(file: string, owner: string): string | undefined {
+		const renamed = this.#newFile(owner);
+		return ifPresent(() => {
+			fs.renameSync(file, renamed);
+			return renamed;
+		});
+	}
+
+	#newFile(owner: string): string {
+		return path.join(this.folder, `drafts-${owner}-${randomUUID()}.json`);
+	}
+}

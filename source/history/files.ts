@@ -1,0 +1,61 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** The result, or undefined if the file or its folder does not exist. */
+export function ifPresent<T>(action: () => T): T | undefined {
+	try {
+		return action();
+	} catch (error) {
+		if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+		throw error;
+	}
+}
+
+export function withFile<T>(file: string, flags: 'r' | 'a+', action: (descriptor: number) => T): T {
+	const descriptor = fs.openSync(file, flags, 0o600);
+	try {
+		return action(descriptor);
+	} finally {
+		fs.closeSync(descriptor);
+	}
+}
+
+export function readRange(descriptor: number, start: number, end: number): Buffer {
+	const bytes = Buffer.alloc(end - start);
+	return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, bytes.length, start));
+}
+
+/** Makes the folder if need be, and closes it to other users even if it was there before. */
+export function makePrivateFolder(folder: string): void {
+	fs.mkdirSync(folder, {recursive: true, mode: 0o700});
+	fs.chmodSync(folder, 0o700);
+}
+
+/** A crash or a full disk leaves the old content in place. */
+export function replaceFile(file: string, text: string): void {
+	const temporary = `${file}.${process.pid}.tmp`;
+	makePrivateFolder(path.dirname(file));
+	try {
+		fs.writeFileSync(temporary, text, {mode: 0o600});
+		fs.renameSync(temporary, file);
+	} finally {
+		fs.rmSync(temporary, {force: true});
+	}
+}
+
+/**
+ * Appends in one write, so that another console's lines land before or after these and never inside one.
+ * Returns how many lines reached the file, which is fewer than all when the disk fills.
+ */
+export function appendLines(file: string, lines: readonly string[]): number {
+	return withFile(file, 'a+', descriptor => {
+		const {size} = fs.fstatSync(descriptor);
+		const repair = size > 0 && readRange(descriptor, size - 1, size).toString() !== '\n' ? '\n' : '';
+		// A line that lacks only its newline still reads, so writing it again would double it.
+		let room = fs.writeSync(descriptor, repair + lines.join('')) - repair.length + 1;
+		return lines.filter(line => {
+			room -= Buffer.byteLength(line);
+			return room >= 0;
+		}).length;
+	});
+}
