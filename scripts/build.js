@@ -3,6 +3,7 @@ import {existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, wr
 import path from 'node:path';
 import {parseArgs} from 'node:util';
 import esbuild from 'esbuild';
+import {inkSwaps} from './ink-swaps.js';
 import {notices} from './notices.js';
 import {root} from './root.js';
 
@@ -44,10 +45,6 @@ function pruneStale(outdir, outputFiles) {
  */
 export async function build({outdir = path.join(root, 'dist'), stockInk = false, full = false} = {}) {
 	const target = path.resolve(outdir);
-	const swaps =
-		stockInk || !existsSync(path.join(root, 'scripts/ink-swaps.js'))
-			? []
-			: [(await import('./ink-swaps.js')).inkSwaps()];
 	const {outputFiles, metafile} = await esbuild.build({
 		absWorkingDir: root,
 		entryPoints: entryPoints(),
@@ -61,7 +58,7 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		banner: {js: banner},
 		define: {'process.env.NODE_ENV': '"production"'},
 		external: ['./devtools.js'],
-		plugins: swaps,
+		plugins: stockInk ? [] : [inkSwaps()],
 		metafile: true,
 		write: false,
 	});
