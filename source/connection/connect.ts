@@ -1,4 +1,4 @@
-import type {Auth, NatsConnection, NatsConnectionImpl} from '@nats-io/transport-node';
+import type {NatsConnection, NatsConnectionImpl} from '@nats-io/transport-node';
 import type {Identity} from '../identity/agent-id.js';
 import {explain} from './explain.js';
 import {Link} from './link.js';
@@ -23,7 +23,7 @@ export async function dial(settings: Settings): Promise<Connection> {
 		servers,
 		name,
 		inboxPrefix,
-		authenticator: nonce => login.answer(nonce) as Auth,
+		authenticator: nonce => login.answer(nonce),
 		tls: tls && {...tls.pems(), handshakeFirst: tls.isFirst},
 		timeout: 5000,
 		ignoreAuthErrorAbort: true,

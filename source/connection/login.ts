@@ -8,6 +8,8 @@ import type {Env, Layer} from './options.js';
 
 type Secrets = {user?: string; password?: string; token?: string; jwt?: UserJwt; signer?: Signer};
 
+type Answer = {user: string; pass?: string; auth_token?: string; jwt?: string; nkey?: string; sig?: string};
+
 /** How we log in. Its secrets are private fields, so logging it shows none. */
 export class Login {
 	readonly method: 'jwt' | 'nkey' | 'password' | 'token' | 'none';
@@ -30,8 +32,8 @@ export class Login {
 	}
 
 	/** The fields for `CONNECT`. It must not throw, or nats.js would never reconnect. */
-	answer(nonce: unknown): Record<string, string | undefined> {
-		const {user, password, token, jwt, signer} = this.#secrets;
+	answer(nonce: unknown): Answer {
+		const {user = '', password, token, jwt, signer} = this.#secrets;
 		// The server picks the nonce. All else that this seed signs has newlines, so it cannot pass for one.
 		const isSafe = typeof nonce === 'string' && /^[ -~]+$/.test(nonce);
 		this.hasRefusedNonce = Boolean(signer && nonce) && !isSafe;
