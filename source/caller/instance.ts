@@ -1,0 +1,96 @@
+import type {Trust} from '../identity/registration.js';
+import type {Agent} from '../protocol/agent.js';
+import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
+import type {JsonObject} from '../protocol/json.js';
+import {type Arrival, type BeatFault, BeatVerifier} from './beat-verifier.js';
+
+/** `unknown` is for while we are disconnected ourselves, and until we have looked again. */
+export type Liveness = 'online' | 'late' | 'offline' | 'unknown';
+
+/** One running copy of an agent. Times are readings of `performance.now()`. */
+export type Instance = {
+	readonly agent: Agent;
+	readonly liveness: Liveness;
+	/** Of the registration. It reads `claimed` until the signature has been checked, moments after it arrives. */
+	readonly trust: Trust;
+	/** When the last few valid heartbeats arrived, oldest first. */
+	readonly beats: readonly number[];
+	/** The advised 30 s, until a heartbeat says otherwise. */
+	readonly intervalMs: number;
+	readonly signsBeats: boolean;
+	/** Why the latest heartbeat was discarded, if it was. */
+	readonly beatFault?: BeatFault;
+	/** The latest heartbeat's fields beyond the protocol's own. */
+	readonly extras: Readonly<JsonObject>;
+};
+
+const lateAfterIntervals = 1.5;
+const offlineAfterIntervals = 3;
+const keptBeats = 7;
+const noExtras = {};
+
+/** The evidence about one instance, and the liveness that follows from it. Time is passed in. */
+export class TrackedInstance implements Instance {
+	liveness: Liveness = 'online';
+	trust: Trust;
+	readonly beats: number[] = [];
+	intervalMs = defaultHeartbeatSeconds * 1000;
+	beatFault?: BeatFault;
+	extras: Readonly<JsonObject> = noExtras;
+
+	/** When its heartbeats were last due to start counting: at a beat, or on being found or found again. */
+	heardAt: number;
+	offlineAt?: number;
+	pingedAt?: number;
+	hasAnsweredPing = false;
+	/** The server said that it no longer listens, or it did not answer when we looked again. */
+	isGone = false;
+	/** We were away, and have not heard from it since. */
+	isInDoubt = false;
+	readonly #verifier: BeatVerifier;
+
+	constructor(
+		public agent: Agent,
+		readonly bytes: number,
+		now: number,
+	) {
+		this.heardAt = now;
+		this.trust = agent.metadata.user_nkey === undefined ? 'unsigned' : 'claimed';
+		this.#verifier = new BeatVerifier(agent.metadata.user_nkey);
+	}
+
+	get signsBeats(): boolean {
+		return this.#verifier.hasSigned;
+	}
+
+	takeBeat(arrival: Arrival): void {
+		this.beatFault = this.#verifier.check(arrival);
+		if (this.beatFault) return;
+		this.intervalMs = arrival.beat.intervalSeconds * 1000;
+		this.extras = arrival.beat.extras;
+		if (this.beats.push(arrival.at) > keptBeats) this.beats.shift();
+		this.hear(arrival.at);
+	}
+
+	hear(at: number): void {
+		this.heardAt = Math.max(this.heardAt, at);
+		this.isGone = false;
+		this.isInDoubt = false;
+	}
+
+	/** Some accounts do not export direct pings, so silence there proves nothing until one has been answered. */
+	takePing(isAnswered: boolean): void {
+		if (isAnswered) this.hasAnsweredPing = true;
+		if (this.hasAnsweredPing) this.isGone = !isAnswered;
+	}
+
+	isOverdue(now: number): boolean {
+		return now - this.heardAt >= offlineAfterIntervals * this.intervalMs;
+	}
+
+	judge(now: number): Liveness {
+		if (this.isInDoubt) return 'unknown';
+		if (this.isGone || this.isOverdue(now)) return 'offline';
+		return now - this.heardAt >= lateAfterIntervals * this.intervalMs ? 'late' : 'online';
+	}
+}

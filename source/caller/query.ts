@@ -1,0 +1,45 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import {type Delivery, deliver} from '../connection/delivery.js';
+import type {Chunk} from '../protocol/chunks.js';
+import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
+import {Failure} from '../protocol/failure.js';
+import {isAnswerable} from '../protocol/subjects.js';
+import {checkSize} from './request.js';
+
+/** A question that an agent asks in the middle of its reply (§7). */
+export type Query = {
+	readonly id: string;
+	readonly prompt: string;
+	readonly attachments: readonly Attachment[];
+	/** False when the agent gave no subject that is safe to answer on. */
+	readonly canAnswer: boolean;
+	/** Can be called again only after it rejects, which means that nothing was sent, or gives `unconfirmed`. */
+	answer(text: string, attachments?: readonly Attachment[]): Promise<Delivery>;
+};
+
+type Context = {nc: NatsConnection; limit: number; onAnswered(): void};
+
+export function createQuery(chunk: Chunk & {type: 'query'}, {nc, limit, onAnswered}: Context): Query {
+	const canAnswer = isAnswerable(chunk.replySubject);
+	let isTaken = false;
+
+	async function answer(text: string, attachments?: readonly Attachment[]): Promise<Delivery> {
+		if (!canAnswer) throw new Failure('invalid', 'This query has no subject that is safe to answer on.');
+		if (isTaken) throw new Failure('invalid', 'This query has been answered already.');
+		if (text === '') throw new Failure('invalid', 'An answer needs some text.');
+		const data = encodeEnvelope({prompt: text, attachments});
+		checkSize(data.length, limit);
+
+		isTaken = true;
+		let delivery: Delivery = 'unconfirmed';
+		try {
+			delivery = await deliver(nc, chunk.replySubject, data);
+			return delivery;
+		} finally {
+			isTaken = delivery !== 'unconfirmed';
+			if (isTaken) onAnswered();
+		}
+	}
+
+	return {id: chunk.id, prompt: chunk.prompt, attachments: chunk.attachments, canAnswer, answer};
+}

@@ -1,0 +1,111 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import type {Message} from '../connection/messages.js';
+import type {Identity} from '../identity/agent-id.js';
+import type {SenderGateOptions} from '../identity/gate.js';
+import type {Metadata} from '../protocol/agent.js';
+import {Failure} from '../protocol/failure.js';
+import {isToken} from '../protocol/subjects.js';
+import type {Interceptor} from './interceptors.js';
+
+type Reply = string | Uint8Array | undefined;
+
+export type ExtraEndpoint = {
+	readonly name: string;
+	/** Used as given. */
+	readonly subject: string;
+	/** What it returns is the one reply. A `RequestRejectedError` gives its code, and any other throw 500. */
+	readonly handler: (request: Message) => Reply | Promise<Reply>;
+	/** `agents` by default. */
+	readonly queue?: string;
+	readonly metadata?: Metadata;
+};
+
+export type AgentServiceOptions = Omit<SenderGateOptions, 'resolveAgent' | 'onError'> & {
+	readonly nc: NatsConnection;
+	readonly agent: string;
+	readonly owner: string;
+	readonly name: string;
+	/** An abbreviation of `agent` for subjects, such as `cc`. */
+	readonly subjectToken?: string;
+	/** For an agent that has sessions. */
+	readonly session?: string;
+	readonly description?: string;
+	/** The agent's own semantic version. */
+	readonly version?: string;
+	/** The protocol's and the identity's own keys win over these. */
+	readonly extraMetadata?: Metadata;
+	/** Registers this identity and signs heartbeats with it. It must be the connection's own. */
+	readonly identity?: Identity;
+	/** True by default. */
+	readonly attachmentsOk?: boolean;
+	/** The largest request in bytes. By default, and at most, the server's limit. */
+	readonly maxPayload?: number;
+	/** A whole number, since some callers drop beats with a fraction. 30 by default. */
+	readonly heartbeatSeconds?: number;
+	/** Read for each heartbeat and status reply. */
+	readonly heartbeatExtras?: () => Readonly<Record<string, unknown>>;
+	/** The first listed is outermost. */
+	readonly interceptors?: readonly Interceptor[];
+	readonly extraEndpoints?: readonly ExtraEndpoint[];
+	/** 1 by default. */
+	readonly maxConcurrentPrompts?: number;
+	/** How many prompts may wait for a slot before the rest get 429. 100 by default. */
+	readonly maxQueuedPrompts?: number;
+	/** Aborts a handler that runs longer. The protocol has no cancel, so nothing else would. */
+	readonly promptTimeoutMs?: number;
+	/** How often a waiting caller gets another ack. 10 s by default. */
+	readonly keepAliveMs?: number;
+	/** Hears the exceptions that callers see only as 500. `console.error` by default. */
+	readonly onError?: (error: unknown) => void;
+};
+
+/** Beyond this, Node fires a timer at once. */
+export const maxTimerMs = 2 ** 31 - 1;
+
+function demand(isMet: boolean, message: string): void {
+	if (!isMet) throw new Failure('invalid', message);
+}
+
+function checkMetadata(label: string, metadata: Metadata = {}): void {
+	for (const [key, value] of Object.entries(metadata)) {
+		demand(typeof value === 'string', `${label}.${key} must be a string.`);
+	}
+}
+
+function checkCount(label: string, value: number | undefined, least: number, most = Number.POSITIVE_INFINITY): void {
+	const isValid = value === undefined || (Math.floor(value) === value && value >= least && value <= most);
+	demand(isValid, `${label} must be a whole number from ${least}${Number.isFinite(most) ? ` to ${most}` : ' up'}.`);
+}
+
+function checkEndpoints(endpoints: readonly ExtraEndpoint[]): void {
+	const names = new Set(['prompt', 'status']);
+	for (const {name, subject, handler, queue, metadata} of endpoints) {
+		demand(typeof name === 'string' && /^[\w-]+$/.test(name), 'An endpoint name has only letters, digits, - and _.');
+		demand(!names.has(name), `The endpoint name ${name} is taken. Choose another.`);
+		names.add(name);
+		const isSubject = typeof subject === 'string' && /^(?:[^\s.>]+\.)*(?:[^\s.>]+|>)$/.test(subject);
+		demand(isSubject, `The endpoint ${name} needs a subject without spaces or empty tokens.`);
+		demand(typeof handler === 'function', `The endpoint ${name} needs a handler function.`);
+		demand(queue === undefined || /^\S+$/.test(queue), `The endpoint ${name} needs a queue without spaces.`);
+		checkMetadata(`${name}.metadata`, metadata);
+	}
+}
+
+export function checkOptions(options: AgentServiceOptions): void {
+	const {agent, owner, name, subjectToken = agent, version = '0.0.0', minSenderTrust = 'any'} = options;
+	for (const [label, token] of Object.entries({agent, owner, name, subjectToken})) {
+		const isValid = typeof token === 'string' && isToken(token) && !token.includes('/');
+		demand(isValid, `The ${label} must be one subject token. Use letters, digits, - and _.`);
+	}
+
+	demand(/^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/.test(version), 'version must be a semantic version, such as 1.0.0.');
+	demand(['any', 'signed'].includes(minSenderTrust), 'minSenderTrust must be any or signed.');
+	checkMetadata('extraMetadata', options.extraMetadata);
+	checkCount('heartbeatSeconds', options.heartbeatSeconds, 1, 86_400);
+	checkCount('maxPayload', options.maxPayload, 1);
+	checkCount('maxConcurrentPrompts', options.maxConcurrentPrompts, 1);
+	checkCount('maxQueuedPrompts', options.maxQueuedPrompts, 0);
+	checkCount('promptTimeoutMs', options.promptTimeoutMs, 1, maxTimerMs);
+	checkCount('keepAliveMs', options.keepAliveMs, 1, maxTimerMs);
+	checkEndpoints(options.extraEndpoints ?? []);
+}

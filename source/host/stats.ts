@@ -1,0 +1,27 @@
+import type {Endpoint} from '@nats-io/services';
+import type {RequestRejectedError} from '../protocol/failure.js';
+
+type Totals = {finished: number; num_errors: number; processing_time: number; last_error?: string};
+
+/** Figures for `$SRV.STATS`. The services library does not await handlers, so its own times and errors are wrong. */
+export class Stats {
+	readonly #byEndpoint = new Map<string, Totals>();
+
+	record(endpoint: string, elapsedMs: number, error?: RequestRejectedError): void {
+		const totals = this.#byEndpoint.get(endpoint) ?? {finished: 0, num_errors: 0, processing_time: 0};
+		this.#byEndpoint.set(endpoint, totals);
+		totals.finished++;
+		totals.processing_time += Math.round(elapsedMs * 1e6);
+		if (!error) return;
+		totals.num_errors++;
+		// Only the code, since anyone may read the statistics and the text was meant for one caller.
+		totals.last_error = `error ${error.code}`;
+	}
+
+	/** The library's `statsHandler`, which is handed the object that the reply is then built from. */
+	readonly correct = async (endpoint: Endpoint): Promise<undefined> => {
+		const {name, stats} = endpoint as Endpoint & {name: string; stats: object};
+		const {finished = 0, ...totals} = this.#byEndpoint.get(name) ?? {processing_time: 0};
+		Object.assign(stats, totals, {average_processing_time: Math.round(totals.processing_time / (finished || 1))});
+	};
+}

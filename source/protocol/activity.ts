@@ -1,0 +1,31 @@
+import {isObject, parseObject} from './json.js';
+
+/** What a status says. Some agents put a prefix and JSON in the string, a convention outside the specification. */
+export type Activity =
+	| {readonly type: 'tool_use'; readonly id: string; readonly name: string; readonly input: unknown}
+	| {readonly type: 'tool_result'; readonly id: string; readonly output: string; readonly isError: boolean}
+	| {readonly type: 'cost'; readonly turnUsd: number; readonly totalUsd?: number}
+	| {readonly type: 'progress'; readonly text: string};
+
+export function decodeActivity(status: string): Activity {
+	const prefix = /^(tool_use|tool_result|cost):/.exec(status);
+	const fields = prefix && parseObject(status.slice(prefix[0].length));
+	if (!prefix || !isObject(fields)) return {type: 'progress', text: status};
+
+	const {id, name, input, tool_use_id, output, is_error, turn_cost_usd, total_cost_usd} = fields;
+	if (prefix[1] === 'tool_use' && typeof name === 'string') {
+		return {type: 'tool_use', id: typeof id === 'string' ? id : '', name, input};
+	}
+
+	if (prefix[1] === 'tool_result' && typeof output === 'string') {
+		const resultOf = typeof tool_use_id === 'string' ? tool_use_id : '';
+		return {type: 'tool_result', id: resultOf, output, isError: is_error === true};
+	}
+
+	if (prefix[1] === 'cost' && typeof turn_cost_usd === 'number') {
+		const totalUsd = typeof total_cost_usd === 'number' ? total_cost_usd : undefined;
+		return {type: 'cost', turnUsd: turn_cost_usd, totalUsd};
+	}
+
+	return {type: 'progress', text: status};
+}

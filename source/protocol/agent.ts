@@ -1,0 +1,95 @@
+import {isObject, parseObject} from './json.js';
+import {parseSize} from './sizes.js';
+import {type AddressParts, formatAddress, isToken, protocolVersion, serviceName} from './subjects.js';
+
+export type Metadata = Readonly<Record<string, string>>;
+
+export type Endpoint = {
+	readonly name: string;
+	readonly subject: string;
+	readonly queueGroup: string;
+	readonly metadata: Metadata;
+};
+
+export type PromptEndpoint = {
+	readonly subject: string;
+	readonly maxPayload?: number;
+	readonly attachmentsOk: boolean;
+	readonly minSenderTrust: 'any' | 'signed';
+};
+
+/** What one instance says about itself in discovery (§3). All of its text is untrusted. */
+export type Agent = AddressParts & {
+	readonly instanceId: string;
+	/** `agent/owner/name`. Instances that share an address share its prompts. */
+	readonly address: string;
+	readonly description: string;
+	readonly version: string;
+	readonly metadata: Metadata;
+	readonly endpoints: readonly Endpoint[];
+	/** Missing only for an agent on another protocol version. */
+	readonly prompt?: PromptEndpoint;
+};
+
+const maxRecordBytes = 64 * 1024;
+const noMetadata: Metadata = {};
+
+const text = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+function decodeMetadata(value: unknown): Metadata {
+	if (!isObject(value)) return noMetadata;
+	if (Object.values(value).every(each => typeof each === 'string')) return value as Metadata;
+	const scalars = Object.entries(value).filter(([, each]) => typeof each !== 'object');
+	return Object.fromEntries(scalars.map(([key, each]) => [key, String(each)]));
+}
+
+function decodeEndpoints(value: unknown): Endpoint[] {
+	return (Array.isArray(value) ? value : []).filter(isObject).map(endpoint => ({
+		name: text(endpoint.name),
+		subject: text(endpoint.subject),
+		queueGroup: text(endpoint.queue_group),
+		metadata: decodeMetadata(endpoint.metadata),
+	}));
+}
+
+const toPromptEndpoint = ({subject, metadata}: Endpoint): PromptEndpoint => ({
+	subject,
+	maxPayload: parseSize(metadata.max_payload ?? ''),
+	attachmentsOk: metadata.attachments_ok !== 'false',
+	minSenderTrust: (metadata.min_sender_trust ?? 'any') === 'any' ? 'any' : 'signed',
+});
+
+function nameOf(subject: string, session: string | undefined): string {
+	const tokens = subject.split('.');
+	const isDefaultShape = tokens.length === 5 && subject.startsWith('agents.prompt.');
+	return (isDefaultShape ? tokens[4] : session) || tokens.at(-1) || 'default';
+}
+
+/** Compares MAJOR.MINOR only (§11). */
+export const speaksOurVersion = (metadata: Metadata): boolean =>
+	`${metadata.protocol_version}.`.startsWith(`${protocolVersion}.`);
+
+/** The agent in a reply to `$SRV.INFO.agents`, or nothing for junk and for a service that is not ready yet. */
+export function decodeAgent(payload: Uint8Array): Agent | undefined {
+	const info = payload.length <= maxRecordBytes ? parseObject(payload) : undefined;
+	if (info?.name !== serviceName || typeof info.id !== 'string' || !isToken(info.id)) return undefined;
+	const metadata = decodeMetadata(info.metadata);
+	const endpoints = decodeEndpoints(info.endpoints);
+	const endpoint = endpoints.find(({name, subject}) => name === 'prompt' && subject !== '');
+	const {agent, owner, session} = metadata;
+	if (!agent || !owner || (!endpoint && speaksOurVersion(metadata))) return undefined;
+
+	const name = nameOf(endpoint?.subject ?? '', session);
+	return {
+		instanceId: info.id,
+		address: formatAddress({agent, owner, name}),
+		agent,
+		owner,
+		name,
+		description: text(info.description),
+		version: text(info.version),
+		metadata,
+		endpoints,
+		prompt: endpoint && toPromptEndpoint(endpoint),
+	};
+}
