@@ -10,6 +10,7 @@ const layers = [
 	'text',
 	'terminal',
 	'editor',
+	'files',
 	'history',
 	'local-server',
 	'state',

@@ -1,0 +1,64 @@
+import {closeSync, mkdirSync, openSync, rmSync, writeFileSync} from 'node:fs';
+import path from 'node:path';
+import {cannot, codeOf, explaining} from './problem.js';
+
+// File systems allow 255 bytes, and a number may have to fit as well.
+const maxStemBytes = 200;
+const maxCopies = 10_000;
+
+const unsafe = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}<>:"|?*]/gu;
+const windowsDevice = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
+
+function clip(text: string, maxBytes: number): string {
+	const {read} = new TextEncoder().encodeInto(text, new Uint8Array(maxBytes));
+	return text.slice(0, read);
+}
+
+/** A name that stays in its folder, shows as it is, and reads as neither a hidden file nor a flag. */
+function safeName(filename: string): {stem: string; extension: string} {
+	const base = filename.split(/[/\\]/).findLast(Boolean) ?? '';
+	const short = base.length > 1000 ? base.slice(0, 500) + base.slice(-500) : base;
+	const name = short.replace(unsafe, '_').replace(/^[\s.-]+|[\s.]+$/g, '') || 'attachment';
+	const extension = /(?:\.tar)?\.[a-z\d]{1,16}$/i.exec(name)?.[0] ?? '';
+	const stem = clip(name.slice(0, name.length - extension.length), maxStemBytes);
+	return {stem: windowsDevice.test(name) ? `_${stem}` : stem, extension};
+}
+
+/** `wx` fails on anything that is there already, a dangling symbolic link included. */
+function createNew(folder: string, filename: string): {file: string; descriptor: number} {
+	const {stem, extension} = safeName(filename);
+	for (let copy = 1; copy <= maxCopies; copy++) {
+		const file = path.resolve(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
+		try {
+			return {file, descriptor: openSync(file, 'wx')};
+		} catch (error) {
+			if (codeOf(error) !== 'EEXIST') throw error;
+		}
+	}
+
+	throw cannot('save to', folder, `it has ${maxCopies} files of this name. Pick another folder.`);
+}
+
+export function prepareFolder(folder: string): void {
+	explaining('save to', folder, () => mkdirSync(folder, {recursive: true}));
+}
+
+/** Saves under a safe form of a name that someone else chose, never over another file. Returns the path. */
+export function saveFile(folder: string, filename: string, content: Uint8Array | string): string {
+	prepareFolder(folder);
+	return explaining('save to', folder, () => {
+		const {file, descriptor} = createNew(folder, filename);
+		try {
+			try {
+				writeFileSync(descriptor, content);
+			} finally {
+				closeSync(descriptor);
+			}
+		} catch (error) {
+			rmSync(file, {force: true});
+			throw error;
+		}
+
+		return file;
+	});
+}
