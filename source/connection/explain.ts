@@ -27,6 +27,10 @@ const causes: readonly (readonly [RegExp, string])[] = [
 		/ALERT_(?:\w*CERTIFICATE|UNKNOWN_CA|HANDSHAKE_FAILURE)/,
 		'wants a client certificate that it trusts. Give one with --tlscert and --tlskey.',
 	],
+	[
+		/authentication timeout/i,
+		'hung up during the login. It may want a client certificate (--tlscert, --tlskey), or be at its limit of connections.',
+	],
 	[/WRONG_VERSION_NUMBER/, 'does not start with a TLS handshake. Leave out --tlsfirst, or tls_first in the context.'],
 	[/does not support 'tls'/, 'does not offer TLS, which these settings demand. Check the port, or leave out TLS.'],
 	[/ENOTFOUND|EAI_AGAIN/, 'cannot be reached: its host name is unknown. Check --server and the network.'],
@@ -47,7 +51,7 @@ function cluesOf(error: unknown): string {
 function describe(error: unknown, {login, servers}: Settings): string {
 	const server = `The server at ${servers.join(', ')}`;
 	const clues = cluesOf(error);
-	const isRefused = /authorization violation|authentication timeout/i.test(clues);
+	const isRefused = /authorization violation/i.test(clues);
 	if (isRefused && login.hasRefusedNonce) {
 		return `${server} asked us to sign a nonce that is not plain text, which could forge a message, so we did not. Check that it is the server you meant.`;
 	}

@@ -6,7 +6,6 @@ import type {Env, Layer} from './options.js';
 
 export type Tls = {
 	readonly isFirst: boolean;
-	readonly hasClientCertificate: boolean;
 	/** A function, so that logging the settings does not show the key. */
 	pems(): {readonly ca?: string; readonly cert?: string; readonly key?: string};
 };
@@ -46,5 +45,5 @@ export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: E
 	if (ca) checkCertificate(ca);
 	if (cert || key) checkPair(cert, key);
 	if (!(isDemanded || isFirst || ca || cert)) return undefined;
-	return {isFirst, hasClientCertificate: Boolean(cert), pems: () => ({ca: ca?.text, cert: cert?.text, key: key?.text})};
+	return {isFirst, pems: () => ({ca: ca?.text, cert: cert?.text, key: key?.text})};
 }

@@ -12,8 +12,9 @@ import {NodeTransport} from '@nats-io/transport-node/lib/node_transport.js';
 type Address = {hostname: string; port: number};
 
 /**
- * Mends two faults of the stock transport, for which it has no options. It checks the certificate of an IP
- * address against "localhost". And it abandons the socket of an unfinished handshake, which keeps the process alive.
+ * Mends faults of the stock transport, for which it has no options. It checks the certificate of an IP address
+ * against "localhost". It abandons the socket of an unfinished handshake, which keeps the process alive. And when
+ * a server hangs up during the login, it waits out the timeout and loses the reason.
  */
 class Transport extends NodeTransport {
 	#host = '';
@@ -41,6 +42,29 @@ class Transport extends NodeTransport {
 		const tls = {...this.options.tls, host: this.#host};
 		this.options = {...this.options, tls};
 		return super.startTLS();
+	}
+
+	override setupHandlers(): void {
+		const {socket} = this;
+		let heard = Buffer.concat(this.yields).toString();
+		let code: string | undefined;
+		const onClose = (): void => {
+			// A login error is the one thing that makes nats.js end an attempt early.
+			const reason = /-ERR '([ -&(-~]*)'/.exec(heard)?.[1] ?? code ?? 'closed';
+			this.yields.push(Buffer.from(`-ERR 'Authentication Timeout: ${reason}'\r\n`));
+			this.signal.resolve();
+		};
+
+		const onData = (data: Buffer): void => {
+			heard = heard.slice(-200) + data.toString();
+			if (heard.includes('PONG\r\n')) socket.off('data', onData).off('close', onClose);
+		};
+
+		socket.on('data', onData).on('close', onClose);
+		socket.on('error', (error: NodeJS.ErrnoException) => {
+			code = error.code;
+		});
+		super.setupHandlers();
 	}
 
 	override close(error?: Error): Promise<void> {
