@@ -1,0 +1,26 @@
+import {type ConnectOptions, signerFromSeed} from 'agent-console';
+import {newUserSeed} from '../../source/identity/keys.js';
+import {startNatsServer} from '../../source/local-server/start.js';
+
+export type PrivateBus = {
+	loginOf(name: string): ConnectOptions;
+	stop(): Promise<void>;
+};
+
+/** A loopback server that admits one throwaway NKEY for each name. The seeds never leave this process. */
+export async function startPrivateBus(binary: string, names: readonly string[]): Promise<PrivateBus> {
+	const seeds = new Map(names.map(name => [name, newUserSeed()]));
+	const users = [...seeds.values()].map(seed => `{nkey: ${signerFromSeed(seed).user}}`);
+	const server = await startNatsServer({binary, config: `authorization {users: [${users.join(', ')}]}`});
+	return {
+		loginOf: name => ({
+			server: server.url,
+			// nats-server 2.9 cannot tell a connection its account.
+			account: '$G',
+			noContext: true,
+			// In place of process.env, so that none of the user's own settings apply.
+			env: {NATS_SEED: seeds.get(name)},
+		}),
+		stop: server.stop,
+	};
+}

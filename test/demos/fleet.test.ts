@@ -1,0 +1,120 @@
+import {expect, test, vi} from 'vitest';
+import {startPrivateBus} from '../../demos/fleet/bus.js';
+import {fleetLogins, startFleet} from '../../demos/fleet/fleet.js';
+import {listSessions, spawnSession, stopSession} from '../../source/caller/controller.js';
+import {AgentService, discover, RequestRejectedError, trustOf} from '../../source/index.js';
+import {decodeActivity} from '../../source/protocol/activity.js';
+import {afterTest} from '../support/cleanup.js';
+import {find, join, talk} from './support.js';
+
+vi.mock('agent-console', () => import('../../source/index.js'));
+
+async function start(speed = 20) {
+	const bus = await startPrivateBus(process.env.AGENT_CONSOLE_NATS_SERVER ?? '', ['person', ...fleetLogins]);
+	afterTest(bus.stop);
+	const errors: unknown[] = [];
+	const fleet = await startFleet({loginOf: bus.loginOf, speed, onError: error => errors.push(error)});
+	afterTest(async () => {
+		await fleet.stop();
+		expect(errors).toEqual([]);
+	});
+	return join(bus.loginOf('person'));
+}
+
+test('every agent says that it is scripted, and all but one prove a key of their own', async () => {
+	const agents = await discover(await start(1));
+	expect(agents.map(agent => `${agent.address} ${trustOf(agent)}`)).toEqual([
+		'cleaner/scripted/build verified',
+		'controller/scripted/control verified',
+		'deployer/scripted/release verified',
+		'flaky/scripted/worker unsigned',
+		'writer/scripted/report verified',
+	]);
+	expect(new Set(agents.map(agent => agent.metadata.user_nkey)).size).toBe(5);
+	for (const {description} of agents) expect(description).toMatch(/^Scripted/);
+});
+
+test('the writer streams markdown, tool calls, a cost and a file', async () => {
+	const nc = await start();
+	const {text, statuses, responses, error} = await talk(nc, await find(nc, 'writer/scripted/report'), 'go');
+	expect(error).toBeUndefined();
+	for (const mark of [/^# /m, /^1\. /m, /^> /m, /^\|---/m, /^```ts/m, /\]\(https:/]) expect(text).toMatch(mark);
+	expect(statuses.map(status => decodeActivity(status).type).join()).toBe(
+		'tool_use,tool_result,tool_use,tool_result,cost',
+	);
+	expect(responses.flatMap(each => each.attachments)).toMatchObject([{filename: 'waits.csv'}]);
+});
+
+test('the cleaner takes only y or yes for yes', async () => {
+	const nc = await start();
+	const agent = await find(nc, 'cleaner/scripted/build');
+	const answers = {y: true, ' YES ': true, no: false, ok: false, 'yes, later': false};
+	for (const [answer, isAllowed] of Object.entries(answers)) {
+		const {text, questions, statuses} = await talk(nc, agent, 'clean up', answer);
+		expect(questions).toEqual([expect.stringContaining('rm -rf')]);
+		expect(text).toContain(isAllowed ? 'pretended to run it' : 'ran nothing');
+		expect(statuses).toHaveLength(isAllowed ? 2 : 0);
+	}
+});
+
+test('the flaky worker dies and returns as a new instance', async () => {
+	const nc = await start();
+	const instances = new Set<string>();
+	nc.subscribe('agents.hb.flaky.scripted.worker', {
+		callback: (_error, message) => void instances.add(message.json<{instance_id: string}>().instance_id),
+	});
+	await expect.poll(() => instances.size).toBeGreaterThanOrEqual(2);
+	const [first] = instances;
+	await expect(nc.request(`$SRV.PING.agents.${first}`)).rejects.toThrow(/no responders/i);
+});
+
+test('the deployer signs its question, checks the reply and asks again', async () => {
+	const nc = await start();
+	const answers = ['yes', 'yes, later'];
+	const trusts: string[] = [];
+	const person = new AgentService({nc, agent: 'human', owner: 'you', name: 'demo'}).onPrompt((_envelope, stream) => {
+		trusts.push(stream.sender.trust);
+		const answer = answers.shift();
+		if (!answer) throw new RequestRejectedError(403, 'declined');
+		return stream.send(answer);
+	});
+	await person.start();
+	const agent = await find(nc, 'deployer/scripted/release');
+	const news = async () => (await talk(nc, agent, 'news?')).text;
+	await expect.poll(news).toContain('You replied "yes". I pretended to deploy release 1.');
+	await expect.poll(news).toContain('That is not a yes, so I held back release 2.');
+	await expect.poll(news).toContain('You declined, so I held back release 3.');
+	expect(trusts.slice(0, 3)).toEqual(['verified', 'verified', 'verified']);
+});
+
+test('the controller spawns, lists and stops real agents', async () => {
+	const nc = await start();
+	const controller = await find(nc, 'controller/scripted/control');
+	const spawned = await spawnSession(nc, controller, {cwd: '/app', session_id: 'one'});
+	const child = await find(nc, 'controller/scripted/one');
+	expect(spawned).toMatchObject({subject: child.prompt?.subject, instance_id: child.instanceId, max_lifetime_s: 1800});
+	expect(child.metadata).toMatchObject({role: 'session', cwd: '/app'});
+	expect((await talk(nc, child, 'hello')).text).toContain('5 characters');
+	expect(await listSessions(nc, controller)).toMatchObject([{session_id: 'one', active_request: false}]);
+
+	await stopSession(nc, controller, 'one');
+	expect((await talk(nc, child, 'hello')).error).toMatchObject({kind: 'unreachable'});
+	await spawnSession(nc, controller, {cwd: '/app', max_lifetime_s: 1});
+	await expect.poll(() => listSessions(nc, controller)).toEqual([]);
+});
+
+test('the controller refuses with the codes that real ones use', async () => {
+	const nc = await start();
+	const controller = await find(nc, 'controller/scripted/control');
+	await spawnSession(nc, controller, {cwd: '.', session_id: 'one'});
+	const refusals = [
+		[400, {}],
+		[400, {cwd: '.', session_id: 'A.b'}],
+		[400, {cwd: '.', max_lifetime_s: -1}],
+		[409, {cwd: '.', session_id: 'one'}],
+		[409, {cwd: '.', session_id: 'control'}],
+	] as const;
+	for (const [code, request] of refusals)
+		await expect(spawnSession(nc, controller, request)).rejects.toMatchObject({code});
+	await expect(stopSession(nc, controller, 'two')).rejects.toMatchObject({code: 404});
+});
