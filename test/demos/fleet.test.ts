@@ -58,7 +58,7 @@ test('the cleaner takes only y or yes for yes', async () => {
 });
 
 test('the flaky worker dies and returns as a new instance', async () => {
-	const nc = await start();
+	const nc = await start(100);
 	const instances = new Set<string>();
 	nc.subscribe('agents.hb.flaky.scripted.worker', {
 		callback: (_error, message) => void instances.add(message.json<{instance_id: string}>().instance_id),
@@ -78,6 +78,7 @@ test('the deployer signs its question, checks the reply and asks again', async (
 		if (!answer) throw new RequestRejectedError(403, 'declined');
 		return stream.send(answer);
 	});
+	afterTest(() => person.stop());
 	await person.start();
 	const agent = await find(nc, 'deployer/scripted/release');
 	const news = async () => (await talk(nc, agent, 'news?')).text;
