@@ -24,14 +24,20 @@ export class Pinger {
 	readonly #timer = setInterval(() => this.#tick(), gapMs).unref();
 	readonly #asked: (() => void)[] = [];
 	isPaused = false;
+	#sentAt = Number.NEGATIVE_INFINITY;
 
 	constructor(
 		private readonly nc: NatsConnection,
 		private readonly subjects: Subjects,
 	) {}
 
-	/** Takes the next turn, ahead of the routine pings. */
+	/** Goes at once if the rate allows, and else takes the next turn, ahead of the routine pings. */
 	ping(instance: TrackedInstance): Promise<PingResult> {
+		if (this.#asked.length === 0 && performance.now() - this.#sentAt >= gapMs) {
+			this.#timer.refresh();
+			return this.#send(instance);
+		}
+
 		return new Promise(resolve => this.#asked.push(() => resolve(this.#send(instance))));
 	}
 
@@ -74,6 +80,7 @@ export class Pinger {
 	async #send(instance: TrackedInstance): Promise<PingResult> {
 		const sentAt = performance.now();
 		instance.pingedAt = sentAt;
+		this.#sentAt = sentAt;
 		const reply = await request(this.nc, serviceSubject('PING', instance.agent.instanceId), {timeoutMs: 2000});
 		if (!reply) return 'no reply';
 		instance.takePing(!reply.isNoResponders);
