@@ -11,6 +11,8 @@ export type Liveness = 'online' | 'late' | 'offline' | 'unknown';
 export type Instance = {
 	readonly agent: Agent;
 	readonly liveness: Liveness;
+	/** Whether a ping or a lookup showed it gone, which is surer than missed heartbeats. */
+	readonly isGone: boolean;
 	/** Of the registration. It reads `claimed` until the signature has been checked, moments after it arrives. */
 	readonly trust: Trust;
 	/** When the last few valid heartbeats arrived, oldest first. */
