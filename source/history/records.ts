@@ -11,7 +11,7 @@ export type SenderNote = {
 	readonly address?: string;
 };
 
-export const queryOutcomes = ['sent', 'not delivered', 'unconfirmed', 'answered', 'expired'] as const;
+export const queryOutcomes = ['sent', 'not delivered', 'unconfirmed', 'answered', 'expired', 'unanswerable'] as const;
 export type QueryOutcome = (typeof queryOutcomes)[number];
 
 export const turnOutcomes = [

@@ -89,3 +89,6 @@ export function textBlocks(text: string, options: TextOptions = {}): Block[] {
 
 	return blocks;
 }
+
+/** A block that is drawn afresh each time, for short text that changes, such as a timer. */
+export const liveBlock = (rows: Block['rows'], source = ''): Block => ({source, rows});
