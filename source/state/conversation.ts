@@ -1,0 +1,165 @@
+import {checkAttachmentsOk, payloadLimit} from '../caller/request.js';
+import {readFiles} from '../files/attachments.js';
+import type {Agent} from '../protocol/agent.js';
+import {Failure} from '../protocol/failure.js';
+import {safeLine} from '../text/safe.js';
+import {Transcript} from '../transcript/transcript.js';
+import type {Turn} from '../transcript/turn.js';
+import {LiveTurn} from './live-turn.js';
+import type {Question} from './question.js';
+import {type Outgoing, Thread} from './thread.js';
+import type {World} from './world.js';
+
+/** Everything said to one address, and by it. */
+export class Conversation extends Thread {
+	readonly title: string;
+	/** Prompts typed while the agent was busy, in the order in which they will go. */
+	readonly queue: Outgoing[] = [];
+	/** The last turn went wrong, and the person has not looked since. */
+	hasFailed = false;
+	readonly #live = new Set<LiveTurn>();
+	#isSending = false;
+	#recalled = 0;
+
+	constructor(
+		world: World,
+		readonly address: string,
+		/** The record to send by, if there is one now. */
+		private readonly currentAgent: () => Agent | undefined,
+	) {
+		const name = safeLine(address.split('/')[0] ?? address, 60);
+		super(world, address, new Transcript(name, world.look, world.history?.reader(address)));
+		this.title = safeLine(address);
+	}
+
+	/** A stalled turn is still listened to, but no longer holds up the next. */
+	get isBusy(): boolean {
+		return this.#isSending || [...this.#live].some(({turn}) => !turn.setback);
+	}
+
+	override get isListening(): boolean {
+		return this.#live.size > 0;
+	}
+
+	get questions(): Question[] {
+		return [...this.#live].flatMap(live => live.questions.filter(question => question.isWaiting));
+	}
+
+	submit(): void {
+		this.world.bus.require();
+		this.#requireAgent();
+		if (this.isBusy) this.queue.push(this.takeDraft());
+		else this.#sendOrRestore(this.takeDraft());
+	}
+
+	/**
+	 * Resolves with the turn once it is under way, and rejects if nothing was sent. `onRest` hears when it ends or
+	 * stalls.
+	 */
+	async send({text, files}: Outgoing, onRest: (isUnsent: boolean) => void): Promise<Turn> {
+		this.#isSending = true;
+		try {
+			const agent = this.#requireAgent();
+			const attachments = files.length > 0 ? readFiles(files, this.fileLimit()) : [];
+			const live = await LiveTurn.start(
+				this.world,
+				agent,
+				{text, attachments},
+				{
+					onOutput: () => {
+						this.isUnread = true;
+					},
+					onRest: (turn, isUnsent) => {
+						if (turn.ending) this.#live.delete(live);
+						this.#onRest(turn);
+						onRest(isUnsent);
+					},
+				},
+			);
+			this.#live.add(live);
+			this.transcript.turns.push(live.turn);
+			void live.follow();
+			return live.turn;
+		} finally {
+			this.#isSending = false;
+			this.world.changed();
+		}
+	}
+
+	override stopListening(): void {
+		for (const live of this.#live) live.stop();
+	}
+
+	/** Moves the last queued prompt back into the draft. */
+	takeBack(): void {
+		const outgoing = this.queue.pop();
+		if (outgoing) this.restore(outgoing);
+	}
+
+	/** Whether the draft is an earlier prompt, unchanged, or empty. Only then may history replace it. */
+	get canRecall(): boolean {
+		return this.draft.isEmpty || this.draft.text === this.#prompts()[this.#recalled];
+	}
+
+	recall(step: 1 | -1): void {
+		const index = this.draft.isEmpty ? Math.min(step, 0) : this.#recalled + step;
+		while (index >= this.#prompts().length && this.transcript.loadOlder());
+		const text = index < 0 ? '' : this.#prompts()[index];
+		if (text === undefined) return;
+		this.#recalled = index;
+		this.draft.set(text);
+	}
+
+	clear(): void {
+		this.transcript.clear();
+		this.viewport.follow();
+		this.world.history?.clear(this.address);
+	}
+
+	protected fileLimit(): number {
+		const agent = this.#requireAgent();
+		checkAttachmentsOk(agent);
+		return payloadLimit(this.world.bus.require().nc, agent);
+	}
+
+	protected override unsentText(): string {
+		return [...this.queue.map(({text}) => text), this.draft.text].filter(Boolean).join('\n');
+	}
+
+	#prompts(): string[] {
+		return [...new Set(this.transcript.turns.map(turn => turn.opening.text).reverse())];
+	}
+
+	#requireAgent(): Agent {
+		const agent = this.currentAgent();
+		if (agent) return agent;
+		throw new Failure('unreachable', `${this.title} is not on the bus, so nothing was sent.`);
+	}
+
+	#sendOrRestore(outgoing: Outgoing): void {
+		this.send(outgoing, isUnsent => isUnsent && this.restore(outgoing)).then(
+			() => this.saveDraft(),
+			(error: unknown) => {
+				this.#returnQueue();
+				this.restore(outgoing);
+				this.hasFailed = true;
+				this.world.notices.fail(error);
+			},
+		);
+	}
+
+	// What was queued assumed a reply that went well. After anything else, the person decides again.
+	#onRest({verdict}: Turn): void {
+		const isComplete = verdict?.outcome === 'complete';
+		this.hasFailed = !isComplete && verdict?.outcome !== 'stopped listening';
+		this.world.changed();
+		if (this.isBusy) return;
+		const next = isComplete ? this.queue.shift() : undefined;
+		if (next) this.#sendOrRestore(next);
+		else this.#returnQueue();
+	}
+
+	#returnQueue(): void {
+		while (this.queue.length > 0) this.takeBack();
+	}
+}

@@ -1,0 +1,11 @@
+/** How the person appears on the bus in host mode. */
+export type HostSettings = {
+	readonly owner?: string;
+	readonly name?: string;
+	readonly description?: string;
+	readonly minSenderTrust?: 'any' | 'signed';
+	/** If any are listed, only these verified user NKEYs may ask. */
+	readonly allow: readonly string[];
+	readonly heartbeatSeconds?: number;
+	readonly answerWithinSeconds?: number;
+};

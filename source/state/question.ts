@@ -1,0 +1,80 @@
+import type {Query} from '../caller/query.js';
+import {Editor} from '../editor/editor.js';
+import type {QueryOutcome} from '../history/records.js';
+import {Failure} from '../protocol/failure.js';
+import type {QueryPart} from '../transcript/query-part.js';
+import type {Recorder} from './recorder.js';
+import type {World} from './world.js';
+
+/** A live query from an agent, with the draft that belongs to it and to nothing else. */
+export class Question {
+	readonly draft = new Editor();
+	/** On the monotonic clock, which orders everything that waits. */
+	readonly since = performance.now();
+	#isOver = false;
+
+	constructor(
+		private readonly world: World,
+		private readonly recorder: Recorder,
+		private readonly query: Query,
+		readonly part: QueryPart,
+	) {
+		part.isAnswerable = true;
+	}
+
+	get isWaiting(): boolean {
+		return this.part.isAnswerable;
+	}
+
+	/** Whether an answer was published, so that nothing more can come of it. */
+	get isAnswered(): boolean {
+		return this.part.state === 'sent' || this.part.state === 'not delivered';
+	}
+
+	/** Sends the draft as typed, or throws and sends nothing. */
+	answer(): void {
+		if (!this.isWaiting) throw new Failure('invalid', 'This question has expired, so nothing was sent. Esc closes it.');
+		this.world.bus.require();
+		const {text} = this.draft;
+		this.part.isAnswerable = false;
+		this.part.settle('sending');
+		this.query.answer(text).then(
+			delivery => {
+				this.#settle(delivery, text);
+				if (delivery === 'unconfirmed') this.part.isAnswerable = !this.#isOver;
+				else this.draft.reset();
+				if (delivery !== 'sent') this.world.notices.fail(`Your answer: ${delivery}. Its card says more.`);
+			},
+			(error: unknown) => {
+				this.world.notices.fail(error);
+				if (this.#isOver) this.#settle('expired', text);
+				else this.#reopen();
+			},
+		);
+	}
+
+	/** The stream is over, or its agent is gone. */
+	expire(): void {
+		this.#isOver = true;
+		if (!this.isWaiting) return;
+		this.part.isAnswerable = false;
+		// An open card keeps its text in the composer.
+		if (this.part.state === 'waiting') this.#settle('expired', this.part.isOpen ? '' : this.draft.text);
+	}
+
+	/** The agent is back, and may still be waiting. */
+	revive(): void {
+		this.#isOver = false;
+		if (this.part.state === 'expired') this.#reopen();
+		else if (this.part.state === 'unconfirmed') this.part.isAnswerable = true;
+	}
+
+	#reopen(): void {
+		this.part.settle('waiting');
+		this.part.isAnswerable = true;
+	}
+
+	#settle(outcome: QueryOutcome, text: string): void {
+		this.recorder.record({type: 'answer', query: this.part.number, outcome, text});
+	}
+}
