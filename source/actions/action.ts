@@ -1,0 +1,70 @@
+import type {App} from '../state/app.js';
+import type {Scope} from '../state/focus.js';
+
+/** What an action can ask of the terminal. */
+export type Shell = {
+	hasMouse: boolean;
+	copy(text: string): void;
+	editExternally(text: string): Promise<string>;
+	redraw(): void;
+	suspend(): void;
+	quit(): void;
+};
+
+/** What one key leaves for the next, and which any other key takes away. */
+export type Memo = {
+	/** Enter was refused because a question waits, so Ctrl+O would bring the draft along. */
+	offersDraft?: boolean;
+	/** Until this time, an Enter is the last one still held down, and must not send. */
+	enterHeldUntil?: number;
+};
+
+export type Context = {
+	readonly app: App;
+	readonly shell: Shell;
+	readonly actions: readonly Action[];
+	/** From the previous key. */
+	readonly before: Memo;
+	/** For the next key. */
+	readonly after: Memo;
+};
+
+export type Binding = {readonly scopes: readonly Scope[]; readonly keys: readonly string[]};
+
+/** One thing that a person can do. Key routing, the footer, the help, the palette and the manual all read these. */
+export type Action = {
+	readonly description: string;
+	readonly bindings?: readonly Binding[];
+	/** Its name in the palette. */
+	readonly command?: string;
+	/** `<required>` or `[optional]`. Tab completes one that is called a path or a folder. */
+	readonly argument?: string;
+	/** Its word in the footer, in the scopes of its first binding. */
+	readonly hint?: string;
+	/** When false, its key goes on to the next action or to the text. */
+	applies?(context: Context): boolean;
+	/** Why it cannot be done now. */
+	unavailable?(context: Context): string | undefined | false;
+	/** A `Failure` that it throws is shown to the person. */
+	run(context: Context, argument: string): void | Promise<void>;
+};
+
+export const on = (scopes: Scope | readonly Scope[], ...keys: string[]): Binding => ({scopes: [scopes].flat(), keys});
+
+export const lists: readonly Scope[] = ['fleet', 'inbox'];
+/** Where a letter is a command. */
+export const browsing: readonly Scope[] = [...lists, 'transcript'];
+/** Where a letter is part of a message. */
+export const writing: readonly Scope[] = ['composer', 'card'];
+export const panes: readonly Scope[] = [...browsing, ...writing];
+export const overlays: readonly Scope[] = ['page', 'palette', 'picker', 'field', 'confirm'];
+export const anywhere: readonly Scope[] = [...panes, ...overlays];
+
+export const needsThread = ({app}: Context): string | false => !app.focus.thread && 'Select a conversation first.';
+
+/** Longer than the pause before a keyboard starts to repeat. */
+const repeatDelayMs = 700;
+
+export function guardEnter({after}: Context): void {
+	after.enterHeldUntil = performance.now() + repeatDelayMs;
+}

@@ -1,0 +1,74 @@
+import {type Action, type Context, guardEnter, on, overlays} from './action.js';
+import {suggestions} from './palette.js';
+
+export function dismissOverlay(context: Context): void {
+	const {focus} = context.app;
+	const {overlay} = focus;
+	focus.overlay = undefined;
+	// Text that names no command was a prompt that happened to start with a slash.
+	const isProse = overlay?.type === 'palette' && overlay.sigil === '/' && suggestions(context, overlay).length === 0;
+	if (isProse) focus.draft?.insert(`/${overlay.editor.text}`);
+}
+
+function cancel(context: Context): void {
+	const {overlay} = context.app.focus;
+	dismissOverlay(context);
+	if (overlay?.type === 'field') overlay.onCancel?.();
+}
+
+function accept(context: Context): void {
+	const {focus} = context.app;
+	const {overlay} = focus;
+	focus.overlay = undefined;
+	guardEnter(context);
+	if (overlay?.type === 'field') overlay.onAccept?.(overlay.editor.text);
+	if (overlay?.type === 'picker') overlay.choices[overlay.index]?.pick();
+	if (overlay?.type === 'confirm') overlay.onYes();
+}
+
+function step(context: Context, by: number): void {
+	const {overlay} = context.app.focus;
+	if (overlay?.type !== 'picker' && overlay?.type !== 'palette') return;
+	const {length} = overlay.type === 'picker' ? overlay.choices : suggestions(context, overlay);
+	overlay.index = (overlay.index + by + length) % length || 0;
+}
+
+export const overlayActions: Action[] = [
+	{description: 'say yes to a confirmation', bindings: [on('confirm', 'y', 'Y')], hint: 'yes', run: accept},
+	{description: 'say no to a confirmation', bindings: [on('confirm', 'n', 'N', 'escape')], hint: 'no', run: cancel},
+	{
+		description: 'keep the filter, search, or take the choice',
+		bindings: [on(['field', 'picker'], 'enter')],
+		hint: 'ok',
+		run: accept,
+	},
+	{
+		description: 'the choice above',
+		bindings: [on(['picker', 'palette'], 'up', 'ctrl+p'), on('picker', 'k')],
+		run: context => step(context, -1),
+	},
+	{
+		description: 'the choice below',
+		bindings: [on(['picker', 'palette'], 'down', 'ctrl+n'), on('picker', 'j')],
+		run: context => step(context, 1),
+	},
+	{
+		description: 'close it; a filter is cleared',
+		bindings: [
+			on(
+				overlays.filter(scope => scope !== 'confirm'),
+				'escape',
+				'ctrl+c',
+			),
+			on('page', 'q', '?', 'enter'),
+		],
+		hint: 'close',
+		run: cancel,
+	},
+	{
+		description: 'close it, when nothing is typed',
+		bindings: [on(['palette', 'field'], 'backspace')],
+		applies: ({app}) => app.focus.editor?.isEmpty ?? false,
+		run: cancel,
+	},
+];

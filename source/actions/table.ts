@@ -1,0 +1,27 @@
+import type {Action} from './action.js';
+import {sendActions} from './answering.js';
+import {composingActions} from './composing.js';
+import {controllerActions} from './controllers.js';
+import {fleetActions} from './fleet.js';
+import {hostingActions} from './hosting.js';
+import {movingActions, paneActions} from './moving.js';
+import {overlayActions} from './overlays.js';
+import {paletteActions} from './palette.js';
+import {helpActions, programActions} from './program.js';
+import {readingActions} from './reading.js';
+
+/** Everything that a person can do. A key goes to the first action that applies, and the footer keeps this order. */
+export const actions: readonly Action[] = [
+	...sendActions,
+	...composingActions,
+	...paneActions,
+	...fleetActions,
+	...movingActions,
+	...readingActions,
+	...hostingActions,
+	...controllerActions,
+	...paletteActions,
+	...overlayActions,
+	...programActions,
+	...helpActions,
+];

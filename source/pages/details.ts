@@ -1,0 +1,81 @@
+import type {Instance} from '../caller/instance.js';
+import type {Agent, Metadata} from '../protocol/agent.js';
+import {describeSize} from '../protocol/sizes.js';
+import {protocolVersion} from '../protocol/subjects.js';
+import type {FleetRow} from '../state/fleet-row.js';
+import type {Block} from '../text/block.js';
+import {safeLine} from '../text/safe.js';
+import {style} from '../text/style.js';
+import {roughly} from '../text/time.js';
+import {dotted} from '../text/words.js';
+import {field, heading} from './fields.js';
+
+const shownInstances = 100;
+
+const trustMeanings = {
+	verified: 'verified: the holder of this key signed this registration. That does not prove who answers.',
+	claimed: 'claimed: it names a key, without a good signature.',
+	unsigned: 'unsigned: it names no key.',
+};
+
+const keyWarnings = {
+	'keys differ': 'keys differ: its instances show different keys, and any of them may get your prompt.',
+	'key changed': 'key changed: it does not show the key that it first had.',
+};
+
+const pairs = (values: Readonly<Record<string, unknown>>): string =>
+	Object.entries(values)
+		.map(([key, value]) => safeLine(`${key}=${typeof value === 'object' ? '…' : String(value)}`))
+		.join(' ');
+
+const metadataFields = (metadata: Metadata): Block[] =>
+	Object.entries(metadata).map(([key, value]) => field(safeLine(key), safeLine(value, 2000)));
+
+function instanceField({agent, liveness, trust, beats, intervalMs, signsBeats, beatFault, extras}: Instance): Block {
+	const lastBeat = beats.at(-1);
+	const beat = `beat ${roughly(performance.now() - (lastBeat ?? 0))} ago, every ${intervalMs / 1000} s`;
+	const summary = dotted(
+		liveness,
+		trust,
+		lastBeat === undefined ? 'no beat heard yet' : beat,
+		lastBeat !== undefined && (signsBeats ? 'beats verified' : 'beats unsigned'),
+		beatFault && style.yellow(`last beat discarded: ${beatFault.reason}`),
+	);
+	const lines = [summary, safeLine(agent.metadata.user_nkey ?? ''), pairs(extras)];
+	return field(safeLine(agent.instanceId), lines.filter(Boolean).join('\n'), 24);
+}
+
+function limits({prompt}: Agent): string {
+	if (!prompt) return 'it has no prompt endpoint';
+	return dotted(
+		prompt.maxPayload === undefined ? 'no stated size' : `prompts up to ${describeSize(prompt.maxPayload)}`,
+		prompt.attachmentsOk ? 'takes attachments' : 'no attachments',
+		prompt.minSenderTrust === 'signed' ? 'signed senders only' : 'any sender',
+	);
+}
+
+export function detailsOf(row: FleetRow): Block[] {
+	const {agent, trust, instances, keyWarning, foreignVersion} = row;
+	if (!agent || !trust) return [field('state', `${row.liveness}: no instance of it is known on the bus.`)];
+	const protocol = foreignVersion && style.yellow(`${foreignVersion}, while this console speaks ${protocolVersion}`);
+	return [
+		field('description', safeLine(agent.description, 4000) || 'none'),
+		field('version', safeLine(agent.version)),
+		field('protocol', protocol ?? protocolVersion),
+		field('limits', limits(agent)),
+		field('identity', trustMeanings[trust]),
+		...(keyWarning ? [field('warning', style.red(keyWarnings[keyWarning]))] : []),
+		heading(`Instances (${instances.length})`),
+		...instances.slice(0, shownInstances).map(instanceField),
+		...(instances.length > shownInstances ? [field('', `and ${instances.length - shownInstances} more`)] : []),
+		heading('Endpoints'),
+		...agent.endpoints.map(({name, subject, queueGroup, metadata}) =>
+			field(
+				safeLine(name),
+				dotted(safeLine(subject, 1024), queueGroup && `queue ${safeLine(queueGroup)}`, pairs(metadata)),
+			),
+		),
+		heading('Metadata'),
+		...metadataFields(agent.metadata),
+	];
+}

@@ -1,0 +1,26 @@
+import {type Block, textBlocks} from '../text/block.js';
+import {safe, safeLine} from '../text/safe.js';
+import {style} from '../text/style.js';
+import type {WireEntry, WireLog} from '../transcript/wire-log.js';
+
+const rendered = new WeakMap<WireEntry, Block[]>();
+
+function entryBlocks(entry: WireEntry): Block[] {
+	const {isOurs, ms, subject, headers, payload, bytes, isCut} = entry;
+	const note = bytes === 0 && headers === '' ? ', the terminator' : isCut ? ', cut short here' : '';
+	const blocks = rendered.get(entry) ?? [
+		...textBlocks(`${isOurs ? '→' : '←'} +${ms.toFixed(1)} ms  ${safeLine(subject)}  (${bytes} bytes${note})`, {
+			paint: isOurs ? style.blue : style.cyan,
+		}),
+		...textBlocks(safe(headers), {prefix: '  ', paint: style.yellow}),
+		...textBlocks(safe(payload), {prefix: '  '}),
+	];
+	rendered.set(entry, blocks);
+	return blocks;
+}
+
+export const wireOf = ({first, skipped, latest}: WireLog): Block[] => [
+	...first.flatMap(entryBlocks),
+	...textBlocks(skipped > 0 ? `… ${skipped} messages not kept …` : '', {paint: style.dim}),
+	...latest.flatMap(entryBlocks),
+];
