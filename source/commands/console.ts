@@ -1,0 +1,49 @@
+import {constants} from 'node:os';
+import type {ConnectOptions} from '../connection/connect.js';
+import {resolveSettings} from '../connection/settings.js';
+import type {HostSettings} from '../state/host-settings.js';
+import {Session} from './console/session.js';
+
+export type ConsoleOptions = {
+	readonly connect: ConnectOptions;
+	readonly target?: string;
+	readonly keepsHistory: boolean;
+	readonly host: HostSettings;
+	readonly isHosting: boolean;
+	/** Names the bus in the header. */
+	readonly label?: string;
+};
+
+const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const codeFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+
+/** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
+export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
+	const settings = resolveSettings({name: 'agent-console', ...connect});
+	let finish: (code: number) => void = () => {};
+	let fail: (error: unknown) => void = () => {};
+	const ended = new Promise<number>((resolve, reject) => {
+		finish = resolve;
+		fail = reject;
+	});
+
+	const session: Session = new Session({
+		...options,
+		settings,
+		onQuit: () => finish(0),
+		onHangUp: () => finish(codeFor('SIGHUP')),
+		// Started to be on call, it must not sit there looking as if it were.
+		onHostRefused: error => (isHosting && !session.app.hosting.hasRun ? fail(error) : session.app.notices.fail(error)),
+	});
+	const onSignal = (signal: NodeJS.Signals): void => finish(codeFor(signal));
+	for (const signal of signals) process.on(signal, onSignal);
+	process.on('uncaughtException', fail);
+	try {
+		session.open();
+		if (isHosting) session.app.startHosting();
+		return await ended;
+	} finally {
+		await session.close();
+	}
+}

@@ -1,0 +1,39 @@
+import type {ReactElement} from 'react';
+import {shortKey} from '../identity/keys.js';
+import type {App} from '../state/app.js';
+import {safeLine} from '../text/safe.js';
+import {style} from '../text/style.js';
+import {widthOf} from '../text/width.js';
+import {firstFitting, spread} from './border.js';
+import {Rows} from './rows.js';
+
+function signingText({bus: {signing}}: App): string {
+	if (!signing) return '';
+	if (signing.signs) return `signing as ${shortKey(signing.identity.signer.user)}`;
+	return (signing.isRequired ? style.red : style.dim)(`not signing: ${signing.reason}`);
+}
+
+function hostingText({hosting}: App): string {
+	const {address, awayNote, sharers} = hosting;
+	if (address === undefined) return hosting.isWanted ? style.dim('not hosting yet') : '';
+	const state = awayNote === undefined ? 'hosting' : style.yellow('away as');
+	return `${state} ${address}${sharers > 1 ? style.yellow(` shared by ${sharers}`) : ''}`;
+}
+
+export function Header({app, width}: {readonly app: App; readonly width: number}): ReactElement {
+	const {status, isUp} = app.bus;
+	const {length} = app.waiting;
+	const waiting = length > 0 ? style.inverse(style.bold(style.yellow(` ${length} waiting ^O `))) : '';
+	const link = isUp ? style.green(status) : style.bold(style.yellow(status));
+	const place = `${safeLine(app.label, 40)} · ${link}`;
+	const rest = [signingText(app), hostingText(app)].filter(Boolean);
+	const left = firstFitting(
+		[
+			[style.bold('agent-console'), place, ...rest].join('   '),
+			[place, ...rest].join('  '),
+			[link, ...rest].join('  '),
+		],
+		width - widthOf(waiting) - 2,
+	);
+	return <Rows rows={[spread(` ${left}`, waiting, width)]} width={width} />;
+}
