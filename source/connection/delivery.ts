@@ -11,7 +11,7 @@ import {exchange} from './messages.js';
  */
 export type Delivery = 'sent' | 'not delivered' | 'unconfirmed';
 
-export const maxPayloadOf = (nc: NatsConnection): number => nc.info?.max_payload ?? 1024 * 1024;
+export const maxPayloadOf = (nc: NatsConnection): number => Link.of(nc).maxPayload;
 
 /** Publishes a message that gets no reply, and learns what can be known of it. Rejects if denied or disconnected. */
 export async function deliver(nc: NatsConnection, subject: string, data: Uint8Array): Promise<Delivery> {

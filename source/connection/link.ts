@@ -1,9 +1,25 @@
-import {type NatsConnection, PermissionViolationError} from '@nats-io/transport-node';
+import type {NatsConnection, NatsConnectionImpl, PermissionViolationError} from '@nats-io/transport-node';
 
 export type LinkEvent =
 	| {readonly type: 'down' | 'up' | 'closed'}
 	| {readonly type: 'denied'; readonly operation: 'publish' | 'subscription'; readonly subject: string}
 	| {readonly type: 'error'; readonly error: Error};
+
+const downStatuses = ['disconnect', 'staleConnection', 'forceReconnect', 'reconnecting'];
+
+// By name, since a user's own copy of nats.js has classes of its own.
+const isDenial = (error: Error): error is PermissionViolationError => error.name === 'PermissionViolationError';
+
+/** Rethrows apart from the loop that called, so that one faulty listener cannot leave a whole connection deaf. */
+export function callApart<T>(listener: (value: T) => void, value: T): void {
+	try {
+		listener(value);
+	} catch (error) {
+		queueMicrotask(() => {
+			throw error;
+		});
+	}
+}
 
 const links = new WeakMap<NatsConnection, Link>();
 
@@ -26,14 +42,27 @@ export class Link {
 	/** Counts outages, so that comparing two readings tells whether one came between them. */
 	outages = 0;
 	readonly #listeners = new Set<(event: LinkEvent) => void>();
+	#maxPayload: number;
 
 	private constructor(private readonly nc: NatsConnection) {
-		this.isUp = !nc.isClosed();
+		// A user's own connection may come to us in the middle of an outage.
+		this.isUp = !nc.isClosed() && (nc as Partial<NatsConnectionImpl>).protocol?.connected !== false;
+		this.#maxPayload = nc.info?.max_payload ?? 1024 * 1024;
 		void this.#follow();
 		void nc.closed().then(() => {
 			this.#setUp(false);
 			this.#emit({type: 'closed'});
 		});
+	}
+
+	/** The server's limit. nats.js forgets it during an outage, so the last one known stands in. */
+	get maxPayload(): number {
+		this.#maxPayload = this.nc.info?.max_payload ?? this.#maxPayload;
+		return this.#maxPayload;
+	}
+
+	get canSend(): boolean {
+		return this.isUp && !this.nc.isClosed() && !this.nc.isDraining();
 	}
 
 	/** Returns the function that stops listening. */
@@ -61,14 +90,14 @@ export class Link {
 
 	async #follow(): Promise<void> {
 		for await (const status of this.nc.status()) {
-			if (['disconnect', 'staleConnection', 'reconnecting'].includes(status.type)) this.#setUp(false);
+			if (downStatuses.includes(status.type)) this.#setUp(false);
 			else if (status.type === 'reconnect') this.#setUp(true);
 			else if (status.type === 'error') this.#report(status.error);
 		}
 	}
 
 	#report(error: Error): void {
-		if (error instanceof PermissionViolationError) {
+		if (isDenial(error)) {
 			this.#emit({type: 'denied', operation: error.operation, subject: error.subject});
 		} else this.#emit({type: 'error', error});
 	}
@@ -81,6 +110,6 @@ export class Link {
 	}
 
 	#emit(event: LinkEvent): void {
-		for (const listener of [...this.#listeners]) listener(event);
+		for (const listener of [...this.#listeners]) callApart(listener, event);
 	}
 }

@@ -1,6 +1,6 @@
 import {createInbox, headers, type Msg, type MsgHdrs, type NatsConnection} from '@nats-io/transport-node';
 import {Failure} from '../protocol/failure.js';
-import {Link} from './link.js';
+import {callApart, Link} from './link.js';
 
 export type Headers = Readonly<Record<string, readonly string[]>>;
 
@@ -37,7 +37,7 @@ export const newInbox = (nc: NatsConnection): string =>
 
 export function denial(operation: 'publish' | 'subscription', subject: string): Failure {
 	const verb = operation === 'publish' ? 'publish' : 'subscribe';
-	const orPrefix = verb === 'subscribe' && !subject.startsWith('agents.') ? ', or set --inbox-prefix' : '';
+	const orPrefix = verb === 'subscribe' && subject.startsWith('_INBOX.') ? ', or set --inbox-prefix' : '';
 	return new Failure(
 		'unreachable',
 		`Permission denied: this user may not ${verb} to ${subject}. Ask the server's operator to allow it${orPrefix}.`,
@@ -57,7 +57,7 @@ export function listen(
 	const subscription = nc.subscribe(subject, {
 		callback(error, message) {
 			if (error) onDenied?.(denial('subscription', subject));
-			else onMessage(readMessage(message));
+			else callApart(onMessage, readMessage(message));
 		},
 	});
 	return () => subscription.unsubscribe();
@@ -74,7 +74,7 @@ export function exchange(
 	onDenied: (failure: Failure) => void,
 ): () => void {
 	const link = Link.of(nc);
-	if (!link.isUp) throw disconnected();
+	if (!link.canSend) throw disconnected();
 	const reply = newInbox(nc);
 	const unsubscribe = listen(nc, reply, onMessage, onDenied);
 	const unwatch = link.on(event => {
