@@ -105,9 +105,11 @@ const errorNames = {
 
 /** An error message (§9). The header holds one short line, and the body the whole text if there is room. */
 export function encodeError(
-	{code, message, details}: RequestRejectedError,
+	{code: given, message, details}: RequestRejectedError,
 	maxBytes: number,
 ): {headers: Record<string, string>; data: Uint8Array} {
+	// Plain JavaScript can pass any code, and an agent may use only these.
+	const code = Object.hasOwn(errorNames, given) ? given : 500;
 	const headerRoom = 80;
 	const maxLength = Math.max(0, Math.min(200, Math.floor((maxBytes - headerRoom) / 3)));
 	const line =
