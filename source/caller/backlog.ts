@@ -1,23 +1,31 @@
 const sliceMs = 3;
 const maxTasks = 60_000;
+const maxBytes = 32 * 1024 * 1024;
 
 /** Runs costly tasks, such as signature checks, in order and in short slices, so that keys and paints go first. */
 export class Backlog {
 	#tasks: (() => void)[] = [];
 	#next = 0;
+	#bytes = 0;
 	#scheduled?: NodeJS.Immediate;
 
-	/** A flood past the limit is dropped. */
-	add(task: () => void): void {
-		if (this.#tasks.length - this.#next >= maxTasks) return;
-		this.#tasks.push(task);
+	/** `bytes` is what the task holds on to while it waits. False if a flood left no room for it. */
+	add(task: () => void, bytes = 0): boolean {
+		if (this.#tasks.length - this.#next >= maxTasks || this.#bytes + bytes > maxBytes) return false;
+		this.#bytes += bytes;
+		this.#tasks.push(() => {
+			this.#bytes -= bytes;
+			task();
+		});
 		this.#scheduled ??= setImmediate(() => this.#runSlice());
+		return true;
 	}
 
 	clear(): void {
 		clearImmediate(this.#scheduled);
 		this.#scheduled = undefined;
 		this.#tasks = [];
+		this.#bytes = 0;
 		this.#next = 0;
 	}
 

@@ -13,6 +13,10 @@ export type Arrival = {
 	readonly wallTime: number;
 };
 
+/** Roughly the memory that holding on to a heartbeat takes. */
+export const weightOf = ({message}: Arrival): number =>
+	message.data.length + (message.headers ? JSON.stringify(message.headers).length : 0);
+
 /** Why a heartbeat was discarded. `skewMs` is set when the clocks are all that is wrong. */
 export type BeatFault = {readonly reason: string; readonly skewMs?: number};
 

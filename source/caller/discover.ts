@@ -25,6 +25,7 @@ export function survey(
 	onAgent: (agent: Agent, bytes: number) => void,
 	{instanceId, signal}: SurveyOptions = {},
 ): Promise<void> {
+	if (signal?.aborted) return Promise.resolve();
 	return new Promise((resolve, reject) => {
 		const startedAt = performance.now();
 		let endsAt = startedAt + firstReplyMs;

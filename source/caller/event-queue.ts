@@ -13,6 +13,7 @@ export class EventQueue<T> implements AsyncIterator<T, undefined> {
 	}
 
 	push(value: T): void {
+		if (this.#ending) return;
 		this.#values.push(value);
 		this.#wakeReader();
 	}

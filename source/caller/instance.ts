@@ -44,6 +44,8 @@ export class TrackedInstance implements Instance {
 	heardAt: number;
 	offlineAt?: number;
 	pingedAt?: number;
+	/** How many of its heartbeats wait for their check. */
+	queuedBeats = 0;
 	hasAnsweredPing = false;
 	/** The server said that it no longer listens, or it did not answer when we looked again. */
 	isGone = false;
@@ -53,7 +55,7 @@ export class TrackedInstance implements Instance {
 
 	constructor(
 		public agent: Agent,
-		readonly bytes: number,
+		public bytes: number,
 		now: number,
 	) {
 		this.heardAt = now;

@@ -23,8 +23,9 @@ type Subjects = {
 export class Pinger {
 	readonly #timer = setInterval(() => this.#tick(), gapMs).unref();
 	readonly #asked: (() => void)[] = [];
+	#isStopped = false;
+	#sentAt = -gapMs;
 	isPaused = false;
-	#sentAt = Number.NEGATIVE_INFINITY;
 
 	constructor(
 		private readonly nc: NatsConnection,
@@ -33,16 +34,24 @@ export class Pinger {
 
 	/** Goes at once if the rate allows, and else takes the next turn, ahead of the routine pings. */
 	ping(instance: TrackedInstance): Promise<PingResult> {
-		if (this.#asked.length === 0 && performance.now() - this.#sentAt >= gapMs) {
-			this.#timer.refresh();
-			return this.#send(instance);
-		}
+		if (this.#isStopped) return Promise.resolve('no reply');
+		return new Promise(resolve => {
+			this.#asked.push(() => resolve(this.#isStopped ? 'no reply' : this.#send(instance)));
+			this.hurry();
+		});
+	}
 
-		return new Promise(resolve => this.#asked.push(() => resolve(this.#send(instance))));
+	/** Takes a turn now if the rate allows, since a death shows only in an instance that answered before it. */
+	hurry(): void {
+		if (this.#isStopped || performance.now() - this.#sentAt < gapMs) return;
+		this.#timer.refresh();
+		this.#tick();
 	}
 
 	stop(): void {
+		this.#isStopped = true;
 		clearInterval(this.#timer);
+		for (const asked of this.#asked.splice(0)) asked();
 	}
 
 	#tick(): void {
@@ -79,8 +88,8 @@ export class Pinger {
 
 	async #send(instance: TrackedInstance): Promise<PingResult> {
 		const sentAt = performance.now();
-		instance.pingedAt = sentAt;
 		this.#sentAt = sentAt;
+		instance.pingedAt = sentAt;
 		const reply = await request(this.nc, serviceSubject('PING', instance.agent.instanceId), {timeoutMs: 2000});
 		if (!reply) return 'no reply';
 		instance.takePing(!reply.isNoResponders);

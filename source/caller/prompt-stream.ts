@@ -7,7 +7,6 @@ import type {Attachment} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
 import {EventQueue} from './event-queue.js';
 import {createQuery, type Query} from './query.js';
-import {payloadLimit} from './request.js';
 import type {Tracker} from './tracker.js';
 import {keepVigil, type Loss} from './vigil.js';
 
@@ -47,7 +46,8 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	#heardAt = performance.now();
 	#openQueries = 0;
 	#hasGap = false;
-	#isStalled = false;
+	#hasAgentEnded = false;
+	#stalledBy?: 'silence' | 'death';
 	#lastWarning?: string;
 
 	/** Use `prompt()`, which checks and signs the request first. */
@@ -100,7 +100,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	#onMessage(message: Message): void {
 		this.options.onMessage?.(message);
 		this.#heardAt = performance.now();
-		if (this.#isStalled) this.#resume();
+		if (this.#stalledBy) this.#resume();
 		// Only the first message can be the server's word on our request.
 		if (this.#messageCount++ === 0 && message.isNoResponders) {
 			this.#end(new Failure('unreachable', `Nobody is listening at ${this.agent.address}: no responders.`));
@@ -108,6 +108,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	}
 
 	#onChunk(chunk: Chunk): void {
+		this.#hasAgentEnded = chunk.type === 'error' || chunk.type === 'end';
 		if (chunk.type === 'response')
 			this.#events.push({type: 'response', text: chunk.text, attachments: chunk.attachments});
 		else if (chunk.type === 'status') this.#events.push(chunk);
@@ -134,7 +135,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 			this.#heardAt = performance.now();
 		};
 
-		const query = createQuery(chunk, {nc: this.nc, limit: payloadLimit(this.nc, this.agent), onAnswered});
+		const query = createQuery(chunk, {nc: this.nc, agent: this.agent, isClosed: () => this.#hasAgentEnded, onAnswered});
 		if (query.canAnswer) this.#openQueries++;
 		this.#lastWarning = undefined;
 		this.#events.push({type: 'query', query});
@@ -152,13 +153,13 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 
 	#onLoss(loss: Loss): void {
 		if (loss === 'all') this.#stall('The agent went offline before it finished.', true);
-		else if (this.#isStalled) this.#resume();
+		else if (this.#stalledBy === 'death') this.#resume();
 		else if (loss === 'some')
 			this.#warn('One instance of this agent went offline. It may be the one that was replying.');
 	}
 
 	#checkIdle(): void {
-		const isPaused = this.#openQueries > 0 || this.#isStalled;
+		const isPaused = this.#openQueries > 0 || this.#stalledBy !== undefined;
 		const left = isPaused ? this.#idleTimeoutMs : this.#heardAt + this.#idleTimeoutMs - performance.now();
 		if (left <= 0) this.#stall(`Nothing from the agent for ${this.#idleTimeoutMs / 1000} s.`, false);
 		if (this.#events.isEnded) return;
@@ -167,13 +168,13 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	}
 
 	#stall(message: string, isAgentGone: boolean): void {
-		this.#isStalled = true;
+		this.#stalledBy = isAgentGone ? 'death' : 'silence';
 		if (this.options.outlastStalls) this.#events.push({type: 'stalled', message, isAgentGone});
 		else this.#end(new Failure('incomplete', `The reply stalled. ${message}`));
 	}
 
 	#resume(): void {
-		this.#isStalled = false;
+		this.#stalledBy = undefined;
 		this.#heardAt = performance.now();
 		this.#events.push({type: 'resumed'});
 	}

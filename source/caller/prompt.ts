@@ -28,6 +28,7 @@ export async function prompt(
 	const endpoint = promptEndpointOf(agent);
 	const {attachments = [], extras, identity, subject = endpoint.subject, sub = endpoint.subject} = options;
 	if (text === '') throw new Failure('invalid', 'A prompt needs some text.');
+	if (!((options.idleTimeoutMs ?? 1) > 0)) throw new Failure('invalid', 'The idle timeout must be above 0.');
 	if (attachments.length > 0) checkAttachmentsOk(agent);
 	checkSubject(subject);
 

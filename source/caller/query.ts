@@ -1,10 +1,11 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import {type Delivery, deliver} from '../connection/delivery.js';
+import type {Agent} from '../protocol/agent.js';
 import type {Chunk} from '../protocol/chunks.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
-import {checkSize} from './request.js';
+import {checkAttachmentsOk, checkSize, payloadLimit} from './request.js';
 
 /** A question that an agent asks in the middle of its reply (§7). */
 export type Query = {
@@ -13,22 +14,27 @@ export type Query = {
 	readonly attachments: readonly Attachment[];
 	/** False when the agent gave no subject that is safe to answer on. */
 	readonly canAnswer: boolean;
-	/** Can be called again only after it rejects, which means that nothing was sent, or gives `unconfirmed`. */
+	/**
+	 * Can be called again only after it rejects, which means that nothing was sent, or gives `unconfirmed`.
+	 * Once the agent has ended its reply, it sends nothing and gives `not delivered`.
+	 */
 	answer(text: string, attachments?: readonly Attachment[]): Promise<Delivery>;
 };
 
-type Context = {nc: NatsConnection; limit: number; onAnswered(): void};
+type Context = {nc: NatsConnection; agent: Agent; isClosed(): boolean; onAnswered(): void};
 
-export function createQuery(chunk: Chunk & {type: 'query'}, {nc, limit, onAnswered}: Context): Query {
+export function createQuery(chunk: Chunk & {type: 'query'}, {nc, agent, isClosed, onAnswered}: Context): Query {
 	const canAnswer = isAnswerable(chunk.replySubject);
 	let isTaken = false;
 
-	async function answer(text: string, attachments?: readonly Attachment[]): Promise<Delivery> {
+	async function answer(text: string, attachments: readonly Attachment[] = []): Promise<Delivery> {
 		if (!canAnswer) throw new Failure('invalid', 'This query has no subject that is safe to answer on.');
 		if (isTaken) throw new Failure('invalid', 'This query has been answered already.');
 		if (text === '') throw new Failure('invalid', 'An answer needs some text.');
+		if (isClosed()) return 'not delivered';
+		if (attachments.length > 0) checkAttachmentsOk(agent);
 		const data = encodeEnvelope({prompt: text, attachments});
-		checkSize(data.length, limit);
+		checkSize(data.length, payloadLimit(nc, agent));
 
 		isTaken = true;
 		let delivery: Delivery = 'unconfirmed';

@@ -1,5 +1,7 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import {maxPayloadOf} from '../connection/delivery.js';
+import {Link} from '../connection/link.js';
+import {disconnected} from '../connection/messages.js';
 import {signingOf} from '../connection/signing.js';
 import type {Identity} from '../identity/agent-id.js';
 import {headerBlockBytes, senderHeaderName, signSender} from '../identity/sender-header.js';
@@ -42,6 +44,8 @@ export async function senderHeaders(
 	const {sub, payload, limit, identity, requiredBy} = request;
 	checkSize(payload.length, limit);
 	const signing = await signingOf(nc, identity);
+	// An outage also keeps us from signing, and must not be reported as a bad setting.
+	if (!Link.of(nc).canSend) throw disconnected();
 	if (signing.signs) {
 		const value = signSender(signing.identity, {sub, payload});
 		checkSize(payload.length + headerBlockBytes(value), limit);

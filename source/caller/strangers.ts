@@ -1,28 +1,37 @@
 import {isToken} from '../protocol/subjects.js';
-import type {Arrival} from './beat-verifier.js';
+import {type Arrival, weightOf} from './beat-verifier.js';
 
 const quietMs = 200;
 const maxWaitMs = 1500;
 const maxHeld = 10_000;
+const maxHeldBytes = 16 * 1024 * 1024;
 const retryMs = 5000;
+
+type Held = {readonly arrival: Arrival; askedAt?: number};
 
 /**
  * Heartbeats from instances that we have no record of. They are gathered, so that a burst causes one lookup,
  * and held, so that the beat counts once the record arrives.
  */
 export class Strangers {
-	readonly #held = new Map<string, {arrival: Arrival; askedAt?: number}>();
+	readonly #held = new Map<string, Held>();
 	#firstAt?: number;
 	#lastAt = 0;
+	#bytes = 0;
 
 	add(arrival: Arrival): void {
 		const {instanceId} = arrival.beat;
-		const known = this.#held.get(instanceId);
-		if (known) known.arrival = arrival;
-		if (known || !isToken(instanceId)) return;
+		if (!isToken(instanceId)) return;
 		// Those held make way, or a flood of invented ids would hide every real newcomer.
-		if (this.#held.size >= maxHeld) this.#held.clear();
-		this.#held.set(instanceId, {arrival});
+		if (this.#held.size >= maxHeld || this.#bytes >= maxHeldBytes) {
+			this.#held.clear();
+			this.#bytes = 0;
+		}
+
+		const known = this.#held.get(instanceId);
+		this.#bytes += weightOf(arrival) - (known ? weightOf(known.arrival) : 0);
+		this.#held.set(instanceId, {...known, arrival});
+		if (known) return;
 		this.#firstAt ??= arrival.at;
 		this.#lastAt = arrival.at;
 	}
@@ -30,21 +39,22 @@ export class Strangers {
 	claim(instanceId: string): Arrival | undefined {
 		const arrival = this.#held.get(instanceId)?.arrival;
 		this.#held.delete(instanceId);
+		if (arrival) this.#bytes -= weightOf(arrival);
 		return arrival;
 	}
 
-	/** The ids to look up now, if their burst is over or has lasted long enough. */
-	takeDue(now: number): string[] {
+	/** The ids to look up now, if their burst is over or has lasted long enough. More than `most` stay for later. */
+	takeDue(now: number, most = Number.POSITIVE_INFINITY): string[] {
 		const isDue = this.#firstAt !== undefined && (now - this.#lastAt >= quietMs || now - this.#firstAt >= maxWaitMs);
-		if (isDue) this.#firstAt = undefined;
-		const due: string[] = [];
+		const due: Held[] = [];
 		for (const [instanceId, held] of this.#held) {
-			if (held.askedAt !== undefined && now - held.askedAt >= retryMs) this.#held.delete(instanceId);
-			if (held.askedAt !== undefined || !isDue) continue;
-			held.askedAt = now;
-			due.push(instanceId);
+			if (held.askedAt === undefined) due.push(held);
+			else if (now - held.askedAt >= retryMs) this.claim(instanceId);
 		}
 
-		return due;
+		if (!isDue || due.length > most) return [];
+		this.#firstAt = undefined;
+		for (const held of due) held.askedAt = now;
+		return due.map(({arrival}) => arrival.beat.instanceId);
 	}
 }

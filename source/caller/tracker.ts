@@ -1,34 +1,34 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {Link, type LinkEvent} from '../connection/link.js';
-import {listen, type Message} from '../connection/messages.js';
+import {callApart, Link, type LinkEvent} from '../connection/link.js';
+import {disconnected, listen, type Message} from '../connection/messages.js';
 import type {Agent} from '../protocol/agent.js';
-import {messageOf} from '../protocol/failure.js';
 import {decodeHeartbeat} from '../protocol/heartbeat.js';
 import {heartbeatSubjects, oldHeartbeatSubjects} from '../protocol/subjects.js';
 import {Backlog} from './backlog.js';
-import type {Arrival} from './beat-verifier.js';
+import {type Arrival, weightOf} from './beat-verifier.js';
 import {trustOf} from './directory.js';
-import {maxInstances, survey} from './discover.js';
+import {maxInstances} from './discover.js';
 import {type Instance, type Liveness, TrackedInstance} from './instance.js';
 import {Pinger, type PingResult} from './pinger.js';
+import {Recovery} from './recovery.js';
 import {Roster} from './roster.js';
-import {Strangers} from './strangers.js';
+import {Scout} from './scout.js';
 
 const sweepMs = 250;
 /** A longer wait between two sweeps means that this process was stopped or asleep. */
 const pauseMs = 3000;
-/** After an outage agents need time to reconnect too, so we look several times before giving up on one. */
-const secondLooksMs = [0, 1200, 3000, 5500];
-const giveUpMs = 7000;
-const maxDirectLookups = 3;
+/** A problem that every beat or record would raise again is reported only this often. */
+const repeatMs = 10_000;
+
+type Problem = 'denied' | 'pings' | 'clock' | 'limit';
 
 export type TrackerEvent =
 	/** `previous` is missing for an instance that was just found. */
 	| {readonly type: 'liveness'; readonly instance: Instance; readonly previous?: Liveness}
-	/** `update` is a heartbeat or a checked signature. */
+	/** `update` is a heartbeat, a checked signature or a new endpoint. */
 	| {readonly type: 'update' | 'forgotten'; readonly instance: Instance}
 	/** Something that keeps the picture from being whole. `denied` means that it cannot be trusted at all. */
-	| {readonly type: 'problem'; readonly kind: 'denied' | 'pings' | 'clock' | 'limit'; readonly message: string};
+	| {readonly type: 'problem'; readonly kind: Problem; readonly message: string};
 
 export type TrackerOptions = {
 	/** For heartbeats that a stream import has put under a prefix. */
@@ -38,24 +38,29 @@ export type TrackerOptions = {
 /** Follows who is on the bus, and whether each instance is alive (§4, §8). */
 export class Tracker {
 	readonly #roster = new Roster(instance => this.#emit({type: 'forgotten', instance}));
-	readonly #strangers = new Strangers();
 	readonly #backlog = new Backlog();
 	readonly #listeners = new Set<(event: TrackerEvent) => void>();
 	readonly #watches = new Set<{addresses: () => Iterable<string>; isUrgent: boolean}>();
-	readonly #stopped = new AbortController();
+	readonly #reportedAt = new Map<Problem, number>();
 	readonly #cleanups: (() => void)[] = [];
 	readonly #link: Link;
+	readonly #scout: Scout;
+	#recovery?: Recovery;
+	#isStopped = false;
 	#pinger?: Pinger;
 	#hearsOldBeats = false;
 	#sweptAt = 0;
-	#nextDiscoveryAt = 0;
-	#returned?: {at: number; looks: number};
 
 	constructor(
 		private readonly nc: NatsConnection,
 		private readonly options: TrackerOptions = {},
 	) {
 		this.#link = Link.of(nc);
+		this.#scout = new Scout(nc, {
+			fleetSize: () => this.#roster.byId.size,
+			onRecord: (agent, bytes) => this.#onRecord(agent, bytes),
+			onDenied: message => this.#problem('denied', `Agents cannot be discovered. ${message}`),
+		});
 	}
 
 	get instances(): Instance[] {
@@ -73,7 +78,9 @@ export class Tracker {
 	}
 
 	/** Resolves when the first discovery is over. Instances are reported as they answer. */
-	start(): Promise<void> {
+	async start(): Promise<void> {
+		if (this.#pinger || this.#isStopped) return this.refresh();
+		if (this.nc.isClosed() || this.nc.isDraining()) throw disconnected();
 		this.#pinger = new Pinger(this.nc, {
 			urgent: () => this.#watched(true),
 			visible: () => this.#watched(false),
@@ -81,7 +88,8 @@ export class Tracker {
 			onDenied: ({message}) => this.#problem('pings', `A dead agent shows only after three heartbeats. ${message}`),
 		});
 		this.#sweptAt = performance.now();
-		const timer = setInterval(() => this.#sweep(), sweepMs).unref();
+		// After the socket has been read, so that our own delay is not taken for a missed heartbeat.
+		const timer = setInterval(() => setImmediate(() => this.#sweep()), sweepMs).unref();
 		this.#cleanups.push(
 			() => clearInterval(timer),
 			this.#link.on(event => this.#onLink(event)),
@@ -91,7 +99,8 @@ export class Tracker {
 	}
 
 	stop(): void {
-		this.#stopped.abort();
+		this.#isStopped = true;
+		this.#scout.stop();
 		this.#pinger?.stop();
 		this.#backlog.clear();
 		for (const cleanup of this.#cleanups.splice(0)) cleanup();
@@ -99,15 +108,14 @@ export class Tracker {
 
 	/** Runs a discovery now. */
 	refresh(): Promise<void> {
-		// A discovery costs a reply from every instance, so a big fleet is asked less often.
-		this.#nextDiscoveryAt = performance.now() + Math.max(2000, this.#roster.byId.size);
-		return this.#survey();
+		return this.#scout.discover();
 	}
 
 	/** Pings these addresses until the returned function is called: every 2 s if urgent, else every 9 s. */
 	watch(addresses: () => Iterable<string>, {isUrgent = true} = {}): () => void {
 		const watch = {addresses, isUrgent};
 		this.#watches.add(watch);
+		if (isUrgent) queueMicrotask(() => this.#pinger?.hurry());
 		return () => this.#watches.delete(watch);
 	}
 
@@ -137,19 +145,6 @@ export class Tracker {
 		this.#cleanups.push(stop);
 	}
 
-	async #survey(instanceId?: string): Promise<void> {
-		const options = {instanceId, signal: this.#stopped.signal};
-		await survey(this.nc, (agent, bytes) => this.#onRecord(agent, bytes), options).catch((error: unknown) => {
-			// An outage needs no report here, since the reconnect looks again.
-			if (this.#link.isUp) this.#problem('denied', `Agents cannot be discovered. ${messageOf(error)}`);
-		});
-	}
-
-	#lookUp(instanceIds: readonly string[]): void {
-		if (instanceIds.length > maxDirectLookups) void this.refresh();
-		else for (const instanceId of instanceIds) void this.#survey(instanceId);
-	}
-
 	#onRecord(agent: Agent, bytes: number): void {
 		const known = this.#roster.byId.get(agent.instanceId);
 		if (!known) {
@@ -157,12 +152,10 @@ export class Tracker {
 			return;
 		}
 
-		// A record is unsigned as a whole, so a later one may add endpoints and nothing else.
-		const {endpoints} = known.agent;
-		const added = agent.endpoints.filter(({name}) => !endpoints.some(each => each.name === name));
-		if (added.length > 0 && endpoints.length < 64) known.agent = {...known.agent, endpoints: [...endpoints, ...added]};
-		if (!known.isInDoubt) return;
-		known.hear(performance.now());
+		if (this.#roster.amend(known, agent, bytes)) this.#emit({type: 'update', instance: known});
+		// An answer shows that it is there, but stands in for a heartbeat only if we may have missed those.
+		known.isGone = false;
+		if (known.isInDoubt) known.hear(performance.now());
 		this.#judge(known);
 	}
 
@@ -178,12 +171,13 @@ export class Tracker {
 		this.#emit({type: 'liveness', instance});
 		if (instance.trust === 'claimed') {
 			this.#backlog.add(() => {
+				if (!this.#roster.has(instance)) return;
 				instance.trust = trustOf(instance.agent);
 				this.#emit({type: 'update', instance});
 			});
 		}
 
-		const held = this.#strangers.claim(instance.agent.instanceId);
+		const held = this.#scout.strangers.claim(instance.agent.instanceId);
 		if (held) this.#queueBeat(instance, held);
 		if (!this.#hearsOldBeats && instance.agent.metadata.protocol_version?.startsWith('0.2')) {
 			this.#hearsOldBeats = true;
@@ -197,16 +191,22 @@ export class Tracker {
 		const arrival = {beat, message, at: performance.now(), wallTime: Date.now()};
 		const instance = this.#roster.byId.get(beat.instanceId);
 		if (instance) this.#queueBeat(instance, arrival);
-		else this.#strangers.add(arrival);
+		else this.#scout.strangers.add(arrival);
 	}
 
 	#queueBeat(instance: TrackedInstance, arrival: Arrival): void {
-		if (arrival.message.headers) this.#backlog.add(() => this.#takeBeat(instance, arrival));
-		else this.#takeBeat(instance, arrival);
+		const take = (): void => {
+			instance.queuedBeats--;
+			this.#takeBeat(instance, arrival);
+		};
+
+		// An unsigned beat needs no check, but must not overtake the signed one that disqualifies it.
+		if (!arrival.message.headers && instance.queuedBeats === 0) this.#takeBeat(instance, arrival);
+		else if (this.#backlog.add(take, weightOf(arrival))) instance.queuedBeats++;
 	}
 
 	#takeBeat(instance: TrackedInstance, arrival: Arrival): void {
-		if (this.#roster.byId.get(instance.agent.instanceId) !== instance) return;
+		if (!this.#roster.has(instance)) return;
 		instance.takeBeat(arrival);
 		if (!this.#link.isUp) instance.isInDoubt = true;
 		const skewMs = instance.beatFault?.skewMs;
@@ -225,30 +225,14 @@ export class Tracker {
 	#onLink({type}: LinkEvent): void {
 		if (type === 'closed') this.stop();
 		if (type === 'down') this.#doubtEveryone();
-		if (type === 'up') this.#returned = {at: performance.now(), looks: 0};
+		if (type === 'up') this.#recovery = new Recovery(performance.now());
 	}
 
 	#doubtEveryone(): void {
-		this.#returned = undefined;
+		this.#recovery = undefined;
 		for (const instance of this.#roster.byId.values()) {
 			instance.isInDoubt = true;
 			this.#judge(instance);
-		}
-	}
-
-	#lookAgain(returned: {at: number; looks: number}, now: number): void {
-		if (now - returned.at < (secondLooksMs[returned.looks] ?? giveUpMs)) return;
-		const doubted = [...this.#roster.byId.values()].filter(instance => instance.isInDoubt);
-		const look = returned.looks++;
-		if (look === 0) void this.refresh();
-		else if (look < secondLooksMs.length) this.#lookUp(doubted.map(({agent}) => agent.instanceId));
-		else this.#returned = undefined;
-
-		for (const instance of doubted) {
-			// One that was offline before we left has had its chance at the first look.
-			if (this.#returned && (look === 0 || instance.offlineAt === undefined)) continue;
-			instance.isInDoubt = false;
-			instance.isGone = true;
 		}
 	}
 
@@ -256,14 +240,16 @@ export class Tracker {
 		const now = performance.now();
 		const wasPaused = now - this.#sweptAt > pauseMs;
 		this.#sweptAt = now;
-		if (!this.#link.isUp) return;
+		if (!this.#link.isUp || this.#isStopped) return;
 		if (wasPaused) {
 			this.#doubtEveryone();
-			this.#returned = {at: now, looks: 0};
+			this.#recovery = new Recovery(now);
 		}
 
-		if (this.#returned) this.#lookAgain(this.#returned, now);
-		if (now >= this.#nextDiscoveryAt) this.#lookUp(this.#strangers.takeDue(now));
+		const look = this.#recovery?.step(this.#roster.byId.values(), now);
+		if (look === 'everyone') void this.refresh();
+		else if (look) this.#scout.lookUp(look);
+		this.#scout.meetStrangers(now);
 		for (const instance of this.#roster.byId.values()) this.#judge(instance, now);
 		this.#roster.tidy(now);
 	}
@@ -271,23 +257,19 @@ export class Tracker {
 	#judge(instance: TrackedInstance, now = performance.now()): void {
 		const previous = instance.liveness;
 		instance.liveness = instance.judge(now);
-		if (instance.liveness === previous || !this.#roster.byId.has(instance.agent.instanceId)) return;
-		if (instance.liveness === 'offline') {
-			instance.offlineAt ??= now;
-			this.#roster.offline.add(instance);
-		} else if (instance.liveness !== 'unknown') {
-			instance.offlineAt = undefined;
-			this.#roster.offline.delete(instance);
-		}
-
+		if (instance.liveness === previous || !this.#roster.has(instance)) return;
+		this.#roster.file(instance, now);
 		this.#emit({type: 'liveness', instance, previous});
 	}
 
-	#problem(kind: 'denied' | 'pings' | 'clock' | 'limit', message: string): void {
+	#problem(kind: Problem, message: string): void {
+		const now = performance.now();
+		if (now - (this.#reportedAt.get(kind) ?? -repeatMs) < repeatMs) return;
+		if (kind === 'clock' || kind === 'limit') this.#reportedAt.set(kind, now);
 		this.#emit({type: 'problem', kind, message});
 	}
 
 	#emit(event: TrackerEvent): void {
-		for (const listener of this.#listeners) listener(event);
+		for (const listener of this.#listeners) callApart(listener, event);
 	}
 }

@@ -60,7 +60,7 @@ export class AgentService {
 		const denials: Failure[] = [];
 		let unwatch: (() => void) | undefined;
 		try {
-			if (!link.isUp) throw disconnected();
+			if (!link.canSend) throw disconnected();
 			const identity = await this.#bindIdentity();
 			unwatch = link.on(event => {
 				if (event.type === 'denied' && this.#needs(event)) denials.push(denial(event.operation, event.subject));
@@ -191,9 +191,13 @@ export class AgentService {
 	}
 
 	// The library stops the service when the connection closes or the server revokes a subscription.
-	#onStopped(error: Error | null): void {
-		if (error && !this.#stopping) this.#report(new Failure('unreachable', `Hosting stopped: ${error.message}`));
+	async #onStopped(error: Error | null): Promise<void> {
+		if (this.#stopping) return;
 		void this.stop();
+		const {nc} = this.#options;
+		// A connection that its owner closed is no fault.
+		const cause = nc.isClosed() || nc.isDraining() ? await nc.closed() : error;
+		if (cause) this.#report(new Failure('unreachable', `Hosting stopped: ${cause.message}`));
 	}
 
 	async #shutDown(): Promise<void> {

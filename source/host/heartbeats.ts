@@ -3,12 +3,9 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {Link} from '../connection/link.js';
 import {toNatsHeaders} from '../connection/messages.js';
 import type {BoundIdentity} from '../identity/agent-id.js';
-import {senderHeaderName, signSender, timestamp} from '../identity/sender-header.js';
+import {headerBlockBytes, senderHeaderName, signSender, timestamp} from '../identity/sender-header.js';
 import {heartbeatFields, maxHeartbeatBytes} from '../protocol/heartbeat.js';
 import {isObject, type JsonObject, toBytes} from '../protocol/json.js';
-
-/** Room left for the `Agent-Sender` header. */
-const signatureBytes = 600;
 
 type Options = {
 	readonly nc: NatsConnection;
@@ -23,8 +20,12 @@ type Options = {
 export class Heartbeats {
 	readonly #timer: NodeJS.Timeout;
 	readonly #unwatch: () => void;
+	readonly #headerBytes: number;
 
 	constructor(private readonly options: Options) {
+		const {identity, subject: sub} = options;
+		// Signing once now also makes an identity that cannot sign fail the start, and not every beat.
+		this.#headerBytes = identity ? headerBlockBytes(signSender(identity, {sub, payload: new Uint8Array()})) : 0;
 		this.#timer = setInterval(() => this.beat(), options.fields.interval_s * 1000);
 		this.#unwatch = Link.of(options.nc).on(({type}) => type === 'up' && this.beat());
 	}
@@ -36,7 +37,7 @@ export class Heartbeats {
 
 	beat(): void {
 		const {nc, subject, identity, onError} = this.options;
-		if (!Link.of(nc).isUp || nc.isDraining()) return;
+		if (!Link.of(nc).canSend) return;
 		try {
 			const ts = timestamp();
 			const payload = this.payload(ts);
@@ -59,7 +60,7 @@ export class Heartbeats {
 	}
 
 	#withExtras(fields: JsonObject): Uint8Array {
-		const {nc, identity, extras: read} = this.options;
+		const {nc, extras: read} = this.options;
 		const extras: unknown = read?.() ?? {};
 		if (extras instanceof Promise) extras.catch(this.options.onError);
 		if (!isObject(extras) || extras instanceof Promise) throw new Error('heartbeatExtras must return a plain object.');
@@ -77,7 +78,7 @@ export class Heartbeats {
 				return value;
 			}),
 		);
-		const limit = Math.min(maxHeartbeatBytes, maxPayloadOf(nc) - (identity ? signatureBytes : 0));
+		const limit = Math.min(maxHeartbeatBytes, maxPayloadOf(nc) - this.#headerBytes);
 		if (read && payload.length > limit) throw new Error(`heartbeatExtras make the beat larger than ${limit} bytes.`);
 		return payload;
 	}

@@ -1,3 +1,5 @@
+import {setMaxListeners} from 'node:events';
+import {setImmediate} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {Link} from '../connection/link.js';
@@ -27,17 +29,20 @@ export class Reply {
 	readonly signal = this.#over.signal;
 	/** The error that the stream ended with. */
 	error?: RequestRejectedError;
+	/** Whether the connection broke with output of ours unconfirmed. */
+	mayHaveLostOutput = false;
 	readonly #link: Link;
 	#keepAlive?: NodeJS.Timeout;
 	#confirming?: Promise<void>;
 	#unconfirmedBytes = 0;
-	#mayHaveLostOutput = false;
 
 	constructor(
 		readonly nc: NatsConnection,
 		readonly subject: string,
 	) {
 		this.#link = Link.of(nc);
+		// Each open question and each waiting write listens.
+		setMaxListeners(0, this.signal);
 	}
 
 	get ack(): Uint8Array {
@@ -46,7 +51,7 @@ export class Reply {
 
 	open(keepAliveMs: number): void {
 		const acknowledge = (): void => {
-			if (this.#link.isUp && this.#canPublish) this.nc.publish(this.subject, this.ack);
+			if (this.#link.canSend) this.nc.publish(this.subject, this.ack);
 		};
 
 		acknowledge();
@@ -56,7 +61,8 @@ export class Reply {
 	/** Waits out an outage, since nats.js would drop what is published during one. Does nothing after the end. */
 	async write(chunks: readonly Uint8Array[]): Promise<void> {
 		if (!this.#link.isUp) await this.#reconnected();
-		if (this.signal.aborted || !this.#canPublish) return;
+		// Yields, or a handler that loops without heeding the signal would freeze the process.
+		if (this.signal.aborted || !this.#canPublish) return setImmediate();
 		for (const chunk of chunks) {
 			this.nc.publish(this.subject, chunk);
 			this.#unconfirmedBytes += chunk.length;
@@ -69,7 +75,7 @@ export class Reply {
 	/** Ends the stream once the connection is there to carry the ending. */
 	async end(error?: RequestRejectedError): Promise<void> {
 		if (!this.#link.isUp) await this.#reconnected();
-		const loss = this.#mayHaveLostOutput && new RequestRejectedError(500, 'the agent lost its connection mid-reply');
+		const loss = this.mayHaveLostOutput && new RequestRejectedError(500, 'the agent lost its connection mid-reply');
 		this.endNow(error ?? (loss || undefined));
 	}
 
@@ -97,7 +103,7 @@ export class Reply {
 	async #confirm(): Promise<void> {
 		while (this.#unconfirmedBytes > 0) {
 			const bytes = this.#unconfirmedBytes;
-			if (!(await this.#link.confirm())) this.#mayHaveLostOutput = true;
+			if (!(await this.#link.confirm())) this.mayHaveLostOutput = true;
 			this.#unconfirmedBytes -= bytes;
 		}
 

@@ -82,8 +82,11 @@ export function createResponseStream(reply: Reply, sender: Sender): ResponseStre
 		ask: async (question, options = {}) => decodeEnvelope((await ask(reply, question, options)).data),
 		probe: () => deliverAll([reply.ack]),
 		async deliver(content, {isFinal = false} = {}) {
-			const delivery = await deliverAll([...encode(content), ...(isFinal ? [new Uint8Array()] : [])]);
-			if (isFinal && delivery === 'sent') reply.markEnded();
+			// After a loss the terminator is left to `end`, which puts an error before it.
+			const isWhole = isFinal && !reply.mayHaveLostOutput;
+			const delivery = await deliverAll([...encode(content), ...(isWhole ? [new Uint8Array()] : [])]);
+			if (delivery === 'sent' && isWhole) reply.markEnded();
+			else if (delivery === 'sent' && isFinal) await reply.end();
 			return delivery;
 		},
 	};
