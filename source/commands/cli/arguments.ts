@@ -1,10 +1,11 @@
 import {parseArgs} from 'node:util';
-import meow from 'meow';
 import {Failure} from '../../protocol/failure.js';
+import {type GivenFlag, readDirectly, readWithMeow} from './read-flags.js';
 import {type Command, commands, consoleCommand, type FlagSpec} from './table.js';
 import type {Flags} from './values.js';
 
 type Option = {name: string; rawName: string; value?: string; inlineValue?: boolean};
+type Invocation = {command: Command; input: string[]; flags: Flags};
 
 const everywhere: Record<string, FlagSpec> = {
 	help: {type: 'boolean', shortFlag: 'h'},
@@ -42,11 +43,11 @@ function whyUnknown(command: Command, {name, rawName}: Option): string {
 	const owners = commands.filter(other => spellingsOf(other).has(name)).map(other => other.name);
 	if (owners.length > 0) return `--${name} is not for ${command.name || 'the console'}, only for ${owners.join(', ')}.`;
 	const shown = /^--(?:password|token)(?=.)/.exec(rawName)?.[0].concat('…') ?? /^-[a-z-]{0,30}/i.exec(rawName)?.[0];
-	return `Unknown flag ${shown}. If it is text that starts with a dash, put -- before it.`;
+	return `Unknown flag${shown === '-' ? '' : ` ${shown}`}. If it is text that starts with a dash, put -- before it.`;
 }
 
-/** Checks the flags, and writes each in the one form that meow cannot misread. */
-function spellOut(command: Command, options: readonly Option[]): string[] {
+/** meow may see only flags that are known to be good: it would print the values of any others, and exit. */
+function check(command: Command, options: readonly Option[]): GivenFlag[] {
 	const spellings = spellingsOf(command);
 	return options.map((option, index) => {
 		const {name, rawName, inlineValue} = option;
@@ -54,7 +55,7 @@ function spellOut(command: Command, options: readonly Option[]): string[] {
 		if (!spec) throw misuse(command, whyUnknown(command, option));
 		if (spec.type === 'boolean') {
 			if (inlineValue) throw misuse(command, `--${name} takes no value.`);
-			return `--${name}`;
+			return {name};
 		}
 
 		const value = inlineValue && !rawName.startsWith('--') ? option.value?.replace(/^=/, '') : option.value;
@@ -65,13 +66,11 @@ function spellOut(command: Command, options: readonly Option[]): string[] {
 
 		const isRepeated = options.findIndex(other => other.name === name) < index;
 		if (isRepeated && (!spec.isMultiple || name === 'context')) throw misuse(command, `Give --${name} only once.`);
-		// meow strips one pair of quotes, so a value's own survive only inside ours.
-		return `--${name}="${value}"`;
+		return {name, value};
 	});
 }
 
-/** meow sees only flags that are known to be good: about any others it would print their values and exit. */
-export function parseArguments(argv: readonly string[]): {command: Command; input: string[]; flags: Flags} {
+export async function parseArguments(argv: readonly string[]): Promise<Invocation> {
 	const tokens = tokenise(argv);
 	const input = tokens.filter(token => token.kind === 'positional').map(token => token.value);
 	const options: Option[] = tokens.filter(token => token.kind === 'option');
@@ -82,15 +81,8 @@ export function parseArguments(argv: readonly string[]): {command: Command; inpu
 	if (named) input.shift();
 	const command = named ?? consoleCommand;
 
-	const {flags} = meow({
-		importMeta: import.meta,
-		pkg: {name: 'agent-console'},
-		argv: spellOut(command, options),
-		flags: {...command.flags, ...everywhere},
-		booleanDefault: undefined,
-		autoHelp: false,
-		autoVersion: false,
-	});
+	const read = command.name === 'prompt' ? readDirectly : readWithMeow;
+	const flags = await read(check(command, options), {...command.flags, ...everywhere});
 	if (input.length > command.maxInput && !flags.help) {
 		const problem = named ? 'Too many arguments.' : 'Unknown command, or too many arguments.';
 		throw misuse(command, `${problem} Put quotes around text that has spaces.`);

@@ -5,7 +5,7 @@ import {flush, note, print, watchOutput} from '../script/output.js';
 import {parseArguments} from './arguments.js';
 
 async function run(argv: readonly string[]): Promise<number> {
-	const {command, input, flags} = parseArguments(argv);
+	const {command, input, flags} = await parseArguments(argv);
 	if (!flags.help && !flags.version) return command.run(input, flags);
 	print(`${flags.help ? command.help : manifest.version}\n`);
 	return 0;
