@@ -1,0 +1,84 @@
+import {execFileSync} from 'node:child_process';
+import {readFileSync} from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {freePort} from '../support/nats.js';
+import {cliPath, runCli} from '../support/pty.js';
+import {newUser, startNkeyServer} from '../support/secure-servers.js';
+import {asLimited, limitedUser, startBus} from './support.js';
+
+const nowhere = async () => ['-s', `127.0.0.1:${await freePort()}`];
+
+test('help and version', async () => {
+	const [whole, one, version] = await Promise.all(
+		[['-h'], ['help', 'prompt'], ['--version']].map(args => runCli(args)),
+	);
+	expect(whole).toMatchObject({code: 0, stdout: expect.stringContaining('agent-console whoami')});
+	expect(one).toMatchObject({code: 0, stdout: expect.stringContaining('--idle-timeout')});
+	expect(version?.stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+});
+
+test('without a terminal, the interactive commands point at the others', async () => {
+	const server = await nowhere();
+	for (const result of await Promise.all([server, ['host', ...server], ['demo']].map(args => runCli(args)))) {
+		expect(result).toMatchObject({code: 2, stdout: '', stderr: expect.stringContaining('list, watch, prompt')});
+	}
+});
+
+test('bad usage and files exit 2 before connecting, in one line that hides seeds', async () => {
+	const [server, {seed}] = [await nowhere(), newUser()];
+	const lines = [[], [' ', 'x'], ['a', ''], ['a', 'x', '--expect', ' '], ['a', 'x', '--idle-timeout', '0']];
+	const results = [...lines, ['a', 'x', '--attach', seed]].map(args => runCli(['prompt', ...server, ...args]));
+	for (const {code, stderr} of await Promise.all(results)) {
+		expect([code, stderr]).toEqual([2, expect.stringMatching(/^agent-console: .*\n$/)]);
+		expect(stderr).not.toContain(seed);
+	}
+});
+
+test('with no server, each script command exits 3 and points at the demo', async () => {
+	const server = await nowhere();
+	const lines = [['list'], ['watch'], ['whoami'], ['prompt', 'a', 'b']];
+	for (const result of await Promise.all(lines.map(args => runCli([...args, ...server])))) {
+		expect(result).toMatchObject({code: 3, stdout: '', stderr: expect.stringContaining('agent-console demo')});
+	}
+});
+
+test('the script commands never load React', () => {
+	const loaded = new Map<string, string>();
+	function load(file: string) {
+		if (loaded.has(file)) return;
+		const text = readFileSync(file, 'utf8');
+		loaded.set(file, text);
+		const imports =
+			/(?:from |import )"(\.[^"]+-\w{8}\.js)"|import\("(\.[^"]*\/(?:main|list|watch|prompt|whoami)-[^"]+)"/g;
+		for (const [, eager, lazy] of text.matchAll(imports)) load(path.resolve(path.dirname(file), eager ?? lazy ?? ''));
+	}
+
+	load(cliPath);
+	const all = [...loaded.values()].join('\n');
+	expect(all).toContain('function runPrompt');
+	expect(/node_modules\/(react|ink)\//.test(all)).toBe(false);
+});
+
+test('a password leaves the process list', async () => {
+	const bus = await startBus(limitedUser(''));
+	const watch = bus.spawn(['watch', ...asLimited]);
+	await expect.poll(watch.stderr).toContain('Still watching');
+	const shown = execFileSync('ps', ['-o', 'args=', '-p', String(watch.child.pid)], {encoding: 'utf8'});
+	expect(shown.trim()).toBe('agent-console');
+});
+
+test('whoami says who signs, or why not', async () => {
+	const {url, alice} = await startNkeyServer({account: 'OPS'});
+	const open = await startBus();
+	const [signed, unsigned, required, refused] = await Promise.all([
+		runCli(['whoami', '-s', url, '--nkey', alice.nkey, '--json']),
+		open.run(['whoami']),
+		open.run(['whoami', '--sender-identity', 'signed']),
+		runCli(['whoami', '-s', url]),
+	]);
+	expect(JSON.parse(signed.stdout)).toMatchObject({tls: false, signs: true, agentId: `OPS.${alice.user}`});
+	expect(unsigned).toMatchObject({code: 0, stdout: expect.stringMatching(/no \(no seed\)\nRemedy .*--nkey/)});
+	expect(required.code).toBe(2);
+	expect(refused).toMatchObject({code: 3, stderr: expect.not.stringContaining('demo')});
+});
