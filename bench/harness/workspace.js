@@ -1,0 +1,67 @@
+import {mkdirSync, mkdtempSync, rmSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import path from 'node:path';
+import {pathToFileURL} from 'node:url';
+import esbuild from 'esbuild';
+import {build} from '../../scripts/build.js';
+import {root} from '../../scripts/root.js';
+
+/** Node cannot import source/ as it is, so the parts of the benchmark that need it are bundled. */
+const bundleHelpers = outdir =>
+	esbuild.build({
+		absWorkingDir: root,
+		entryPoints: {
+			fleet: 'bench/load/main.js',
+			consumer: 'bench/load/consumer.js',
+			find: 'source/local-server/find.ts',
+			start: 'source/local-server/start.ts',
+		},
+		outdir,
+		outExtension: {'.js': '.mjs'},
+		bundle: true,
+		format: 'esm',
+		platform: 'node',
+		banner: {
+			js: "import {createRequire as requireFrom} from 'node:module'; const require = requireFrom(import.meta.url);",
+		},
+	});
+
+/** Builds everything into a temporary folder, which stays only if it is to hold profiles. */
+export async function openWorkspace(defer, {profile}) {
+	const folder = mkdtempSync(path.join(tmpdir(), 'agent-console-bench-'));
+	const inside = (...names) => path.join(folder, ...names);
+	defer(() => rmSync(profile ? inside('scratch') : folder, {recursive: true, force: true, maxRetries: 3}));
+	mkdirSync(inside('scratch'));
+	await Promise.all([
+		build({outdir: inside('build')}),
+		build({outdir: inside('scratch', 'stock'), stockInk: true}),
+		bundleHelpers(inside('scratch')),
+	]);
+
+	const helper = name => inside('scratch', `${name}.mjs`);
+	const {findNatsServer} = await import(pathToFileURL(helper('find')));
+	const {startNatsServer} = await import(pathToFileURL(helper('start')));
+	const binary = await findNatsServer({minVersion: '2.9', say: console.error});
+	let profiles = 0;
+
+	const nodeFlags = label =>
+		profile ? ['--cpu-prof', `--cpu-prof-dir=${folder}`, `--cpu-prof-name=${label}-${++profiles}.cpuprofile`] : [];
+
+	return {
+		folder,
+		helper,
+		nodeFlags,
+		libraryUrl: pathToFileURL(inside('build', 'index.js')).href,
+		startServer: () => startNatsServer({binary}),
+		/** Node's arguments for running the program. `label` names its profile. */
+		program: (label, {stockInk = false} = {}) =>
+			stockInk ? [inside('scratch', 'stock', 'cli.js')] : [...nodeFlags(label), inside('build', 'cli.js')],
+		/** A new home and nothing inherited: no contexts, and no NODE_EXTRA_CA_CERTS to pad the baseline's start. */
+		freshEnv: () => ({
+			PATH: process.env.PATH,
+			HOME: mkdtempSync(inside('scratch', 'home-')),
+			TERM: 'xterm-256color',
+			LANG: 'C.UTF-8',
+		}),
+	};
+}

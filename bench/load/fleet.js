@@ -1,0 +1,78 @@
+import {randomInt} from 'node:crypto';
+import {serviceSubject} from '../../source/protocol/subjects.ts';
+import {heartbeatSeconds, Instance, newIdentity} from './instance.js';
+
+const kinds = ['coder', 'reviewer', 'planner', 'tester', 'deployer'];
+/** Sorts before the others, so that its row is on screen. */
+const targetParts = {agent: 'author', owner: 'bench', name: 'a'};
+const beatTickMs = 5;
+
+// Scrambled, since replies that arrive in order would make the console's sorting free.
+const partsOf = serial => ({
+	agent: kinds[serial % kinds.length],
+	owner: `team${serial % 97}`,
+	name: `job-${(Math.imul(serial, 2654435761) >>> 0).toString(36)}`,
+});
+
+/** Many agents on one connection: their discovery replies, pings and heartbeats. */
+export class Fleet {
+	#instances = [];
+	#byId = new Map();
+	#serial = 0;
+
+	constructor(nc, {size, isSigned}) {
+		this.nc = nc;
+		this.isSigned = isSigned;
+		for (let slot = 0; slot < size; slot++) this.#place(slot, slot < size - 1 ? partsOf(++this.#serial) : targetParts);
+		// Last to answer, which is the worst case for whoever waits for it.
+		this.target = this.#instances.at(-1);
+
+		nc.subscribe(serviceSubject('INFO'), {
+			callback: (_, message) => {
+				for (const {info} of this.#instances) message.respond(info);
+			},
+		});
+		this.#answerById('INFO', ({info}) => info);
+		this.#answerById('PING', ({ping}) => ping);
+		this.#beatEvenly();
+	}
+
+	/** Each second, some agents restart under a new id, and some give way to one at a new address. */
+	churn({restarts, newAddresses}) {
+		setInterval(() => {
+			for (let index = 0; index < restarts + newAddresses; index++) {
+				const slot = randomInt(this.#instances.length - 1);
+				const {id, parts, identity} = this.#instances[slot];
+				this.#byId.delete(id);
+				if (index < restarts) this.#place(slot, parts, identity);
+				else this.#place(slot, partsOf(++this.#serial));
+				this.#instances[slot].beat(this.nc);
+			}
+		}, 1000);
+	}
+
+	#place(slot, parts, identity = this.isSigned ? newIdentity() : undefined) {
+		const instance = new Instance(parts, identity);
+		this.#instances[slot] = instance;
+		this.#byId.set(instance.id, instance);
+	}
+
+	#answerById(verb, replyOf) {
+		this.nc.subscribe(serviceSubject(verb, '*'), {
+			callback: (_, message) => {
+				const instance = this.#byId.get(message.subject.split('.').at(-1));
+				if (instance) message.respond(replyOf(instance));
+			},
+		});
+	}
+
+	#beatEvenly() {
+		const startedAt = performance.now();
+		const {length} = this.#instances;
+		let sent = 0;
+		setInterval(() => {
+			const due = ((performance.now() - startedAt) * length) / (heartbeatSeconds * 1000);
+			while (sent < due) this.#instances[sent++ % length].beat(this.nc);
+		}, beatTickMs);
+	}
+}

@@ -1,0 +1,53 @@
+import {generateKeyPairSync, randomBytes, sign} from 'node:crypto';
+import {headers} from '@nats-io/transport-node';
+import {encodeKey} from '../../source/identity/nkey-codec.ts';
+import {registrationMetadata} from '../../source/identity/registration.ts';
+import {senderHeaderName, signSender, timestamp} from '../../source/identity/sender-header.ts';
+import {formatAddress, protocolVersion, subjectFor} from '../../source/protocol/subjects.ts';
+
+export const heartbeatSeconds = 30;
+
+export function newIdentity() {
+	const {publicKey, privateKey} = generateKeyPairSync('ed25519', {publicKeyEncoding: {format: 'jwk'}});
+	const user = encodeKey('user', Buffer.from(publicKey.x, 'base64url'));
+	return {account: '$G', signer: {user, sign: input => sign(null, input, privateKey)}};
+}
+
+/** What one running agent would say on the bus, without a connection or a service of its own. */
+export class Instance {
+	id = randomBytes(11).toString('hex');
+
+	constructor(parts, identity) {
+		const {agent, owner, name} = parts;
+		Object.assign(this, {parts, identity, address: formatAddress(parts), promptSubject: subjectFor('prompt', parts)});
+		const proof = identity && registrationMetadata(identity, {agent, owner, promptSubject: this.promptSubject});
+		const metadata = {agent, owner, session: name, protocol_version: protocolVersion, ...proof};
+		this.service = {name: 'agents', id: this.id, version: '1.0.0', metadata};
+
+		const endpoint = verb => ({name: verb, subject: subjectFor(verb, parts), queue_group: 'agents'});
+		const limits = {max_payload: '1MB', attachments_ok: 'true', min_sender_trust: 'any'};
+		// Encoded ahead of time: a real fleet answers in parallel, so its encoding is no part of the wait.
+		this.info = Buffer.from(
+			JSON.stringify({
+				type: 'io.nats.micro.v1.info_response',
+				...this.service,
+				description: `A simulated ${agent} agent that works on ${name} for ${owner}`,
+				endpoints: [{...endpoint('prompt'), metadata: limits}, endpoint('status')],
+			}),
+		);
+	}
+
+	get ping() {
+		return JSON.stringify({type: 'io.nats.micro.v1.ping_response', ...this.service});
+	}
+
+	beat(nc) {
+		const {agent, owner, name: session} = this.parts;
+		const [sub, ts] = [subjectFor('hb', this.parts), timestamp()];
+		const fields = {agent, owner, session, instance_id: this.id, ts, interval_s: heartbeatSeconds};
+		const payload = Buffer.from(JSON.stringify(fields));
+		const signed = this.identity && headers();
+		signed?.set(senderHeaderName, signSender(this.identity, {sub, payload, ts}));
+		nc.publish(sub, payload, {headers: signed});
+	}
+}

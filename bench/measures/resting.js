@@ -1,0 +1,70 @@
+import {setTimeout as sleep} from 'node:timers/promises';
+import {openConsole, showsFleet, showsVerified} from '../harness/console.js';
+import {startBus, startHelper} from '../harness/processes.js';
+import {atMost, megabytes, percent} from '../harness/report.js';
+import {scoped} from '../harness/scope.js';
+import {meter, rssMb} from '../harness/usage.js';
+
+const settleSeconds = 3;
+/** One whole heartbeat interval, in which every agent beats once. */
+const watchSeconds = 30;
+
+async function settle(workspace, defer, fleet) {
+	const bus = await startBus(workspace, defer, fleet);
+	const bare = startHelper(workspace, defer, 'consumer');
+	await bare.call('parseHeartbeats', {url: bus.url});
+	const terminal = openConsole(workspace, defer, bus, {label: `idle-${fleet.size}`});
+	await showsFleet(terminal, bus);
+	if (fleet.isSigned) await showsVerified(terminal, bus);
+	return {bus, bare, terminal};
+}
+
+async function watch({bus, bare, terminal}) {
+	await sleep(settleSeconds * 1000);
+	const [used, bareUsed] = [meter(terminal.pid), meter(bare.pid)];
+	let rss = 0;
+	for (let second = 0; second < watchSeconds; second++) {
+		await sleep(1000);
+		rss = Math.max(rss, rssMb(terminal.pid));
+	}
+
+	const result = {cpu: used().percent, bareCpu: bareUsed().percent, rss};
+	// Discarded heartbeats would be cheap, and would leave the rows without a beat.
+	const screen = await terminal.catchUp();
+	if (screen.includes(`${bus.size} online`) && screen.includes('▂')) return result;
+	throw new Error(`the fleet was not online and beating:\n${screen}`);
+}
+
+let results;
+
+/** Both measures read one run. Its two consoles rest side by side, each on a server of its own, to halve the wait. */
+function rest(workspace) {
+	results ??= scoped(async defer => {
+		const small = await settle(workspace, defer, {size: 100});
+		const large = await settle(workspace, defer, {size: 10_000, isSigned: true});
+		return Promise.all([watch(small), watch(large)]);
+	});
+	return results;
+}
+
+export async function* idle(workspace) {
+	const [small, large] = await rest(workspace);
+	const row = (fleet, {cpu, bareCpu}, limit) => ({
+		measure: `idle CPU, ${fleet} agents`,
+		figure: percent(cpu),
+		baseline: `bare subscription: ${percent(bareCpu)}`,
+		...atMost(cpu, limit, '%'),
+	});
+	yield row('100', small, 3);
+	yield row('10,000 signed', large, 15);
+}
+
+export async function* memory(workspace) {
+	const [small, large] = await rest(workspace);
+	yield {
+		measure: 'highest memory at rest, 10,000 signed agents',
+		figure: megabytes(large.rss),
+		baseline: `100 agents: ${megabytes(small.rss)}`,
+		...atMost(large.rss, 250, ' MB'),
+	};
+}

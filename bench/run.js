@@ -1,0 +1,65 @@
+// Usage: npm run bench -- [name...] [--minutes N] [--profile]
+import {parseArgs} from 'node:util';
+import {printHeading, printRow, printSummary} from './harness/report.js';
+import {closeEverything, scoped} from './harness/scope.js';
+import {openWorkspace} from './harness/workspace.js';
+import {growth} from './measures/growth.js';
+import {lastChunk} from './measures/last-chunk.js';
+import {library} from './measures/library.js';
+import {prompt} from './measures/prompt.js';
+import {idle, memory} from './measures/resting.js';
+import {soak} from './measures/soak.js';
+import {start} from './measures/start.js';
+import {stream} from './measures/stream.js';
+
+const measures = {prompt, start, stream, 'last-chunk': lastChunk, growth, idle, memory, library, soak};
+const allNames = Object.keys(measures);
+
+function readArguments() {
+	try {
+		const options = {minutes: {type: 'string', default: '10'}, profile: {type: 'boolean', default: false}};
+		const {values, positionals} = parseArgs({options, allowPositionals: true});
+		const unknown = positionals.find(name => !allNames.includes(name));
+		if (unknown !== undefined) throw new Error(`There is no measure called "${unknown}".`);
+		if (!/^[1-9]\d*$/.test(values.minutes)) throw new Error('--minutes takes a whole number above 0.');
+		const names = positionals.length > 0 ? positionals : allNames.filter(name => name !== 'soak');
+		return {names, isDefault: positionals.length === 0, minutes: Number(values.minutes), profile: values.profile};
+	} catch (error) {
+		console.error(`${error.message}\nUsage: npm run bench -- [${allNames.join('|')}]... [--minutes N] [--profile]`);
+		process.exit(2);
+	}
+}
+
+const {names, isDefault, minutes, profile} = readArguments();
+let isInterrupted = false;
+
+function interrupt() {
+	isInterrupted = true;
+	void closeEverything().then(() => process.exit(130));
+}
+
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
+process.stdout.on('error', interrupt);
+
+await scoped(async defer => {
+	const workspace = await openWorkspace(defer, {profile});
+	const rows = [];
+	printHeading();
+	for (const name of names) {
+		try {
+			for await (const row of measures[name](workspace, {minutes})) {
+				rows.push(row);
+				printRow(name, row);
+			}
+		} catch (error) {
+			if (isInterrupted) return;
+			// A miss is a result. Only a measure that could not be taken fails the run.
+			console.error(`${name} could not be measured: ${error.message}`);
+			process.exitCode = 1;
+		}
+	}
+
+	printSummary(rows);
+	if (isDefault) console.log('The 10-minute soak was left out. Run it with: npm run bench -- soak');
+	if (profile) console.log(`Profiling slowed these figures. The profiles and their build are in ${workspace.folder}`);
+});
