@@ -3,7 +3,7 @@ import {discover} from '../caller/discover.js';
 import {type Agent, speaksOurVersion} from '../protocol/agent.js';
 import {compileFilter, searchText} from '../protocol/filter.js';
 import {inertLine} from '../text/inert.js';
-import {maskSeeds} from '../text/secrets.js';
+import {safeLine} from '../text/safe.js';
 import {truncate, widthOf} from '../text/width.js';
 import {note, print, printJson} from './script/output.js';
 import {type ScriptOptions, whyEmpty, withConnection} from './script/session.js';
@@ -26,7 +26,7 @@ function toCells(agent: Agent): string[] {
 	const version = inertLine(agent.metadata.protocol_version ?? 'none', 16);
 	const protocol = speaksOurVersion(agent.metadata) ? version : `${version} (other version)`;
 	const cells = [agent.address, agent.instanceId, trustOf(agent), protocol, agent.description];
-	return cells.map(cell => inertLine(maskSeeds(cell), 400));
+	return cells.map(cell => safeLine(cell, 400));
 }
 
 function toTable(rows: readonly string[][], columns = Number.POSITIVE_INFINITY): string {

@@ -5,8 +5,7 @@ import {explain} from '../connection/explain.js';
 import {Link} from '../connection/link.js';
 import {Failure} from '../protocol/failure.js';
 import {compileFilter, searchText} from '../protocol/filter.js';
-import {inertLine} from '../text/inert.js';
-import {maskSeeds} from '../text/secrets.js';
+import {safeLine} from '../text/safe.js';
 import {note, outputLost, print, printJson} from './script/output.js';
 import {type ScriptOptions, whyEmpty, withConnection} from './script/session.js';
 
@@ -18,7 +17,7 @@ const fewAddresses = 10;
 function report({agent: {address, instanceId}, liveness}: Instance, isJson: boolean): void {
 	const time = new Date().toISOString();
 	if (isJson) printJson({event: liveness, address, instanceId, time});
-	else print(`${time}  ${liveness.padEnd(7)}  ${inertLine(maskSeeds(`${address}  ${instanceId}`), 600)}\n`);
+	else print(`${time}  ${liveness.padEnd(7)}  ${safeLine(`${address}  ${instanceId}`, 600)}\n`);
 }
 
 function followLink(nc: Connection, fail: (failure: Failure) => void): void {

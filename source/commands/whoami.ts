@@ -2,8 +2,7 @@ import {type Connection, isTls, settingsOf} from '../connection/connect.js';
 import {type Signing, signingOf} from '../connection/signing.js';
 import {formatAgentId} from '../identity/agent-id.js';
 import {Failure} from '../protocol/failure.js';
-import {inertLine} from '../text/inert.js';
-import {maskSeeds} from '../text/secrets.js';
+import {safeLine} from '../text/safe.js';
 import {print, printJson} from './script/output.js';
 import {type ScriptOptions, withConnection} from './script/session.js';
 
@@ -36,7 +35,7 @@ function toText(facts: ReturnType<typeof describe>): string {
 		Remedy: facts.remedy,
 	};
 	return Object.entries(rows)
-		.map(([label, value]) => (value === null ? '' : `${label.padEnd(10)}${inertLine(maskSeeds(value), 600)}\n`))
+		.map(([label, value]) => (value === null ? '' : `${label.padEnd(10)}${safeLine(value, 600)}\n`))
 		.join('');
 }
 

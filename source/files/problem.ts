@@ -1,6 +1,5 @@
 import {Failure} from '../protocol/failure.js';
-import {inertLine} from '../text/inert.js';
-import {maskSeeds} from '../text/secrets.js';
+import {safeLine} from '../text/safe.js';
 
 const notAFolder = 'part of the path is a file, not a folder. Check the path.';
 const denied = 'permission denied. Check its owner and mode.';
@@ -23,7 +22,7 @@ export const codeOf = (error: unknown): string | undefined => (error as NodeJS.E
 
 /** `action` completes "Cannot …", and `cause` ends with the remedy. */
 export const cannot = (action: string, path: string, cause: string): Failure =>
-	new Failure('invalid', `Cannot ${action} ${inertLine(maskSeeds(path))}: ${cause}`);
+	new Failure('invalid', `Cannot ${action} ${safeLine(path)}: ${cause}`);
 
 /** Runs some file work, and puts a system error from it in a person's words. */
 export function explaining<T>(action: string, path: string, work: () => T): T {

@@ -1,5 +1,6 @@
 import {type Block, textBlocks} from '../text/block.js';
 import {safe, safeLine} from '../text/safe.js';
+import {maskSeedStarts} from '../text/secrets.js';
 import {style} from '../text/style.js';
 import type {WireEntry, WireLog} from '../transcript/wire-log.js';
 
@@ -13,7 +14,7 @@ function entryBlocks(entry: WireEntry): Block[] {
 			paint: isOurs ? style.blue : style.cyan,
 		}),
 		...textBlocks(safe(headers), {prefix: '  ', paint: style.yellow}),
-		...textBlocks(safe(payload), {prefix: '  '}),
+		...textBlocks(safe(maskSeedStarts(payload)), {prefix: '  '}),
 	];
 	rendered.set(entry, blocks);
 	return blocks;

@@ -6,8 +6,15 @@ export const safe = (text: string): string => inert(maskSeeds(text));
 
 export const safeLine = (text: string, maxLength?: number): string => inertLine(maskSeeds(text), maxLength);
 
-/** What could still turn out to be a seed. One that is long enough already is masked as it stands. */
-const unfinishedSeed = /S(?:[UAO][A-Z2-7]{0,55})?$/;
+const seedLength = 58;
+
+/** Where the end of a text begins to look like a seed that the next chunk may go on with. */
+function startOfUnfinishedSeed(text: string): number {
+	let start = text.length;
+	while (/[A-Z2-7]/.test(text.charAt(start - 1))) start--;
+	const offset = text.slice(start).search(/S(?:[UAO]|$)/);
+	return offset < 0 ? text.length : start + offset;
+}
 
 /** `safe` for text that arrives in chunks, which may divide an escape sequence or a seed. */
 export class SafeStream {
@@ -15,9 +22,11 @@ export class SafeStream {
 	#held = '';
 
 	push(chunk: string): string {
-		const text = maskSeeds(this.#held + this.#inert.push(chunk));
-		this.#held = unfinishedSeed.exec(text.slice(-57))?.[0] ?? '';
-		return text.slice(0, text.length - this.#held.length);
+		const text = this.#held + this.#inert.push(chunk);
+		const start = startOfUnfinishedSeed(text);
+		// A longer run is masked whole, so its tail need not be kept.
+		this.#held = text.slice(start, start + seedLength);
+		return maskSeeds(text.slice(0, start));
 	}
 
 	end(): string {

@@ -6,14 +6,13 @@ import {decodeActivity} from '../../protocol/activity.js';
 import type {Attachment} from '../../protocol/envelope.js';
 import {AgentError, type Failure, messageOf} from '../../protocol/failure.js';
 import {describeSize} from '../../protocol/sizes.js';
-import {inertLine} from '../../text/inert.js';
+import {safeLine} from '../../text/safe.js';
 import {maskSeeds} from '../../text/secrets.js';
 import {exitCodeOf, kindOf} from '../script/exit-codes.js';
 import {note, printJson} from '../script/output.js';
 import {ReplyText} from './reply-text.js';
 
 // A seed that has been cut short no longer looks like one, so masking comes first.
-const oneLine = (text: string): string => inertLine(maskSeeds(text));
 
 function describeStatus(status: string): string {
 	const activity = decodeActivity(status);
@@ -46,7 +45,7 @@ export class Reporter {
 			this.#files(event.query.attachments);
 		} else if (event.type === 'status') {
 			if (this.options.isJson) printJson({type: 'status', status: event.status});
-			else if (event.status !== 'ack') note(oneLine(describeStatus(event.status)));
+			else if (event.status !== 'ack') note(safeLine(describeStatus(event.status)));
 		} else if (event.type === 'gap' || event.type === 'warning') {
 			this.#json(event);
 			note(event.message);
@@ -68,7 +67,7 @@ export class Reporter {
 		for (const {filename, content} of attachments) {
 			const {path, fate} = this.#save(filename, content);
 			this.#json({type: 'file', name: filename, size: content.length, path});
-			note(`file: ${oneLine(filename)} (${describeSize(content.length)}), ${fate}`);
+			note(`file: ${safeLine(filename)} (${describeSize(content.length)}), ${fate}`);
 		}
 	}
 

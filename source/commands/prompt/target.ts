@@ -4,8 +4,7 @@ import {Link} from '../../connection/link.js';
 import type {Agent} from '../../protocol/agent.js';
 import {Failure} from '../../protocol/failure.js';
 import {isNamedBy, matchTarget, shortAddress} from '../../protocol/filter.js';
-import {inertLine} from '../../text/inert.js';
-import {maskSeeds} from '../../text/secrets.js';
+import {safeLine} from '../../text/safe.js';
 import {whyEmpty} from '../script/session.js';
 
 const maxCandidates = 20;
@@ -16,7 +15,7 @@ const isSpelledBy = (agent: Agent, target: string): boolean =>
 
 function ambiguity(target: string, agents: readonly Agent[]): Failure {
 	const addresses = agents.map(({address}) => address).sort();
-	const lines = addresses.slice(0, maxCandidates).map(address => `  ${inertLine(maskSeeds(address))}`);
+	const lines = addresses.slice(0, maxCandidates).map(address => `  ${safeLine(address)}`);
 	if (addresses.length > lines.length) lines.push(`  and ${addresses.length - lines.length} more`);
 	return new Failure('invalid', `"${target}" matches ${addresses.length} addresses. Name one:\n${lines.join('\n')}`);
 }
