@@ -21,7 +21,7 @@ function toggleHosting({app}: Context): void {
 	}
 }
 
-export const hostingActions: Action[] = [
+export const requestActions: Action[] = [
 	{
 		description: 'ask the caller a question',
 		command: 'ask',
@@ -43,6 +43,9 @@ export const hostingActions: Action[] = [
 		unavailable: needsRequest,
 		run: ({app}, reason) => app.focus.request?.decline(reason),
 	},
+];
+
+export const hostingActions: Action[] = [
 	{description: 'switch host mode on or off', command: 'host', run: toggleHosting},
 	{
 		description: 'turn new requests back with error 409',

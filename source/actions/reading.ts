@@ -87,6 +87,11 @@ function exportThread({app}: Context, argument: string): void {
 	);
 }
 
+function cannotClear({app: {focus, inbox}}: Context): string | false {
+	if (!focus.conversation) return inbox.waiting.length > 0 && 'Answer or decline the requests in the inbox first.';
+	return focus.conversation.isListening && 'A reply is still open. Stop listening first, with Ctrl+C.';
+}
+
 function clear({app: {focus, inbox}}: Context): void {
 	const {conversation} = focus;
 	const question = `Delete ${conversation ? `the conversation with ${conversation.title}` : 'all ended inbox requests'}, from history too?`;
@@ -191,9 +196,7 @@ export const readingActions: Action[] = [
 	{
 		description: 'delete this conversation and its history',
 		command: 'clear',
-		unavailable: context =>
-			needsTurns(context) ||
-			(context.app.focus.thread?.isListening && 'A reply is still open. Stop listening first, with Ctrl+C.'),
+		unavailable: context => needsTurns(context) || cannotClear(context),
 		run: clear,
 	},
 ];

@@ -3,7 +3,7 @@ import {sendActions} from './answering.js';
 import {composingActions} from './composing.js';
 import {controllerActions} from './controllers.js';
 import {fleetActions} from './fleet.js';
-import {hostingActions} from './hosting.js';
+import {hostingActions, requestActions} from './hosting.js';
 import {movingActions, paneActions} from './moving.js';
 import {overlayActions} from './overlays.js';
 import {paletteActions} from './palette.js';
@@ -12,6 +12,7 @@ import {readingActions} from './reading.js';
 
 /** Everything that a person can do. A key goes to the first action that applies, and the footer keeps this order. */
 export const actions: readonly Action[] = [
+	...requestActions,
 	...sendActions,
 	...composingActions,
 	...paneActions,

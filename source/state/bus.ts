@@ -72,8 +72,9 @@ export class Bus {
 	/** Asks again, since the answer can change with a reconnect, and a failure is only cached for a while. */
 	async checkSigning(): Promise<void> {
 		if (!this.session || !this.isUp) return;
+		const before = this.signing;
 		this.signing = await signingOf(this.session.nc);
-		this.listeners.onChange();
+		if (this.signing.signs !== before?.signs) this.listeners.onChange();
 	}
 
 	async close(): Promise<void> {

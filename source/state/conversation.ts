@@ -18,7 +18,6 @@ export class Conversation extends Thread {
 	/** The last turn went wrong, and the person has not looked since. */
 	hasFailed = false;
 	readonly #live = new Set<LiveTurn>();
-	#isSending = false;
 	#recalled = 0;
 
 	constructor(
@@ -34,7 +33,7 @@ export class Conversation extends Thread {
 
 	/** A stalled turn is still listened to, but no longer holds up the next. */
 	get isBusy(): boolean {
-		return this.#isSending || [...this.#live].some(({turn}) => !turn.setback);
+		return this.sending !== undefined || [...this.#live].some(({turn}) => !turn.setback);
 	}
 
 	override get isListening(): boolean {
@@ -56,8 +55,9 @@ export class Conversation extends Thread {
 	 * Resolves with the turn once it is under way, and rejects if nothing was sent. `onRest` hears when it ends or
 	 * stalls.
 	 */
-	async send({text, files}: Outgoing, onRest: (isUnsent: boolean) => void): Promise<Turn> {
-		this.#isSending = true;
+	async send(outgoing: Outgoing, onRest: (isUnsent: boolean) => void): Promise<Turn> {
+		const {text, files} = outgoing;
+		this.sending = outgoing;
 		try {
 			const agent = this.#requireAgent();
 			const attachments = files.length > 0 ? readFiles(files, this.fileLimit()) : [];
@@ -81,7 +81,7 @@ export class Conversation extends Thread {
 			void live.follow();
 			return live.turn;
 		} finally {
-			this.#isSending = false;
+			this.sending = undefined;
 			this.world.changed();
 		}
 	}
@@ -122,8 +122,8 @@ export class Conversation extends Thread {
 		return payloadLimit(this.world.bus.require().nc, agent);
 	}
 
-	protected override unsentText(): string {
-		return [...this.queue.map(({text}) => text), this.draft.text].filter(Boolean).join('\n');
+	protected override unsentTexts(): string[] {
+		return [...this.queue.map(({text}) => text), this.draft.text];
 	}
 
 	#prompts(): string[] {

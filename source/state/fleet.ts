@@ -126,7 +126,7 @@ export class Fleet {
 		this.selection.select(this.listed, row);
 	}
 
-	/** Returns how many went. One with a draft or an open stream stays. History is not touched. */
+	/** Returns how many went. One stays if anything would be lost with it. */
 	clearOffline(): number {
 		const before = this.size;
 		this.world.bus.session?.tracker.forgetOffline();
@@ -134,7 +134,8 @@ export class Fleet {
 		for (const row of this.#rows.values()) {
 			const {conversation} = row;
 			const isBusy = conversation && (conversation.isListening || !conversation.draft.isEmpty);
-			if (row.liveness === 'offline' && !isBusy) this.#remove(row);
+			const isOnlyCopy = !this.world.history && conversation?.transcript.isEmpty === false;
+			if (row.liveness === 'offline' && !isBusy && !isOnlyCopy) this.#remove(row);
 		}
 
 		this.arrange({});

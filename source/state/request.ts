@@ -36,7 +36,6 @@ export class Request extends Thread {
 	readonly #recorder: Recorder;
 	#release: (error?: RequestRejectedError) => void = () => {};
 	#leftAt?: number;
-	#isSending = false;
 
 	constructor(
 		world: World,
@@ -132,7 +131,7 @@ export class Request extends Thread {
 	#requireWaiting(): void {
 		const {verdict} = this.turn;
 		if (verdict) throw new Failure('invalid', `This request is over (${verdict.outcome}), so nothing was sent.`);
-		if (this.#isSending) throw new Failure('invalid', 'Still sending what you wrote before. Try again in a moment.');
+		if (this.sending) throw new Failure('invalid', 'Still sending what you wrote before. Try again in a moment.');
 		this.world.bus.require();
 	}
 
@@ -140,7 +139,7 @@ export class Request extends Thread {
 		const text = isFinal ? outgoing.text : `${outgoing.text}\n`;
 		try {
 			const attachments = readFiles(outgoing.files, this.fileLimit());
-			this.#isSending = true;
+			this.sending = outgoing;
 			const delivery = await this.stream.deliver({text, attachments}, {isFinal});
 			if (delivery !== 'not delivered') {
 				this.#recorder.text(text);
@@ -152,7 +151,7 @@ export class Request extends Thread {
 			this.restore(outgoing);
 			this.world.notices.fail(error);
 		} finally {
-			this.#isSending = false;
+			this.sending = undefined;
 			this.saveDraft();
 		}
 	}
@@ -176,7 +175,7 @@ export class Request extends Thread {
 	async #probe(): Promise<void> {
 		const delivery = await this.stream.probe().catch(() => 'unconfirmed');
 		// A caller that has just had our reply stops listening, which is not leaving.
-		if (delivery !== 'unconfirmed' && !this.#isSending && !this.turn.ending) this.#setPresence(delivery === 'sent');
+		if (delivery !== 'unconfirmed' && !this.sending && !this.turn.ending) this.#setPresence(delivery === 'sent');
 	}
 
 	#setPresence(isPresent: boolean): void {

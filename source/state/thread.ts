@@ -17,6 +17,8 @@ export abstract class Thread {
 	/** Attached to the draft. They are read only when it is sent. */
 	files: readonly FileToSend[] = [];
 	readonly viewport = new Viewport({blocks: () => this.blocks(), loadOlder: () => this.transcript.loadOlder()});
+	/** Taken from the draft, and not yet known to have left. */
+	sending?: Outgoing;
 	isUnread = false;
 	abstract readonly title: string;
 	#savedDraft = '';
@@ -76,13 +78,13 @@ export abstract class Thread {
 	}
 
 	saveDraft(): void {
-		const text = this.unsentText();
+		const text = [this.sending?.text, ...this.unsentTexts()].filter(Boolean).join('\n');
 		if (text !== this.#savedDraft) this.world.history?.saveDraft(this.key, text);
 		this.#savedDraft = text;
 	}
 
-	protected unsentText(): string {
-		return this.draft.text;
+	protected unsentTexts(): string[] {
+		return [this.draft.text];
 	}
 
 	protected takeDraft(): Outgoing {

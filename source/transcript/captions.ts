@@ -39,7 +39,7 @@ export function askerCaption({from, opening, look}: Turn): string {
 	if (!from) return `${style.bold(style.blue('you'))}  ${time}`;
 	return [
 		`${style.bold(style.cyan(senderLabel(from)))}  ${trustPaint[from.trust](from.trust)}  ${time}`,
-		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'} ${from.id}`),
+		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'}\u00a0${from.id}`),
 		from.name && style.dim(`unproved name: "${from.name}"`),
 	]
 		.filter(Boolean)

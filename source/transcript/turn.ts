@@ -111,7 +111,7 @@ export class Turn {
 			if (excess <= 0 || (part instanceof QueryPart && part.isAnswerable)) return true;
 			const {size} = part;
 			const staysInPart = part instanceof TextPart && (size > excess || part === this.#openText);
-			if (staysInPart) this.isTrimmed = part.markdown.trim(Math.max(0, size - excess)) || this.isTrimmed;
+			if (staysInPart) this.isTrimmed = part.markdown.trim(Math.max(0, size - excess - partOverhead)) || this.isTrimmed;
 			else this.isTrimmed = true;
 			excess -= staysInPart ? size - part.size : size;
 			return staysInPart;

@@ -100,7 +100,8 @@ export class Viewport {
 	}
 
 	#search(needle: string, from: Position, direction: -1 | 1): Position | undefined {
-		for (let index = from.index; index >= 0 && index < this.#blocks.length; index += direction) {
+		const start = Math.min(from.index, this.#blocks.length - 1);
+		for (let index = start; index >= 0 && index < this.#blocks.length; index += direction) {
 			// The source rules out most blocks without rendering them. Short live ones have none.
 			const source = this.#blocks[index]?.source.toLowerCase();
 			if (source && !source.includes(needle)) continue;

@@ -39,6 +39,7 @@ function trayOf({focus: {thread, conversation}}: App): string[] {
 }
 
 function placeholderOf({focus}: App): string {
+	if (focus.thread?.sending && !focus.card) return 'sending…';
 	if (focus.pane !== 'composer') return '';
 	if (focus.card) return 'your answer, exactly as typed';
 	return focus.request?.isWaiting ? 'your reply, or /ask /say /decline' : '';

@@ -5,7 +5,7 @@ import {type Paint, style} from '../text/style.js';
 import {roughly, stopwatch} from '../text/time.js';
 import {graphemes, truncate, widthOf} from '../text/width.js';
 import {trustPaint} from '../transcript/captions.js';
-import {spread} from './border.js';
+import {firstFitting, spread} from './border.js';
 
 const stripLength = 6;
 
@@ -38,10 +38,11 @@ export function availabilityOf({lead, liveness}: FleetRow): string {
 }
 
 /** The one thing most worth knowing about a row, unless all is quiet. */
-function stateOf(row: FleetRow, now: number): string {
+function stateOf(row: FleetRow, now: number, room: number): string {
 	const {conversation, liveness} = row;
 	const [question] = conversation?.questions ?? [];
-	if (question) return style.bold(style.yellow(`waiting ${stopwatch(now - question.since)}`));
+	if (question)
+		return style.bold(style.yellow(firstFitting([`waiting ${stopwatch(now - question.since)}`, 'waiting'], room)));
 	if (liveness === 'offline' || liveness === 'unknown') return style.dim(liveness);
 	if (conversation?.isBusy) return style.cyan('streaming');
 	if (conversation?.hasFailed) return style.red('failed');
@@ -69,12 +70,12 @@ export function fleetLine(app: App, row: FleetRow, width: number, now: number): 
 
 	const lastBeat = lead?.beats.at(-1);
 	const age = style.dim((lastBeat === undefined ? '' : roughly(now - lastBeat)).padStart(3));
-	const state = stateOf(row, now);
+	const room = width - 2 - widthOf(suffix);
+	const state = stateOf(row, now, room - widthOf(row.label) - 1);
 	const rich = state || (lead ? `${paint(beatStrip(lead, now))} ${age}` : '');
 	const badge = trust ? trustPaint[trust](trustGlyphs[trust]) : ' ';
 	const word = trust ? trustPaint[trust](trust.padEnd(8)) : ' '.repeat(8);
 
-	const room = width - 2 - widthOf(suffix);
 	const options = [width >= 50 && `${rich} ${word}`, `${rich} ${badge}`, `${state || age} ${badge}`, state || badge];
 	const right = options.find(option => option && widthOf(row.label) + 1 + widthOf(option) <= room) || state || badge;
 	const label = shorten(row.label, room - widthOf(right) - 1);

@@ -5,7 +5,7 @@ import type {Choice} from '../state/overlay.js';
 import {style} from '../text/style.js';
 import {fit, widthOf} from '../text/width.js';
 import {wrap} from '../text/wrap.js';
-import {selectedRow} from './border.js';
+import {selectedRow, spread} from './border.js';
 import {inputPanel, type Panel} from './composer.js';
 
 const maxMenuRows = 8;
@@ -23,7 +23,8 @@ function menuRows(choices: readonly Choice[], index: number, width: number, heig
 	const column = Math.min(Math.floor(width / 2), Math.max(18, ...shown.map(({label}) => widthOf(label))) + 2);
 	return shown.map(({label, detail = '', isDimmed}, line) => {
 		const row = ` ${fit(isDimmed ? style.dim(label) : label, column)}${style.dim(detail)}`;
-		return top + line === index ? selectedRow(row, width) : row;
+		if (top + line !== index) return row;
+		return selectedRow(spread(row, choices.length > height ? `${index + 1}/${choices.length} ` : '', width), width);
 	});
 }
 

@@ -60,13 +60,14 @@ export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layou
 	if (focus.overlay?.type === 'page') return frame;
 
 	const hasOnePane = columns < twoPaneColumns || focus.isChatOnly;
-	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : clamp(Math.round(columns * 0.38), 34, 60);
+	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : clamp(Math.round(columns * 0.4), 36, 60);
 	const sidebar = sidebarWidth > 0 ? sidebarOf(app, sidebarWidth, y, bodyHeight) : undefined;
 	const chat = sidebarWidth < columns ? chatOf(app, columns - sidebarWidth, y, bodyHeight) : undefined;
 	const typing = chat && focus.pane === 'composer' && !focus.overlay ? chat.composer?.cursor : undefined;
 	const x = sidebarWidth + (focus.isChatOnly ? 0 : 2);
 	const cursor = chat && typing ? {x: x + typing.x, y: chat.y + chat.height + 1 + typing.y} : footerCursor;
-	return {...frame, sidebar, chat, cursor};
+	const isOnScreen = cursor && cursor.x < columns && cursor.y < rows;
+	return {...frame, sidebar, chat, cursor: isOnScreen ? cursor : undefined};
 }
 
 export function spotAt({sidebar, chat}: Layout, x: number, y: number): Spot | undefined {
