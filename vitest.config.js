@@ -4,6 +4,8 @@ export default defineConfig({
 	test: {
 		include: ['test/**/*.test.{ts,tsx}'],
 		globalSetup: 'test/support/global-setup.ts',
+		// Most tests wait on a server or a terminal, so there can be more workers than cores.
+		maxWorkers: 4,
 		hookTimeout: 30_000,
 		testTimeout: 30_000,
 		expect: {poll: {timeout: 10_000, interval: 20}},

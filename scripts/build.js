@@ -12,14 +12,12 @@ const banner = `import {createRequire as createBundleRequire} from 'node:module'
 const require = createBundleRequire(import.meta.url);`;
 
 function entryPoints() {
-	const demos = (existsSync(path.join(root, 'demos')) ? readdirSync(path.join(root, 'demos')) : []).filter(name =>
-		name.endsWith('.ts'),
-	);
+	const demos = readdirSync(path.join(root, 'demos')).filter(name => name.endsWith('.ts'));
 	return [
 		{in: 'source/cli.ts', out: 'cli'},
 		{in: 'source/index.ts', out: 'index'},
 		...demos.map(name => ({in: `demos/${name}`, out: `demos/${path.basename(name, '.ts')}`})),
-	].filter(entry => existsSync(path.join(root, entry.in)));
+	];
 }
 
 /** A program that is starting meanwhile sees the old file or the new one, never a part. */

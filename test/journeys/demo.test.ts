@@ -1,0 +1,24 @@
+import {readdirSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {temporaryFolder} from '../support/cleanup.js';
+import {runCli, startConsole} from '../support/pty.js';
+import {command, send} from './support.js';
+
+test('the demo hosts and signs on its own server, ignores the user’s settings and leaves nothing behind', async () => {
+	const temporary = temporaryFolder();
+	const env = {TMPDIR: temporary, NATS_CONTEXT: 'missing', NATS_CREDS: '/missing.creds'};
+	const ui = startConsole({args: ['demo'], env, cols: 120});
+	await ui.waitFor(/\? deployer\/scripted\/release +verified/);
+	expect(ui.screen()).toMatch(/signing as U.*hosting human\/you\/demo/);
+	ui.press('ctrl+o');
+	send(ui, 'yes');
+	await ui.waitFor('sent · after');
+
+	await command(ui, 'whoami');
+	await ui.waitFor(/127\.0\.0\.1:\d+/);
+	const [address] = /127\.0\.0\.1:\d+/.exec(ui.screen());
+	ui.press('escape', 'ctrl+c');
+	expect((await ui.exited).exitCode).toBe(0);
+	expect([...readdirSync(temporary), ...readdirSync(ui.home)]).toEqual([]);
+	expect((await runCli(['list', '-s', address])).code).toBe(3);
+});

@@ -1,0 +1,47 @@
+import {mockAgent} from '../support/mock-agent.js';
+import {startServer} from '../support/nats.js';
+import {startConsole} from '../support/pty.js';
+
+export const consoleOn = (server, args = [], options = {}) =>
+	startConsole({cols: 120, rows: 32, ...options, args: [...args, '-s', server.url]});
+
+/** A console whose composer is open on one agent that the test drives. */
+export async function chatting({agent: agentOptions = {}, ...options} = {}) {
+	const server = await startServer();
+	const agent = await mockAgent(server, agentOptions);
+	const ui = await openOn(server, agent, options);
+	return {server, agent, ui};
+}
+
+export async function openOn(server, agent, options = {}) {
+	const ui = consoleOn(server, [agent.address], options);
+	await ui.waitFor(new RegExp(`${agent.address} +online`));
+	return ui;
+}
+
+export function send(ui, text) {
+	ui.type(text);
+	ui.press('enter');
+}
+
+/** Sends a prompt and gives the request as the agent sees it. */
+export function ask(ui, agent, text = 'go') {
+	send(ui, text);
+	return agent.nextRequest();
+}
+
+export async function command(ui, line) {
+	ui.press('ctrl+p');
+	ui.type(line);
+	await ui.waitFor(`:${line.slice(0, 20)}`.trimEnd());
+	ui.press('enter');
+}
+
+/** The texts that were given to the clipboard. */
+export const copied = ui =>
+	[...ui.raw().matchAll(/\x1b\]52;c;([\w+/=]*)/g)].map(([, data]) => Buffer.from(data, 'base64').toString());
+
+export function clickOn(ui, text) {
+	const y = ui.lines().findIndex(line => line.includes(text));
+	ui.write(`\x1b[<0;${ui.lines()[y].indexOf(text) + 1};${y + 1}M`);
+}
