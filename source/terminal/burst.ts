@@ -10,6 +10,7 @@ const maxTypedAtOnce = 1000;
 // These match a read's outline, in which `a` is a printable character and `!` any other input.
 const pasted = /\r\n|a[\t\n]*\r+[a\t]/;
 const undecided = /a[a\t\n]*\r+$/y;
+const onlyText = /^.[\t\n]*a[a\t\n]*$/;
 
 function outlineOf({source, input}: Token): string {
 	if (source === '\r' || source === '\n' || source === '\t') return source;
@@ -21,7 +22,7 @@ const inputsOf = (tokens: Token[]): Input[] => tokens.flatMap(token => token.inp
 /** Recognises by its speed a paste that the terminal did not bracket, so that its line ends never act as Enter. */
 export class BurstDetector {
 	readonly #alarm = new Alarm();
-	/** Text and a carriage return: a line that was entered, or the first line of a paste. */
+	/** Several characters at once, or text and a carriage return: typing on a slow link, or the start of a paste. */
 	#held: Token[] = [];
 	#burst: string | undefined;
 	#textAt = Number.NEGATIVE_INFINITY;
@@ -30,6 +31,7 @@ export class BurstDetector {
 
 	push(arrived: Token[]): void {
 		const wasHolding = this.#held.length > 0;
+		const wasHoldingEnter = this.#held.at(-1)?.source === '\r';
 		const tokens = [...this.#held, ...arrived];
 		const before = performance.now() - this.#textAt < enterWait || wasHolding ? 'a' : '!';
 		const outline = before + tokens.map(outlineOf).join('');
@@ -42,12 +44,16 @@ export class BurstDetector {
 		}
 
 		undecided.lastIndex = Math.max(runStart, outline.indexOf('a', runStart));
-		const ready = undecided.test(outline) ? Math.max(0, runStart - 1) : tokens.length;
+		const endsInEnter = undecided.test(outline);
+		// A key that comes alone never waits.
+		const isFragment = tokens.length > 1 && onlyText.test(outline);
+		const ready = endsInEnter || isFragment ? Math.max(0, runStart - 1) : tokens.length;
 		this.#held = tokens.slice(ready);
 		if (tokens.length > 0) this.#textAt = /a[\t\n]*$/.test(outline) ? performance.now() : Number.NEGATIVE_INFINITY;
-		// A held-down Enter must not put the deadline off.
+		// A held-down key must not put the deadline off.
+		const isNews = endsInEnter ? !wasHoldingEnter : arrived.length > 1;
 		if (this.#held.length === 0) this.#alarm.cancel();
-		else if (!wasHolding || ready > 0) this.#alarm.set(enterWait, () => this.#release());
+		else if (isNews || ready > 0) this.#alarm.set(enterWait, () => this.#release());
 		this.#send(inputsOf(tokens.slice(0, ready)));
 	}
 

@@ -116,6 +116,16 @@ test('an unbracketed paste outlasts short pauses, and holds no shortcuts', () =>
 	expect(names(feed('x'.repeat(2000), settle))).toEqual(['paste']);
 });
 
+test('an unbracketed paste that is split within its first line triggers no key', () => {
+	expect(feed('/us', 20, 'r/bin', 20, '\r', 20, 'ls', settle)).toEqual([{type: 'paste', text: '/usr/bin\nls'}]);
+});
+
+test('keys that arrive together wait briefly, and a held-down key does not keep them waiting', () => {
+	expect(names(feed('/q', 40))).toEqual(['/', 'q']);
+	expect(names(feed('j', 5, 'j'))).toEqual(['j', 'j']);
+	expect(names(feed('jj', 20, 'j', 20, 'j'))).toEqual(['j', 'j', 'j', 'j']);
+});
+
 test('a paste that never ends gives the keyboard back', () => {
 	expect(feed('\x1b[200~half', settle, '\r')).toEqual([
 		{type: 'paste', text: 'half'},
