@@ -1,0 +1,26 @@
+import './support/concurrent.js';
+import {expect, test} from 'vitest';
+import {askHost, eventually, stage, startTurn} from './support/stage.js';
+
+test.concurrent.each(['closing the window', 'SIGHUP', 'SIGTERM'] as const)('%s sends no typed answer', async way => {
+	const {agent, ui} = await stage({isHosting: true});
+	const turn = await startTurn(ui, agent);
+	const request = askHost(agent, 'May I deploy?');
+	const query = turn.query('Run rm -rf build?');
+	await ui.waitFor('2 waiting');
+	ui.press('ctrl+o', 'ctrl+o');
+	ui.type('yes');
+	await ui.waitFor(screen => screen.includes('May I deploy?') && screen.includes('> yes'));
+	ui.press('ctrl+o');
+	ui.type('yes');
+	await ui.waitFor('answer> yes');
+
+	if (way === 'closing the window') ui.hangUp();
+	else ui.signal(way);
+	await ui.exited;
+
+	// The server has then read the console's connection up to its goodbye, and relayed it all.
+	await eventually(() => expect(agent.nc.request(turn.reply)).rejects.toThrow('no responders'));
+	expect(query.answers).toEqual([]);
+	expect(request.answers).toEqual([]);
+});

@@ -1,0 +1,45 @@
+import {expect, test} from 'vitest';
+import {mockAgent} from '../support/mock-agent.js';
+import {startServer} from '../support/nats.js';
+import {startConsole} from '../support/pty.js';
+import {enter, promptsTo, startTurn} from './support/stage.js';
+
+test('the selection and its draft stay with one agent while others join and leave', async () => {
+	const server = await startServer();
+	const join = (prefix: string, length: number) =>
+		Promise.all(Array.from({length}, (_, index) => mockAgent(server, {name: prefix + index, intervalSeconds: 1})));
+	const first = await join('w', 50);
+	const chosen = first[25] as (typeof first)[number];
+	const ui = startConsole({args: ['-s', server.url], cols: 120});
+	await ui.waitFor('50 online');
+	ui.press('g', ...Array(25).fill('down'));
+	await ui.waitFor(/›. mock\/alice\/w25 /);
+
+	// In order of liveness, both those that join and those that leave shift its place in the list.
+	ui.press('s', 's');
+	await ui.waitFor('by liveness');
+	const [later] = await Promise.all([join('a', 10), ...first.slice(20, 25).map(agent => agent.kill())]);
+	await ui.waitFor('55 online');
+	ui.press('enter');
+	(await startTurn(ui, chosen, 'first')).end();
+	await ui.waitFor('took');
+
+	ui.type('second');
+	await chosen.kill();
+	await ui.waitFor('╭ mock/alice/w25  offline');
+	await ui.waitFor('> second');
+	ui.press('enter');
+	await ui.waitFor(/nothing was sent|no responders|nobody/i);
+	await ui.waitFor('> second');
+
+	ui.press('escape', 'g', 'enter');
+	await ui.waitFor('No messages yet');
+	enter(ui, 'third');
+	await later[0]?.nextRequest();
+	const everyone = [...first, ...later];
+	await Promise.all(everyone.map(({nc}) => nc.isClosed() || nc.flush()));
+	expect(everyone.flatMap(agent => promptsTo(agent).map(text => `${agent.address}: ${text}`))).toEqual([
+		'mock/alice/w25: first',
+		'mock/alice/a0: third',
+	]);
+});

@@ -1,0 +1,21 @@
+import {AsyncLocalStorage} from 'node:async_hooks';
+import {mkdtempSync, realpathSync, rmSync} from 'node:fs';
+import {tmpdir} from 'node:os';
+import path from 'node:path';
+import {aroundEach, type TestContext} from 'vitest';
+
+// Vitest's global onTestFinished cannot tell concurrent tests apart, so each carries its context with it.
+const current = new AsyncLocalStorage<TestContext>();
+aroundEach((run, context) => current.run(context, run));
+
+export function afterTest(cleanUp: () => unknown): void {
+	const context = current.getStore();
+	if (!context) throw new Error('No test is running to clean up after');
+	context.onTestFinished(async () => void (await cleanUp()));
+}
+
+export function temporaryFolder(): string {
+	const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'agent-console-test-')));
+	afterTest(() => rmSync(folder, {recursive: true, force: true, maxRetries: 3}));
+	return folder;
+}
