@@ -5,7 +5,7 @@ import {request} from '../../source/connection/messages.js';
 import {discover, prompt} from '../../source/index.js';
 import {decodeHeartbeat} from '../../source/protocol/heartbeat.js';
 import {hasShared, sharedPath} from '../support/shared.js';
-import {connectWith, follow, lookUp, startServer, together, track, until} from './support.js';
+import {connectWith, follow, lookUp, startServer, track, until} from './support.js';
 
 type Captured = {subject: string; reply: string | null; headers: Record<string, string[]> | null; payload: string};
 type Connection = Awaited<ReturnType<typeof connectWith>>;
@@ -51,7 +51,7 @@ describe.concurrent.each(files)('%s', file => {
 		return {peer, nc};
 	}
 
-	together('heartbeat, info and status', async () => {
+	test.concurrent('heartbeat, info and status', async () => {
 		const {peer, nc} = await setUp();
 		const {get} = await track(nc);
 		publish(peer, heartbeat[0].subject, heartbeat[0]);
@@ -74,7 +74,7 @@ describe.concurrent.each(files)('%s', file => {
 	});
 
 	for (const [name, messages] of Object.entries(streams)) {
-		together(name, async () => {
+		test.concurrent(name, async () => {
 			const {peer, nc} = await setUp();
 			const heard = await play(peer, messages);
 			const agent = await lookUp(nc, record.id);

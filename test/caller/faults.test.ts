@@ -1,4 +1,4 @@
-import {expect} from 'vitest';
+import {expect, test} from 'vitest';
 import {closeConnection} from '../../source/connection/connect.js';
 import {Link} from '../../source/connection/link.js';
 import {prompt} from '../../source/index.js';
@@ -13,7 +13,6 @@ import {
 	mockAgent,
 	startProxy,
 	startServer,
-	together,
 	track,
 	until,
 	withMock,
@@ -30,7 +29,7 @@ async function behindProxy(options?: Parameters<typeof mockAgent>[1]) {
 }
 
 // The slowest come first, since only a few run at a time.
-together('a silent network is noticed within 15 s, and an answer into it is unconfirmed', async () => {
+test.concurrent('a silent network is noticed within 15 s, and an answer into it is unconfirmed', async () => {
 	const {proxy, mock, nc, link, agent} = await behindProxy();
 	const reply = follow(await prompt(nc, agent, 'hi'));
 	(await mock.nextRequest()).query('ok?');
@@ -42,7 +41,7 @@ together('a silent network is noticed within 15 s, and an answer into it is unco
 	expect(link.isUp).toBe(false);
 });
 
-together('a visible row that dies shows within 15 s, under ten pings a second', async () => {
+test.concurrent('a visible row that dies shows within 15 s, under ten pings a second', async () => {
 	const server = await startServer();
 	const mocks = await Promise.all(Array.from({length: 40}, (_, id) => mockAgent(server, {name: `n${id}`})));
 	const {tracker, becomes} = await track(await connectWith({server: server.url}));
@@ -58,7 +57,7 @@ together('a visible row that dies shows within 15 s, under ten pings a second', 
 	expect(pings.length).toBeLessThanOrEqual((performance.now() - startedAt) / 100);
 });
 
-together('agents are unknown during our outage, and only the dead one is offline after it', async () => {
+test.concurrent('agents are unknown during our outage, and only the dead one is offline after it', async () => {
 	const {server, proxy, mock, nc} = await behindProxy({intervalSeconds: 2, beats: false});
 	const victim = await mockAgent(server, {name: 'victim'});
 	const {becomes, changes, problems} = await track(nc);
@@ -72,7 +71,7 @@ together('agents are unknown during our outage, and only the dead one is offline
 	expect([changes(mock), changes(victim), problems()]).toEqual([['unknown', 'online'], ['unknown', 'offline'], []]);
 });
 
-together('reconnecting outlasts the ten attempts that nats.js allows', async () => {
+test.concurrent('reconnecting outlasts the ten attempts that nats.js allows', async () => {
 	const {proxy, nc, link} = await behindProxy();
 	proxy.cut();
 	let attempts = 0;
@@ -81,7 +80,7 @@ together('reconnecting outlasts the ten attempts that nats.js allows', async () 
 	await until(() => link.isUp);
 });
 
-together('no-responders is death only for an instance that has answered a ping', async () => {
+test.concurrent('no-responders is death only for an instance that has answered a ping', async () => {
 	const {server, nc, mock} = await withMock();
 	const unexported = await mockAgent(server, {name: 'unexported', pings: false});
 	const {tracker, becomes, changes} = await track(nc);
@@ -95,7 +94,7 @@ together('no-responders is death only for an instance that has answered a ping',
 	expect(changes(unexported)).toEqual([]);
 });
 
-together('an agent that dies mid-stream is reported within seconds', async () => {
+test.concurrent('an agent that dies mid-stream is reported within seconds', async () => {
 	const {nc, mock, send} = await withMock();
 	const {tracker} = await track(nc);
 	const [plain, patient] = [await send('a', {tracker}), await send('b', {tracker, outlastStalls: true})];
@@ -107,7 +106,7 @@ together('an agent that dies mid-stream is reported within seconds', async () =>
 	expect(plain.reply.text()).toBe('partial');
 });
 
-together('the death of one of two instances warns, and does not lift a stall', async () => {
+test.concurrent('the death of one of two instances warns, and does not lift a stall', async () => {
 	const {server, nc, agent} = await withMock();
 	const twin = await mockAgent(server);
 	const {tracker} = await track(nc);
@@ -120,7 +119,7 @@ together('the death of one of two instances warns, and does not lift a stall', a
 	reply.stream.stop();
 });
 
-together('a stream that crosses an outage is incomplete, and nothing is sent during one', async () => {
+test.concurrent('a stream that crosses an outage is incomplete, and nothing is sent during one', async () => {
 	const {proxy, mock, nc, link, agent} = await behindProxy();
 	const reply = follow(await prompt(nc, agent, 'hi'));
 	const request = await mock.nextRequest();
@@ -141,7 +140,7 @@ together('a stream that crosses an outage is incomplete, and nothing is sent dur
 	expect([asked.answers, mock.requests.length]).toEqual([['yes'], 1]);
 });
 
-together('a host holds its output through an outage, split for the limit it last knew', async () => {
+test.concurrent('a host holds its output through an outage, split for the limit it last knew', async () => {
 	const server = await startServer('max_payload: 2048');
 	const proxy = await startProxy(server.port);
 	const [hostNc, nc] = [await connectWith({server: proxy.url}), await connectWith({server: server.url})];
@@ -163,7 +162,7 @@ together('a host holds its output through an outage, split for the limit it last
 });
 
 for (const ending of ['return', 'deliver']) {
-	together(`a host that may have lost output ends with an error, on ${ending}`, async () => {
+	test.concurrent(`a host that may have lost output ends with an error, on ${ending}`, async () => {
 		const server = await startServer();
 		const proxy = await startProxy(server.port);
 		const [hostNc, nc] = [await connectWith({server: proxy.url}), await connectWith({server: server.url})];
@@ -184,7 +183,7 @@ for (const ending of ['return', 'deliver']) {
 	});
 }
 
-together('with the server gone or silent, stopping and closing take under 2 s', async () => {
+test.concurrent('with the server gone or silent, stopping and closing take under 2 s', async () => {
 	for (const fault of ['cut', 'freeze'] as const) {
 		const {proxy, nc, agent} = await behindProxy();
 		const {service} = await host(nc);
@@ -197,7 +196,7 @@ together('with the server gone or silent, stopping and closing take under 2 s', 
 	}
 });
 
-together('when our node of a cluster dies, a waiting request and a waiting query can still be answered', async () => {
+test.concurrent('when our node of a cluster dies, a waiting request and a waiting query can still be answered', async () => {
 	const ports = [await freePort(), await freePort(), await freePort()];
 	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
 	const nodes = await Promise.all(

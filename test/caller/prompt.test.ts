@@ -1,4 +1,4 @@
-import {expect} from 'vitest';
+import {expect, test} from 'vitest';
 import {listSessions, spawnSession, stopSession} from '../../source/caller/controller.js';
 import {maxOpenQueries} from '../../source/caller/prompt-stream.js';
 import {discover, prompt} from '../../source/index.js';
@@ -10,14 +10,13 @@ import {
 	mockAgent,
 	startLimitedServer,
 	startServer,
-	together,
 	until,
 	withMock,
 } from './support.js';
 
 const file = {filename: 'a.txt', content: Buffer.from('hi')};
 
-together('discovery waits for a distant agent, and tells sessions apart', async () => {
+test.concurrent('discovery waits for a distant agent, and tells sessions apart', async () => {
 	const server = await startServer();
 	const options = {agent: 'openclaw', subjectToken: 'oc', metadata: {session: 'default'}};
 	await mockAgent(server, {...options, name: 'two', infoDelayMs: 900});
@@ -26,13 +25,13 @@ together('discovery waits for a distant agent, and tells sessions apart', async 
 	expect(agents.map(({address}) => address)).toEqual(['openclaw/alice/one', 'openclaw/alice/two']);
 });
 
-together('an empty bus is an empty list, and a denied one is not', async () => {
+test.concurrent('an empty bus is an empty list, and a denied one is not', async () => {
 	const {server, limited} = await startLimitedServer('publish: {deny: "$SRV.>"}');
 	expect(await discover(await connectWith({server: server.url}))).toEqual([]);
 	await expect(discover(await limited())).rejects.toThrow('may not publish to $SRV.INFO.agents');
 });
 
-together('a reply needs no ack, and outlives unknown and malformed chunks', async () => {
+test.concurrent('a reply needs no ack, and outlives unknown and malformed chunks', async () => {
 	const {reply, request} = await (await withMock()).send('{"looks": "like JSON"}');
 	expect(JSON.parse(request.payload)).toEqual({prompt: '{"looks": "like JSON"}'});
 	request.text('a');
@@ -48,7 +47,7 @@ together('a reply needs no ack, and outlives unknown and malformed chunks', asyn
 	expect(reply.text()).toBe('ab');
 });
 
-together('an error needs no terminator, keeps partial output and prefers its body', async () => {
+test.concurrent('an error needs no terminator, keeps partial output and prefers its body', async () => {
 	const {reply, request} = await (await withMock()).send();
 	request.text('partial');
 	request.error(429, 'header', '{"message":"slow down","retry_after_s":3}');
@@ -56,7 +55,7 @@ together('an error needs no terminator, keeps partial output and prefers its bod
 	expect(reply.text()).toBe('partial');
 });
 
-together("an agent's own 503 is not no-responders", async () => {
+test.concurrent("an agent's own 503 is not no-responders", async () => {
 	const {send, mock, nc, agent} = await withMock();
 	const {reply, request} = await send();
 	request.error(503, 'agent busy');
@@ -65,7 +64,7 @@ together("an agent's own 503 is not no-responders", async () => {
 	expect(await follow(await prompt(nc, agent, 'hi')).ended).toMatchObject({kind: 'unreachable'});
 });
 
-together('what the agent would refuse is refused here, unsent', async () => {
+test.concurrent('what the agent would refuse is refused here, unsent', async () => {
 	const {nc, agent, mock, send} = await withMock({promptMetadata: {max_payload: '1KB', attachments_ok: 'false'}});
 	const refused = {kind: 'invalid'};
 	for (const options of [{attachments: [file]}, {subject: '$SYS.x'}, {idleTimeoutMs: Number.NaN}]) {
@@ -79,7 +78,7 @@ together('what the agent would refuse is refused here, unsent', async () => {
 	await expect((await reply.query()).answer('y', [file])).rejects.toMatchObject(refused);
 });
 
-together('a denied prompt or inbox says so', async () => {
+test.concurrent('a denied prompt or inbox says so', async () => {
 	for (const [permissions, words] of [
 		['publish: {deny: "agents.prompt.>"}', 'may not publish'],
 		['subscribe: {deny: "_INBOX.>"}', '--inbox-prefix'],
@@ -91,7 +90,7 @@ together('a denied prompt or inbox says so', async () => {
 	}
 });
 
-together('stopping, or leaving the loop, drops the subscription', async () => {
+test.concurrent('stopping, or leaving the loop, drops the subscription', async () => {
 	const {send, nc, agent, mock} = await withMock();
 	const {reply} = await send();
 	reply.stream.stop();
@@ -104,7 +103,7 @@ together('stopping, or leaving the loop, drops the subscription', async () => {
 	await expect(mock.nc.request(request.reply)).rejects.toThrow('no responders');
 });
 
-together('silence stalls a stream, and later output resumes one that outlasts stalls', async () => {
+test.concurrent('silence stalls a stream, and later output resumes one that outlasts stalls', async () => {
 	const {send} = await withMock();
 	expect(await (await send('a', {idleTimeoutMs: 50})).reply.ended).toMatchObject({kind: 'incomplete'});
 	const {reply, request} = await send('b', {idleTimeoutMs: 200, outlastStalls: true});
@@ -115,7 +114,7 @@ together('silence stalls a stream, and later output resumes one that outlasts st
 	expect(reply.events.map(({type}) => type)).toEqual(['stalled', 'resumed', 'response']);
 });
 
-together('several queries are open at once, each answered once on its own subject', async () => {
+test.concurrent('several queries are open at once, each answered once on its own subject', async () => {
 	const {reply, request} = await (await withMock()).send();
 	const asked = ['a', 'b', 'c'].map(text => request.query(text));
 	expect(await (await reply.query(2)).answer('see', [file])).toBe('sent');
@@ -132,7 +131,7 @@ together('several queries are open at once, each answered once on its own subjec
 	]);
 });
 
-together('an answer is not delivered once the agent stops waiting or ends its reply', async () => {
+test.concurrent('an answer is not delivered once the agent stops waiting or ends its reply', async () => {
 	const {reply, request} = await (await withMock()).send();
 	await request.query('a').close();
 	expect(await (await reply.query()).answer('yes')).toBe('not delivered');
@@ -142,7 +141,7 @@ together('an answer is not delivered once the agent stops waiting or ends its re
 	expect(await (await reply.query(1)).answer('yes')).toBe('not delivered');
 });
 
-together('a query with an unsafe subject is shown, cannot be answered and pauses nothing', async () => {
+test.concurrent('a query with an unsafe subject is shown, cannot be answered and pauses nothing', async () => {
 	const {send, mock} = await withMock();
 	const {reply, request} = await send('hi', {idleTimeoutMs: 1500});
 	const subjects = ['', undefined, 'a.*', 'a b', '$SRV.PING', mock.promptSubject];
@@ -153,7 +152,7 @@ together('a query with an unsafe subject is shown, cannot be answered and pauses
 	expect(mock.requests).toHaveLength(1);
 });
 
-together('the idle clock stops while a query waits, and starts again with its answer', async () => {
+test.concurrent('the idle clock stops while a query waits, and starts again with its answer', async () => {
 	const {nc, agent} = await withMock({onRequest: request => request.query('ok?')});
 	const reply = follow(await prompt(nc, agent, 'hi', {idleTimeoutMs: 700}));
 	const query = await reply.query();
@@ -162,7 +161,7 @@ together('the idle clock stops while a query waits, and starts again with its an
 	expect((await reply.ended)?.message).toContain('stalled');
 });
 
-together('open queries are limited, with a warning', async () => {
+test.concurrent('open queries are limited, with a warning', async () => {
 	const {reply, request} = await (await withMock()).send();
 	for (let count = 0; count < maxOpenQueries + 5; count++) request.query('ok?');
 	request.end();
@@ -170,7 +169,7 @@ together('open queries are limited, with a warning', async () => {
 	expect([reply.of('query').length, reply.of('warning').length]).toEqual([maxOpenQueries, 1]);
 });
 
-together("a controller's endpoints are found by name", async () => {
+test.concurrent("a controller's endpoints are found by name", async () => {
 	const endpoints = ['list', 'spawn', 'stop'].map(name => ({name, subject: `elsewhere.${name}`}));
 	const {nc, agent} = await withMock({
 		endpoints,

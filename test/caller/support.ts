@@ -1,4 +1,3 @@
-import './use-scope.js';
 import {setTimeout} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
 import {vi} from 'vitest';
@@ -8,15 +7,15 @@ import type {PromptEvent, PromptStream} from '../../source/caller/prompt-stream.
 import {Tracker, type TrackerEvent, type TrackerOptions} from '../../source/caller/tracker.js';
 import type {Agent} from '../../source/protocol/agent.js';
 import type {Failure} from '../../source/protocol/failure.js';
+import {afterTest} from '../support/cleanup.js';
 import {type MockAgentOptions, mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {connectWith} from '../support/secure-servers.js';
-import {afterTest} from './scope.js';
 
+export * from '../support/cleanup.js';
 export * from '../support/mock-agent.js';
 export * from '../support/nats.js';
 export * from '../support/secure-servers.js';
-export * from './scope.js';
 
 export const until = <T>(condition: () => T, timeout = 15_000) => vi.waitUntil(condition, {timeout, interval: 10});
 

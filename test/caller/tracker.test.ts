@@ -1,4 +1,4 @@
-import {expect, vi} from 'vitest';
+import {expect, test, vi} from 'vitest';
 import {maxInstances} from '../../source/caller/discover.js';
 import {newUserSeed} from '../../source/identity/keys.js';
 import {registrationMetadata} from '../../source/identity/registration.js';
@@ -6,14 +6,12 @@ import {timestamp} from '../../source/identity/sender-header.js';
 import {discover, signerFromSeed, signSender} from '../../source/index.js';
 import {
 	afterTest,
-	alone,
 	connectWith,
 	letPass,
 	type MockAgent,
 	mockAgent,
 	startLimitedServer,
 	startServer,
-	together,
 	track,
 	until,
 	withMock,
@@ -38,7 +36,7 @@ function signedBeat(mock: MockAgent, {as = identity, at = Date.now(), interval_s
 const invented = (id: number) =>
 	JSON.stringify({name: 'agents', id: `i${id}`, metadata: {agent: 'a', owner: `o${id}`}});
 
-together('an agent goes late, then offline, and any beat revives it', async () => {
+test.concurrent('an agent goes late, then offline, and any beat revives it', async () => {
 	const {nc, mock} = await withMock({beats: false, intervalSeconds: 0.7});
 	const {becomes, changes, get} = await track(nc);
 	mock.beat(mock.beatPayload({ts: '1999-01-01T00:00:00Z', waiting: 2}));
@@ -49,7 +47,7 @@ together('an agent goes late, then offline, and any beat revives it', async () =
 	expect(changes(mock)).toEqual(['late', 'offline', 'online']);
 });
 
-together('a newcomer is looked up directly, and its first beat counts', async () => {
+test.concurrent('a newcomer is looked up directly, and its first beat counts', async () => {
 	const {server, nc} = await withMock();
 	const {becomes, get} = await track(nc);
 	const newcomer = await mockAgent(server, {name: 'new', intervalSeconds: 60});
@@ -58,7 +56,7 @@ together('a newcomer is looked up directly, and its first beat counts', async ()
 	expect([newcomer.asked.lookups.length, newcomer.asked.discoveries.length]).toEqual([1, 0]);
 });
 
-together('where direct subjects are denied, discovery finds a newcomer and pings stop', async () => {
+test.concurrent('where direct subjects are denied, discovery finds a newcomer and pings stop', async () => {
 	const {server, limited} = await startLimitedServer('publish: {deny: "$SRV.*.agents.*"}');
 	const {becomes, problems, tracker} = await track(await limited());
 	const newcomer = await mockAgent(server);
@@ -68,7 +66,7 @@ together('where direct subjects are denied, discovery finds a newcomer and pings
 	expect(problems()).toMatchObject([{kind: 'pings'}]);
 });
 
-together('a burst of newcomers costs one discovery', async () => {
+test.concurrent('a burst of newcomers costs one discovery', async () => {
 	const server = await startServer();
 	const {tracker} = await track(await connectWith({server: server.url}));
 	const mocks = await Promise.all(
@@ -80,7 +78,7 @@ together('a burst of newcomers costs one discovery', async () => {
 	for (const {asked} of mocks) expect([asked.discoveries.length, asked.lookups.length]).toEqual([1, 0]);
 });
 
-together('junk is ignored, and a later record cannot rewrite an instance', async () => {
+test.concurrent('junk is ignored, and a later record cannot rewrite an instance', async () => {
 	const {nc, mock} = await withMock();
 	const {tracker, get} = await track(nc);
 	const rewritten = {
@@ -101,7 +99,7 @@ together('junk is ignored, and a later record cannot rewrite an instance', async
 	});
 });
 
-together('an agent on 0.2 is listed, and its beats are heard', async () => {
+test.concurrent('an agent on 0.2 is listed, and its beats are heard', async () => {
 	const {nc, mock} = await withMock({
 		metadata: {protocol_version: '0.2'},
 		promptSubject: 'agents.mock.alice.old',
@@ -113,7 +111,7 @@ together('an agent on 0.2 is listed, and its beats are heard', async () => {
 	expect(get(mock)?.agent.address).toBe('mock/alice/old');
 });
 
-together('a denied subscription is a problem, not an empty fleet', async () => {
+test.concurrent('a denied subscription is a problem, not an empty fleet', async () => {
 	const {limited} = await startLimitedServer('subscribe: {deny: "agents.>"}');
 	const {problems} = await track(await limited());
 	expect(problems()).toMatchObject([
@@ -121,7 +119,7 @@ together('a denied subscription is a problem, not an empty fleet', async () => {
 	]);
 });
 
-together('a ping that is pending when the tracker stops still settles', async () => {
+test.concurrent('a ping that is pending when the tracker stops still settles', async () => {
 	const {tracker} = await track((await withMock()).nc);
 	expect(await tracker.ping(tracker.instances[0])).toBeTypeOf('number');
 	const [, pending] = [0, 1].map(() => tracker.ping(tracker.instances[0]));
@@ -129,14 +127,14 @@ together('a ping that is pending when the tracker stops still settles', async ()
 	expect([await pending, await tracker.ping(tracker.instances[0])]).toEqual(['no reply', 'no reply']);
 });
 
-together('registrations are verified, claimed or unsigned', async () => {
+test.concurrent('registrations are verified, claimed or unsigned', async () => {
 	const {server, nc, mock} = await withMock({metadata});
 	const [copier, plain] = [await mockAgent(server, {name: 'copy', metadata}), await mockAgent(server, {name: 'plain'})];
 	const {get} = await track(nc);
 	expect([mock, copier, plain].map(each => get(each)?.trust)).toEqual(['verified', 'claimed', 'unsigned']);
 });
 
-together('unsigned, foreign, replayed and altered beats do not keep a signer online', async () => {
+test.concurrent('unsigned, foreign, replayed and altered beats do not keep a signer online', async () => {
 	const {nc, mock} = await withMock({metadata, beats: false});
 	const {becomes, get} = await track(nc);
 	const good = signedBeat(mock, {interval_s: 0.3});
@@ -154,7 +152,7 @@ together('unsigned, foreign, replayed and altered beats do not keep a signer onl
 	await becomes(mock, 'online');
 });
 
-together('a clock that makes beats fail is named, once', async () => {
+test.concurrent('a clock that makes beats fail is named, once', async () => {
 	const {nc, mock} = await withMock({metadata, beats: false});
 	const {problems, events} = await track(nc);
 	events.length = 0;
@@ -163,7 +161,7 @@ together('a clock that makes beats fail is named, once', async () => {
 	expect(problems()).toMatchObject([{kind: 'clock', message: expect.stringMatching(/clock is \d+ s behind/)}]);
 });
 
-alone('a change of the wall clock changes no one', async () => {
+test('a change of the wall clock changes no one', async () => {
 	const {nc, mock} = await withMock({metadata, beats: false});
 	const {get, changes, problems} = await track(nc);
 	const at = Date.now();
@@ -178,7 +176,7 @@ alone('a change of the wall clock changes no one', async () => {
 	expect([changes(mock), problems()]).toEqual([[], []]);
 });
 
-alone('100,000 invented ids add no rows, cost few requests and hide no newcomer', async () => {
+test('100,000 invented ids add no rows, cost few requests and hide no newcomer', async () => {
 	const {server, nc, mock} = await withMock();
 	const {tracker, becomes} = await track(nc);
 	const before = nc.stats();
@@ -194,7 +192,7 @@ alone('100,000 invented ids add no rows, cost few requests and hide no newcomer'
 	expect(nc.stats().outMsgs - before.outMsgs).toBeLessThan(10);
 });
 
-alone('past the limit on instances, the tracker says so once and discovery fails', async () => {
+test('past the limit on instances, the tracker says so once and discovery fails', async () => {
 	const {nc, mock} = await withMock();
 	const records = Array.from({length: maxInstances + 100}, (_, id) => invented(id));
 	mock.nc.subscribe('$SRV.INFO.agents', {

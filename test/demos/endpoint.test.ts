@@ -1,7 +1,5 @@
-import {expect, test, vi} from 'vitest';
+import {expect, test} from 'vitest';
 import {chooseEndpoint} from '../../demos/lib/endpoint.js';
-
-vi.mock('agent-console', () => import('../../source/index.js'));
 
 const custom = {LLM_BASE_URL: 'https://models.example/v1/', LLM_MODEL: 'm'};
 const keys = {OPENROUTER_API_KEY: 'router-secret', LLM_API_KEY: 'custom-secret'};

@@ -1,4 +1,4 @@
-import {expect, test, vi} from 'vitest';
+import {expect, test} from 'vitest';
 import {startPrivateBus} from '../../demos/fleet/bus.js';
 import {fleetLogins, startFleet} from '../../demos/fleet/fleet.js';
 import {listSessions, spawnSession, stopSession} from '../../source/caller/controller.js';
@@ -6,8 +6,6 @@ import {AgentService, discover, RequestRejectedError, trustOf} from '../../sourc
 import {decodeActivity} from '../../source/protocol/activity.js';
 import {afterTest} from '../support/cleanup.js';
 import {find, join, talk} from './support.js';
-
-vi.mock('agent-console', () => import('../../source/index.js'));
 
 async function start(speed = 20) {
 	const bus = await startPrivateBus(process.env.AGENT_CONSOLE_NATS_SERVER ?? '', ['person', ...fleetLogins]);

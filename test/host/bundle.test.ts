@@ -4,7 +4,7 @@ import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {promisify} from 'node:util';
 import {connect} from '@nats-io/transport-node';
-import {afterAll, beforeAll, expect} from 'vitest';
+import {afterAll, beforeAll, expect, test} from 'vitest';
 import type * as Library from '../../source/index.js';
 import {
 	afterTest,
@@ -15,7 +15,6 @@ import {
 	startNkeyServer,
 	startProxy,
 	startServer,
-	together,
 	until,
 } from './support.js';
 
@@ -45,7 +44,7 @@ async function ownConnection(servers: string, options = {}) {
 	return nc;
 }
 
-together('every sample in the manual runs', async () => {
+test.concurrent('every sample in the manual runs', async () => {
 	const {url, alice} = await startNkeyServer();
 	const samples = [...readFileSync(path.join(root, 'docs/library.md'), 'utf8').matchAll(/^```js\n(.*?)^```/gms)];
 	const start = ([, code]: RegExpExecArray) => {
@@ -68,7 +67,7 @@ together('every sample in the manual runs', async () => {
 	expect([await hosting, ...others]).toEqual(outputs.map(line => ({stdout: `${line}\n`, stderr: ''})));
 });
 
-together("a user's own connection hosts, tracks, signs, asks and fails", async () => {
+test.concurrent("a user's own connection hosts, tracks, signs, asks and fails", async () => {
 	const {url, alice} = await startNkeyServer();
 	const sign = (nonce = '') => Buffer.from(alice.signer.sign(Buffer.from(nonce))).toString('base64');
 	const nc = await ownConnection(url, {
@@ -91,7 +90,7 @@ together("a user's own connection hosts, tracks, signs, asks and fails", async (
 	await expect((await library.prompt(nc, agent, 'hi')).text()).rejects.toThrow('no responders');
 });
 
-together("denials on a user's own connection are named", async () => {
+test.concurrent("denials on a user's own connection are named", async () => {
 	const {server} = await startLimitedServer(
 		'publish: {deny: ["agents.hb.>", "agents.prompt.mock.alice.secret", "_INBOX.>"]}',
 	);
@@ -105,7 +104,7 @@ together("denials on a user's own connection are named", async () => {
 	await expect(new library.AgentService({nc, ...names}).onPrompt(() => {}).start()).rejects.toThrow(denied);
 });
 
-together("a user's own connection may arrive in the middle of an outage", async () => {
+test.concurrent("a user's own connection may arrive in the middle of an outage", async () => {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
 	const nc = await ownConnection(proxy.url, {reconnectTimeWait: 500});
@@ -119,7 +118,7 @@ together("a user's own connection may arrive in the middle of an outage", async 
 	await until(() => tracker.instances[0]);
 });
 
-together('a listener that throws is an uncaught exception, and leaves the connection hearing', async () => {
+test.concurrent('a listener that throws is an uncaught exception, and leaves the connection hearing', async () => {
 	const server = await startServer();
 	for (const name of ['one', 'two']) await mockAgent(server, {name});
 	const code = `import {connect, Tracker} from 'agent-console';

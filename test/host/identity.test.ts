@@ -1,4 +1,4 @@
-import {expect} from 'vitest';
+import {expect, test} from 'vitest';
 import {headerBlockBytes} from '../../source/identity/sender-header.js';
 import {type AgentServiceOptions, type PromptHandler, prompt, SenderGate, signSender} from '../../source/index.js';
 import {
@@ -12,7 +12,6 @@ import {
 	rawPrompt,
 	startNkeyServer,
 	startServer,
-	together,
 	track,
 	until,
 	withHost,
@@ -32,7 +31,7 @@ async function withKeys(options: Partial<AgentServiceOptions> = {}, handler = te
 	return {alice, bob, hostNc, nc, unsigned, agent: await lookUp(nc, service.instanceId)};
 }
 
-together('senders are always classified, and registering an identity is opt-in', async () => {
+test.concurrent('senders are always classified, and registering an identity is opt-in', async () => {
 	const {nc, unsigned, agent, bob, hostNc} = await withKeys();
 	expect([await (await prompt(nc, agent, 'hi')).text(), await (await prompt(unsigned, agent, 'hi')).text()]).toEqual([
 		'verified',
@@ -47,14 +46,14 @@ together('senders are always classified, and registering an identity is opt-in',
 	expect([get(agent)?.trust, get(service)?.trust]).toEqual(['unsigned', 'verified']);
 });
 
-together("an identity that is not the connection's, or cannot sign, fails start()", async () => {
+test.concurrent("an identity that is not the connection's, or cannot sign, fails start()", async () => {
 	const {hostNc, alice, bob} = await withKeys();
 	await expect(host(hostNc, {identity: {signer: bob.signer}})).rejects.toThrow('same seed');
 	await expect(host(hostNc, {identity: {signer: alice.signer, name: 'two\nlines'}})).rejects.toThrow('one line');
 	await expect(withHost({identity: {signer: bob.signer}})).rejects.toThrow('--account');
 });
 
-together('a signed endpoint refuses the unsigned on both sides, and status refuses no one', async () => {
+test.concurrent('a signed endpoint refuses the unsigned on both sides, and status refuses no one', async () => {
 	const asked: string[] = [];
 	const acceptSender = async ({trust}) => !asked.push(trust);
 	const {nc, unsigned, agent} = await withKeys({minSenderTrust: 'signed', acceptSender});
@@ -68,7 +67,7 @@ together('a signed endpoint refuses the unsigned on both sides, and status refus
 	expect(asked).toEqual(['verified']);
 });
 
-together('a prompt is verified on arrival, before it queues, and only once', async () => {
+test.concurrent('a prompt is verified on arrival, before it queues, and only once', async () => {
 	const {handler, at} = byHand();
 	const {nc, bob} = await withKeys({}, handler);
 	const header = {
@@ -82,7 +81,7 @@ together('a prompt is verified on arrival, before it queues, and only once', asy
 	expect((await at(1)).stream.sender).toMatchObject({trust: 'verified', id: {user: bob.user}});
 });
 
-together('the header counts toward max_payload, to the byte, on both sides', async () => {
+test.concurrent('the header counts toward max_payload, to the byte, on both sides', async () => {
 	const {nc, agent, bob} = await withKeys({maxPayload: 1024});
 	const sign = (text: string) =>
 		signSender({signer: bob.signer, account: 'ACME'}, {sub: promptSubject, payload: Buffer.from(text)});
@@ -92,7 +91,7 @@ together('the header counts toward max_payload, to the byte, on both sides', asy
 	expect((await rawPrompt(nc, `${fits}x`, {'Agent-Sender': sign(`${fits}x`)}).done())[0]).toMatch(/^400 /);
 });
 
-together('a sender resolves to the agent whose registration verifies, not to a copy', async () => {
+test.concurrent('a sender resolves to the agent whose registration verifies, not to a copy', async () => {
 	const {nc, agent, unsigned} = await withKeys({}, async (_envelope, stream) =>
 		stream.send(`${await stream.sender.resolve()}`),
 	);
@@ -130,7 +129,7 @@ async function twoAccounts() {
 	return {hostNc, appUser, nc: await connectWith({server: server.url, nkey: appUser.nkey})};
 }
 
-together('across accounts: signed beats under a prefix, a renamed import, a query and a reply', async () => {
+test.concurrent('across accounts: signed beats under a prefix, a renamed import, a query and a reply', async () => {
 	const {hostNc, nc, appUser} = await twoAccounts();
 	const {handler, at} = byHand();
 	const {get} = await track(nc, {heartbeatPrefix: 'partner'});
@@ -155,7 +154,7 @@ together('across accounts: signed beats under a prefix, a renamed import, a quer
 	expect([await reply.ended, reply.text()]).toEqual([undefined, 'yes']);
 });
 
-together('across accounts: the token position must hold the account that signed', async () => {
+test.concurrent('across accounts: the token position must hold the account that signed', async () => {
 	const {hostNc, nc, appUser} = await twoAccounts();
 	const {service} = await host(hostNc, {agent: 'tenant', owner: 'APP', accountTokenPosition: 4}, tellTrust);
 	const agent = await lookUp(nc, service.instanceId);

@@ -1,8 +1,8 @@
 import {AsyncLocalStorage} from 'node:async_hooks';
 import {once} from 'node:events';
-import {expect} from 'vitest';
+import {expect, test} from 'vitest';
 import {type Interceptor, ProtocolError, RequestRejectedError} from '../../source/index.js';
-import {byHand, rawPrompt, together, until, withHost} from './support.js';
+import {byHand, rawPrompt, until, withHost} from './support.js';
 
 const file = {filename: 'a.txt', content: Buffer.from('hi')};
 
@@ -10,12 +10,12 @@ function fail(error: unknown): never {
 	throw error;
 }
 
-together('a reply is an ack, its chunks and the terminator', async () => {
+test.concurrent('a reply is an ack, its chunks and the terminator', async () => {
 	const {raw} = await withHost();
 	for (const text of ['hi', '[1]', '42']) expect(await raw(text).done()).toEqual(['ack', `response ${text}`, 'end']);
 });
 
-together('a bad request gets 400 and the terminator, with no ack', async () => {
+test.concurrent('a bad request gets 400 and the terminator, with no ack', async () => {
 	const {raw} = await withHost({attachmentsOk: false, maxPayload: 100});
 	const attached = (content: string) => JSON.stringify({prompt: 'a', attachments: [{filename: 'f', content}]});
 	for (const payload of ['', '{not json', attached('aGk='), attached('aGk'), 'x'.repeat(101)]) {
@@ -23,7 +23,7 @@ together('a bad request gets 400 and the terminator, with no ack', async () => {
 	}
 });
 
-together('attachments and unknown fields travel both ways', async () => {
+test.concurrent('attachments and unknown fields travel both ways', async () => {
 	const {send} = await withHost({}, ({attachments, extras}, stream) =>
 		stream.send({text: `${extras.trace}`, attachments}),
 	);
@@ -32,7 +32,7 @@ together('attachments and unknown fields travel both ways', async () => {
 	expect([reply.text(), reply.of('response').flatMap(({attachments}) => attachments)]).toEqual(['7', [file]]);
 });
 
-together("an exception's text stays off the wire, and a refusal's goes on one line", async () => {
+test.concurrent("an exception's text stays off the wire, and a refusal's goes on one line", async () => {
 	const {raw, errors} = await withHost({}, async ({prompt}, stream) => {
 		await stream.send('partial');
 		throw prompt === 'refuse' ? new RequestRejectedError(403, 'a\nb', {big: 1n}) : new Error('secret');
@@ -42,7 +42,7 @@ together("an exception's text stays off the wire, and a refusal's goes on one li
 	expect(errors).toMatchObject([{message: 'secret'}]);
 });
 
-together('nothing exceeds max_payload: text is split, and a file, status or question is refused', async () => {
+test.concurrent('nothing exceeds max_payload: text is split, and a file, status or question is refused', async () => {
 	const long = '"😀\n'.repeat(3000);
 	const {send, agent} = await withHost(
 		{maxPayload: 1e6},
@@ -59,7 +59,7 @@ together('nothing exceeds max_payload: text is split, and a file, status or ques
 	expect([reply.text(), agent.prompt?.maxPayload]).toEqual([long, 2048]);
 });
 
-together('interceptors nest in order before the ack, and their async context reaches a queued handler', async () => {
+test.concurrent('interceptors nest in order before the ack, and their async context reaches a queued handler', async () => {
 	const storage = new AsyncLocalStorage();
 	const log: unknown[] = [];
 	const gate = byHand();
@@ -99,18 +99,18 @@ const cases: [string, Interceptor, string[], number][] = [
 	['does not await next', (_context, next) => void next(), whole, 0],
 ];
 for (const [name, interceptor, lines, reports] of cases) {
-	together(`an interceptor that ${name}`, async () => {
+	test.concurrent(`an interceptor that ${name}`, async () => {
 		const {raw, errors} = await withHost({interceptors: [interceptor]});
 		expect([await raw().done(), errors.length]).toEqual([lines, reports]);
 	});
 }
 
-together("an interceptor cannot turn a handler's failure into success", async () => {
+test.concurrent("an interceptor cannot turn a handler's failure into success", async () => {
 	const {raw} = await withHost({interceptors: [(_context, next) => next().catch(() => {})]}, () => fail('boom'));
 	expect(await raw().done()).toEqual(['ack', '500 internal error', 'end']);
 });
 
-together('prompts wait their turn, acked and kept alive, and overflow gets 429', async () => {
+test.concurrent('prompts wait their turn, acked and kept alive, and overflow gets 429', async () => {
 	const {handler, requests, at} = byHand();
 	const {raw, send} = await withHost({maxQueuedPrompts: 2, keepAliveMs: 30}, handler);
 	const [, , last] = ['a', 'b', 'c'].map(text => raw(text));
@@ -123,7 +123,7 @@ together('prompts wait their turn, acked and kept alive, and overflow gets 429',
 	expect(requests.map(({prompt}) => prompt)).toEqual(['a', 'b', 'c']);
 });
 
-together('promptTimeoutMs aborts a handler and frees its slot, even one that never looks', async () => {
+test.concurrent('promptTimeoutMs aborts a handler and frees its slot, even one that never looks', async () => {
 	const {raw} = await withHost({promptTimeoutMs: 50}, async ({prompt}, stream) => {
 		if (prompt === 'next') return;
 		await once(stream.signal, 'abort');
@@ -136,7 +136,7 @@ together('promptTimeoutMs aborts a handler and frees its slot, even one that nev
 	expect(slow.lines).toEqual(['ack', '500 the prompt timed out', 'end']);
 });
 
-together('stop() gives the running and the queued an error, then the terminator', async () => {
+test.concurrent('stop() gives the running and the queued an error, then the terminator', async () => {
 	const {handler, requests, at} = byHand();
 	const {raw, service, hostNc, send, errors} = await withHost({}, handler);
 	const replies = [raw(), raw()];
@@ -149,7 +149,7 @@ together('stop() gives the running and the queued an error, then the terminator'
 	expect([await asked, requests.map(({stream}) => stream.signal.aborted), errors]).toEqual([500, [true], []]);
 });
 
-together('each question goes to its own caller', async () => {
+test.concurrent('each question goes to its own caller', async () => {
 	const {handler, at} = byHand();
 	const {send} = await withHost({maxConcurrentPrompts: 2}, handler);
 	const [first, second] = [await send('A'), await send('B')];
@@ -160,7 +160,7 @@ together('each question goes to its own caller', async () => {
 	expect([(await answer).prompt, second.of('query')]).toEqual(['{yes', []]);
 });
 
-together('an unanswered question rejects, and a late answer is not delivered', async () => {
+test.concurrent('an unanswered question rejects, and a late answer is not delivered', async () => {
 	const {handler, at} = byHand();
 	const {send, hostNc} = await withHost({}, handler);
 	const reply = await send();
@@ -169,7 +169,7 @@ together('an unanswered question rejects, and a late answer is not delivered', a
 	expect(await (await reply.query()).answer('yes')).toBe('not delivered');
 });
 
-together('deliver() ends a stream once, and frees its slot', async () => {
+test.concurrent('deliver() ends a stream once, and frees its slot', async () => {
 	const {handler, at} = byHand();
 	const {raw} = await withHost({}, handler);
 	const [reply] = [raw(), raw()];
@@ -181,7 +181,7 @@ together('deliver() ends a stream once, and frees its slot', async () => {
 	expect(await reply.done()).toEqual(['ack', 'ack', 'response a', 'response b', 'end']);
 });
 
-together('probe() and deliver() tell when the caller has left, and leave the stream open', async () => {
+test.concurrent('probe() and deliver() tell when the caller has left, and leave the stream open', async () => {
 	const {handler, at} = byHand();
 	const {send, nc} = await withHost({}, handler);
 	await send();

@@ -9,7 +9,6 @@ import {
 	names,
 	startLimitedServer,
 	startServer,
-	together,
 	until,
 	withHost,
 } from './support.js';
@@ -36,7 +35,7 @@ test.each([
 	expect(construct).toThrow(expect.objectContaining({kind: 'invalid'}));
 });
 
-together('the registration follows the protocol, whose keys win over extras', async () => {
+test.concurrent('the registration follows the protocol, whose keys win over extras', async () => {
 	const extraMetadata = {team: 'ops', agent: 'other', protocol_version: '9', user_nkey: 'U', id_sig: 's'};
 	const extraEndpoints = [{...endpoint, queue: 'tools', metadata: {a: 'b'}}];
 	const {agent} = await withHost({subjectToken: 'e', session: 's', extraMetadata, extraEndpoints});
@@ -49,7 +48,7 @@ together('the registration follows the protocol, whose keys win over extras', as
 	]);
 });
 
-together('it answers as soon as start() returns, and beats at once and then on time', async () => {
+test.concurrent('it answers as soon as start() returns, and beats at once and then on time', async () => {
 	const server = await startServer();
 	const nc = await connectWith({server: server.url});
 	const beats: object[] = [];
@@ -71,7 +70,7 @@ together('it answers as soon as start() returns, and beats at once and then on t
 	await expect(service.start()).rejects.toThrow('starts once');
 });
 
-together('bad heartbeat extras cost the extras, never the beat', async () => {
+test.concurrent('bad heartbeat extras cost the extras, never the beat', async () => {
 	let read: () => unknown = () => ({});
 	const {service, nc, errors} = await withHost({heartbeatExtras: () => read() as {ok: 1}});
 	const beats = nc.subscribe('agents.hb.>')[Symbol.asyncIterator]();
@@ -100,7 +99,7 @@ together('bad heartbeat extras cost the extras, never the beat', async () => {
 	expect(errors).toHaveLength(values.length + 1);
 });
 
-together('an extra endpoint replies once, and hides its exceptions', async () => {
+test.concurrent('an extra endpoint replies once, and hides its exceptions', async () => {
 	async function handler({subject}: {subject: string}) {
 		if (subject === 'tools.refuse') throw new RequestRejectedError(404, 'none');
 		if (subject === 'tools.throw') throw new Error('secret');
@@ -123,7 +122,7 @@ together('an extra endpoint replies once, and hides its exceptions', async () =>
 	]);
 });
 
-together('the statistics count each request, each error and the real handler time', async () => {
+test.concurrent('the statistics count each request, each error and the real handler time', async () => {
 	const {nc, raw} = await withHost({}, async ({prompt}) => {
 		await letPass(60);
 		if (prompt === 'fail') throw new Error('secret');
@@ -139,7 +138,7 @@ for (const permissions of [
 	'subscribe: {deny: "$SRV.>"}',
 	'publish: {deny: "agents.hb.>"}',
 ]) {
-	together(`start() fails under ${permissions}, and leaves nothing behind`, async () => {
+	test.concurrent(`start() fails under ${permissions}, and leaves nothing behind`, async () => {
 		const {server, limited} = await startLimitedServer(permissions);
 		await expect(host(await limited())).rejects.toThrow(/^Permission denied.*allow it\.$/);
 		const nc = await connectWith({server: server.url});
@@ -152,7 +151,7 @@ for (const permissions of [
 	});
 }
 
-together('start() fails with no handler, too big a registration or a closed connection', async () => {
+test.concurrent('start() fails with no handler, too big a registration or a closed connection', async () => {
 	const nc = await connectWith({server: (await startServer('max_payload: 2048')).url});
 	await expect(new AgentService({nc, ...names}).start()).rejects.toThrow('onPrompt');
 	await expect(host(nc, {description: 'x'.repeat(3000)})).rejects.toThrow('max_payload');
@@ -161,7 +160,7 @@ together('start() fails with no handler, too big a registration or a closed conn
 });
 
 for (const method of ['close', 'drain'] as const) {
-	together(`${method}() on the connection aborts handlers, and is no fault`, async () => {
+	test.concurrent(`${method}() on the connection aborts handlers, and is no fault`, async () => {
 		const {handler, at} = byHand();
 		const {raw, hostNc, errors} = await withHost({}, handler);
 		raw();

@@ -1,15 +1,16 @@
+import {AsyncLocalStorage} from 'node:async_hooks';
 import {mkdtempSync, realpathSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
-import {onTestFinished} from 'vitest';
+import {aroundEach, type TestContext} from 'vitest';
+
+// Vitest's global onTestFinished cannot tell concurrent tests apart, so each carries its context with it.
+const current = new AsyncLocalStorage<TestContext>();
+aroundEach((run, context) => current.run(context, run));
 
 /** Runs when the current test finishes, last added first. Outside a test, cleaning up is the caller's job. */
-export function afterTest(cleanUp: () => void | Promise<void>): void {
-	try {
-		onTestFinished(cleanUp);
-	} catch {
-		// Vitest throws when no test is running, as in beforeAll.
-	}
+export function afterTest(cleanUp: () => unknown): void {
+	current.getStore()?.onTestFinished(async () => void (await cleanUp()));
 }
 
 export function temporaryFolder(): string {

@@ -33,7 +33,7 @@ export function createTerminal(cols: number, rows: number) {
 
 	function lines(): string[] {
 		const buffer = terminal.buffer.active;
-		const line = (y: number) => buffer.getLine(buffer.baseY + y)?.translateToString(true) ?? '';
+		const line = (y: number) => buffer.getLine(buffer.baseY + y)?.translateToString(true, 0, terminal.cols) ?? '';
 		return Array.from({length: terminal.rows}, (_, y) => line(y).trimEnd());
 	}
 

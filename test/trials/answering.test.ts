@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {setTimeout as pause} from 'node:timers/promises';
 import {describe, expect, test, vi} from 'vitest';
 import type {TestConsole} from '../support/pty.js';

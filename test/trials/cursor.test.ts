@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {expect, test} from 'vitest';
 import type {TestConsole} from '../support/pty.js';
 import {stage, startTurn} from './support/stage.js';

@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {expect, test} from 'vitest';
 import {startConsole, type TestConsole} from '../support/pty.js';
 import {expectRestored, stageInShell} from './support/shell.js';

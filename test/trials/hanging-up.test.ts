@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {expect, test} from 'vitest';
 import {askHost, eventually, stage, startTurn} from './support/stage.js';
 

@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {describe, expect, test} from 'vitest';
 import {expectRestored, stageInShell} from './support/shell.js';
 import {enter, onSignal, promptsTo} from './support/stage.js';

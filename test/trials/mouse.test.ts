@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {expect, test} from 'vitest';
 import type {TestConsole} from '../support/pty.js';
 import {enter, eventually, promptsTo, stage, startTurn, streamLines} from './support/stage.js';

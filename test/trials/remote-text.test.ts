@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {expect, test} from 'vitest';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';

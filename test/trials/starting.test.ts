@@ -1,4 +1,3 @@
-import './support/concurrent.js';
 import {expect, test} from 'vitest';
 import {startServer} from '../support/nats.js';
 import {cliPath, startConsole} from '../support/pty.js';

@@ -1,10 +1,9 @@
-import './support/concurrent.js';
 import {execFile, spawnSync} from 'node:child_process';
 import path from 'node:path';
 import {promisify} from 'node:util';
 import {describe, expect, test} from 'vitest';
+import {afterTest, temporaryFolder} from '../support/cleanup.js';
 import {cliPath} from '../support/pty.js';
-import {afterTest, temporaryFolder} from './support/scope.js';
 import {askHost, eventually, promptsTo, type StageOptions, stage, startTurn} from './support/stage.js';
 
 const hasTmux = spawnSync('tmux', ['-V']).status === 0;

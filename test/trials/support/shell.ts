@@ -2,8 +2,8 @@ import {existsSync, readFileSync} from 'node:fs';
 import path from 'node:path';
 import xterm from '@xterm/headless';
 import {expect} from 'vitest';
+import {afterTest} from '../../support/cleanup.js';
 import {cliPath, type TestConsole} from '../../support/pty.js';
-import {afterTest} from './scope.js';
 import {type StageOptions, stage} from './stage.js';
 
 /** `console` runs the program, and `report` says whether the terminal's settings are as they were. */
