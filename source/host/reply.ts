@@ -26,7 +26,7 @@ export function publishError(nc: NatsConnection, subject: string, error: Request
 export class Reply {
 	readonly #over = new AbortController();
 	/** Aborted once the stream has ended, in whatever way. */
-	readonly signal = this.#over.signal;
+	readonly signal: AbortSignal = this.#over.signal;
 	/** The error that the stream ended with. */
 	error?: RequestRejectedError;
 	/** Whether the connection broke with output of ours unconfirmed. */
