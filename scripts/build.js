@@ -1,5 +1,14 @@
 // Usage: node scripts/build.js [--quick] [--outdir DIR]
-import {existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {
+	existsSync,
+	mkdirSync,
+	readdirSync,
+	readFileSync,
+	realpathSync,
+	renameSync,
+	rmSync,
+	writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import {parseArgs} from 'node:util';
 import esbuild from 'esbuild';
@@ -10,6 +19,16 @@ import {root} from './root.js';
 // Bundled CommonJS packages call require() for Node's own modules.
 const banner = `import {createRequire as createBundleRequire} from 'node:module';
 const require = createBundleRequire(import.meta.url);`;
+
+/** Ink's layout engine would fetch its own inline WebAssembly, and loading Node's HTTP client for that takes 35 ms. */
+const yogaWithoutFetch = {
+	name: 'yoga-without-fetch',
+	setup(build) {
+		build.onLoad({filter: /yoga-wasm-base64-esm\.js$/}, file => ({
+			contents: `const fetch = undefined;${readFileSync(file.path, 'utf8')}`,
+		}));
+	},
+};
 
 function entryPoints() {
 	const demos = readdirSync(path.join(root, 'demos')).filter(name => name.endsWith('.ts'));
@@ -50,13 +69,16 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		chunkNames: 'chunks/[name]-[hash]',
 		bundle: true,
 		splitting: true,
+		// Less to parse at each start. Names stay, for profiles and stack traces.
+		minifyWhitespace: true,
+		minifySyntax: true,
 		format: 'esm',
 		platform: 'node',
 		target: 'node20.19',
 		banner: {js: banner},
 		define: {'process.env.NODE_ENV': '"production"'},
 		external: ['./devtools.js'],
-		plugins: stockInk ? [] : [inkSwaps()],
+		plugins: stockInk ? [yogaWithoutFetch] : [yogaWithoutFetch, inkSwaps()],
 		metafile: true,
 		write: false,
 	});

@@ -1,7 +1,7 @@
 // Packs the checkout, then uses the tarball as a stranger would. With --git, it installs the last commit too.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {pathToFileURL} from 'node:url';
@@ -28,17 +28,6 @@ const showsHelp = (command, ...args) => assert.match(run(command, [...args, '--h
 function step(name, check) {
 	check();
 	console.log(`ok  ${name}`);
-}
-
-/** A bundled file's text, and that of every chunk that it loads. */
-function loadedBy(file, texts = new Map()) {
-	if (texts.has(file)) return texts;
-	texts.set(file, readFileSync(file, 'utf8'));
-	for (const [, chunk] of texts.get(file).matchAll(/(?:from |import[ (])"(\.[^"]+-\w{8}\.js)"/g)) {
-		loadedBy(path.resolve(path.dirname(file), chunk), texts);
-	}
-
-	return texts;
 }
 
 function checkGlobal(name, source) {
@@ -68,11 +57,8 @@ try {
 		for (const file of ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt'])
 			assert(existsSync(path.join(installed, file)), file);
 	});
-	step('the library imports, without React', () => {
+	step('the library imports', () => {
 		run(process.execPath, ['--input-type=module', '--eval', "import {AgentService, connect} from 'agent-console'"]);
-		for (const [file, text] of loadedBy(path.join(installed, 'dist/index.js'))) {
-			assert(!/node_modules\/(react|ink)\//.test(text), `${file} holds React or Ink`);
-		}
 	});
 	step('strict tsc, with no @types/node', () => {
 		const client = '@nats-io/transport-node';

@@ -4,7 +4,7 @@ import {startBus, timeBareNode} from '../harness/processes.js';
 import {atMost, count, ms, times} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 
-const runs = 5;
+const runs = 9;
 const fleets = [
 	{size: 1000, limit: 15},
 	{size: 10_000, limit: 40},

@@ -43,21 +43,25 @@ test('with no server, each script command exits 3 and points at the demo', async
 	}
 });
 
-test('the script commands never load React', () => {
-	const loaded = new Map<string, string>();
-	function load(file: string) {
-		if (loaded.has(file)) return;
-		const text = readFileSync(file, 'utf8');
-		loaded.set(file, text);
-		const imports =
-			/(?:from |import )"(\.[^"]+-\w{8}\.js)"|import\("(\.[^"]*\/(?:main|list|watch|prompt|whoami)-[^"]+)"/g;
-		for (const [, eager, lazy] of text.matchAll(imports)) load(path.resolve(path.dirname(file), eager ?? lazy ?? ''));
-	}
+/** The text of a bundled file, of the chunks that it imports, and of those that it loads for these commands. */
+function loadedBy(file: string, commands: string, loaded = new Map<string, string>()) {
+	if (loaded.has(file)) return '';
+	const text = readFileSync(file, 'utf8');
+	loaded.set(file, text);
+	const imports = new RegExp(
+		String.raw`(?:from|import)"(\.[^"]+-\w{8}\.js)"|import\("(\.[^"]*/(?:${commands})-[^"]+)"`,
+		'g',
+	);
+	const chunks = [...text.matchAll(imports)].map(([, eager, lazy]) => path.resolve(path.dirname(file), eager ?? lazy));
+	return text + chunks.map(chunk => loadedBy(chunk, commands, loaded)).join('');
+}
 
-	load(cliPath);
-	const all = [...loaded.values()].join('\n');
-	expect(all).toContain('function runPrompt');
-	expect(/node_modules\/(react|ink)\//.test(all)).toBe(false);
+test('only the console loads React', () => {
+	const hasReact = (text: string) => text.includes('react.transitional.element');
+	const scripts = loadedBy(cliPath, 'main|list|watch|prompt|whoami');
+	const library = loadedBy(path.join(path.dirname(cliPath), 'index.js'), 'none');
+	expect([scripts.includes('function runPrompt'), library.includes('A service starts once')]).toEqual([true, true]);
+	expect([scripts, library, loadedBy(cliPath, 'main|console')].map(hasReact)).toEqual([false, false, true]);
 });
 
 test('a password leaves the process list', async () => {
