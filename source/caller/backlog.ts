@@ -1,4 +1,6 @@
 const sliceMs = 3;
+/** Tasks that trickle in are gathered for this long, since a run of them costs far less than each alone. */
+const gatherMs = 100;
 const maxTasks = 60_000;
 const maxBytes = 32 * 1024 * 1024;
 
@@ -7,7 +9,7 @@ export class Backlog {
 	#tasks: (() => void)[] = [];
 	#next = 0;
 	#bytes = 0;
-	#scheduled?: NodeJS.Immediate;
+	#isBusy = false;
 
 	/** `bytes` is what the task holds on to while it waits. False if a flood left no room for it. */
 	add(task: () => void, bytes = 0): boolean {
@@ -17,13 +19,12 @@ export class Backlog {
 			this.#bytes -= bytes;
 			task();
 		});
-		this.#scheduled ??= setImmediate(() => this.#runSlice());
+		if (!this.#isBusy) setTimeout(() => this.#runSlice(), gatherMs).unref();
+		this.#isBusy = true;
 		return true;
 	}
 
 	clear(): void {
-		clearImmediate(this.#scheduled);
-		this.#scheduled = undefined;
 		this.#tasks = [];
 		this.#bytes = 0;
 		this.#next = 0;
@@ -37,6 +38,7 @@ export class Backlog {
 			this.#next = 0;
 		}
 
-		this.#scheduled = this.#tasks.length > 0 ? setImmediate(() => this.#runSlice()) : undefined;
+		this.#isBusy = this.#tasks.length > 0;
+		if (this.#isBusy) setImmediate(() => this.#runSlice());
 	}
 }

@@ -14,8 +14,12 @@ export type Arrival = {
 };
 
 /** Roughly the memory that holding on to a heartbeat takes. */
-export const weightOf = ({message}: Arrival): number =>
-	message.data.length + (message.headers ? JSON.stringify(message.headers).length : 0);
+export function weightOf({message: {data, headers = {}}}: Arrival): number {
+	let weight = data.length;
+	for (const [name, values] of Object.entries(headers))
+		for (const value of values) weight += name.length + value.length;
+	return weight;
+}
 
 /** Why a heartbeat was discarded. `skewMs` is set when the clocks are all that is wrong. */
 export type BeatFault = {readonly reason: string; readonly skewMs?: number};

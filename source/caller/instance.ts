@@ -73,7 +73,8 @@ export class TrackedInstance implements Instance {
 		this.intervalMs = arrival.beat.intervalSeconds * 1000;
 		this.extras = arrival.beat.extras;
 		if (this.beats.push(arrival.at) > keptBeats) this.beats.shift();
-		this.hear(arrival.at);
+		// A beat waits for its check, and meanwhile a ping may have brought later news.
+		if (!this.isGone || arrival.at > (this.pingedAt ?? 0)) this.hear(arrival.at);
 	}
 
 	hear(at: number): void {

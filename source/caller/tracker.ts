@@ -25,8 +25,8 @@ type Problem = 'denied' | 'pings' | 'clock' | 'limit';
 export type TrackerEvent =
 	/** `previous` is missing for an instance that was just found. */
 	| {readonly type: 'liveness'; readonly instance: Instance; readonly previous?: Liveness}
-	/** `update` is a heartbeat, a checked signature or a new endpoint. */
-	| {readonly type: 'update' | 'forgotten'; readonly instance: Instance}
+	/** `update` is a checked registration or a new endpoint. A `heartbeat` may have been discarded: see `beatFault`. */
+	| {readonly type: 'heartbeat' | 'update' | 'forgotten'; readonly instance: Instance}
 	/** Something that keeps the picture from being whole. `denied` means that it cannot be trusted at all. */
 	| {readonly type: 'problem'; readonly kind: Problem; readonly message: string};
 
@@ -219,7 +219,7 @@ export class Tracker {
 		}
 
 		this.#judge(instance);
-		this.#emit({type: 'update', instance});
+		this.#emit({type: 'heartbeat', instance});
 	}
 
 	#onLink({type}: LinkEvent): void {

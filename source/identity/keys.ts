@@ -8,7 +8,8 @@ import {decodeKey, encodeKey} from './nkey-codec.js';
 export type Signer = {readonly user: string; sign(input: Uint8Array): Uint8Array};
 
 const pkcs8Prefix = Buffer.from('302e020100300506032b657004220420', 'hex');
-const publicKeys = new QuickLRU<string, KeyObject>({maxSize: 2048});
+/** Room for a whole large fleet: its agents beat in turn, so a smaller cache would never be hit. */
+const publicKeys = new QuickLRU<string, KeyObject>({maxSize: 16_384});
 
 export const isUserKey = (text: string): boolean => publicKeys.has(text) || decodeKey('user', text) !== undefined;
 

@@ -80,11 +80,12 @@ export class Fleet {
 	}
 
 	take(event: Exclude<TrackerEvent, {type: 'problem'}>): void {
+		// A beat that changes liveness comes with an event of its own. Its age is in seconds, so the tick shows the rest.
+		if (event.type === 'heartbeat') return;
 		const {address} = event.instance.agent;
 		const row = event.type === 'liveness' ? this.row(address) : this.#rows.get(address);
 		if (!row) return;
 		this.#stale.add(row);
-		// Most heartbeats are from rows out of sight, and change nothing on screen.
 		if (event.type !== 'update' || this.inView.includes(row)) this.world.changed();
 	}
 

@@ -9,6 +9,7 @@ const narrow =
 const wide = String.raw`\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60`;
 
 const notNarrow = new RegExp(`[^${narrow}]`);
+const notNarrowOrStyle = new RegExp(String.raw`[^${narrow}\x1b]|\x1b(?!\[[\d;]*m)`);
 const notSimple = new RegExp(`[^${narrow}${wide}]`);
 const simplePair = new RegExp(`[${narrow}${wide}]{2}`);
 
@@ -72,8 +73,11 @@ const sumOfWidths = (text: string): number => graphemes(text).reduce((sum, each)
 
 /** The columns that a row takes. Agrees with string-width, which Ink lays out with. */
 export function widthOf(row: string): number {
-	const text = plain(row);
-	return isNarrow(text) ? text.length : remembered(text, sumOfWidths);
+	if (notNarrowOrStyle.test(row)) return remembered(plain(row), sumOfWidths);
+	// Every row is measured several times a frame, and counting is much cheaper than stripping.
+	let width = row.length;
+	for (let at = row.indexOf('\x1b'); at >= 0; at = row.indexOf('\x1b', at + 1)) width -= row.indexOf('m', at) + 1 - at;
+	return width;
 }
 
 /** Cuts a row to at most `width` columns, ending it with … if anything is lost. */

@@ -157,7 +157,7 @@ test.concurrent('a clock that makes beats fail is named, once', async () => {
 	const {problems, events} = await track(nc);
 	events.length = 0;
 	for (const ahead of [300_000, 301_000]) mock.beat(...signedBeat(mock, {at: Date.now() + ahead}));
-	await until(() => events.filter(({type}) => type === 'update').length === 2);
+	await until(() => events.filter(({type}) => type === 'heartbeat').length === 2);
 	expect(problems()).toMatchObject([{kind: 'clock', message: expect.stringMatching(/clock is \d+ s behind/)}]);
 });
 

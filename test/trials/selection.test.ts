@@ -15,6 +15,9 @@ test('the selection and its draft stay with one agent while others join and leav
 	ui.press('g', ...Array(25).fill('down'));
 	await ui.waitFor(/›. mock\/alice\/w25 /);
 
+	// Until an agent has beaten once, its interval is taken to be 30 s.
+	for (const name of ['w20', 'w21', 'w22', 'w23', 'w24']) await ui.waitFor(new RegExp(`/${name} +▂`));
+
 	// In order of liveness, both those that join and those that leave shift its place in the list.
 	ui.press('s', 's');
 	await ui.waitFor('by liveness');

@@ -10,7 +10,7 @@ import {Console} from '../../ui/console.js';
 import {type Layout, layoutOf, spotAt} from '../../ui/layout.js';
 
 /** Remote events share a paint at about 30 Hz. Keys never wait. */
-const frameMs = 33;
+const frameMs = 34;
 const tickMs = 1000;
 
 export type SessionOptions = Omit<AppOptions, 'changed' | 'alert'> & {
