@@ -46,6 +46,11 @@ export class AgentService {
 		return this.#service?.info().id;
 	}
 
+	/** True after `stop()`, and once the server has taken the endpoints away, which `onError` hears of. */
+	get isStopped(): boolean {
+		return this.#stopping !== undefined;
+	}
+
 	onPrompt(handler: PromptHandler): this {
 		this.#handler = handler;
 		return this;

@@ -107,14 +107,20 @@ export class Hosting {
 			acceptSender: sender => allow.length === 0 || (sender.trust === 'verified' && allow.includes(sender.id.user)),
 			interceptors: [(context, next) => this.#admit(context, next)],
 			maxConcurrentPrompts: Number.POSITIVE_INFINITY,
-			onError: error => this.world.notices.raise('host', messageOf(error)),
+			onError: error => this.#onError(error),
 		});
 		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, answerWithinSeconds * 1000));
 		await service.start();
 		this.#ownInstances.add(service.instanceId);
+		this.world.notices.resolve('host');
 		this.#service = service;
 		this.address = service.address;
 		if (!this.isWanted) await this.stop();
+	}
+
+	#onError(error: unknown): void {
+		if (this.#service?.isStopped) void this.stop();
+		this.world.notices.raise('host', messageOf(error));
 	}
 
 	#admit({sender}: RequestContext, next: () => Promise<void>): Promise<void> {

@@ -192,3 +192,14 @@ test('with a seed that it cannot bind, host mode refuses to start', async () => 
 	expect((await ui.exited).exitCode).toBe(2);
 	await vi.waitFor(() => expect(ui.raw()).toContain('--account'));
 });
+
+test('the header stops saying "hosting" once the server has revoked the endpoints', async () => {
+	const config = denied =>
+		`no_auth_user: a, authorization {users: [{user: a, password: b, permissions: {subscribe: {deny: "${denied}"}}}]}`;
+	const server = await startServer(config('other'));
+	const ui = await hosting(server);
+	await server.stop();
+	await startServer(config('agents.prompt.>'), {port: server.port});
+	await ui.waitFor('Hosting stopped');
+	expect(ui.lines()[0]).not.toContain('hosting');
+});
