@@ -1,5 +1,5 @@
 import {existsSync} from 'node:fs';
-import {basename, join} from 'node:path';
+import {join, parse} from 'node:path';
 import {Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {homeOf, readText, shown} from './files.js';
@@ -30,7 +30,7 @@ export function parseContext(text: string, contextName: string): Context {
 	const damaged = (how: string): Failure =>
 		new Failure('invalid', `Context ${shown(contextName)} is damaged: ${how}. Repair it, or use --no-context.`);
 	const fields = parseObject(text);
-	if (!fields) throw damaged('it is not a JSON object');
+	if (!fields) throw damaged('it is not a JSON object (comments and trailing commas are not allowed)');
 
 	const values: Record<string, string> = {};
 	for (const [field, name] of Object.entries(textFields)) {
@@ -46,8 +46,9 @@ export function parseContext(text: string, contextName: string): Context {
 }
 
 function loadContext(name: string, folder: string): Context {
-	if (name.endsWith('.json') && existsSync(name)) {
-		return parseContext(readText(name, 'context file'), basename(name, '.json'));
+	// A path is read even if it is missing, so that the error is about the file.
+	if (/\.json$/i.test(name) && (existsSync(name) || /[\\/]/.test(name))) {
+		return parseContext(readText(name, 'context file'), parse(name).name);
 	}
 
 	const path = join(folder, 'context', `${name}.json`);

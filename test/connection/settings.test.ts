@@ -102,7 +102,7 @@ describe('contexts', () => {
 	test('are found by XDG_CONFIG_HOME or by path, with a BOM or without', () => {
 		const XDG_CONFIG_HOME = path.join(homeWith(prod), '.config');
 		expect(resolve({}, {env: {XDG_CONFIG_HOME}}).principal).toBe('alice');
-		const context = temporaryFile(`\ufeff${JSON.stringify(prod)}`, 'mine.json');
+		const context = temporaryFile(`\ufeff${JSON.stringify(prod)}`, 'mine.JSON');
 		expect(resolve({}, {context})).toMatchObject({contextName: 'mine', principal: 'alice'});
 		for (const name of ['nope', '../context/prod']) expect(refusal(prod, {context: name})).toContain('no context');
 	});
