@@ -1,30 +1,31 @@
+import type {App} from '../state/app.js';
 import type {Waiting} from '../state/focus.js';
 import {count} from '../text/words.js';
 import {type Action, anywhere, type Context, guardEnter, on, writing} from './action.js';
 import {dismissOverlay} from './overlays.js';
 
-/** This conversation's first, else the oldest. From one that is open already, the next in turn. */
-function nextWaiting({app}: Context): Waiting | undefined {
+/** Where in the waiting list the open card or request is, or -1. */
+const openIndex = ({focus, waiting}: App): number =>
+	waiting.findIndex(({thread, question}) => thread === focus.thread && question === focus.card);
+
+/** The open one stays, whatever has arrived since, so that Ctrl+O, y, Enter answers what is on screen. */
+function firstWaiting(app: App): Waiting | undefined {
 	const {focus, waiting} = app;
-	const isWriting = writing.includes(focus.scope);
-	const current = waiting.findIndex(({thread, question}) => thread === focus.thread && question === focus.card);
-	if (current >= 0 && isWriting) return waiting[(current + 1) % waiting.length];
-	return waiting.find(({thread}) => thread === focus.thread) ?? waiting[0];
+	return waiting[openIndex(app)] ?? waiting.find(({thread}) => thread === focus.thread) ?? waiting[0];
 }
 
-function openWaiting(context: Context): void {
+function open(context: Context, item: Waiting | undefined): void {
 	const {app, before} = context;
-	const item = nextWaiting(context);
 	if (!item) return;
 	const {thread, question} = item;
-	if (before.offersDraft && question?.draft.isEmpty && thread === app.focus.thread) {
-		question.draft.set(thread.draft.text);
-		thread.draft.reset();
-	}
-
+	if (before.offersDraft && thread === app.focus.thread) question?.borrow(thread.draft);
 	dismissOverlay(context);
-	app.focus.open(thread, question);
+	if (!question || question !== app.focus.card) app.focus.open(thread, question);
+	else app.focus.pane = 'composer';
 }
+
+const nothingWaits = ({app}: Context): string | false =>
+	app.waiting.length === 0 && 'No question or request needs you.';
 
 function send(context: Context): void {
 	const {app, before, after} = context;
@@ -57,7 +58,17 @@ export const sendActions: Action[] = [
 		bindings: [on(anywhere, 'ctrl+o')],
 		command: 'answer',
 		hint: 'answer',
-		unavailable: ({app}) => app.waiting.length === 0 && 'No question or request needs you.',
-		run: openWaiting,
+		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope),
+		unavailable: nothingWaits,
+		run: context => open(context, firstWaiting(context.app)),
+	},
+	{
+		description: 'go on to the next waiting question or request',
+		bindings: [on(writing, 'ctrl+n')],
+		command: 'next',
+		hint: 'next',
+		applies: ({app}) => app.waiting.length > 1 && openIndex(app) >= 0,
+		unavailable: nothingWaits,
+		run: context => open(context, context.app.waiting[openIndex(context.app) + 1] ?? context.app.waiting[0]),
 	},
 ];

@@ -2,9 +2,12 @@ import {parsePaths} from '../editor/paths.js';
 import {type Action, type Context, needsThread, on, writing} from './action.js';
 
 async function editExternally({app, shell}: Context): Promise<void> {
-	// Taken first, so that the text goes back to the draft that it came from.
+	const before = app.focus.draft?.text ?? '';
+	const edited = await shell.editExternally(before);
 	const {draft, thread} = app.focus;
-	draft?.set(await shell.editExternally(draft.text));
+	// A prompt that failed meanwhile has been put back in front of the old text.
+	const returned = draft?.text.slice(0, draft.text.length - before.length).trimEnd();
+	draft?.set([returned, edited].filter(Boolean).join('\n'));
 	thread?.saveDraft();
 }
 

@@ -1,7 +1,7 @@
 import type {App} from '../state/app.js';
 import type {Scope} from '../state/focus.js';
 import type {Viewport} from '../transcript/viewport.js';
-import {type Action, browsing, type Context, guardEnter, lists, on, panes, writing} from './action.js';
+import {type Action, browsing, type Context, lists, needsThread, on, panes, writing} from './action.js';
 
 const scrolling: readonly Scope[] = [...browsing, 'page'];
 
@@ -26,11 +26,9 @@ export function move(app: App, step: number): void {
 const pageSize = (app: App): number =>
 	lists.includes(app.focus.scope) ? Math.max(1, app.fleet.inView.length - 1) : (viewportOf(app)?.pageRows ?? 1);
 
-function open(context: Context): void {
-	const {focus} = context.app;
+function open({app: {focus}}: Context): void {
 	if (focus.pane === 'inbox') focus.toList('inbox');
 	if (focus.thread) focus.pane = 'composer';
-	guardEnter(context);
 }
 
 function nextPane({app}: Context): void {
@@ -69,7 +67,7 @@ export const paneActions: Action[] = [
 		description: 'browse the transcript with single keys',
 		bindings: [on([...writing, ...lists], 'shift+tab')],
 		command: 'browse',
-		unavailable: ({app}) => !app.focus.thread && 'Select a conversation first.',
+		unavailable: needsThread,
 		run({app}) {
 			app.focus.pane = 'transcript';
 		},

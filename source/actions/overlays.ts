@@ -1,4 +1,4 @@
-import {type Action, type Context, guardEnter, on, overlays} from './action.js';
+import {type Action, type Context, on, overlays} from './action.js';
 import {suggestions} from './palette.js';
 
 export function dismissOverlay(context: Context): void {
@@ -16,11 +16,9 @@ function cancel(context: Context): void {
 	if (overlay?.type === 'field') overlay.onCancel?.();
 }
 
-function accept(context: Context): void {
-	const {focus} = context.app;
+function accept({app: {focus}}: Context): void {
 	const {overlay} = focus;
 	focus.overlay = undefined;
-	guardEnter(context);
 	if (overlay?.type === 'field') overlay.onAccept?.(overlay.editor.text);
 	if (overlay?.type === 'picker') overlay.choices[overlay.index]?.pick();
 	if (overlay?.type === 'confirm') overlay.onYes();

@@ -92,10 +92,14 @@ function cannotClear({app: {focus, inbox}}: Context): string | false {
 	return focus.conversation.isListening && 'A reply is still open. Stop listening first, with Ctrl+C.';
 }
 
-function clear({app: {focus, inbox}}: Context): void {
+function clear(context: Context): void {
+	const {focus, inbox} = context.app;
 	const {conversation} = focus;
 	const question = `Delete ${conversation ? `the conversation with ${conversation.title}` : 'all ended inbox requests'}, from history too?`;
 	const onYes = (): void => {
+		// A request may have arrived while the question was up.
+		const obstacle = cannotClear(context);
+		if (obstacle) throw new Failure('invalid', obstacle);
 		(conversation ?? inbox).clear();
 		if (conversation) return;
 		inbox.selection.item = undefined;

@@ -1,7 +1,7 @@
 import {Failure} from '../protocol/failure.js';
 import type {App} from '../state/app.js';
 import type {Input} from '../terminal/input.js';
-import type {Action, Context, Memo, Shell} from './action.js';
+import {type Action, type Context, guardEnter, type Memo, type Shell, writing} from './action.js';
 import {shortKeyName} from './key-names.js';
 import {click, type Spot, turnWheel} from './mouse.js';
 import {perform} from './palette.js';
@@ -54,7 +54,8 @@ export class Router {
 
 	#onKey(context: Context, {name, text}: Input & {type: 'key'}): void {
 		const {focus} = this.app;
-		if (text !== undefined) this.#resumeTyping();
+		// An Enter that opens or closes something may lead to a draft, which its repeat must not send.
+		if (name === 'enter' && !writing.includes(focus.scope)) guardEnter(context);
 		const isBound = ({bindings = []}: Action): boolean =>
 			bindings.some(({scopes, keys}) => scopes.includes(focus.scope) && keys.includes(name));
 		const action = actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
@@ -63,6 +64,7 @@ export class Router {
 			return;
 		}
 
+		if (text !== undefined) this.#resumeTyping();
 		if (text === undefined) focus.editor?.handleKey(name);
 		else focus.editor?.insert(text);
 		this.#onEdit();

@@ -6,7 +6,7 @@ const windowMs = 30_000;
 const maxNonces = 128;
 
 /** A heartbeat as it arrived: `at` on the monotonic clock, `wallTime` on the wall clock. */
-export type Arrival = {
+export type HeardBeat = {
 	readonly beat: Heartbeat;
 	readonly message: Message;
 	readonly at: number;
@@ -14,7 +14,7 @@ export type Arrival = {
 };
 
 /** Roughly the memory that holding on to a heartbeat takes. */
-export function weightOf({message: {data, headers = {}}}: Arrival): number {
+export function weightOf({message: {data, headers = {}}}: HeardBeat): number {
 	let weight = data.length;
 	for (const [name, values] of Object.entries(headers))
 		for (const value of values) weight += name.length + value.length;
@@ -36,8 +36,8 @@ export class BeatVerifier {
 		return this.#last !== undefined;
 	}
 
-	check(arrival: Arrival): BeatFault | undefined {
-		const {message, beat, at, wallTime} = arrival;
+	check(heard: HeardBeat): BeatFault | undefined {
+		const {message, beat, at, wallTime} = heard;
 		let header: SenderHeader | undefined;
 		try {
 			header = readSenderHeader(message.headers);
@@ -52,7 +52,7 @@ export class BeatVerifier {
 		if (sub !== message.subject || ts !== Date.parse(beat.ts)) return {reason: 'it was signed for another message'};
 		if (this.#nonces.some(seen => seen.nonce === nonce)) return {reason: 'it is a replay'};
 		if (!hasGoodSignature(header, message.data)) return {reason: 'its signature is bad'};
-		if (!this.#isFresh(ts, arrival)) {
+		if (!this.#isFresh(ts, heard)) {
 			return {reason: 'its time is more than 30 s from ours', skewMs: this.hasSigned ? undefined : ts - wallTime};
 		}
 
@@ -63,7 +63,7 @@ export class BeatVerifier {
 	}
 
 	// A beat that follows on from the last good one is fresh too, so that a change of our wall clock kills nobody.
-	#isFresh(ts: number, {at, wallTime}: Arrival): boolean {
+	#isFresh(ts: number, {at, wallTime}: HeardBeat): boolean {
 		if (Math.abs(ts - wallTime) <= windowMs) return true;
 		const last = this.#last;
 		return last !== undefined && ts >= last.ts && Math.abs(ts - last.ts - (at - last.at)) <= windowMs;

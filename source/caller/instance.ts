@@ -2,7 +2,7 @@ import type {Trust} from '../identity/registration.js';
 import type {Agent} from '../protocol/agent.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import type {JsonObject} from '../protocol/json.js';
-import {type Arrival, type BeatFault, BeatVerifier} from './beat-verifier.js';
+import {type BeatFault, BeatVerifier, type HeardBeat} from './beat-verifier.js';
 
 /** `unknown` is for while we are disconnected ourselves, and until we have looked again. */
 export type Liveness = 'online' | 'late' | 'offline' | 'unknown';
@@ -67,14 +67,14 @@ export class TrackedInstance implements Instance {
 		return this.#verifier.hasSigned;
 	}
 
-	takeBeat(arrival: Arrival): void {
-		this.beatFault = this.#verifier.check(arrival);
+	takeBeat(heard: HeardBeat): void {
+		this.beatFault = this.#verifier.check(heard);
 		if (this.beatFault) return;
-		this.intervalMs = arrival.beat.intervalSeconds * 1000;
-		this.extras = arrival.beat.extras;
-		if (this.beats.push(arrival.at) > keptBeats) this.beats.shift();
+		this.intervalMs = heard.beat.intervalSeconds * 1000;
+		this.extras = heard.beat.extras;
+		if (this.beats.push(heard.at) > keptBeats) this.beats.shift();
 		// A beat waits for its check, and meanwhile a ping may have brought later news.
-		if (!this.isGone || arrival.at > (this.pingedAt ?? 0)) this.hear(arrival.at);
+		if (!this.isGone || heard.at > (this.pingedAt ?? 0)) this.hear(heard.at);
 	}
 
 	hear(at: number): void {

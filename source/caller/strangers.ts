@@ -1,5 +1,5 @@
 import {isToken} from '../protocol/subjects.js';
-import {type Arrival, weightOf} from './beat-verifier.js';
+import {type HeardBeat, weightOf} from './beat-verifier.js';
 
 const quietMs = 200;
 const maxWaitMs = 1500;
@@ -7,7 +7,7 @@ const maxHeld = 10_000;
 const maxHeldBytes = 16 * 1024 * 1024;
 const retryMs = 5000;
 
-type Held = {readonly arrival: Arrival; askedAt?: number};
+type Held = {readonly heard: HeardBeat; askedAt?: number};
 
 /**
  * Heartbeats from instances that we have no record of. They are gathered, so that a burst causes one lookup,
@@ -19,8 +19,8 @@ export class Strangers {
 	#lastAt = 0;
 	#bytes = 0;
 
-	add(arrival: Arrival): void {
-		const {instanceId} = arrival.beat;
+	add(heard: HeardBeat): void {
+		const {instanceId} = heard.beat;
 		if (!isToken(instanceId)) return;
 		// Those held make way, or a flood of invented ids would hide every real newcomer.
 		if (this.#held.size >= maxHeld || this.#bytes >= maxHeldBytes) {
@@ -29,18 +29,18 @@ export class Strangers {
 		}
 
 		const known = this.#held.get(instanceId);
-		this.#bytes += weightOf(arrival) - (known ? weightOf(known.arrival) : 0);
-		this.#held.set(instanceId, {...known, arrival});
+		this.#bytes += weightOf(heard) - (known ? weightOf(known.heard) : 0);
+		this.#held.set(instanceId, {...known, heard});
 		if (known) return;
-		this.#firstAt ??= arrival.at;
-		this.#lastAt = arrival.at;
+		this.#firstAt ??= heard.at;
+		this.#lastAt = heard.at;
 	}
 
-	claim(instanceId: string): Arrival | undefined {
-		const arrival = this.#held.get(instanceId)?.arrival;
+	claim(instanceId: string): HeardBeat | undefined {
+		const heard = this.#held.get(instanceId)?.heard;
 		this.#held.delete(instanceId);
-		if (arrival) this.#bytes -= weightOf(arrival);
-		return arrival;
+		if (heard) this.#bytes -= weightOf(heard);
+		return heard;
 	}
 
 	/** The ids to look up now, if their burst is over or has lasted long enough. More than `most` stay for later. */
@@ -55,6 +55,6 @@ export class Strangers {
 		if (!isDue || due.length > most) return [];
 		this.#firstAt = undefined;
 		for (const held of due) held.askedAt = now;
-		return due.map(({arrival}) => arrival.beat.instanceId);
+		return due.map(({heard}) => heard.beat.instanceId);
 	}
 }

@@ -5,7 +5,7 @@ import type {Agent} from '../protocol/agent.js';
 import {decodeHeartbeat} from '../protocol/heartbeat.js';
 import {heartbeatSubjects, oldHeartbeatSubjects} from '../protocol/subjects.js';
 import {Backlog} from './backlog.js';
-import {type Arrival, weightOf} from './beat-verifier.js';
+import {type HeardBeat, weightOf} from './beat-verifier.js';
 import {trustOf} from './directory.js';
 import {maxInstances} from './discover.js';
 import {type Instance, type Liveness, TrackedInstance} from './instance.js';
@@ -188,26 +188,26 @@ export class Tracker {
 	#onBeat(message: Message): void {
 		const beat = decodeHeartbeat(message.data);
 		if (!beat) return;
-		const arrival = {beat, message, at: performance.now(), wallTime: Date.now()};
+		const heard = {beat, message, at: performance.now(), wallTime: Date.now()};
 		const instance = this.#roster.byId.get(beat.instanceId);
-		if (instance) this.#queueBeat(instance, arrival);
-		else this.#scout.strangers.add(arrival);
+		if (instance) this.#queueBeat(instance, heard);
+		else this.#scout.strangers.add(heard);
 	}
 
-	#queueBeat(instance: TrackedInstance, arrival: Arrival): void {
+	#queueBeat(instance: TrackedInstance, heard: HeardBeat): void {
 		const take = (): void => {
 			instance.queuedBeats--;
-			this.#takeBeat(instance, arrival);
+			this.#takeBeat(instance, heard);
 		};
 
 		// An unsigned beat needs no check, but must not overtake the signed one that disqualifies it.
-		if (!arrival.message.headers && instance.queuedBeats === 0) this.#takeBeat(instance, arrival);
-		else if (this.#backlog.add(take, weightOf(arrival))) instance.queuedBeats++;
+		if (!heard.message.headers && instance.queuedBeats === 0) this.#takeBeat(instance, heard);
+		else if (this.#backlog.add(take, weightOf(heard))) instance.queuedBeats++;
 	}
 
-	#takeBeat(instance: TrackedInstance, arrival: Arrival): void {
+	#takeBeat(instance: TrackedInstance, heard: HeardBeat): void {
 		if (!this.#roster.has(instance)) return;
-		instance.takeBeat(arrival);
+		instance.takeBeat(heard);
 		if (!this.#link.isUp) instance.isInDoubt = true;
 		const skewMs = instance.beatFault?.skewMs;
 		if (skewMs !== undefined) {

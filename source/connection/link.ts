@@ -24,8 +24,8 @@ export function callApart<T>(listener: (value: T) => void, value: T): void {
 const links = new WeakMap<NatsConnection, Link>();
 
 /**
- * Whether a connection is up. nats.js buffers what is published during an outage and sends it later, so
- * everything that a person sends checks here first.
+ * Whether a connection is up. nats.js takes a publish during an outage without complaint, and then drops it or sends
+ * it late, so everything that must arrive checks here first.
  */
 export class Link {
 	static of(nc: NatsConnection): Link {

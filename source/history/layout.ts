@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import {homedir} from 'node:os';
 import path from 'node:path';
 import {ifPresent, replaceFile} from './files.js';
+import {inboxKey} from './records.js';
 
 /** The label is for people who browse the folder. The hash keeps names apart, also where case is ignored. */
 function safeName(label: string, identity: unknown): string {
@@ -65,7 +66,7 @@ export function recentKeys(folder: string, limit: number): string[] {
 	for (const {log} of logs) {
 		if (keys.length >= limit) break;
 		const key = keyOf(log);
-		if (key !== undefined && key !== 'inbox') keys.push(key);
+		if (key !== undefined && key !== inboxKey) keys.push(key);
 	}
 
 	return keys;

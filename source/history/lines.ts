@@ -45,6 +45,7 @@ const readers: Record<TurnRecord['type'], Reader> = {
 	sender: record({from}),
 	text: record({text}),
 	status: record({text}),
+	warning: record({text}),
 	file: record({file}),
 	query: record({query: count, text}),
 	answer: record({query: count, outcome: oneOf(queryOutcomes), text}),

@@ -1,5 +1,8 @@
 export const formatVersion = 1;
 
+/** Names the inbox's file, as an address names a conversation's. */
+export const inboxKey = 'inbox';
+
 /** A file's name and size. Its content is never stored. */
 export type FileNote = {readonly name: string; readonly size: number};
 
@@ -34,6 +37,7 @@ export type TurnEvent =
 	| {readonly type: 'sender'; readonly from: SenderNote}
 	| {readonly type: 'text'; readonly text: string}
 	| {readonly type: 'status'; readonly text: string}
+	| {readonly type: 'warning'; readonly text: string}
 	| {readonly type: 'file'; readonly file: FileNote}
 	| {readonly type: 'query'; readonly query: number; readonly text: string}
 	| {readonly type: 'answer'; readonly query: number; readonly outcome: QueryOutcome; readonly text: string}

@@ -3,6 +3,7 @@ import type {Message} from '../connection/messages.js';
 import type {Identity} from '../identity/agent-id.js';
 import type {SenderGateOptions} from '../identity/gate.js';
 import type {Metadata} from '../protocol/agent.js';
+import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
 import {Failure} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
 import type {Interceptor} from './interceptors.js';
@@ -59,9 +60,6 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'resolveAgent' | 'onEr
 	readonly onError?: (error: unknown) => void;
 };
 
-/** Beyond this, Node fires a timer at once. */
-export const maxTimerMs = 2 ** 31 - 1;
-
 function demand(isMet: boolean, message: string): void {
 	if (!isMet) throw new Failure('invalid', message);
 }
@@ -101,7 +99,7 @@ export function checkOptions(options: AgentServiceOptions): void {
 	demand(/^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/.test(version), 'version must be a semantic version, such as 1.0.0.');
 	demand(['any', 'signed'].includes(minSenderTrust), 'minSenderTrust must be any or signed.');
 	checkMetadata('extraMetadata', options.extraMetadata);
-	checkCount('heartbeatSeconds', options.heartbeatSeconds, 1, 86_400);
+	checkCount('heartbeatSeconds', options.heartbeatSeconds, 1, maxHeartbeatSeconds);
 	checkCount('maxPayload', options.maxPayload, 1);
 	checkCount('maxConcurrentPrompts', options.maxConcurrentPrompts, 1);
 	checkCount('maxQueuedPrompts', options.maxQueuedPrompts, 0);

@@ -58,14 +58,14 @@ export class Reply {
 		this.#keepAlive = setInterval(acknowledge, keepAliveMs);
 	}
 
-	/** Waits out an outage, since nats.js would drop what is published during one. Does nothing after the end. */
-	async write(chunks: readonly Uint8Array[]): Promise<void> {
+	/** Waits out an outage. Does nothing after the end. A lost question leaves the reply whole, so it is not output. */
+	async write(chunks: readonly Uint8Array[], {isOutput = true} = {}): Promise<void> {
 		if (!this.#link.isUp) await this.#reconnected();
 		// Yields, or a handler that loops without heeding the signal would freeze the process.
 		if (this.signal.aborted || !this.#canPublish) return setImmediate();
 		for (const chunk of chunks) {
 			this.nc.publish(this.subject, chunk);
-			this.#unconfirmedBytes += chunk.length;
+			if (isOutput) this.#unconfirmedBytes += chunk.length;
 		}
 
 		if (this.#unconfirmedBytes > 0) this.#confirming ??= this.#confirm();

@@ -3,9 +3,9 @@ import {type Delivery, deliver, maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message, newInbox} from '../connection/messages.js';
 import type {Sender} from '../identity/gate.js';
 import {encodeQuery, encodeResponse, encodeStatus} from '../protocol/chunks.js';
+import {maxTimerMs} from '../protocol/durations.js';
 import {type Attachment, decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
-import {maxTimerMs} from './options.js';
 import type {Reply} from './reply.js';
 
 export type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
@@ -55,7 +55,7 @@ function ask(reply: Reply, prompt: string, {timeoutMs = 300_000, attachments = [
 		const timer = setTimeout(expire, Math.min(timeoutMs, maxTimerMs));
 		const onAbort = (): void => settle(signal.reason);
 		signal.addEventListener('abort', onAbort);
-		reply.write([chunk]).catch(settle);
+		reply.write([chunk], {isOutput: false}).catch(settle);
 	});
 }
 

@@ -13,7 +13,7 @@ export type Identity = {
 
 export type BoundIdentity = Identity & {readonly account: string};
 
-export function isAccount(text: string): boolean {
+function isAccount(text: string): boolean {
 	if (text.length === 56 && text.startsWith('A')) return isAccountKey(text);
 	return text === '$G' || /^[\w-]+$/.test(text);
 }

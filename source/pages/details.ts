@@ -18,7 +18,8 @@ const trustMeanings = {
 	unsigned: 'unsigned: it names no key.',
 };
 
-const keyWarnings = {
+const warnings = {
+	'subjects differ': 'subjects differ: a prompt may go to any of them. To choose one, give it as the target.',
 	'keys differ': 'keys differ: its instances show different keys, and any of them may get your prompt.',
 	'key changed': 'key changed: it does not show the key that it first had.',
 };
@@ -55,7 +56,7 @@ function limits({prompt}: Agent): string {
 }
 
 export function detailsOf(row: FleetRow): Block[] {
-	const {agent, trust, instances, keyWarning, foreignVersion} = row;
+	const {agent, trust, instances, warning, foreignVersion} = row;
 	if (!agent || !trust) return [field('state', `${row.liveness}: no instance of it is known on the bus.`)];
 	const protocol = foreignVersion && style.yellow(`${foreignVersion}, while this console speaks ${protocolVersion}`);
 	return [
@@ -64,7 +65,7 @@ export function detailsOf(row: FleetRow): Block[] {
 		field('protocol', protocol ?? protocolVersion),
 		field('limits', limits(agent)),
 		field('identity', trustMeanings[trust]),
-		...(keyWarning ? [field('warning', style.red(keyWarnings[keyWarning]))] : []),
+		...(warning ? [field('warning', style.red(warnings[warning]))] : []),
 		heading(`Instances (${instances.length})`),
 		...instances.slice(0, shownInstances).map(instanceField),
 		...(instances.length > shownInstances ? [field('', `and ${instances.length - shownInstances} more`)] : []),

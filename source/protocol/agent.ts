@@ -60,9 +60,10 @@ const toPromptEndpoint = ({subject, metadata}: Endpoint): PromptEndpoint => ({
 });
 
 function nameOf(subject: string, session: string | undefined): string {
-	const tokens = subject.split('.');
-	const isDefaultShape = tokens.length === 5 && subject.startsWith('agents.prompt.');
-	return (isDefaultShape ? tokens[4] : session) || tokens.at(-1) || 'default';
+	const name = /^agents\.prompt\.[^.]+\.[^.]+\.([^.]+)$/.exec(subject)?.[1] ?? session;
+	if (name) return name;
+	// Protocol 0.2 has no verb. Any other subject stands whole, or acme.test.prompt would share acme.prod.prompt's row.
+	return /^agents\.[^.]+\.[^.]+\.([^.]+)$/.exec(subject)?.[1] ?? (subject || 'default');
 }
 
 /** Compares MAJOR.MINOR only (§11). */

@@ -1,8 +1,9 @@
 import type {Settings} from '../connection/settings.js';
 import {History} from '../history/history.js';
+import {inboxKey} from '../history/records.js';
 import type {Look} from '../transcript/part.js';
 import {Awaited} from './awaited.js';
-import {Broadcast, broadcastKey} from './broadcast.js';
+import {Broadcast} from './broadcast.js';
 import {Bus} from './bus.js';
 import {Fleet} from './fleet.js';
 import {Focus, type Waiting} from './focus.js';
@@ -12,7 +13,6 @@ import {Inbox} from './inbox.js';
 import {limitMemory} from './memory.js';
 import {Notices} from './notices.js';
 import {ReceivedFiles} from './received-files.js';
-import {inboxKey} from './request.js';
 import type {Thread} from './thread.js';
 import type {World} from './world.js';
 
@@ -49,6 +49,8 @@ export class App implements World {
 	readonly label: string;
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
+	/** The target from the command line, until it is found or the person opens another conversation. */
+	#awaited?: Awaited;
 	#firstRowAt?: number;
 	#isWatching = false;
 
@@ -67,8 +69,9 @@ export class App implements World {
 		this.hosting = new Hosting(this, this.inbox, options.host);
 		this.broadcast = new Broadcast(this, this.fleet);
 		this.focus = new Focus(this.fleet, this.inbox);
+		this.#awaited = target === undefined ? undefined : new Awaited(this, target);
 		this.#restoreHistory();
-		if (target !== undefined) this.focus.open(new Awaited(this, target));
+		if (this.#awaited) this.focus.open(this.#awaited);
 	}
 
 	/** Queries and inbox requests alike, oldest first. */
@@ -101,6 +104,8 @@ export class App implements World {
 		fleet.settle();
 		if (focus.thread instanceof Awaited) this.#findTarget(focus.thread);
 		else if (focus.pane === 'fleet') this.#selectFirstRow();
+		else if (focus.scope === 'composer' && focus.conversation?.questions.length === 0)
+			this.#giveUpTarget(focus.conversation);
 		limitMemory(
 			this.#threads().filter(({isListening}) => isListening),
 			focus.thread,
@@ -171,11 +176,11 @@ export class App implements World {
 	#findTarget(awaited: Awaited): void {
 		const agent = awaited.look();
 		if (agent) {
-			const conversation = this.fleet.conversationOf(this.fleet.row(agent.address));
-			const {text} = awaited.draft;
-			awaited.draft.reset();
-			awaited.saveDraft();
-			conversation.restore({text, files: []});
+			const row = this.fleet.row(agent.address);
+			if (agent.prompt?.subject === awaited.target) row.namedSubject = awaited.target;
+			const conversation = this.fleet.conversationOf(row);
+			awaited.handOver(conversation);
+			this.#awaited = undefined;
 			this.focus.open(conversation);
 		} else if (awaited.matches > 1 && this.acts === 0) {
 			this.fleet.arrange({filter: awaited.target});
@@ -184,16 +189,27 @@ export class App implements World {
 		}
 	}
 
+	#giveUpTarget(instead: Thread): void {
+		if (this.#awaited?.handOver(instead))
+			this.notices.say(`What you typed for ${this.#awaited.title} is in this draft.`);
+		this.#awaited = undefined;
+	}
+
 	#restoreHistory(): void {
 		const {history, fleet} = this;
 		for (const address of history?.recent(recentRows) ?? []) fleet.row(address);
 		for (const [key, text] of history?.takeDrafts() ?? []) {
-			// Its request is over, so an unsent reply goes to the archive.
-			const isReply = key === inboxKey || (key.startsWith(`${inboxKey}:`) && !key.includes('/'));
-			const owner = isReply ? this.inbox.archive : key === broadcastKey && this.broadcast;
-			const thread = owner || fleet.conversationOf(fleet.row(key));
-			if (thread.key !== key) history?.saveDraft(key, '');
-			thread.restore({text, files: []});
+			const thread = this.#ownerOfDraft(key);
+			if (thread && thread.key !== key) history?.saveDraft(key, '');
+			thread?.restore({text, files: []});
 		}
+	}
+
+	/** A draft for another target has none, and stays on disk until that target is named again. */
+	#ownerOfDraft(key: string): Thread | undefined {
+		if (key.includes('/')) return this.fleet.conversationOf(this.fleet.row(key));
+		// Its request is over, so an unsent reply goes to the archive.
+		if (key.startsWith(inboxKey)) return this.inbox.archive;
+		return [this.broadcast, this.#awaited].find(thread => thread?.key === key);
 	}
 }

@@ -1,6 +1,6 @@
+import {inboxKey} from '../history/records.js';
 import {Failure} from '../protocol/failure.js';
 import {Transcript} from '../transcript/transcript.js';
-import {inboxKey} from './request.js';
 import {Thread} from './thread.js';
 import type {World} from './world.js';
 

@@ -16,7 +16,7 @@ export class Awaited extends Thread {
 		world: World,
 		readonly target: string,
 	) {
-		super(world, target, new Transcript('', world.look));
+		super(world, `target:${encodeURIComponent(target)}`, new Transcript('', world.look));
 		this.title = safeLine(target);
 	}
 
@@ -28,6 +28,14 @@ export class Awaited extends Thread {
 		const found = matchTarget(agents, this.target);
 		this.matches = found.length;
 		return found.length === 1 ? found[0] : undefined;
+	}
+
+	/** Moves what was typed here to where it can be sent. Says whether there was any. */
+	handOver(thread: Thread): boolean {
+		const {text} = this.takeDraft();
+		this.saveDraft();
+		thread.restore({text, files: []});
+		return text !== '';
 	}
 
 	submit(): void {

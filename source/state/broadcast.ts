@@ -13,8 +13,7 @@ import type {FleetRow} from './fleet-row.js';
 import {Thread} from './thread.js';
 import type {World} from './world.js';
 
-export const broadcastKey = 'broadcast';
-export const broadcastConcurrency = 8;
+const concurrency = 8;
 
 type Target = {readonly row: FleetRow; turn?: Turn; refusal?: string};
 
@@ -37,13 +36,15 @@ export class Broadcast extends Thread {
 	#targets: Target[] = [];
 	#blocks: Block[] = [];
 	#pending: Target[] = [];
+	/** The prompt, for as long as no agent is known to have it. */
+	#unsent?: string;
 	readonly #running = new Set<Target>();
 
 	constructor(
 		world: World,
 		private readonly fleet: Fleet,
 	) {
-		super(world, broadcastKey, new Transcript('', world.look));
+		super(world, 'broadcast', new Transcript('', world.look));
 	}
 
 	get title(): string {
@@ -78,6 +79,7 @@ export class Broadcast extends Thread {
 			...this.#targets.map(target => liveBlock(width => describe(target, width))),
 		];
 		this.viewport.toTop();
+		this.#unsent = text;
 		this.#fill(text);
 	}
 
@@ -97,16 +99,17 @@ export class Broadcast extends Thread {
 	}
 
 	#fill(text: string): void {
-		while (this.#running.size < broadcastConcurrency) {
+		while (this.#running.size < concurrency) {
 			const target = this.#pending.pop();
-			if (!target) return;
+			if (!target) break;
 			const conversation = this.fleet.conversationOf(target.row);
 			if (conversation.isBusy) {
 				target.refusal = 'It was busy with another prompt of yours.';
 				continue;
 			}
 
-			const release = (): void => {
+			const release = (isUnsent: boolean): void => {
+				if (!isUnsent) this.#unsent = undefined;
 				if (this.#running.delete(target)) setImmediate(() => this.#fill(text));
 			};
 
@@ -117,9 +120,13 @@ export class Broadcast extends Thread {
 				},
 				(error: unknown) => {
 					target.refusal = messageOf(error);
-					release();
+					release(true);
 				},
 			);
 		}
+
+		if (this.isListening || this.#unsent === undefined) return;
+		this.restore({text: this.#unsent, files: []});
+		this.#unsent = undefined;
 	}
 }

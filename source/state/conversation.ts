@@ -123,7 +123,7 @@ export class Conversation extends Thread {
 	}
 
 	protected override unsentTexts(): string[] {
-		return [...this.queue.map(({text}) => text), this.draft.text];
+		return [...this.questions.map(({draft}) => draft), ...this.queue, this.draft].map(({text}) => text);
 	}
 
 	#prompts(): string[] {

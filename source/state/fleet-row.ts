@@ -12,6 +12,8 @@ const rankOf = ({liveness, trust}: Instance): number => livenessOrder.indexOf(li
 
 const keyOf = ({agent}: Instance): string => agent.metadata.user_nkey ?? '';
 
+const subjectOf = ({agent}: Instance): string | undefined => agent.prompt?.subject;
+
 /** Orders `worker-2` before `worker-10` by plain comparison, which is many times faster than a collator. */
 const sortKey = (text: string): string => text.toLowerCase().replace(/\d+/g, digits => digits.padStart(12, '0'));
 
@@ -29,7 +31,9 @@ export class FleetRow {
 	trust?: Trust;
 	/** How many instances a prompt could reach. */
 	copies = 0;
-	keyWarning?: 'keys differ' | 'key changed';
+	warning?: 'keys differ' | 'key changed' | 'subjects differ';
+	/** The prompt subject that the person named, which no other may stand in for. */
+	namedSubject?: string;
 	conversation?: Conversation;
 	/** What the log last said of it. */
 	wasPresent?: boolean;
@@ -44,7 +48,8 @@ export class FleetRow {
 	}
 
 	get agent(): Agent | undefined {
-		return this.lead?.agent;
+		const {namedSubject, instances, lead} = this;
+		return (namedSubject === undefined ? lead : instances.find(each => subjectOf(each) === namedSubject))?.agent;
 	}
 
 	/** Set for an agent on another protocol version. */
@@ -73,6 +78,8 @@ export class FleetRow {
 		const keys = new Set(counted.map(keyOf));
 		this.#firstKey ??= instances[0] && keyOf(instances[0]);
 		this.#hasKeyChanged ||= keys.size > 0 && !keys.has(this.#firstKey ?? '');
-		this.keyWarning = keys.size > 1 ? 'keys differ' : this.#hasKeyChanged ? 'key changed' : undefined;
+		if (keys.size > 1) this.warning = 'keys differ';
+		else if (this.#hasKeyChanged) this.warning = 'key changed';
+		else this.warning = new Set(live.map(subjectOf)).size > 1 ? 'subjects differ' : undefined;
 	}
 }

@@ -16,7 +16,10 @@ export type Scope = Pane | 'card' | Overlay['type'];
 /** Something that waits for the person. */
 export type Waiting = {readonly thread: Thread; readonly question?: Question; readonly since: number};
 
-/** Where the person is. Only their own keys and clicks change it: nothing that arrives ever does. */
+/**
+ * Where the person is. Only their own keys and clicks change it, and nothing that arrives, except as the console opens:
+ * it selects the first row, or finds the target that they named.
+ */
 export class Focus {
 	pane: Pane = 'fleet';
 	/** What the chat pane shows. */
@@ -93,10 +96,8 @@ export class Focus {
 		this.card = undefined;
 		card.part.isOpen = false;
 		if (this.#wasFollowing) thread?.viewport.follow();
-		// An answer to an expired question has nowhere left to be, and must not be lost.
-		if (card.part.state !== 'expired' || card.draft.isEmpty) return;
-		thread?.restore({text: card.draft.text, files: []});
-		card.draft.reset();
+		const text = card.release();
+		if (text !== '') thread?.restore({text, files: []});
 	}
 
 	#show(thread: Thread | undefined): void {

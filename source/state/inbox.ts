@@ -10,7 +10,7 @@ import type {World} from './world.js';
 const maxWaiting = 100;
 const maxPerSender = 20;
 /** Requests whose caller left are probed for a while, and must not pile up without end either. */
-const maxOpen = 400;
+const maxDeparted = 100;
 const endedInList = 3;
 
 /** Anyone can claim any key, so everyone unverified shares one share. */
@@ -46,8 +46,7 @@ export class Inbox {
 	async admit(sender: Sender, next: () => Promise<void>): Promise<void> {
 		const share = shareOf(sender);
 		const taken = [...this.#places].filter(({request}) => request?.isWaiting ?? true);
-		const isFull = taken.length >= maxWaiting || this.#places.size >= maxOpen;
-		if (isFull || taken.filter(place => place.share === share).length >= maxPerSender) {
+		if (taken.length >= maxWaiting || taken.filter(place => place.share === share).length >= maxPerSender) {
 			this.world.notices.raise('inbox', 'The inbox, or one sender’s share of it, is full. More get error 429.', 30_000);
 			throw new RequestRejectedError(429, 'too many requests are waiting for this person', {retry_after_s: 60});
 		}
@@ -62,6 +61,8 @@ export class Inbox {
 		const place = [...this.#places].find(each => !each.request && each.share === shareOf(stream.sender));
 		if (place) place.request = request;
 		this.requests.push(request);
+		const departed = this.requests.filter(({turn}) => turn.setback && !turn.ending);
+		for (const oldest of departed.slice(0, -maxDeparted)) oldest.giveUp();
 		this.world.alert(`a request from ${request.title} (${request.from.trust})`);
 		this.world.changed();
 		return request.done;

@@ -87,10 +87,8 @@ export class LiveTurn {
 				this.#ask(event.query);
 				break;
 			case 'gap':
-				recorder.record({type: 'gap', text: event.message});
-				break;
 			case 'warning':
-				recorder.record({type: 'status', text: event.message});
+				recorder.record({type: event.type, text: event.message});
 				break;
 			case 'stalled':
 				recorder.flush();

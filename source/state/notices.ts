@@ -37,9 +37,11 @@ export class Notices {
 	raise(kind: string, text: string, lastsMs = Number.POSITIVE_INFINITY): void {
 		const known = this.#problems.get(kind);
 		const problem = {text: safeLine(text, maxLength), until: performance.now() + lastsMs};
-		this.#problems.set(kind, {...problem, isDismissed: known?.isDismissed ?? false});
-		if (!known) this.record(problem.text);
-		if (known?.text !== problem.text) this.changed();
+		const isRepeat = known?.text === problem.text;
+		this.#problems.set(kind, {...problem, isDismissed: isRepeat && known.isDismissed});
+		if (isRepeat) return;
+		this.record(problem.text);
+		this.changed();
 	}
 
 	resolve(kind: string): void {

@@ -12,6 +12,7 @@ export class Question {
 	/** On the monotonic clock, which orders everything that waits. */
 	readonly since = performance.now();
 	#isOver = false;
+	#isDraftBorrowed = false;
 
 	constructor(
 		private readonly world: World,
@@ -29,6 +30,24 @@ export class Question {
 	/** Whether an answer was published, so that nothing more can come of it. */
 	get isAnswered(): boolean {
 		return this.part.state === 'sent' || this.part.state === 'not delivered';
+	}
+
+	/** Moves the conversation's draft into the card, unless the card has text of its own. */
+	borrow(draft: Editor): void {
+		if (!this.draft.isEmpty) return;
+		this.draft.set(draft.text);
+		draft.reset();
+		this.#isDraftBorrowed = true;
+	}
+
+	/** Gives up text that must not stay behind in a closed card: what was borrowed, or can no longer be sent. */
+	release(): string {
+		const {text} = this.draft;
+		const isStray = this.part.state === 'expired' || (this.#isDraftBorrowed && this.part.state === 'waiting');
+		this.#isDraftBorrowed = false;
+		if (!isStray) return '';
+		this.draft.reset();
+		return text;
 	}
 
 	/** Sends the draft as typed, or throws and sends nothing. */

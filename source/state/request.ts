@@ -1,6 +1,6 @@
 import {type Delivery, maxPayloadOf} from '../connection/delivery.js';
 import {readFiles} from '../files/attachments.js';
-import type {SenderNote} from '../history/records.js';
+import {inboxKey, type SenderNote} from '../history/records.js';
 import type {ResponseStream} from '../host/response-stream.js';
 import {formatAgentId} from '../identity/agent-id.js';
 import type {Sender} from '../identity/gate.js';
@@ -15,8 +15,6 @@ import {noteOf} from './received-files.js';
 import {Recorder} from './recorder.js';
 import {type Outgoing, Thread} from './thread.js';
 import type {World} from './world.js';
-
-export const inboxKey = 'inbox';
 
 const probeMs = 2000;
 /** A caller that is only reconnecting looks the same as one that left, so it has its idle timeout to come back. */
@@ -50,6 +48,8 @@ export class Request extends Thread {
 		this.#recorder = recorder;
 		this.transcript.turns.push(recorder.turn);
 		this.isUnread = true;
+		// What is approved must be read from its start, however long it is.
+		this.viewport.toTop();
 
 		const probing = setInterval(() => void this.#probe(), probeMs);
 		const limit = `No answer within ${stopwatch(answerWithinMs)}.`;
@@ -97,11 +97,13 @@ export class Request extends Thread {
 	/** Sends part of the reply, on a line of its own, and keeps the caller waiting. */
 	say(text: string): void {
 		this.#requireWaiting();
+		this.viewport.follow();
 		void this.#deliver({text, files: []}, false);
 	}
 
 	ask(question: string): void {
 		this.#requireWaiting();
+		this.viewport.follow();
 		const query = this.#recorder.query(question);
 		this.stream.ask(question, {timeoutMs: Number.POSITIVE_INFINITY}).then(
 			({prompt, attachments}) => {
@@ -121,6 +123,11 @@ export class Request extends Thread {
 	decline(reason: string): void {
 		this.#requireWaiting();
 		this.#end({outcome: 'declined', text: reason}, new RequestRejectedError(403, reason || 'declined'));
+	}
+
+	/** Stops waiting for a caller that left to come back. */
+	giveUp(): void {
+		this.#end({outcome: 'caller left', text: ''});
 	}
 
 	protected fileLimit(): number {
@@ -184,7 +191,7 @@ export class Request extends Thread {
 		this.#leftAt = isPresent ? undefined : (this.#leftAt ?? now);
 		this.turn.setback = isPresent ? undefined : {outcome: 'caller left', text: ''};
 		if (isPresent) this.world.alert(`${this.title} is back, and waiting`);
-		else if (now - (this.#leftAt ?? now) >= graceMs) this.#end({outcome: 'caller left', text: ''});
+		else if (now - (this.#leftAt ?? now) >= graceMs) this.giveUp();
 		this.world.changed();
 	}
 

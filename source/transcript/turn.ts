@@ -26,7 +26,6 @@ export class Turn {
 	firstTextAt?: number;
 	cost?: {readonly turnUsd: number; readonly totalUsd?: number};
 	isAcknowledged = false;
-	hasGap = false;
 	isTrimmed = false;
 	#openText?: TextPart;
 	#tail = '';
@@ -78,6 +77,9 @@ export class Turn {
 			case 'status':
 				this.#addStatus(record.text);
 				break;
+			case 'warning':
+				this.parts.push(new NotePart(`! ${record.text}`, style.yellow));
+				break;
 			case 'file':
 				this.parts.push(fileNote(record.file));
 				break;
@@ -88,7 +90,6 @@ export class Turn {
 				this.query(record.query)?.settle(record.outcome, record.text);
 				break;
 			case 'gap':
-				this.hasGap = true;
 				this.#interrupt(new NotePart(`╌╌ incomplete · ${record.text}`, style.yellow));
 				break;
 			case 'sender':

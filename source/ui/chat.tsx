@@ -20,12 +20,12 @@ function subtitles({focus: {conversation, request}, fleet}: App): string[] {
 	const lastBeat = row.lead?.beats.at(-1);
 	const beat = lastBeat !== undefined && style.dim(`beat ${roughly(performance.now() - lastBeat)} ago`);
 	const liveness = livenessLook[row.liveness].paint(row.liveness);
-	const trust = row.keyWarning ? style.red(row.keyWarning) : row.trust && trustPaint[row.trust](row.trust);
+	const trust = row.warning ? style.red(row.warning) : row.trust && trustPaint[row.trust](row.trust);
 	const version = row.foreignVersion && style.yellow(`protocol ${row.foreignVersion}`);
 	return [
 		dotted(liveness, beat, trust, version, availabilityOf(row)),
 		dotted(liveness, trust, version),
-		dotted(liveness, (row.keyWarning && trust) || version),
+		dotted(liveness, (row.warning && trust) || version),
 	];
 }
 

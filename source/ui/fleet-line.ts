@@ -47,7 +47,7 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 	if (conversation?.isBusy) return style.cyan('streaming');
 	if (conversation?.hasFailed) return style.red('failed');
 	if (conversation?.isUnread) return style.bold('unread');
-	if (row.keyWarning) return style.red(row.keyWarning);
+	if (row.warning) return style.red(row.warning);
 	if (liveness === 'late') return style.yellow('late');
 	return row.foreignVersion ? style.yellow(`v${row.foreignVersion}`) : style.magenta(availabilityOf(row));
 }

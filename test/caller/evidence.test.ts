@@ -1,6 +1,6 @@
 import {describe, expect, test, vi} from 'vitest';
 import {Backlog} from '../../source/caller/backlog.js';
-import {type Arrival, BeatVerifier} from '../../source/caller/beat-verifier.js';
+import {BeatVerifier, type HeardBeat} from '../../source/caller/beat-verifier.js';
 import {TrackedInstance} from '../../source/caller/instance.js';
 import {Recovery} from '../../source/caller/recovery.js';
 import {Roster} from '../../source/caller/roster.js';
@@ -16,10 +16,10 @@ const [signer, other] = [signerFromSeed(newUserSeed()), signerFromSeed(newUserSe
 const instance = (instanceId = 'i', address = 'a/o/n', bytes = 100) =>
 	new TrackedInstance({instanceId, address, metadata: {}, endpoints: []} as unknown as Agent, bytes, 0);
 
-function arrival(
+function heard(
 	at: number,
 	{instanceId = 'i', by = undefined as typeof signer | undefined, sub = subject, skew = 0, size = 2} = {},
-): Arrival {
+): HeardBeat {
 	const ts = timestamp(epoch + at);
 	const data = Buffer.alloc(size);
 	const headers = by && {'Agent-Sender': [signSender({signer: by, account: 'A'}, {sub, payload: data, ts})]};
@@ -30,7 +30,7 @@ function arrival(
 describe('liveness', () => {
 	test('is late after one and a half intervals, and offline after three', () => {
 		const one = instance();
-		one.takeBeat(arrival(1000));
+		one.takeBeat(heard(1000));
 		expect([15_999, 16_000, 30_999, 31_000].map(now => one.judge(now))).toEqual(['online', 'late', 'late', 'offline']);
 	});
 
@@ -59,11 +59,11 @@ describe('liveness', () => {
 describe('a signed heartbeat', () => {
 	test('binds later ones to its key, and cannot be used twice', () => {
 		const verifier = new BeatVerifier(undefined);
-		const first = arrival(1000, {by: signer});
-		const tampered = arrival(2000, {by: signer});
+		const first = heard(1000, {by: signer});
+		const tampered = heard(2000, {by: signer});
 		tampered.message.data[0] = 1;
-		const beats = [arrival(0), first, first, tampered, arrival(3000), arrival(4000, {by: other})];
-		beats.push(arrival(5000, {by: signer, sub: 'other'}), {...first, at: 90_000, wallTime: epoch + 90_000});
+		const beats = [heard(0), first, first, tampered, heard(3000), heard(4000, {by: other})];
+		beats.push(heard(5000, {by: signer, sub: 'other'}), {...first, at: 90_000, wallTime: epoch + 90_000});
 		expect(beats.map(beat => verifier.check(beat)?.reason.match(/replay|bad|unsigned|another \w+|time/)?.[0])).toEqual([
 			undefined,
 			undefined,
@@ -74,26 +74,26 @@ describe('a signed heartbeat', () => {
 			'another message',
 			'replay',
 		]);
-		expect(verifier.check(arrival(100_000, {by: signer}))).toBeUndefined();
+		expect(verifier.check(heard(100_000, {by: signer}))).toBeUndefined();
 		expect(verifier.check({...first, at: 101_000, wallTime: epoch + 101_000})?.reason).toContain('time');
 	});
 
 	test("must come from the registration's key", () => {
-		expect(new BeatVerifier(signer.user).check(arrival(0, {by: other}))?.reason).toContain('another key');
+		expect(new BeatVerifier(signer.user).check(heard(0, {by: other}))?.reason).toContain('another key');
 	});
 
 	test('blames the clocks at first, and survives a later change of ours', () => {
 		const verifier = new BeatVerifier(signer.user);
-		expect(verifier.check(arrival(0, {by: signer, skew: 60_000}))?.skewMs).toBe(-60_000);
-		expect(verifier.check(arrival(1000, {by: signer}))).toBeUndefined();
-		expect(verifier.check(arrival(11_000, {by: signer, skew: -3_600_000}))).toBeUndefined();
+		expect(verifier.check(heard(0, {by: signer, skew: 60_000}))?.skewMs).toBe(-60_000);
+		expect(verifier.check(heard(1000, {by: signer}))).toBeUndefined();
+		expect(verifier.check(heard(11_000, {by: signer, skew: -3_600_000}))).toBeUndefined();
 	});
 });
 
 describe('strangers', () => {
 	test('are looked up once their burst is over, and a crowd can be put off', () => {
 		const strangers = new Strangers();
-		for (const instanceId of ['a', 'b', 'a', 'not.a.token']) strangers.add(arrival(0, {instanceId}));
+		for (const instanceId of ['a', 'b', 'a', 'not.a.token']) strangers.add(heard(0, {instanceId}));
 		expect([strangers.takeDue(100), strangers.takeDue(300, 1), strangers.takeDue(400), strangers.takeDue(900)]).toEqual(
 			[[], [], ['a', 'b'], []],
 		);
@@ -102,7 +102,7 @@ describe('strangers', () => {
 
 	test('are held within a memory budget, the newest last to go', () => {
 		const strangers = new Strangers();
-		for (let id = 0; id < 3000; id++) strangers.add(arrival(0, {instanceId: `${id}`, size: 16_000}));
+		for (let id = 0; id < 3000; id++) strangers.add(heard(0, {instanceId: `${id}`, size: 16_000}));
 		const held = strangers.takeDue(1000);
 		expect(held.length).toBeLessThan(1100);
 		expect(held).toContain('2999');

@@ -4,7 +4,8 @@ import {expect, test} from 'vitest';
 import {newUserSeed} from '../../source/identity/keys.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {mockAgent} from '../support/mock-agent.js';
-import {ask, chatting, clickOn, command, copied, send} from './support.js';
+import {startServer} from '../support/nats.js';
+import {ask, chatting, clickOn, command, consoleOn, copied, send, stored} from './support.js';
 
 test('streams a reply with tool cards, progress, cost and timings', async () => {
 	const {ui, agent} = await chatting();
@@ -191,4 +192,31 @@ test('a huge line, an unclosed fence and an endless stream leave the keys workin
 	ui.type('g');
 	await ui.waitFor('dropped at the memory limit');
 	expect(ui.screen()).toContain('more below');
+});
+
+test('a prompt that comes back while the external editor is open is kept beside its text', async () => {
+	const folder = temporaryFolder();
+	const editor = path.join(folder, 'editor');
+	writeFileSync(editor, '#!/bin/sh\necho editing; read _; echo edited > "$1"\n', {mode: 0o755});
+	const {ui, agent} = await chatting({env: {EDITOR: editor}});
+	const request = await ask(ui, agent);
+	send(ui, 'the queued one');
+	await ui.waitFor('queued the queued one');
+	ui.press('ctrl+g');
+	await ui.waitFor('editing');
+	request.error(500, 'boom');
+	await expect.poll(() => stored(ui.home)).toContain('boom');
+	ui.write('\r');
+	await ui.waitFor(/> the queued one.*\n.*│ +edited/);
+});
+
+test('agents with custom subjects stay apart, and a subject given as the target is the one prompted', async () => {
+	const server = await startServer();
+	const join = (stage, metadata = {}) => mockAgent(server, {promptSubject: `acme.${stage}.prompt`, metadata});
+	await Promise.all([join('test'), join('live')]);
+	await join('blue', {session: 'shared'});
+	const green = await join('green', {session: 'shared'});
+	const ui = consoleOn(server, ['acme.green.prompt']);
+	await ui.waitFor(/3 online.*subjects differ/s);
+	expect((await ask(ui, green, 'for green')).payload).toContain('for green');
 });

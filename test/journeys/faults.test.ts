@@ -1,3 +1,4 @@
+import {setTimeout} from 'node:timers/promises';
 import {expect, test, vi} from 'vitest';
 import {discover, prompt} from '../../source/index.js';
 import {mockAgent} from '../support/mock-agent.js';
@@ -117,4 +118,19 @@ test('quits with the server frozen', async () => {
 	proxy.freeze();
 	ui.press('ctrl+c');
 	expect((await ui.exited).exitCode).toBe(0);
+});
+
+test('after being stopped for several intervals, it looks again before it calls anyone dead', async () => {
+	const server = await startServer();
+	const agent = await mockAgent(server, {intervalSeconds: 1});
+	const ui = consoleOn(server);
+	await ui.waitFor(/main +▂/);
+	const discoveries = agent.asked.discoveries.length;
+	ui.signal('SIGSTOP');
+	agent.stopBeating();
+	// The length of the stop is the input here: longer than three intervals.
+	await setTimeout(3500);
+	ui.signal('SIGCONT');
+	await expect.poll(() => agent.asked.discoveries.length).toBeGreaterThan(discoveries);
+	expect(ui.raw()).not.toContain('offline');
 });

@@ -18,7 +18,7 @@ test('agents come, go late, go offline and keep their row', async () => {
 	await ui.waitFor('1 late');
 	await ui.waitFor(/○ mock\/alice\/main +offline/);
 	ui.type('L');
-	await ui.waitFor('mock/alice/main left');
+	await ui.waitFor(/mock\/alice\/main joined.*mock\/alice\/main left/s);
 	ui.press('escape');
 	ui.type('X');
 	await ui.waitFor('Cleared 1 row');
@@ -179,4 +179,16 @@ test('a controller spawns, lists and stops sessions on the subjects that it adve
 	expect([stop.subject, stop.payload]).toEqual(['elsewhere.stop', '{"session_id":"sess-1"}']);
 	stop.error(404, 'unknown session');
 	await ui.waitFor('error 404: unknown session');
+});
+
+test('a broadcast that reaches nobody returns to the draft', async () => {
+	const server = await startServer();
+	await mockAgent(server, {promptMetadata: {min_sender_trust: 'signed'}});
+	const ui = consoleOn(server);
+	await ui.waitFor('1 online');
+	ui.press('a', 'b');
+	send(ui, 'to everyone');
+	await ui.waitFor('Send this prompt');
+	ui.press('y');
+	await ui.waitFor(/1 not sent.*> to everyone/s);
 });

@@ -1,4 +1,4 @@
-import {existsSync, readdirSync, readFileSync} from 'node:fs';
+import {readdirSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {History} from '../../source/history/history.js';
@@ -6,19 +6,7 @@ import {temporaryFolder} from '../support/cleanup.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {runCli} from '../support/pty.js';
-import {ask, chatting, command, consoleOn, openOn, send} from './support.js';
-
-function stored(home) {
-	const folder = path.join(home, '.local/state');
-	const entries = existsSync(folder) ? readdirSync(folder, {recursive: true, withFileTypes: true}) : [];
-	try {
-		return entries
-			.flatMap(entry => (entry.isFile() ? readFileSync(path.join(entry.parentPath, entry.name), 'utf8') : []))
-			.join('');
-	} catch {
-		return 'a file was replaced while it was being read';
-	}
-}
+import {ask, chatting, command, consoleOn, openOn, send, stored} from './support.js';
 
 async function crash(ui) {
 	ui.signal('SIGKILL');
@@ -102,4 +90,32 @@ test('--no-history writes nothing', async () => {
 	ui.signal('SIGTERM');
 	await ui.exited;
 	expect(readdirSync(ui.home)).toEqual([]);
+});
+
+test('after kill -9 the text of an open card is back as a draft', async () => {
+	const {server, agent, ui} = await chatting();
+	(await ask(ui, agent)).query('Why?');
+	await ui.waitFor('1 waiting');
+	ui.press('ctrl+o');
+	ui.type('a long reason');
+	await expect.poll(() => stored(ui.home)).toContain('a long reason');
+	await crash(ui);
+	await (await openOn(server, agent, {env: {HOME: ui.home}})).waitFor('│ > a long reason');
+});
+
+test('text for a target that is not found invents no agent, and follows the person to the one they open', async () => {
+	const server = await startServer();
+	await mockAgent(server);
+	const ui = consoleOn(server, ['nosuch']);
+	await ui.waitFor('No agent matches this');
+	ui.type('typed early');
+	await expect.poll(() => stored(ui.home)).toContain('typed early');
+	await crash(ui);
+
+	const again = consoleOn(server, ['nosuch'], {env: {HOME: ui.home}});
+	await again.waitFor(/Fleet +1 online ─.*> typed early/s);
+	again.press('escape');
+	await again.waitFor('╭ mock/alice/main');
+	again.press('enter');
+	await again.waitFor(/> typed early.*What you typed for nosuch/s);
 });

@@ -1,28 +1,13 @@
 import {writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test, vi} from 'vitest';
-import {AgentService, discover, prompt, trustOf} from '../../source/index.js';
+import {AgentService, prompt, trustOf} from '../../source/index.js';
 import {afterTest, temporaryFolder} from '../support/cleanup.js';
 import {startServer} from '../support/nats.js';
 import {runCli, spawnCli} from '../support/pty.js';
-import {connectWith, newUser, startNkeyServer} from '../support/secure-servers.js';
+import {newUser, startNkeyServer} from '../support/secure-servers.js';
+import {address, callerOn, failureOf, hosting} from './on-call.js';
 import {command, consoleOn, send} from './support.js';
-
-const address = 'human/alice/laptop';
-
-async function hosting(server, args = [], options = {}) {
-	const ui = consoleOn(server, ['host', '--owner', 'alice', '--name', 'laptop', ...args], options);
-	await ui.waitFor(`hosting ${address}`);
-	return ui;
-}
-
-async function callerOn(server, options = {}) {
-	const nc = await connectWith({server: server.url, ...options});
-	const human = (await discover(nc)).find(agent => agent.address === address);
-	return {nc, human, ask: async text => (await prompt(nc, human, text)).text()};
-}
-
-const failureOf = reply => reply.catch(error => error);
 
 test('a person signs as a human agent, and answers a verified agent', async () => {
 	const {server, alice, bob} = await startNkeyServer();
@@ -156,6 +141,10 @@ test('away turns callers back with the note, and other consoles see it', async (
 	await command(ui, 'away at lunch');
 	await watcher.waitFor(/laptop +away/);
 	expect(await failureOf(ask('Second?'))).toMatchObject({code: 409, description: 'away: at lunch'});
+	await command(ui, 'back');
+	await watcher.waitFor(/laptop +inbox 1/);
+	void failureOf(ask('Third?'));
+	await ui.waitFor('2 waiting');
 });
 
 test('a second console picks a free default name, and says when an explicit one is shared', async () => {

@@ -45,7 +45,7 @@ test('several wait at once: this conversation’s comes first, and each answer g
 
 	ui.press('ctrl+o');
 	ui.type('for second');
-	ui.press('ctrl+o');
+	ui.press('ctrl+n');
 	send(ui, 'for third');
 	await ui.waitFor('2 waiting');
 	ui.press('ctrl+o', 'enter');
@@ -114,4 +114,29 @@ test('quitting is confirmed while a question waits, and answers nothing', async 
 	await ui.exited;
 	await agent.nc.flush();
 	expect(query.answers).toEqual([]);
+});
+
+test('a draft that was brought into a card goes back on Esc, and is no part of the answer', async () => {
+	const {ui, agent} = await chatting();
+	const query = (await ask(ui, agent)).query('Proceed?');
+	await ui.waitFor('1 waiting');
+	send(ui, 'next, the parser');
+	await ui.waitFor('Nothing was sent');
+	ui.press('ctrl+o');
+	await ui.waitFor('answer> next, the parser');
+	ui.press('escape');
+	await ui.waitFor('│ > next, the parser');
+	ui.press('ctrl+o');
+	send(ui, 'y');
+	await expect.poll(() => query.answers).toEqual(['y']);
+	await ui.waitFor('│ > next, the parser');
+});
+
+test('the console’s own warning stays in view, however many statuses follow', async () => {
+	const {ui, agent} = await chatting();
+	const request = await ask(ui, agent);
+	request.raw('{bad');
+	for (let step = 0; step < 5; step++) request.status(`step ${step}`);
+	await ui.waitFor('step 4');
+	expect(ui.screen()).toContain('! Skipped a malformed message');
 });

@@ -1,3 +1,5 @@
+import {existsSync, readdirSync, readFileSync} from 'node:fs';
+import path from 'node:path';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {startConsole} from '../support/pty.js';
@@ -44,4 +46,17 @@ export const copied = ui =>
 export function clickOn(ui, text) {
 	const y = ui.lines().findIndex(line => line.includes(text));
 	ui.write(`\x1b[<0;${ui.lines()[y].indexOf(text) + 1};${y + 1}M`);
+}
+
+/** All that a console has written to its history. */
+export function stored(home) {
+	const folder = path.join(home, '.local/state');
+	const entries = existsSync(folder) ? readdirSync(folder, {recursive: true, withFileTypes: true}) : [];
+	try {
+		return entries
+			.flatMap(entry => (entry.isFile() ? readFileSync(path.join(entry.parentPath, entry.name), 'utf8') : []))
+			.join('');
+	} catch {
+		return 'a file was replaced while it was being read';
+	}
 }

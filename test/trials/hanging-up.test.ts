@@ -7,10 +7,10 @@ test.concurrent.each(['closing the window', 'SIGHUP', 'SIGTERM'] as const)('%s s
 	const request = askHost(agent, 'May I deploy?');
 	const query = turn.query('Run rm -rf build?');
 	await ui.waitFor('2 waiting');
-	ui.press('ctrl+o', 'ctrl+o');
+	ui.press('ctrl+o', 'ctrl+n');
 	ui.type('yes');
 	await ui.waitFor(screen => screen.includes('May I deploy?') && screen.includes('> yes'));
-	ui.press('ctrl+o');
+	ui.press('ctrl+n');
 	ui.type('yes');
 	await ui.waitFor('answer> yes');
 

@@ -50,8 +50,8 @@ test.concurrent.each([
 
 	const tour: [keys: string[], shows: string][] = [
 		[['ctrl+o'], 'answer>'],
-		[['ctrl+o'], 'May I deploy?'],
-		[['ctrl+o', 'escape', 'shift+tab'], 'browsing'],
+		[['ctrl+n'], 'May I deploy?'],
+		[['ctrl+n', 'escape', 'shift+tab'], 'browsing'],
 		[['w'], 'Wire messages'],
 		[['escape', 'C'], 'Copy a code block'],
 		[['escape', 'z'], ' mock/alice/main'],

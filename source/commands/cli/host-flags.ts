@@ -1,12 +1,11 @@
 import type {Env} from '../../connection/options.js';
 import {isUserKey} from '../../identity/keys.js';
+import {maxHeartbeatSeconds} from '../../protocol/durations.js';
 import {Failure} from '../../protocol/failure.js';
 import {isToken} from '../../protocol/subjects.js';
 import type {HostSettings} from '../../state/host-settings.js';
 import {maskSeeds} from '../../text/secrets.js';
 import {type Flags, secondsOf, textOf, textsOf} from './values.js';
-
-const maxHeartbeatSeconds = 86_400;
 
 /** The flag's value or else the first variable's, with the name to blame if it is wrong. */
 function firstOf(flag: string, value: unknown, variables: string[], env: Env): [string, string | undefined] {

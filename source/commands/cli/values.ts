@@ -1,9 +1,9 @@
+import {maxTimerMs} from '../../protocol/durations.js';
 import {Failure} from '../../protocol/failure.js';
 
 export type Flags = Readonly<Record<string, unknown>>;
 
-/** Beyond this, Node fires a timer at once. */
-export const maxTimerSeconds = Math.floor((2 ** 31 - 1) / 1000);
+const maxTimerSeconds = Math.floor(maxTimerMs / 1000);
 
 export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 

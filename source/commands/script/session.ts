@@ -3,7 +3,7 @@ import {Failure} from '../../protocol/failure.js';
 
 export type ScriptOptions = {readonly connect: ConnectOptions; readonly isJson: boolean};
 
-export const demoHint = 'To look around without a server or agents of your own, run: agent-console demo';
+const demoHint = 'To look around without a server or agents of your own, run: agent-console demo';
 
 function pointAtDemo(error: unknown): never {
 	const isAbsent = error instanceof Failure && error.message.includes('cannot be reached');
