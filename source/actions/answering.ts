@@ -3,6 +3,7 @@ import type {Waiting} from '../state/focus.js';
 import {count} from '../text/words.js';
 import {type Action, anywhere, type Context, guardEnter, on, writing} from './action.js';
 import {dismissOverlay} from './overlays.js';
+import {rescueCommand} from './palette.js';
 
 /** Where in the waiting list the open card or request is, or -1. */
 const openIndex = ({focus, waiting}: App): number =>
@@ -48,7 +49,7 @@ function send(context: Context): void {
 		broadcast.check();
 		const question = `Send this prompt to ${count(app.fleet.marked.size, 'agent')}?`;
 		focus.overlay = {type: 'confirm', question, onYes: () => broadcast.submit()};
-	} else thread.submit();
+	} else if (!rescueCommand(context)) thread.submit();
 }
 
 export const sendActions: Action[] = [

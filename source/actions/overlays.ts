@@ -51,13 +51,20 @@ export const overlayActions: Action[] = [
 		run: context => step(context, 1),
 	},
 	{
+		description: 'close it, and drop what is typed',
+		bindings: [on('palette', 'ctrl+c')],
+		run({app}) {
+			app.focus.overlay = undefined;
+		},
+	},
+	{
 		description: 'close it; a filter is cleared',
 		bindings: [
 			on(
 				overlays.filter(scope => scope !== 'confirm'),
 				'escape',
-				'ctrl+c',
 			),
+			on(['page', 'picker', 'field'], 'ctrl+c'),
 			on('page', 'q', '?', 'enter'),
 		],
 		hint: 'close',

@@ -35,6 +35,19 @@ export function perform(context: Context, action: Action, argument = ''): void {
 	void action.run(context, argument)?.then(() => app.changed(), app.notices.fail);
 }
 
+/** A command that was pasted or corrected in a reply's draft would go to the caller as the answer. True if it was one. */
+export function rescueCommand({app: {focus, notices}, actions}: Context): boolean {
+	const {request} = focus;
+	const name = request && !request.meansSlash && /^\/(\S+)/.exec(request.draft.text)?.[1];
+	if (!name || !actions.some(({command}) => command === name)) return false;
+	const open = palette('/');
+	open.editor.set(request.draft.text.slice(1));
+	request.draft.clear();
+	focus.overlay = open;
+	notices.say('Nothing was sent: this is a command, and Enter runs it. To reply with a slash, type two.');
+	return true;
+}
+
 function withPalette(run: (context: Context, open: Palette) => void): Action['run'] {
 	return context => {
 		const {overlay} = context.app.focus;
@@ -111,6 +124,7 @@ export const paletteActions: Action[] = [
 		run({app: {focus}}) {
 			focus.overlay = undefined;
 			focus.draft?.insert('/');
+			if (focus.request) focus.request.meansSlash = true;
 		},
 	},
 ];

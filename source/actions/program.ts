@@ -73,7 +73,7 @@ export const programActions: Action[] = [
 	{description: 'redraw the screen', bindings: [on(anywhere, 'ctrl+l')], run: ({shell}) => shell.redraw()},
 	{description: 'suspend to the shell', bindings: [on(anywhere, 'ctrl+z')], run: ({shell}) => shell.suspend()},
 	{
-		description: 'quit',
+		description: 'exit to the shell',
 		bindings: [on(['fleet', 'inbox'], 'q'), on('transcript', 'q')],
 		command: 'quit',
 		hint: 'quit',

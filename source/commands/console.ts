@@ -1,4 +1,5 @@
 import {constants} from 'node:os';
+import {setFlagsFromString} from 'node:v8';
 import type {ConnectOptions} from '../connection/connect.js';
 import {resolveSettings} from '../connection/settings.js';
 import type {HostSettings} from '../state/host-settings.js';
@@ -20,6 +21,8 @@ const codeFor = (signal: NodeJS.Signals): number => 128 + constants.signals[sign
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
 export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
+	// V8 would let the heap reach four times what is live before it collects, and a console runs for days.
+	setFlagsFromString('--heap-growing-percent=30');
 	const settings = resolveSettings({name: 'agent-console', ...connect});
 	let finish: (code: number) => void = () => {};
 	let fail: (error: unknown) => void = () => {};

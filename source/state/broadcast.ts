@@ -2,7 +2,7 @@ import {Failure, messageOf} from '../protocol/failure.js';
 import {type Block, liveBlock, textBlocks} from '../text/block.js';
 import {safe, safeLine} from '../text/safe.js';
 import {style} from '../text/style.js';
-import {fit, truncate} from '../text/width.js';
+import {fit, shorten, truncate} from '../text/width.js';
 import {count, dotted} from '../text/words.js';
 import {wrap} from '../text/wrap.js';
 import {activityOf, paintVerdict} from '../transcript/captions.js';
@@ -27,7 +27,8 @@ function describe(target: Target, width: number): string[] {
 	const state = stateOf(target);
 	const paint = {waiting: style.yellow, 'not sent': style.red}[state] ?? style.dim;
 	const word = turn?.verdict ? paintVerdict(turn.verdict, state) : paint(state);
-	const heading = `${fit(row.label, Math.min(40, width - state.length - 1))} ${word}`;
+	const room = Math.min(40, width - state.length - 1);
+	const heading = `${fit(shorten(row.label, room), room)} ${word}`;
 	return [heading, style.dim(truncate(`  ${safeLine(refusal || turn?.verdict?.text || turn?.lastLine || '')}`, width))];
 }
 

@@ -96,6 +96,8 @@ export class Bus {
 			this.notices.raise('connection', explain(event.error, this.settings).message, passingProblemMs);
 		} else if (event.type === 'up') {
 			this.notices.resolve('connection');
+			if (this.notices.current?.text === disconnected().message)
+				this.notices.say('Connected again. It is still unsent.');
 			this.#setStatus('connected');
 			void this.checkSigning();
 		} else if (event.type === 'down') this.#setStatus('reconnecting');

@@ -7,7 +7,6 @@ import type {Sender} from '../identity/gate.js';
 import type {Envelope} from '../protocol/envelope.js';
 import {Failure, RequestRejectedError} from '../protocol/failure.js';
 import {safeLine} from '../text/safe.js';
-import {stopwatch} from '../text/time.js';
 import {senderLabel} from '../transcript/captions.js';
 import {Transcript} from '../transcript/transcript.js';
 import type {Turn, Verdict} from '../transcript/turn.js';
@@ -31,6 +30,8 @@ export class Request extends Thread {
 	readonly since = performance.now();
 	/** Settles when it ends: it rejects with the error for the caller, unless a reply went out. */
 	readonly done: Promise<void>;
+	/** The draft was begun with `//`, so it is text even if it reads like a command. */
+	meansSlash = false;
 	readonly #recorder: Recorder;
 	#release: (error?: RequestRejectedError) => void = () => {};
 	#leftAt?: number;
@@ -52,7 +53,7 @@ export class Request extends Thread {
 		this.viewport.toTop();
 
 		const probing = setInterval(() => void this.#probe(), probeMs);
-		const limit = `No answer within ${stopwatch(answerWithinMs)}.`;
+		const limit = `No answer within ${answerWithinMs / 1000} s.`;
 		const deadline = setTimeout(() => this.#end({outcome: 'expired', text: limit}), answerWithinMs);
 		this.done = new Promise((resolve, reject) => {
 			this.#release = error => {

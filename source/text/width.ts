@@ -103,3 +103,12 @@ export function fit(row: string, width: number): string {
 	const cut = truncate(row, width);
 	return cut + ' '.repeat(Math.max(0, width - widthOf(cut)));
 }
+
+/** Cuts the middle out, since addresses tend to differ at their ends. */
+export function shorten(label: string, width: number): string {
+	if (widthOf(label) <= width) return label;
+	const tail = graphemes(label)
+		.slice(-Math.max(1, Math.floor(width * 0.6)))
+		.join('');
+	return widthOf(tail) < width ? truncate(label, width - widthOf(tail)) + tail : truncate(label, width);
+}

@@ -63,7 +63,9 @@ function figures({opening, firstTextAt, ending, cost}: Turn): string {
 
 function requestCaption({opening, look, verdict, ending}: Turn): string {
 	const age = (ending?.at ?? look.now) - opening.at;
-	if (verdict) return paintVerdict(verdict) + style.dim(ending ? ` · after ${stopwatch(age)}` : '');
+	// A caller is given time to come back, so the ending says nothing of when it left.
+	const isTimed = ending && ending.outcome !== 'caller left';
+	if (verdict) return paintVerdict(verdict) + style.dim(isTimed ? ` · after ${stopwatch(age)}` : '');
 	const left = callersGiveUpMs - age;
 	const ceiling = left > 0 ? `official callers give up in ${stopwatch(left)}` : 'official callers gave up at 10:00';
 	return `${style.yellow(`waiting ${stopwatch(age)}`)} · ${(left > 60_000 ? style.dim : style.red)(ceiling)}`;

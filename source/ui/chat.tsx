@@ -2,13 +2,13 @@ import type {ReactElement} from 'react';
 import type {App} from '../state/app.js';
 import {highlight, style} from '../text/style.js';
 import {roughly} from '../text/time.js';
-import {truncate, widthOf} from '../text/width.js';
+import {shorten, truncate, widthOf} from '../text/width.js';
 import {dotted} from '../text/words.js';
 import {wrap} from '../text/wrap.js';
 import {trustPaint} from '../transcript/captions.js';
 import {Border, firstFitting, paneName} from './border.js';
 import {emptyChatText} from './empty.js';
-import {availabilityOf, livenessLook, shorten} from './fleet-line.js';
+import {availabilityOf, livenessLook} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {Rows} from './rows.js';
 

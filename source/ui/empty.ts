@@ -23,7 +23,7 @@ export function emptyChatText(app: App): string {
 	if (thread instanceof Awaited) {
 		if (thread.matches > 1) return `${thread.matches} agents match this target. Esc shows the fleet, to pick one.`;
 		return app.bus.isDiscovered
-			? 'No agent matches this target yet. It opens when one does.'
+			? 'No agent matches this target yet. It opens when one does.\n\nIf you meant a command, see: agent-console --help'
 			: 'Looking for this agent…';
 	}
 

@@ -3,7 +3,7 @@ import type {App} from '../state/app.js';
 import type {FleetRow} from '../state/fleet-row.js';
 import {type Paint, style} from '../text/style.js';
 import {roughly, stopwatch} from '../text/time.js';
-import {graphemes, truncate, widthOf} from '../text/width.js';
+import {shorten, widthOf} from '../text/width.js';
 import {trustPaint} from '../transcript/captions.js';
 import {firstFitting, spread} from './border.js';
 
@@ -50,15 +50,6 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 	if (row.warning) return style.red(row.warning);
 	if (liveness === 'late') return style.yellow('late');
 	return row.foreignVersion ? style.yellow(`v${row.foreignVersion}`) : style.magenta(availabilityOf(row));
-}
-
-/** Cuts the middle out, since addresses tend to differ at their ends. */
-export function shorten(label: string, width: number): string {
-	if (widthOf(label) <= width) return label;
-	const tail = graphemes(label)
-		.slice(-Math.max(1, Math.floor(width * 0.6)))
-		.join('');
-	return widthOf(tail) < width ? truncate(label, width - widthOf(tail)) + tail : truncate(label, width);
 }
 
 export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {

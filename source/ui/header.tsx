@@ -13,11 +13,11 @@ function signingText({bus: {signing}}: App): string {
 	return (signing.isRequired ? style.red : style.dim)(`not signing: ${signing.reason}`);
 }
 
-function hostingText({hosting}: App): string {
+function hostingText({hosting}: App, {isBrief = false} = {}): string {
 	const {address, awayNote, sharers} = hosting;
 	if (address === undefined) return hosting.isWanted ? style.dim('not hosting yet') : '';
-	const state = awayNote === undefined ? 'hosting' : style.yellow('away as');
-	return `${state} ${address}${sharers > 1 ? style.yellow(` shared by ${sharers}`) : ''}`;
+	const state = awayNote === undefined ? 'hosting' : style.yellow(isBrief ? 'away' : 'away as');
+	return `${state}${isBrief ? '' : ` ${address}`}${sharers > 1 ? style.yellow(` shared by ${sharers}`) : ''}`;
 }
 
 export function Header({app, width}: {readonly app: App; readonly width: number}): ReactElement {
@@ -27,11 +27,15 @@ export function Header({app, width}: {readonly app: App; readonly width: number}
 	const link = isUp ? style.green(status) : style.bold(style.yellow(status));
 	const place = `${safeLine(app.label, 40)} · ${link}`;
 	const rest = [signingText(app), hostingText(app)].filter(Boolean);
+	const briefly = hostingText(app, {isBrief: true});
+	// Which bus this is matters most to someone who is about to approve.
 	const left = firstFitting(
 		[
 			[style.bold('agent-console'), place, ...rest].join('   '),
 			[place, ...rest].join('  '),
-			[link, ...rest].join('  '),
+			[place, signingText(app), briefly].filter(Boolean).join('  '),
+			[place, briefly].join('  '),
+			[link, briefly].join('  '),
 		],
 		width - widthOf(waiting) - 2,
 	);

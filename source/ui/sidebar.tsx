@@ -3,18 +3,21 @@ import type {App} from '../state/app.js';
 import {livenessOrder} from '../state/fleet-row.js';
 import {Request} from '../state/request.js';
 import type {Thread} from '../state/thread.js';
+import {inertLine} from '../text/inert.js';
 import {safeLine} from '../text/safe.js';
 import {style} from '../text/style.js';
 import {stopwatch} from '../text/time.js';
-import {widthOf} from '../text/width.js';
+import {shorten, truncate, widthOf} from '../text/width.js';
 import {dotted} from '../text/words.js';
 import {wrap} from '../text/wrap.js';
 import {paintVerdict, trustPaint} from '../transcript/captions.js';
 import {Border, firstFitting, paneName, selectedRow, spread} from './border.js';
 import {emptyFleetText} from './empty.js';
-import {fleetLine, livenessLook, shorten} from './fleet-line.js';
+import {fleetLine, livenessLook} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {Rows} from './rows.js';
+
+const minGistWidth = 8;
 
 type Sidebar = NonNullable<Layout['sidebar']>;
 
@@ -25,7 +28,12 @@ function inboxLine(thread: Thread, width: number, now: number): string {
 	const right = `${trustPaint[from.trust](from.trust)} ${state}`;
 	const label = shorten(thread.title, width - widthOf(right) - 3);
 	const left = thread.isWaiting ? `${style.bold(style.yellow('?'))} ${label}` : style.dim(`  ${label}`);
-	return spread(left, right, width);
+	// The sender's own words come last, so that none can stand between its name and its trust class.
+	const facts = `${left}  ${right}  `;
+	const room = width - widthOf(facts);
+	return room < minGistWidth
+		? spread(left, right, width)
+		: facts + style.dim(truncate(inertLine(turn.opening.text), room));
 }
 
 /** The gutter shows the selection in a pane without the focus, and inverse shows it in the one with. */

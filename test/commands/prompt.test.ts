@@ -3,7 +3,7 @@ import path from 'node:path';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../support/cleanup.js';
 import {startProxy} from '../support/nats.js';
-import {spawnCli} from '../support/pty.js';
+import {cliPath, spawnCli, startConsole} from '../support/pty.js';
 import {newUser, temporaryFile} from '../support/secure-servers.js';
 import {hostile, jsonLines, obeyed, startBus, type Turn} from './support.js';
 
@@ -21,6 +21,19 @@ test('a piped reply is exact and whole, and the rest goes to stderr, inert', asy
 	expect([code, stdout === `007${hostile}😀${big}`]).toEqual([0, true]);
 	expect(stderr).toContain('status: ␛]52');
 	expect(stderr).not.toMatch(obeyed);
+});
+
+test('in one log, a note starts a line of its own', async () => {
+	const bus = await startBus();
+	await bus.agent(turn => {
+		turn.say('half a line');
+		turn.send('status', 'working');
+		turn.end();
+	});
+	const log = path.join(temporaryFolder(), 'log');
+	const command = ['sh', '-c', `"$@" >${log} 2>&1`, 'sh', process.execPath, cliPath];
+	await startConsole({command, args: [...echo, 'hi', '-s', bus.url]}).exited;
+	expect(readFileSync(log, 'utf8')).toBe('half a line\nstatus: working\n');
 });
 
 test('on a terminal a reply is inert and hides seeds, however it is split', async () => {

@@ -35,7 +35,7 @@ test('Ctrl+O stays on the open request when another arrives, and Ctrl+N goes on'
 
 test('a request taller than the pane opens at its start', async () => {
 	const {ui} = await asked(Array.from({length: 50}, (_, number) => `step ${number}.`).join('\n'));
-	await ui.waitFor('step 0.');
+	await ui.waitFor('┃ step 0.');
 	expect(ui.screen()).toContain('more below');
 });
 
@@ -53,9 +53,9 @@ test('an Enter held in the palette does not go on to send the draft', async () =
 test('the keys of the help page do not end up in the reply', async () => {
 	const {ui, reply} = await asked('Deploy?');
 	ui.type('?');
-	await ui.waitForGone('Deploy?');
+	await ui.waitForGone('┃ Deploy?');
 	ui.type('q');
-	await ui.waitFor('Deploy?');
+	await ui.waitFor('┃ Deploy?');
 	send(ui, 'no');
 	expect(await reply).toBe('no');
 });
@@ -108,4 +108,19 @@ test('a question back that is lost in an outage does not spoil the reply', async
 	await ui.waitFor('· connected');
 	send(ui, 'yes');
 	expect(await reply).toBe('yes');
+});
+
+test('a command that was pasted into the draft is never the reply', async () => {
+	const {ui, reply} = await asked('Deploy?');
+	ui.paste('/decline not today');
+	ui.press('enter');
+	await ui.waitFor('this is a command');
+	ui.press('enter');
+	expect(await reply).toMatchObject({code: 403, description: 'not today'});
+});
+
+test('two slashes start a reply that reads like a command', async () => {
+	const {ui, reply} = await asked('What should I type?');
+	send(ui, '//help');
+	expect(await reply).toBe('/help');
 });

@@ -1,3 +1,4 @@
+import {fstatSync} from 'node:fs';
 import {Failure} from '../../protocol/failure.js';
 import {inert} from '../../text/inert.js';
 import {maskSeeds} from '../../text/secrets.js';
@@ -10,6 +11,7 @@ const lost = new AbortController();
 let failure: Failure | undefined;
 /** Who wrote the terminal's unfinished line. Anyone else starts a new one. */
 let openLine: 'stdout' | 'label' | undefined;
+let isPipedLineOpen = false;
 let onLabelCovered: (() => void) | undefined;
 
 /** Aborted once stdout takes no more, most often because its reader has gone. */
@@ -29,8 +31,20 @@ export function watchOutput(): void {
 	process.stderr.on('error', () => {});
 }
 
+/** As after `2>&1`. */
+function isOneLog(): boolean {
+	const [out, error] = [fstatSync(1), fstatSync(2)];
+	return out.dev === error.dev && out.ino === error.ino;
+}
+
+function pipe(stream: NodeJS.WriteStream, text: string): void {
+	const isStdout = stream === process.stdout;
+	stream.write(!isStdout && isPipedLineOpen && isOneLog() ? `\n${text}` : text);
+	isPipedLineOpen = isStdout && !text.endsWith('\n');
+}
+
 function show(stream: NodeJS.WriteStream, text: string, writer?: typeof openLine): void {
-	if (!stream.isTTY) return void stream.write(text);
+	if (!stream.isTTY) return void pipe(stream, text);
 	stream.write(openLine && openLine !== writer ? `\n${text}` : text);
 	openLine = text.endsWith('\n') ? undefined : writer;
 	if (writer !== 'label') onLabelCovered?.();
