@@ -9,10 +9,17 @@ import {rescueCommand} from './palette.js';
 const openIndex = ({focus, waiting}: App): number =>
 	waiting.findIndex(({thread, question}) => thread === focus.thread && question === focus.card);
 
-/** The open one stays, whatever has arrived since, so that Ctrl+O, y, Enter answers what is on screen. */
+function justExpired({focus: {conversation: thread, card}}: App): Waiting | undefined {
+	const question = card ? undefined : thread?.justExpired;
+	return thread && question && {thread, question, since: question.since};
+}
+
+/** Ctrl+O, y, Enter must go to what was on screen, whatever has arrived or expired since it was read. */
 function firstWaiting(app: App): Waiting | undefined {
 	const {focus, waiting} = app;
-	return waiting[openIndex(app)] ?? waiting.find(({thread}) => thread === focus.thread) ?? waiting[0];
+	return (
+		waiting[openIndex(app)] ?? justExpired(app) ?? waiting.find(({thread}) => thread === focus.thread) ?? waiting[0]
+	);
 }
 
 function open(context: Context, item: Waiting | undefined): void {
@@ -60,7 +67,7 @@ export const sendActions: Action[] = [
 		command: 'answer',
 		hint: 'answer',
 		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope),
-		unavailable: nothingWaits,
+		unavailable: context => !justExpired(context.app) && nothingWaits(context),
 		run: context => open(context, firstWaiting(context.app)),
 	},
 	{

@@ -18,6 +18,7 @@ export class Conversation extends Thread {
 	/** The last turn went wrong, and the person has not looked since. */
 	hasFailed = false;
 	readonly #live = new Set<LiveTurn>();
+	#lastQuestions: readonly Question[] = [];
 	#recalled = 0;
 
 	constructor(
@@ -42,6 +43,11 @@ export class Conversation extends Thread {
 
 	get questions(): Question[] {
 		return [...this.#live].flatMap(live => live.questions.filter(question => question.isWaiting));
+	}
+
+	/** A question that the person may be about to answer, not having seen that it is over. */
+	get justExpired(): Question | undefined {
+		return this.#lastQuestions.find(question => question.hasJustExpired);
 	}
 
 	submit(): void {
@@ -71,6 +77,7 @@ export class Conversation extends Thread {
 					},
 					onRest: (turn, isUnsent) => {
 						if (turn.ending) this.#live.delete(live);
+						this.#lastQuestions = live.questions;
 						this.#onRest(turn);
 						onRest(isUnsent);
 					},

@@ -6,11 +6,15 @@ import type {QueryPart} from '../transcript/query-part.js';
 import type {Recorder} from './recorder.js';
 import type {World} from './world.js';
 
+/** Longer than it takes a person to notice a change and hold back their keys. */
+const noticeMs = 3000;
+
 /** A live query from an agent, with the draft that belongs to it and to nothing else. */
 export class Question {
 	readonly draft = new Editor();
 	/** On the monotonic clock, which orders everything that waits. */
 	readonly since = performance.now();
+	#expiredAt = Number.NEGATIVE_INFINITY;
 	#isOver = false;
 	#isDraftBorrowed = false;
 
@@ -30,6 +34,10 @@ export class Question {
 	/** Whether an answer was published, so that nothing more can come of it. */
 	get isAnswered(): boolean {
 		return this.part.state === 'sent' || this.part.state === 'not delivered';
+	}
+
+	get hasJustExpired(): boolean {
+		return this.part.state === 'expired' && performance.now() - this.#expiredAt < noticeMs;
 	}
 
 	/** Moves the conversation's draft into the card, unless the card has text of its own. */
@@ -77,6 +85,7 @@ export class Question {
 		this.#isOver = true;
 		if (!this.isWaiting) return;
 		this.part.isAnswerable = false;
+		this.#expiredAt = performance.now();
 		// An open card keeps its text in the composer.
 		if (this.part.state === 'waiting') this.#settle('expired', this.part.isOpen ? '' : this.draft.text);
 	}

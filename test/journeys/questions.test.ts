@@ -74,6 +74,7 @@ test('a card that expires while open keeps its text and sends nothing', async ()
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	ui.type('yes');
+	await ui.waitFor('answer> yes');
 	request.end();
 	await ui.waitFor('asks · expired');
 	ui.press('enter');
@@ -81,6 +82,27 @@ test('a card that expires while open keeps its text and sends nothing', async ()
 	ui.press('escape');
 	await ui.waitFor('│ > yes');
 	expect([query.answers, agent.requests.length]).toEqual([[], 1]);
+});
+
+test('an answer to a question that expired a moment ago goes to no other question, and is no prompt', async () => {
+	const {server, ui, agent} = await chatting();
+	const other = await mockAgent(server, {name: 'other'});
+	await ui.waitFor('2 online');
+	const unread = (await ask(ui, agent)).query('Drop the database?');
+	await ui.waitFor('1 waiting');
+	ui.press('escape', 'down', 'enter');
+	const request = await ask(ui, other);
+	const read = request.query('List the files?');
+	await ui.waitFor('2 waiting');
+	request.end();
+	await ui.waitFor('asks · expired');
+
+	ui.press('ctrl+o');
+	send(ui, 'y');
+	await ui.waitFor('nothing was sent');
+	expect([read.answers, unread.answers, other.requests.length]).toEqual([[], [], 1]);
+	ui.press('ctrl+o');
+	await ui.waitFor('Drop the database?');
 });
 
 test('a question with an unsafe reply subject is shown, and cannot be answered', async () => {
