@@ -92,6 +92,7 @@ test('a caller that leaves is shown as gone, and the draft stays', async () => {
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	ui.type('half an answer');
+	await ui.waitFor('> half an answer');
 	caller.child.kill('SIGKILL');
 	await ui.waitFor('caller left');
 	ui.press('enter');
