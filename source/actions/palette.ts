@@ -40,10 +40,8 @@ export function rescueCommand({app: {focus, notices}, actions}: Context): boolea
 	const {request} = focus;
 	const name = request && !request.meansSlash && /^\/(\S+)/.exec(request.draft.text)?.[1];
 	if (!name || !actions.some(({command}) => command === name)) return false;
-	const open = palette('/');
-	open.editor.set(request.draft.text.slice(1));
+	focus.overlay = palette('/', request.draft.text.slice(1));
 	request.draft.clear();
-	focus.overlay = open;
 	notices.say('Nothing was sent: this is a command, and Enter runs it. To reply with a slash, type two.');
 	return true;
 }

@@ -1,7 +1,7 @@
 import {identityOf} from '../pages/identity.js';
 import {page} from '../state/overlay.js';
 import {count} from '../text/words.js';
-import {type Action, anywhere, browsing, type Context, on, panes} from './action.js';
+import {type Action, anywhere, browsing, type Context, lists, on, panes} from './action.js';
 import {helpFor} from './help.js';
 
 function quit({app, shell}: Context): void {
@@ -74,7 +74,7 @@ export const programActions: Action[] = [
 	{description: 'suspend to the shell', bindings: [on(anywhere, 'ctrl+z')], run: ({shell}) => shell.suspend()},
 	{
 		description: 'exit to the shell',
-		bindings: [on(['fleet', 'inbox'], 'q'), on('transcript', 'q')],
+		bindings: [on(lists, 'q'), on('transcript', 'q')],
 		command: 'quit',
 		hint: 'quit',
 		run: quit,

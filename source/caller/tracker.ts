@@ -80,7 +80,7 @@ export class Tracker {
 	/** Resolves when the first discovery is over. Instances are reported as they answer. */
 	async start(): Promise<void> {
 		if (this.#pinger || this.#isStopped) return this.refresh();
-		if (this.nc.isClosed() || this.nc.isDraining()) throw disconnected();
+		if (this.#link.isEnding) throw disconnected();
 		this.#pinger = new Pinger(this.nc, {
 			urgent: () => this.#watched(true),
 			visible: () => this.#watched(false),

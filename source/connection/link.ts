@@ -61,8 +61,13 @@ export class Link {
 		return this.#maxPayload;
 	}
 
+	/** Closed or draining, which unlike an outage is for good. */
+	get isEnding(): boolean {
+		return this.nc.isClosed() || this.nc.isDraining();
+	}
+
 	get canSend(): boolean {
-		return this.isUp && !this.nc.isClosed() && !this.nc.isDraining();
+		return this.isUp && !this.isEnding;
 	}
 
 	/** Returns the function that stops listening. */

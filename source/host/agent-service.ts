@@ -201,7 +201,7 @@ export class AgentService {
 		void this.stop();
 		const {nc} = this.#options;
 		// A connection that its owner closed is no fault.
-		const cause = nc.isClosed() || nc.isDraining() ? await nc.closed() : error;
+		const cause = Link.of(nc).isEnding ? await nc.closed() : error;
 		if (cause) this.#report(new Failure('unreachable', `Hosting stopped: ${cause.message}`));
 	}
 

@@ -62,7 +62,7 @@ export class Reply {
 	async write(chunks: readonly Uint8Array[], {isOutput = true} = {}): Promise<void> {
 		if (!this.#link.isUp) await this.#reconnected();
 		// Yields, or a handler that loops without heeding the signal would freeze the process.
-		if (this.signal.aborted || !this.#canPublish) return setImmediate();
+		if (this.signal.aborted || this.#link.isEnding) return setImmediate();
 		for (const chunk of chunks) {
 			this.nc.publish(this.subject, chunk);
 			if (isOutput) this.#unconfirmedBytes += chunk.length;
@@ -81,7 +81,7 @@ export class Reply {
 
 	endNow(error?: RequestRejectedError): void {
 		if (this.signal.aborted) return;
-		if (this.#canPublish) {
+		if (!this.#link.isEnding) {
 			if (error) publishError(this.nc, this.subject, error);
 			this.nc.publish(this.subject);
 		}
@@ -94,10 +94,6 @@ export class Reply {
 		this.error = error;
 		clearInterval(this.#keepAlive);
 		this.#over.abort(error);
-	}
-
-	get #canPublish(): boolean {
-		return !this.nc.isClosed() && !this.nc.isDraining();
 	}
 
 	async #confirm(): Promise<void> {

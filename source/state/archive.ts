@@ -18,12 +18,6 @@ export class Archive extends Thread {
 		throw over();
 	}
 
-	clear(): void {
-		this.transcript.clear();
-		this.viewport.follow();
-		this.world.history?.clear(inboxKey);
-	}
-
 	protected fileLimit(): number {
 		throw over();
 	}

@@ -95,7 +95,7 @@ export class Broadcast extends Thread {
 
 	#summary(): string {
 		const counts = new Map<string, number>();
-		for (const target of this.#targets) counts.set(stateOf(target), (counts.get(stateOf(target)) ?? 0) + 1);
+		for (const state of this.#targets.map(stateOf)) counts.set(state, (counts.get(state) ?? 0) + 1);
 		return dotted(...[...counts].map(([state, number]) => `${number} ${state}`));
 	}
 

@@ -117,12 +117,6 @@ export class Conversation extends Thread {
 		this.draft.set(text);
 	}
 
-	clear(): void {
-		this.transcript.clear();
-		this.viewport.follow();
-		this.world.history?.clear(this.address);
-	}
-
 	protected fileLimit(): number {
 		const agent = this.#requireAgent();
 		checkAttachmentsOk(agent);

@@ -115,8 +115,8 @@ export class Fleet {
 		Object.assign(this, change);
 		const {selected} = this;
 		this.selection.item = undefined;
+		this.#isListStale = true;
 		this.settle();
-		this.#list();
 		this.selection.item = selected && this.listed.includes(selected) ? selected : this.listed[0];
 	}
 

@@ -21,7 +21,6 @@ export class Selection<T> {
 
 	select(items: readonly T[], item: T): void {
 		this.item = item;
-		this.move(items, 0);
-		this.item = item;
+		this.#lastIndex = Math.max(0, items.indexOf(item));
 	}
 }

@@ -62,6 +62,13 @@ export abstract class Thread {
 		return this.transcript.blocks();
 	}
 
+	/** Forgets its turns, here and on disk. */
+	clear(): void {
+		this.transcript.clear();
+		this.viewport.follow();
+		this.world.history?.clear(this.key);
+	}
+
 	attach(paths: readonly string[]): void {
 		const limit = this.fileLimit();
 		const files = [...new Map([...this.files, ...paths.map(inspectFile)].map(file => [file.path, file])).values()];

@@ -4,6 +4,7 @@ import {maskSeeds} from './secrets.js';
 /** Anyone's text as the console may show and store it: inert, and without seeds. */
 export const safe = (text: string): string => inert(maskSeeds(text));
 
+/** A seed that has been cut short no longer looks like one, so masking comes first. */
 export const safeLine = (text: string, maxLength?: number): string => inertLine(maskSeeds(text), maxLength);
 
 const seedLength = 58;

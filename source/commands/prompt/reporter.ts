@@ -12,8 +12,6 @@ import {exitCodeOf, kindOf} from '../script/exit-codes.js';
 import {note, printJson} from '../script/output.js';
 import {ReplyText} from './reply-text.js';
 
-// A seed that has been cut short no longer looks like one, so masking comes first.
-
 function describeStatus(status: string): string {
 	const activity = decodeActivity(status);
 	if (activity.type === 'tool_use') return `tool: ${activity.name} ${JSON.stringify(activity.input ?? {})}`;

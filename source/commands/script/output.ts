@@ -1,6 +1,6 @@
 import {fstatSync} from 'node:fs';
 import {Failure} from '../../protocol/failure.js';
-import {inert} from '../../text/inert.js';
+import {safe} from '../../text/safe.js';
 import {maskSeeds} from '../../text/secrets.js';
 
 // NATS has no back-pressure, so what a slow reader has not taken yet piles up here.
@@ -69,7 +69,7 @@ export function printJson(value: unknown): void {
 }
 
 /** Says something on stderr, on a line of its own. */
-export const note = (text: string): void => show(process.stderr, `${maskSeeds(inert(text))}\n`);
+export const note = (text: string): void => show(process.stderr, `${safe(text)}\n`);
 
 /** Shows where to type. Until `dropLabel`, `onCovered` hears of any output that comes after it. */
 export function showLabel(label: string, onCovered: () => void): void {
