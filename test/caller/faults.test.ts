@@ -6,11 +6,11 @@ import {
 	byHand,
 	connectWith,
 	follow,
-	freePort,
 	host,
 	letPass,
 	lookUp,
 	mockAgent,
+	startCluster,
 	startProxy,
 	startServer,
 	track,
@@ -26,6 +26,17 @@ async function behindProxy(options?: Parameters<typeof mockAgent>[1]) {
 	const nc = await connectWith({server: proxy.url});
 	const link = Link.of(nc);
 	return {server, proxy, mock, nc, link, agent: await lookUp(nc, mock.instanceId)};
+}
+
+/** The host goes through a proxy, and has one request open. */
+async function hostBehindProxy(config?: string) {
+	const server = await startServer(config);
+	const proxy = await startProxy(server.port);
+	const [hostNc, nc] = [await connectWith({server: proxy.url}), await connectWith({server: server.url})];
+	const {handler, at} = byHand();
+	const {service} = await host(hostNc, {}, handler);
+	const reply = follow(await prompt(nc, await lookUp(nc, service.instanceId), 'hi'));
+	return {proxy, hostNc, nc, reply, ...(await at())};
 }
 
 // The slowest come first, since only a few run at a time.
@@ -141,13 +152,7 @@ test.concurrent('a stream that crosses an outage is incomplete, and nothing is s
 });
 
 test.concurrent('a host holds its output through an outage, split for the limit it last knew', async () => {
-	const server = await startServer('max_payload: 2048');
-	const proxy = await startProxy(server.port);
-	const [hostNc, nc] = [await connectWith({server: proxy.url}), await connectWith({server: server.url})];
-	const {handler, at} = byHand();
-	const {service} = await host(hostNc, {}, handler);
-	const reply = follow(await prompt(nc, await lookUp(nc, service.instanceId), 'hi'));
-	const {stream, finish} = await at();
+	const {proxy, hostNc, nc, reply, stream, finish} = await hostBehindProxy('max_payload: 2048');
 	const beats = nc.subscribe('agents.hb.>');
 	proxy.cut();
 	await until(() => !hostNc.info);
@@ -163,13 +168,7 @@ test.concurrent('a host holds its output through an outage, split for the limit 
 
 for (const ending of ['return', 'deliver']) {
 	test.concurrent(`a host that may have lost output ends with an error, on ${ending}`, async () => {
-		const server = await startServer();
-		const proxy = await startProxy(server.port);
-		const [hostNc, nc] = [await connectWith({server: proxy.url}), await connectWith({server: server.url})];
-		const {handler, at} = byHand();
-		const {service} = await host(hostNc, {}, handler);
-		const reply = follow(await prompt(nc, await lookUp(nc, service.instanceId), 'hi'));
-		const {stream, finish} = await at();
+		const {proxy, hostNc, reply, stream, finish} = await hostBehindProxy();
 		proxy.freeze();
 		await stream.send('lost');
 		const delivery = stream.deliver('lost too', {isFinal: ending === 'deliver'});
@@ -197,11 +196,7 @@ test.concurrent('with the server gone or silent, stopping and closing take under
 });
 
 test.concurrent('when our node of a cluster dies, a waiting request and a waiting query can still be answered', async () => {
-	const ports = [await freePort(), await freePort(), await freePort()];
-	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
-	const nodes = await Promise.all(
-		ports.map(port => startServer(`cluster {name: c, listen: "127.0.0.1:${port}", routes: [${routes}]}`)),
-	);
+	const nodes = await startCluster();
 	const ours = await connectWith({server: nodes[0].url});
 	await until(() => ours.getServers().length === 3);
 	const mock = await mockAgent(nodes[2]);

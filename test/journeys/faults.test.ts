@@ -2,8 +2,9 @@ import {setTimeout} from 'node:timers/promises';
 import {expect, test, vi} from 'vitest';
 import {discover, prompt} from '../../source/index.js';
 import {mockAgent} from '../support/mock-agent.js';
-import {freePort, startProxy, startServer} from '../support/nats.js';
+import {startCluster, startProxy, startServer} from '../support/nats.js';
 import {connectWith} from '../support/secure-servers.js';
+import {hosting} from './on-call.js';
 import {ask, chatting, consoleOn, openOn, send} from './support.js';
 
 async function behindProxy() {
@@ -74,8 +75,7 @@ test('an agent that dies mid-stream is reported, and output after that is still 
 test('a host reply that may have been lost says so, and can be sent again', async () => {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
-	const ui = consoleOn(proxy, ['host', '--owner', 'alice', '--name', 'laptop']);
-	await ui.waitFor('hosting human');
+	const ui = await hosting(proxy);
 	const nc = await connectWith({server: server.url});
 	const reply = (await prompt(nc, (await discover(nc))[0], 'Deploy?')).text();
 	await ui.waitFor('1 waiting');
@@ -92,15 +92,10 @@ test('a host reply that may have been lost says so, and can be sent again', asyn
 });
 
 test('host mode moves to another node of a cluster, and a waiting request can still be answered', async () => {
-	const ports = [await freePort(), await freePort(), await freePort()];
-	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`).join(',');
-	const nodes = await Promise.all(
-		ports.map(port => startServer(`cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`)),
-	);
+	const nodes = await startCluster();
 	const nc = await connectWith({server: nodes[1].url});
 	await expect.poll(() => nc.info.connect_urls?.length).toBe(3);
-	const ui = consoleOn(nodes[0], ['host', '--owner', 'alice', '--name', 'laptop']);
-	await ui.waitFor('hosting human');
+	const ui = await hosting(nodes[0]);
 	const human = await vi.waitUntil(async () => (await discover(nc))[0], {timeout: 10_000});
 	const reply = (await prompt(nc, human, 'Deploy?')).text();
 	await ui.waitFor('1 waiting');

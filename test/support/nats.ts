@@ -42,6 +42,15 @@ export async function freePort(): Promise<number> {
 	return port;
 }
 
+/** Three servers that are routed to each other. */
+export async function startCluster() {
+	const ports = [await freePort(), await freePort(), await freePort()];
+	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
+	return Promise.all(
+		ports.map(port => startServer(`cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`)),
+	);
+}
+
 /** A way to a server that can fail for the clients that use it, while the others stay connected. */
 export async function startProxy(serverPort: number) {
 	const sockets = new Set<Socket>();

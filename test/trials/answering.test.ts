@@ -1,7 +1,8 @@
 import {setTimeout as pause} from 'node:timers/promises';
 import {describe, expect, test, vi} from 'vitest';
+import {send} from '../journeys/support.js';
 import type {TestConsole} from '../support/pty.js';
-import {askHost, enter, eventually, promptsTo, stage, startTurn} from './support/stage.js';
+import {askHost, eventually, promptsTo, stage, startTurn} from './support/stage.js';
 
 vi.setConfig({maxConcurrency: 8});
 
@@ -21,7 +22,7 @@ async function stageFor(kind: string) {
 async function answerDeliberately(ui: TestConsole, answers: string[]) {
 	// Straight after a refused Enter, Ctrl+O would bring the draft along.
 	ui.press('right', 'ctrl+o');
-	enter(ui, 'no');
+	send(ui, 'no');
 	await eventually(() => expect(answers).toContain('no'));
 	expect(answers).toEqual(['no']);
 }

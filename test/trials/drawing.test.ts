@@ -1,7 +1,8 @@
 import {expect, test} from 'vitest';
+import {send} from '../journeys/support.js';
 import {startConsole, type TestConsole} from '../support/pty.js';
 import {expectRestored, stageInShell} from './support/shell.js';
-import {enter, eventually, stage, startTurn, streamLines} from './support/stage.js';
+import {eventually, stage, startTurn, streamLines} from './support/stage.js';
 
 test.concurrent('a long stream never clears the screen, and leaves the scrollback alone', async () => {
 	const {agent, ui} = await stageInShell('seq 100; console "$@"; report', {cols: 80, rows: 24});
@@ -13,7 +14,7 @@ test.concurrent('a long stream never clears the screen, and leaves the scrollbac
 
 	turn.end();
 	await ui.waitFor('took');
-	enter(ui, '/quit');
+	send(ui, '/quit');
 	await ui.waitFor('finished');
 	await expectRestored(ui);
 	expect(ui.raw()).not.toMatch(/\x1b\[[23]J|\x1bc/);

@@ -1,13 +1,14 @@
 import {describe, expect, test} from 'vitest';
+import {send} from '../journeys/support.js';
 import {expectRestored, stageInShell} from './support/shell.js';
-import {enter, onSignal, promptsTo} from './support/stage.js';
+import {onSignal, promptsTo} from './support/stage.js';
 
 const once = 'console "$@"; echo "status $?"; report';
 
 describe.concurrent('the shell gets its terminal back', () => {
 	test('after quitting', async () => {
 		const {ui} = await stageInShell(once);
-		enter(ui, '/quit');
+		send(ui, '/quit');
 		await expectRestored(ui);
 		expect(ui.screen()).toContain('status 0');
 	});
@@ -54,7 +55,7 @@ describe.concurrent('the shell gets its terminal back', () => {
 		(await agent.nextRequest()).end();
 		expect(promptsTo(agent)).toEqual(['from the editor']);
 		await ui.waitFor('took');
-		enter(ui, '/quit');
+		send(ui, '/quit');
 		await ui.waitFor('finished');
 		await expectRestored(ui);
 	});

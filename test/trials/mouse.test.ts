@@ -1,6 +1,7 @@
 import {expect, test} from 'vitest';
+import {copied, send} from '../journeys/support.js';
 import type {TestConsole} from '../support/pty.js';
-import {enter, eventually, promptsTo, stage, startTurn, streamLines} from './support/stage.js';
+import {eventually, promptsTo, stage, startTurn, streamLines} from './support/stage.js';
 
 /** Sends what a terminal would in its present modes. Uncaptured, that is arrow keys unless they were switched off. */
 function turnWheel(ui: TestConsole, direction: 'up' | 'down') {
@@ -20,7 +21,7 @@ test.concurrent.each(['on', 'off'])('the wheel leaves the draft alone with captu
 	turn.end();
 	await ui.waitFor('took');
 	if (capture === 'off') {
-		enter(ui, '/mouse');
+		send(ui, '/mouse');
 		await ui.waitFor('The mouse is off');
 	}
 
@@ -45,11 +46,10 @@ test.concurrent('a wrapped code block is copied as its source', async () => {
 	await ui.waitFor('took');
 	expect(ui.lines().filter(line => line.includes('argument')).length).toBeGreaterThan(1);
 
-	enter(ui, '/copy-code');
-	const copied = () => Buffer.from(/\x1b\]52;c;([^\x1b]*)/.exec(ui.raw())?.[1] ?? '', 'base64').toString();
-	await eventually(() => expect(copied()).toBe(code));
+	send(ui, '/copy-code');
+	await eventually(() => expect(copied(ui)[0]).toBe(code));
 
-	enter(ui, '/chat-only');
+	send(ui, '/chat-only');
 	await ui.waitFor('chat only');
 	expect(ui.screen()).not.toMatch(/[│╭╰]/);
 	expect(ui.terminal.modes.mouseTrackingMode).toBe('none');

@@ -1,8 +1,9 @@
 import {expect, test} from 'vitest';
+import {send} from '../journeys/support.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {startConsole, type TestConsole} from '../support/pty.js';
-import {askHost, enter, stage, startTurn} from './support/stage.js';
+import {askHost, stage, startTurn} from './support/stage.js';
 
 const controls = [
 	'\x1b]52;c;aGk=\x07',
@@ -86,10 +87,10 @@ test.concurrent('controls in a reply have no effect, even when split across chun
 	turn.error(500, hostile('error').replace('\r', ''), hostile('body'));
 	turn.end();
 	await ui.waitFor('error␛');
-	enter(ui, '/save .');
+	send(ui, '/save .');
 	await ui.waitFor('Save a file');
 	ui.press('escape');
-	enter(ui, '/raw');
+	send(ui, '/raw');
 	await ui.waitFor('Wire messages');
 	ui.press('G');
 	await ui.waitFor('body␛');

@@ -1,8 +1,9 @@
 import {expect, test} from 'vitest';
+import {send} from '../journeys/support.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {startConsole} from '../support/pty.js';
-import {enter, promptsTo, startTurn} from './support/stage.js';
+import {promptsTo, startTurn} from './support/stage.js';
 
 test('the selection and its draft stay with one agent while others join and leave', async () => {
 	const server = await startServer();
@@ -37,7 +38,7 @@ test('the selection and its draft stay with one agent while others join and leav
 
 	ui.press('escape', 'g', 'enter');
 	await ui.waitFor('No messages yet');
-	enter(ui, 'third');
+	send(ui, 'third');
 	await later[0]?.nextRequest();
 	const everyone = [...first, ...later];
 	await Promise.all(everyone.map(({nc}) => nc.isClosed() || nc.flush()));

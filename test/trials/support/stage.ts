@@ -1,5 +1,6 @@
 import {createInbox} from '@nats-io/transport-node';
 import {vi} from 'vitest';
+import {send} from '../../journeys/support.js';
 import {type MockAgent, type MockAgentOptions, mockAgent} from '../../support/mock-agent.js';
 import {startServer} from '../../support/nats.js';
 import {type ConsoleOptions, startConsole, type TestConsole} from '../../support/pty.js';
@@ -28,14 +29,9 @@ export async function stage({isHosting, flags = [], agent: agentOptions, ...opti
 	return {server, agent, ui};
 }
 
-export function enter(ui: TestConsole, text: string): void {
-	ui.type(text);
-	ui.press('enter');
-}
-
 /** Sends a prompt, and gives the agent's end of its stream. */
 export async function startTurn(ui: TestConsole, agent: MockAgent, text = 'go') {
-	enter(ui, text);
+	send(ui, text);
 	const request = await agent.nextRequest();
 	request.status('ack');
 	return request;
