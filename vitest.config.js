@@ -2,7 +2,7 @@ import {fileURLToPath} from 'node:url';
 import {defineConfig} from 'vitest/config';
 
 export default defineConfig({
-	resolve: {alias: {'agent-console': fileURLToPath(new URL('source/index.ts', import.meta.url))}},
+	resolve: {alias: {'agent-console': fileURLToPath(new URL('source/library/index.ts', import.meta.url))}},
 	test: {
 		include: ['test/**/*.test.{ts,tsx}'],
 		globalSetup: 'test/support/global-setup.ts',

@@ -33,8 +33,8 @@ const yogaWithoutFetch = {
 function entryPoints() {
 	const demos = readdirSync(path.join(root, 'demos')).filter(name => name.endsWith('.ts'));
 	return [
-		{in: 'source/cli.ts', out: 'cli'},
-		{in: 'source/index.ts', out: 'index'},
+		{in: 'source/cli/bin.ts', out: 'cli'},
+		{in: 'source/library/index.ts', out: 'index'},
 		...demos.map(name => ({in: `demos/${name}`, out: `demos/${path.basename(name, '.ts')}`})),
 	];
 }

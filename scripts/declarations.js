@@ -8,7 +8,7 @@ export function declarations() {
 	const [text] = generateDtsBundle(
 		[
 			{
-				filePath: path.join(root, 'source/index.ts'),
+				filePath: path.join(root, 'source/library/index.ts'),
 				libraries: {inlinedLibraries, allowedTypesLibraries: []},
 				output: {noBanner: true},
 			},

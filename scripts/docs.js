@@ -8,8 +8,8 @@ import {root} from './root.js';
 
 const outfile = path.join(root, 'node_modules/.cache/agent-console/help.mjs');
 const contents = `
-	import {helpSections} from './source/actions/help.js';
-	import {actions} from './source/actions/table.js';
+	import {helpSections} from './source/console/actions/help.js';
+	import {actions} from './source/console/actions/table.js';
 	export default helpSections(actions);`;
 await build({
 	stdin: {contents, resolveDir: root},

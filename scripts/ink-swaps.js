@@ -1,7 +1,7 @@
 import {dirname, join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 
-const rowCache = fileURLToPath(new URL('../source/terminal/row-cache.ts', import.meta.url));
+const rowCache = fileURLToPath(new URL('../source/tui/terminal/row-cache.ts', import.meta.url));
 const ink = dirname(fileURLToPath(import.meta.resolve('ink')));
 
 /** Where `importer` imports `path`, it gets `value` instead, in which `stock` is what it asked for. */

@@ -13,8 +13,8 @@ const bundleHelpers = outdir =>
 		entryPoints: {
 			fleet: 'bench/load/main.js',
 			consumer: 'bench/load/consumer.js',
-			find: 'source/local-server/find.ts',
-			start: 'source/local-server/start.ts',
+			find: 'source/cli/nats-server/find.ts',
+			start: 'source/cli/nats-server/start.ts',
 		},
 		outdir,
 		outExtension: {'.js': '.mjs'},

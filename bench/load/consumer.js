@@ -1,6 +1,6 @@
 // A process that receives: through the built library, or on a bare subscription as a baseline.
 import {connect, createInbox} from '@nats-io/transport-node';
-import {heartbeatSubjects} from '../../source/protocol/subjects.ts';
+import {heartbeatSubjects} from '../../source/library/protocol/subjects.ts';
 import {serve} from './serve.js';
 
 const decoder = new TextDecoder();

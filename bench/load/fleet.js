@@ -1,5 +1,5 @@
 import {randomInt} from 'node:crypto';
-import {serviceSubject} from '../../source/protocol/subjects.ts';
+import {serviceSubject} from '../../source/library/protocol/subjects.ts';
 import {heartbeatSeconds, Instance, newIdentity} from './instance.js';
 
 const kinds = ['coder', 'reviewer', 'planner', 'tester', 'deployer'];

@@ -1,9 +1,9 @@
 import {generateKeyPairSync, randomBytes, sign} from 'node:crypto';
 import {headers} from '@nats-io/transport-node';
-import {encodeKey} from '../../source/identity/nkey-codec.ts';
-import {registrationMetadata} from '../../source/identity/registration.ts';
-import {senderHeaderName, signSender, timestamp} from '../../source/identity/sender-header.ts';
-import {formatAddress, protocolVersion, subjectFor} from '../../source/protocol/subjects.ts';
+import {encodeKey} from '../../source/library/identity/nkey-codec.ts';
+import {registrationMetadata} from '../../source/library/identity/registration.ts';
+import {senderHeaderName, signSender, timestamp} from '../../source/library/identity/sender-header.ts';
+import {formatAddress, protocolVersion, subjectFor} from '../../source/library/protocol/subjects.ts';
 
 export const heartbeatSeconds = 30;
 

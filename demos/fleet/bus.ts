@@ -1,6 +1,6 @@
 import {type ConnectOptions, signerFromSeed} from 'agent-console';
-import {newUserSeed} from '../../source/identity/keys.js';
-import {startNatsServer} from '../../source/local-server/start.js';
+import {startNatsServer} from '../../source/cli/nats-server/start.js';
+import {newUserSeed} from '../../source/library/identity/keys.js';
 
 export type PrivateBus = {
 	loginOf(name: string): ConnectOptions;

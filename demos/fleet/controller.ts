@@ -1,5 +1,5 @@
 import {type ExtraEndpoint, RequestRejectedError} from 'agent-console';
-import {parseObject} from '../../source/protocol/json.js';
+import {parseObject} from '../../source/library/protocol/json.js';
 import {Session} from './session.js';
 import {type Script, scriptedService} from './stage.js';
 

@@ -2,11 +2,11 @@ import {userInfo} from 'node:os';
 import path from 'node:path';
 import {type AgentService, type Connection, connect, Failure, type Identity} from 'agent-console';
 import meow from 'meow';
-import {closeConnection} from '../../source/connection/connect.js';
-import {connectionFlags, connectionHelp, optionsFromFlags} from '../../source/connection/flags.js';
-import {messageOf} from '../../source/protocol/failure.js';
-import {toToken} from '../../source/protocol/subjects.js';
-import {inertLine} from '../../source/text/inert.js';
+import {connectionFlags, connectionHelp, optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
+import {inertLine} from '../../source/core/text/inert.js';
+import {closeConnection} from '../../source/library/connection/connect.js';
+import {messageOf} from '../../source/library/protocol/failure.js';
+import {toToken} from '../../source/library/protocol/subjects.js';
 
 type Usage = {
 	readonly about: string;

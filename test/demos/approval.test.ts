@@ -1,6 +1,6 @@
 import {once} from 'node:events';
 import {expect, test} from 'vitest';
-import {AgentService, type Connection, type PromptHandler, RequestRejectedError} from '../../source/index.js';
+import {AgentService, type Connection, type PromptHandler, RequestRejectedError} from '../../source/library/index.js';
 import {afterTest} from '../support/cleanup.js';
 import {serveDemo} from './program.js';
 import {talk} from './support.js';

@@ -1,9 +1,9 @@
 import {expect, test} from 'vitest';
 import {startPrivateBus} from '../../demos/fleet/bus.js';
 import {fleetLogins, startFleet} from '../../demos/fleet/fleet.js';
-import {listSessions, spawnSession, stopSession} from '../../source/caller/controller.js';
-import {AgentService, discover, RequestRejectedError, trustOf} from '../../source/index.js';
-import {decodeActivity} from '../../source/protocol/activity.js';
+import {listSessions, spawnSession, stopSession} from '../../source/core/bus/controller.js';
+import {AgentService, discover, RequestRejectedError, trustOf} from '../../source/library/index.js';
+import {decodeActivity} from '../../source/library/protocol/activity.js';
 import {afterTest} from '../support/cleanup.js';
 import {find, join, talk} from './support.js';
 

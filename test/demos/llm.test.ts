@@ -1,8 +1,8 @@
 import type {ServerResponse} from 'node:http';
 import {setImmediate} from 'node:timers/promises';
 import {expect, test} from 'vitest';
-import {prompt} from '../../source/index.js';
-import {decodeActivity} from '../../source/protocol/activity.js';
+import {prompt} from '../../source/library/index.js';
+import {decodeActivity} from '../../source/library/protocol/activity.js';
 import {done, event, key, startModel} from './mock-model.js';
 import {serveDemo} from './program.js';
 import {talk} from './support.js';

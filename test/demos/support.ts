@@ -1,7 +1,7 @@
 import {expect} from 'vitest';
-import {survey} from '../../source/caller/discover.js';
-import type {Agent, Connection, ConnectOptions, PromptEvent} from '../../source/index.js';
-import {connect, prompt} from '../../source/index.js';
+import {survey} from '../../source/library/caller/discover.js';
+import type {Agent, Connection, ConnectOptions, PromptEvent} from '../../source/library/index.js';
+import {connect, prompt} from '../../source/library/index.js';
 import {afterTest} from '../support/cleanup.js';
 
 export async function join(options: ConnectOptions): Promise<Connection> {

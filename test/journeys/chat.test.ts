@@ -1,7 +1,7 @@
 import {readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {newUserSeed} from '../../source/identity/keys.js';
+import {newUserSeed} from '../../source/library/identity/keys.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
@@ -219,4 +219,14 @@ test('agents with custom subjects stay apart, and a subject given as the target 
 	const ui = consoleOn(server, ['acme.green.prompt']);
 	await ui.waitFor(/3 online.*subjects differ/s);
 	expect((await ask(ui, green, 'for green')).payload).toContain('for green');
+});
+
+test('a reply too big for the clipboard points at /export', async () => {
+	const {agent, ui} = await chatting();
+	const request = await ask(ui, agent);
+	request.text(`${'日'.repeat(26_000)}\n\nthe end`);
+	await ui.waitFor('the end');
+	await command(ui, 'copy');
+	await ui.waitFor('Save it with /export');
+	expect(copied(ui)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import {setTimeout} from 'node:timers/promises';
 import {expect, test, vi} from 'vitest';
-import {discover, prompt} from '../../source/index.js';
+import {discover, prompt} from '../../source/library/index.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startCluster, startProxy, startServer} from '../support/nats.js';
 import {connectWith} from '../support/secure-servers.js';

@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {AgentService} from '../../source/index.js';
+import {AgentService} from '../../source/library/index.js';
 import {afterTest} from '../support/cleanup.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {freePort, startServer} from '../support/nats.js';

@@ -1,7 +1,7 @@
 import {readdirSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {History} from '../../source/history/history.js';
+import {History} from '../../source/core/history/history.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';

@@ -1,7 +1,7 @@
 import {writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test, vi} from 'vitest';
-import {AgentService, prompt, trustOf} from '../../source/index.js';
+import {AgentService, prompt, trustOf} from '../../source/library/index.js';
 import {afterTest, temporaryFolder} from '../support/cleanup.js';
 import {startServer} from '../support/nats.js';
 import {runCli, spawnCli} from '../support/pty.js';

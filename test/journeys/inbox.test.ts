@@ -1,7 +1,7 @@
 import {createInbox} from '@nats-io/transport-node';
 import {expect, test} from 'vitest';
-import {newUserSeed, signerFromSeed} from '../../source/identity/keys.js';
-import {prompt} from '../../source/index.js';
+import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js';
+import {prompt} from '../../source/library/index.js';
 import {startProxy, startServer} from '../support/nats.js';
 import {callerOn, failureOf, hosting} from './on-call.js';
 import {command, send} from './support.js';

@@ -1,4 +1,4 @@
-import {discover, prompt} from '../../source/index.js';
+import {discover, prompt} from '../../source/library/index.js';
 import {connectWith} from '../support/secure-servers.js';
 import {consoleOn} from './support.js';
 

@@ -1,4 +1,4 @@
-import {findNatsServer} from '../../source/local-server/find.js';
+import {findNatsServer} from '../../source/cli/nats-server/find.js';
 
 /** Finds the server once. Test workers and the programs that they start inherit the answer. */
 export async function setup(): Promise<void> {

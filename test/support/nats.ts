@@ -1,7 +1,7 @@
 import {once} from 'node:events';
 import {type AddressInfo, connect, createServer, type Server, type Socket} from 'node:net';
-import {findNatsServer} from '../../source/local-server/find.js';
-import {startNatsServer} from '../../source/local-server/start.js';
+import {findNatsServer} from '../../source/cli/nats-server/find.js';
+import {startNatsServer} from '../../source/cli/nats-server/start.js';
 import {afterTest} from './cleanup.js';
 
 export type TestServer = Awaited<ReturnType<typeof startServer>>;

@@ -2,8 +2,8 @@ import {execFileSync, spawnSync} from 'node:child_process';
 import {writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {createAccount, createOperator, encodeAccount, encodeOperator, encodeUser} from '@nats-io/jwt';
-import {type ConnectOptions, closeConnection, connect} from '../../source/connection/connect.js';
-import {newUserSeed, signerFromSeed} from '../../source/identity/keys.js';
+import {type ConnectOptions, closeConnection, connect} from '../../source/library/connection/connect.js';
+import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js';
 import {afterTest, temporaryFolder} from './cleanup.js';
 import {startServer} from './nats.js';
 

@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {maxTranscriptSize} from '../../source/transcript/transcript.js';
+import {maxTranscriptSize} from '../../source/console/transcript/transcript.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {eventually, onSignal, stage, startTurn, streamLines} from './support/stage.js';
 

@@ -1,0 +1,44 @@
+import type {HostSettings} from '../../console/state/host-settings.js';
+import {maskSeeds} from '../../core/text/secrets.js';
+import type {Env} from '../../library/connection/options.js';
+import {isUserKey} from '../../library/identity/keys.js';
+import {maxHeartbeatSeconds} from '../../library/protocol/durations.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {isToken} from '../../library/protocol/subjects.js';
+import {type Flags, secondsOf, textOf, textsOf} from './values.js';
+
+/** The flag's value or else the first variable's, with the name to blame if it is wrong. */
+function firstOf(flag: string, value: unknown, variables: string[], env: Env): [string, string | undefined] {
+	const variable = variables.find(name => env[name]);
+	return value === undefined && variable ? [variable, env[variable]] : [flag, textOf(value)];
+}
+
+function addressPart(part: 'owner' | 'name', flags: Flags, env: Env): string | undefined {
+	const variables = ['SYNADIA_HUMAN', 'SYNADIA', 'NATS_AGENT'].map(prefix => `${prefix}_${part.toUpperCase()}`);
+	const [source, value] = firstOf(`--${part}`, flags[part], variables, env);
+	// An address is public, so a seed that strayed here must go no further.
+	if (value === undefined || (isToken(value) && !value.includes('/') && maskSeeds(value) === value)) return value;
+	throw new Failure('invalid', `${source} must be one subject token. Use letters, digits, "-" and "_".`);
+}
+
+function minSenderTrust(flags: Flags, env: Env): HostSettings['minSenderTrust'] {
+	const [source, value] = firstOf('--min-sender-trust', flags.minSenderTrust, ['NATS_MIN_SENDER_TRUST'], env);
+	if (value === undefined || value === 'any' || value === 'signed') return value;
+	throw new Failure('invalid', `${source} must be "any" or "signed".`);
+}
+
+function allowedKey(key: string): string {
+	if (isUserKey(key)) return key;
+	const remedy = maskSeeds(key) === key ? 'Repeat the flag for each key.' : 'That was a seed, which must stay secret.';
+	throw new Failure('invalid', `--allow takes a user's public NKEY: 56 characters that start with U. ${remedy}`);
+}
+
+export const hostSettingsFrom = (flags: Flags, env: Env): HostSettings => ({
+	owner: addressPart('owner', flags, env),
+	name: addressPart('name', flags, env),
+	description: textOf(flags.description),
+	minSenderTrust: minSenderTrust(flags, env),
+	allow: textsOf(flags.allow).map(allowedKey),
+	heartbeatSeconds: secondsOf(flags.heartbeat, '--heartbeat', {most: maxHeartbeatSeconds}),
+	answerWithinSeconds: secondsOf(flags.answerWithin, '--answer-within'),
+});

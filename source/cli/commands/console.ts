@@ -1,0 +1,52 @@
+import {constants} from 'node:os';
+import {setFlagsFromString} from 'node:v8';
+import {Program} from '../../console/program.js';
+import type {HostSettings} from '../../console/state/host-settings.js';
+import type {ConnectOptions} from '../../library/connection/connect.js';
+import {resolveSettings} from '../../library/connection/settings.js';
+
+export type ConsoleOptions = {
+	readonly connect: ConnectOptions;
+	readonly target?: string;
+	readonly keepsHistory: boolean;
+	readonly host: HostSettings;
+	readonly isHosting: boolean;
+	/** Names the bus in the header. */
+	readonly label?: string;
+};
+
+const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const codeFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
+
+/** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
+export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
+	// V8 would let the heap reach four times what is live before it collects, and a console runs for days.
+	setFlagsFromString('--heap-growing-percent=30');
+	const settings = resolveSettings({name: 'agent-console', ...connect});
+	let finish: (code: number) => void = () => {};
+	let fail: (error: unknown) => void = () => {};
+	const ended = new Promise<number>((resolve, reject) => {
+		finish = resolve;
+		fail = reject;
+	});
+
+	const program: Program = new Program({
+		...options,
+		settings,
+		onQuit: () => finish(0),
+		onHangUp: () => finish(codeFor('SIGHUP')),
+		// Started to be on call, it must not sit there looking as if it were.
+		onHostRefused: error => (isHosting && !program.app.hosting.hasRun ? fail(error) : program.app.notices.fail(error)),
+	});
+	const onSignal = (signal: NodeJS.Signals): void => finish(codeFor(signal));
+	for (const signal of signals) process.on(signal, onSignal);
+	process.on('uncaughtException', fail);
+	try {
+		program.open();
+		if (isHosting) program.app.startHosting();
+		return await ended;
+	} finally {
+		await program.close();
+	}
+}

@@ -1,0 +1,87 @@
+import {saveFile} from '../../../core/files/save.js';
+import {safeLine} from '../../../core/text/safe.js';
+import {maskSeeds} from '../../../core/text/secrets.js';
+import type {PromptEvent} from '../../../library/caller/prompt-stream.js';
+import type {Query} from '../../../library/caller/query.js';
+import type {Delivery} from '../../../library/connection/delivery.js';
+import {decodeActivity} from '../../../library/protocol/activity.js';
+import type {Attachment} from '../../../library/protocol/envelope.js';
+import {AgentError, type Failure, messageOf} from '../../../library/protocol/failure.js';
+import {describeSize} from '../../../library/protocol/sizes.js';
+import {exitCodeOf, kindOf} from '../../script/exit-codes.js';
+import {note, printJson} from '../../script/output.js';
+import {ReplyText} from './reply-text.js';
+
+function describeStatus(status: string): string {
+	const activity = decodeActivity(status);
+	if (activity.type === 'tool_use') return `tool: ${activity.name} ${JSON.stringify(activity.input ?? {})}`;
+	if (activity.type === 'tool_result') return `tool ${activity.isError ? 'failed' : 'result'}: ${activity.output}`;
+	return activity.type === 'cost' ? `cost: $${activity.turnUsd.toFixed(4)}` : `status: ${activity.text}`;
+}
+
+function outcomeOf(error: unknown): object {
+	const {code, details} = error instanceof AgentError ? error : {code: undefined, details: undefined};
+	const kind = kindOf(error);
+	const outcome = kind === 'agent' ? (code === undefined ? 'mismatch' : 'error') : kind;
+	return {outcome, exitCode: exitCodeOf(error), message: maskSeeds(messageOf(error)), code, details};
+}
+
+/** Tells what happens in a reply, as text or as JSON events, and saves its files if asked to. */
+export class Reporter {
+	saveFailure?: Failure;
+	readonly #text = new ReplyText();
+
+	constructor(private readonly options: {readonly isJson: boolean; readonly saveTo?: string}) {}
+
+	event(event: PromptEvent): void {
+		if (event.type === 'response') {
+			if (!this.options.isJson) this.#text.push(event.text);
+			else if (event.text !== '') printJson({type: 'response', text: event.text});
+			this.#files(event.attachments);
+		} else if (event.type === 'query') {
+			this.#json({type: 'query', id: event.query.id, prompt: event.query.prompt});
+			this.#files(event.query.attachments);
+		} else if (event.type === 'status') {
+			if (this.options.isJson) printJson({type: 'status', status: event.status});
+			else if (event.status !== 'ack') note(safeLine(describeStatus(event.status)));
+		} else if (event.type === 'gap' || event.type === 'warning') {
+			this.#json(event);
+			note(event.message);
+		}
+	}
+
+	answered({id}: Query, delivery: Delivery, why = ''): void {
+		this.#json({type: 'answer', id, delivery});
+		note(`Answer ${delivery}. ${why}`.trimEnd());
+	}
+
+	/** The last word. Without an error, the reply was complete. */
+	end(error?: unknown): void {
+		this.#text.end();
+		this.#json({type: 'end', ...(error === undefined ? {outcome: 'complete', exitCode: 0} : outcomeOf(error))});
+	}
+
+	#files(attachments: readonly Attachment[]): void {
+		for (const {filename, content} of attachments) {
+			const {path, fate} = this.#save(filename, content);
+			this.#json({type: 'file', name: filename, size: content.length, path});
+			note(`file: ${safeLine(filename)} (${describeSize(content.length)}), ${fate}`);
+		}
+	}
+
+	// The rest of the reply is still worth having when a file cannot be saved.
+	#save(filename: string, content: Uint8Array): {path: string | null; fate: string} {
+		if (this.options.saveTo === undefined) return {path: null, fate: 'not saved: that takes --save-to <folder>'};
+		try {
+			const path = saveFile(this.options.saveTo, filename, content);
+			return {path, fate: `saved as ${path}`};
+		} catch (error) {
+			this.saveFailure ??= error as Failure;
+			return {path: null, fate: 'not saved'};
+		}
+	}
+
+	#json(event: object): void {
+		if (this.options.isJson) printJson(event);
+	}
+}

@@ -1,0 +1,73 @@
+import {compileFilter, searchText} from '../../core/bus/filter.js';
+import {safeLine} from '../../core/text/safe.js';
+import type {Instance} from '../../library/caller/instance.js';
+import {Tracker} from '../../library/caller/tracker.js';
+import {type Connection, settingsOf} from '../../library/connection/connect.js';
+import {explain} from '../../library/connection/explain.js';
+import {ConnectionState} from '../../library/connection/state.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
+import {note, outputLost, print, printJson} from '../script/output.js';
+
+type WatchOptions = ScriptOptions & {readonly filter: string};
+
+/** The ping budget can reach this many every two seconds, with room to spare. */
+const fewAddresses = 10;
+
+function report({agent: {address, instanceId}, liveness}: Instance, isJson: boolean): void {
+	const time = new Date().toISOString();
+	if (isJson) printJson({event: liveness, address, instanceId, time});
+	else print(`${time}  ${liveness.padEnd(7)}  ${safeLine(`${address}  ${instanceId}`, 600)}\n`);
+}
+
+function followConnection(nc: Connection, fail: (failure: Failure) => void): void {
+	const settings = settingsOf(nc);
+	let lastError: string | undefined;
+	ConnectionState.of(nc).on(event => {
+		if (event.type === 'down' && !nc.isClosed()) note('The connection broke: reconnecting.');
+		if (event.type === 'up') note(`Back on ${nc.getServer()}: connected.`);
+		if (event.type === 'closed') fail(new Failure('unreachable', 'The connection was closed for good.'));
+		if (event.type !== 'error' || !settings) return;
+		const {message} = explain(event.error, settings);
+		if (message !== lastError) note(message);
+		lastError = message;
+	});
+}
+
+function follow(nc: Connection, tracker: Tracker, {filter, isJson}: WatchOptions): Promise<never> {
+	const matches = compileFilter(filter);
+	const addresses = new Set<string>();
+	const problemsTold = new Set<string>();
+	tracker.watch(() => (addresses.size <= fewAddresses ? addresses : []));
+	tracker.watch(() => (addresses.size <= fewAddresses ? [] : addresses), {isUrgent: false});
+
+	return new Promise((_resolve, reject) => {
+		followConnection(nc, reject);
+		tracker.on(event => {
+			if (event.type === 'problem') {
+				if (event.kind === 'denied') reject(new Failure('unreachable', event.message));
+				else if (!problemsTold.has(event.kind)) note(event.message);
+				problemsTold.add(event.kind);
+			} else if (event.type === 'liveness' && matches(searchText(event.instance.agent))) {
+				addresses.add(event.instance.agent.address);
+				report(event.instance, isJson);
+			} else if (event.type === 'forgotten' && tracker.at(event.instance.agent.address).length === 0) {
+				addresses.delete(event.instance.agent.address);
+			}
+		});
+		tracker.start().then(() => {
+			const isEmpty = addresses.size === 0 && !problemsTold.has('denied') && ConnectionState.of(nc).isUp;
+			if (isEmpty) note(`${whyEmpty(nc, filter, tracker.instances.length)}\nStill watching.`);
+		}, reject);
+	});
+}
+
+export function runWatch(options: WatchOptions): Promise<number> {
+	const stopped = new Promise<number>(resolve => {
+		const stop = (): void => resolve(0);
+		process.once('SIGINT', stop).once('SIGTERM', stop);
+		outputLost.addEventListener('abort', stop);
+	});
+	// The process ends with this promise, and takes the connection with it, made or not.
+	return Promise.race([stopped, withConnection(options.connect, nc => follow(nc, new Tracker(nc), options))]);
+}

@@ -1,0 +1,28 @@
+import manifest from '../../package.json' with {type: 'json'};
+import {Failure, messageOf} from '../library/protocol/failure.js';
+import {parseArguments} from './arguments/arguments.js';
+import {exitCodeOf} from './script/exit-codes.js';
+import {flush, note, print, watchOutput} from './script/output.js';
+
+async function run(argv: readonly string[]): Promise<number> {
+	const {command, input, flags} = await parseArguments(argv);
+	if (!flags.help && !flags.version) return command.run(input, flags);
+	print(`${flags.help ? command.help : manifest.version}\n`);
+	return 0;
+}
+
+function report(error: unknown): number {
+	note(`agent-console: ${error instanceof Failure ? '' : 'unexpected error: '}${messageOf(error)}`);
+	return exitCodeOf(error);
+}
+
+/** Runs a command line, and gives its exit code once all of its output has left. */
+export async function main(argv: readonly string[]): Promise<number> {
+	watchOutput();
+	const code = await run(argv).catch(report);
+	const failure = await flush();
+	if (!failure || code !== 0) return code;
+	const lateCode = report(failure);
+	await flush();
+	return lateCode;
+}

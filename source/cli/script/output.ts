@@ -1,0 +1,95 @@
+import {fstatSync} from 'node:fs';
+import {safe} from '../../core/text/safe.js';
+import {maskSeeds} from '../../core/text/secrets.js';
+import {Failure} from '../../library/protocol/failure.js';
+
+// NATS has no back-pressure, so what a slow reader has not taken yet piles up here.
+const maxUnreadBytes = 256 * 1024 * 1024;
+const invisible = /[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+const lost = new AbortController();
+let failure: Failure | undefined;
+/** Who wrote the terminal's unfinished line. Anyone else starts a new one. */
+let openLine: 'stdout' | 'label' | undefined;
+let isPipedLineOpen = false;
+let onLabelCovered: (() => void) | undefined;
+
+/** Aborted once stdout takes no more, most often because its reader has gone. */
+export const outputLost: AbortSignal = lost.signal;
+
+export const outputFailure = (): Failure | undefined => failure;
+
+function lose({code}: NodeJS.ErrnoException): void {
+	if (lost.signal.aborted) return;
+	const isReaderGone = code === 'EPIPE' || code === 'ECONNRESET' || process.stdout.isTTY;
+	if (!isReaderGone) failure = new Failure('invalid', `Cannot write to stdout: ${code}. Check where it leads.`);
+	lost.abort();
+}
+
+export function watchOutput(): void {
+	process.stdout.on('error', lose);
+	process.stderr.on('error', () => {});
+}
+
+/** As after `2>&1`. */
+function isOneLog(): boolean {
+	const [out, error] = [fstatSync(1), fstatSync(2)];
+	return out.dev === error.dev && out.ino === error.ino;
+}
+
+function pipe(stream: NodeJS.WriteStream, text: string): void {
+	const isStdout = stream === process.stdout;
+	stream.write(!isStdout && isPipedLineOpen && isOneLog() ? `\n${text}` : text);
+	isPipedLineOpen = isStdout && !text.endsWith('\n');
+}
+
+function show(stream: NodeJS.WriteStream, text: string, writer?: typeof openLine): void {
+	if (!stream.isTTY) return void pipe(stream, text);
+	stream.write(openLine && openLine !== writer ? `\n${text}` : text);
+	openLine = text.endsWith('\n') ? undefined : writer;
+	if (writer !== 'label') onLabelCovered?.();
+}
+
+/** Writes to stdout as it is, so remote text must be safe already. */
+export function print(text: string): void {
+	if (text === '' || lost.signal.aborted) return;
+	show(process.stdout, text, 'stdout');
+	if (process.stdout.writableLength <= maxUnreadBytes) return;
+	failure = new Failure('incomplete', 'Over 256 MB of output is still unread, so we stopped. Write it to a file.');
+	lost.abort();
+}
+
+const escapeUnits = (text: string): string =>
+	text.replace(/./gs, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/** JSON.stringify leaves C1 and bidi controls raw, and a terminal would obey them. */
+export function printJson(value: unknown): void {
+	const line = JSON.stringify(value).replace(invisible, escapeUnits);
+	print(`${process.stdout.isTTY ? maskSeeds(line) : line}\n`);
+}
+
+/** Says something on stderr, on a line of its own. */
+export const note = (text: string): void => show(process.stderr, `${safe(text)}\n`);
+
+/** Shows where to type. Until `dropLabel`, `onCovered` hears of any output that comes after it. */
+export function showLabel(label: string, onCovered: () => void): void {
+	show(process.stderr, label, 'label');
+	onLabelCovered = onCovered;
+}
+
+/** `isEntered` means that the terminal's echo of Enter has ended the line. */
+export function dropLabel(isEntered: boolean): void {
+	onLabelCovered = undefined;
+	if (isEntered) openLine = undefined;
+}
+
+/** Waits until all output has left. Gives the reason if some was lost, unless its reader had simply gone. */
+export async function flush(): Promise<Failure | undefined> {
+	if (openLine) (openLine === 'stdout' ? process.stdout : process.stderr).write('\n');
+	openLine = undefined;
+	const streams = lost.signal.aborted ? [process.stderr] : [process.stdout, process.stderr];
+	await Promise.all(streams.map(stream => new Promise(resolve => stream.write('', resolve))));
+	// A stream reports its error only after it has called back.
+	await new Promise(setImmediate);
+	return failure;
+}

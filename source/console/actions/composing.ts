@@ -1,0 +1,69 @@
+import {parsePaths} from '../../core/files/paths.js';
+import {type Action, type Context, needsThread, on, writing} from './action.js';
+
+async function editExternally({app, shell}: Context): Promise<void> {
+	const before = app.focus.draft?.text ?? '';
+	const edited = await shell.editExternally(before);
+	const {draft, thread} = app.focus;
+	// A prompt that failed meanwhile has been put back in front of the old text.
+	const returned = draft?.text.slice(0, draft.text.length - before.length).trimEnd();
+	draft?.set([returned, edited].filter(Boolean).join('\n'));
+	thread?.saveDraft();
+}
+
+const canRecall = ({app}: Context): boolean => app.focus.conversation?.canRecall ?? false;
+
+export const composingActions: Action[] = [
+	{
+		description: 'add a line',
+		bindings: [on(writing, 'ctrl+j', 'shift+enter', 'alt+enter')],
+		hint: 'newline',
+		run: ({app}) => app.focus.draft?.insert('\n'),
+	},
+	{
+		description: 'edit the draft in $VISUAL or $EDITOR',
+		bindings: [on(writing, 'ctrl+g')],
+		command: 'edit',
+		unavailable: needsThread,
+		run: editExternally,
+	},
+	{
+		description: 'take back the last queued prompt',
+		bindings: [on('composer', 'up')],
+		command: 'unqueue',
+		hint: 'take back',
+		applies: ({app: {focus}}) => Boolean(focus.conversation?.queue.length && focus.draft?.isEmpty),
+		unavailable: ({app}) => !app.focus.conversation?.queue.length && 'Nothing is queued here.',
+		run: ({app}) => app.focus.conversation?.takeBack(),
+	},
+	{
+		description: 'an earlier prompt, on an empty draft',
+		bindings: [on('composer', 'up')],
+		applies: canRecall,
+		run: ({app: {focus}}) => void (focus.draft?.handleKey('up') || focus.conversation?.recall(1)),
+	},
+	{
+		description: 'a later prompt',
+		bindings: [on('composer', 'down')],
+		applies: canRecall,
+		run: ({app: {focus}}) => void (focus.draft?.handleKey('down') || focus.conversation?.recall(-1)),
+	},
+	{
+		description: 'attach files to the draft',
+		command: 'attach',
+		argument: '<path>',
+		unavailable: context => needsThread(context) || (context.app.focus.card && 'An answer carries no files.'),
+		run({app: {focus}}, argument) {
+			focus.thread?.attach(parsePaths(argument));
+			focus.pane = 'composer';
+		},
+	},
+	{
+		description: 'take the files off the draft',
+		command: 'detach',
+		unavailable: ({app}) => !app.focus.thread?.files.length && 'Nothing is attached.',
+		run({app: {focus}}) {
+			if (focus.thread) focus.thread.files = [];
+		},
+	},
+];

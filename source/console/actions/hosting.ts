@@ -1,0 +1,73 @@
+import {count} from '../../core/text/words.js';
+import type {Action, Context} from './action.js';
+
+const needsRequest = ({app}: Context): string | false =>
+	!app.focus.request?.isWaiting && 'Open a waiting inbox request first.';
+
+function toggleHosting({app}: Context): void {
+	const {hosting, inbox, focus, notices} = app;
+	const stop = (): void => {
+		void hosting.stop();
+		notices.say('Host mode is off.');
+	};
+
+	if (!hosting.isWanted) {
+		app.startHosting();
+		if (!app.bus.isUp) notices.say('Host mode starts once the server is back.');
+	} else if (inbox.waiting.length === 0) stop();
+	else {
+		const question = `Stop hosting, and end ${count(inbox.waiting.length, 'request')} with an error?`;
+		focus.overlay = {type: 'confirm', question, onYes: stop};
+	}
+}
+
+export const requestActions: Action[] = [
+	{
+		description: 'ask the caller a question',
+		command: 'ask',
+		argument: '<question>',
+		unavailable: needsRequest,
+		run: ({app}, question) => app.focus.request?.ask(question),
+	},
+	{
+		description: 'send part of the reply, and keep the request open',
+		command: 'say',
+		argument: '<text>',
+		unavailable: needsRequest,
+		run: ({app}, text) => app.focus.request?.say(text),
+	},
+	{
+		description: 'refuse the request with error 403',
+		command: 'decline',
+		argument: '[reason]',
+		unavailable: needsRequest,
+		run: ({app}, reason) => app.focus.request?.decline(reason),
+	},
+];
+
+export const hostingActions: Action[] = [
+	{description: 'switch host mode on or off', command: 'host', run: toggleHosting},
+	{
+		description: 'turn new requests back with error 409',
+		command: 'away',
+		argument: '[note]',
+		unavailable: ({app}) => !app.hosting.address && 'Host mode is off. Switch it on with /host.',
+		run({app}, note) {
+			app.hosting.awayNote = note;
+		},
+	},
+	{
+		description: 'take requests again',
+		command: 'back',
+		unavailable: ({app}) => app.hosting.awayNote === undefined && 'You are not away.',
+		run({app}) {
+			app.hosting.awayNote = undefined;
+		},
+	},
+	{
+		description: 'read earlier inbox requests',
+		command: 'requests',
+		unavailable: ({app: {inbox}}) => !inbox.entries.includes(inbox.archive) && 'There are no earlier requests.',
+		run: ({app}) => app.focus.open(app.inbox.archive),
+	},
+];

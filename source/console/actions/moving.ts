@@ -1,0 +1,97 @@
+import type {Viewport} from '../../tui/viewport.js';
+import type {App} from '../state/app.js';
+import type {Scope} from '../state/focus.js';
+import {type Action, browsing, type Context, lists, needsThread, on, panes, writing} from './action.js';
+
+const scrolling: readonly Scope[] = [...browsing, 'page'];
+
+/** Further than any list is long. */
+const allTheWay = 1e9;
+
+export function viewportOf({focus}: App): Viewport | undefined {
+	return focus.overlay?.type === 'page' ? focus.overlay.viewport : focus.thread?.viewport;
+}
+
+/** Moves the selection if a list has the focus, and otherwise scrolls. */
+export function move(app: App, step: number): void {
+	const {focus, fleet, inbox} = app;
+	if (focus.scope === 'fleet') fleet.selection.move(fleet.listed, step);
+	else if (focus.scope === 'inbox') inbox.selection.move(inbox.entries, step);
+	else if (step === allTheWay) viewportOf(app)?.follow();
+	else if (step === -allTheWay) viewportOf(app)?.toTop();
+	else viewportOf(app)?.scroll(step);
+	if (focus.scope === 'fleet' || focus.scope === 'inbox') focus.toList(focus.scope);
+}
+
+const pageSize = (app: App): number =>
+	lists.includes(app.focus.scope) ? Math.max(1, app.fleet.inView.length - 1) : (viewportOf(app)?.pageRows ?? 1);
+
+function open({app: {focus}}: Context): void {
+	if (focus.pane === 'inbox') focus.toList('inbox');
+	if (focus.thread) focus.pane = 'composer';
+}
+
+function nextPane({app}: Context): void {
+	const {focus} = app;
+	if (focus.pane === 'transcript' || (focus.pane === 'fleet' && focus.thread)) focus.pane = 'composer';
+	else focus.toList(focus.pane !== 'inbox' && app.inbox.entries.length > 0 ? 'inbox' : 'fleet');
+}
+
+function back({app}: Context): void {
+	const {focus, fleet} = app;
+	if (focus.pane === 'transcript') {
+		focus.needle = '';
+		focus.pane = 'composer';
+	} else if (focus.card) focus.closeCard();
+	else if (focus.isChatOnly) focus.isChatOnly = false;
+	else if (focus.pane === 'composer') focus.back();
+	else {
+		if (focus.pane === 'fleet' && (fleet.filter || fleet.showsOnlyNeedy))
+			fleet.arrange({filter: '', showsOnlyNeedy: false});
+		else if (focus.pane === 'fleet' && fleet.marked.size > 0) fleet.marked.clear();
+		else if (focus.pane === 'fleet') app.notices.dismissProblems();
+		focus.toList('fleet');
+	}
+}
+
+export const paneActions: Action[] = [
+	{description: 'open the conversation or request', bindings: [on(lists, 'enter')], hint: 'open', run: open},
+	{description: 'next pane', bindings: [on(panes, 'tab')], hint: 'pane', run: nextPane},
+	{
+		description: 'close the innermost thing; it never answers',
+		bindings: [on([...writing, 'transcript'], 'escape'), on(lists, 'escape')],
+		hint: 'back',
+		run: back,
+	},
+	{
+		description: 'browse the transcript with single keys',
+		bindings: [on([...writing, ...lists], 'shift+tab')],
+		command: 'browse',
+		unavailable: needsThread,
+		run({app}) {
+			app.focus.pane = 'transcript';
+		},
+	},
+];
+
+export const movingActions: Action[] = [
+	{description: 'up', bindings: [on(scrolling, 'up', 'k')], run: ({app}) => move(app, -1)},
+	{description: 'down', bindings: [on(scrolling, 'down', 'j')], run: ({app}) => move(app, 1)},
+	{description: 'up a page', bindings: [on([...panes, 'page'], 'pageup')], run: ({app}) => move(app, -pageSize(app))},
+	{
+		description: 'down a page',
+		bindings: [on([...panes, 'page'], 'pagedown')],
+		run: ({app}) => move(app, pageSize(app)),
+	},
+	{description: 'to the top', bindings: [on(scrolling, 'g', 'home')], run: ({app}) => move(app, -allTheWay)},
+	{description: 'to the end', bindings: [on(scrolling, 'G', 'end')], run: ({app}) => move(app, allTheWay)},
+	{
+		description: 'follow the output again, when scrolled up',
+		bindings: [on('composer', 'end')],
+		applies: ({app}) => viewportOf(app)?.isFollowing === false,
+		run({app}) {
+			move(app, allTheWay);
+			app.focus.draft?.handleKey('end');
+		},
+	},
+];

@@ -1,0 +1,128 @@
+import {completePath} from '../../core/files/paths.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {type Choice, type Palette, palette} from '../state/overlay.js';
+import {type Action, browsing, type Context, on, panes} from './action.js';
+
+export type Suggestion = Choice & {readonly action: Action};
+
+function parse({editor}: Palette): {name: string; argument: string; hasSpace: boolean} {
+	const [, name = '', space = '', argument = ''] = /^\s*(\S*)(\s?)(.*)$/s.exec(editor.text) ?? [];
+	return {name: name.toLowerCase(), argument: argument.trim(), hasSpace: space !== ''};
+}
+
+/** The commands that the typed text could mean, best first. Once an argument is begun, only an exact name counts. */
+export function suggestions(context: Context, open: Palette): Suggestion[] {
+	const {name, hasSpace} = parse(open);
+	const ranked = context.actions.flatMap(action => {
+		const {command, description, argument} = action;
+		if (command === undefined) return [];
+		const tests = [command === name, command.startsWith(name), command.includes(name), description.includes(name)];
+		const closeness = tests.indexOf(true);
+		if (closeness < 0 || (hasSpace && closeness > 0)) return [];
+		const obstacle = action.unavailable?.(context) || undefined;
+		const label = argument ? `${command} ${argument}` : command;
+		const rank = closeness * 2 + (obstacle ? 1 : 0);
+		return {action, label, detail: obstacle ?? description, isDimmed: obstacle !== undefined, rank};
+	});
+	return ranked.sort((a, b) => a.rank - b.rank);
+}
+
+/** Runs an action, or says why it cannot be run. */
+export function perform(context: Context, action: Action, argument = ''): void {
+	const obstacle = action.unavailable?.(context);
+	if (obstacle) throw new Failure('invalid', obstacle);
+	const {app} = context;
+	void action.run(context, argument)?.then(() => app.changed(), app.notices.fail);
+}
+
+/** A command that was pasted or corrected in a reply's draft would go to the caller as the answer. True if it was one. */
+export function rescueCommand({app: {focus, notices}, actions}: Context): boolean {
+	const {request} = focus;
+	const name = request && !request.meansSlash && /^\/(\S+)/.exec(request.draft.text)?.[1];
+	if (!name || !actions.some(({command}) => command === name)) return false;
+	focus.overlay = palette('/', request.draft.text.slice(1));
+	request.draft.clear();
+	notices.say('Nothing was sent: this is a command, and Enter runs it. To reply with a slash, type two.');
+	return true;
+}
+
+function withPalette(run: (context: Context, open: Palette) => void): Action['run'] {
+	return context => {
+		const {overlay} = context.app.focus;
+		if (overlay?.type === 'palette') run(context, overlay);
+	};
+}
+
+function accept(context: Context, open: Palette): void {
+	const {focus} = context.app;
+	const {name, argument} = parse(open);
+	const action = suggestions(context, open)[open.index]?.action;
+	if (!action) throw new Failure('invalid', `There is no command "${name}". To start a prompt with a slash, type two.`);
+	const wantsMore = action.command === name ? action.argument?.startsWith('<') && !argument : action.argument;
+	if (wantsMore && !action.unavailable?.(context)) {
+		complete(context, open);
+		return;
+	}
+
+	if (argument && !action.argument) throw new Failure('invalid', `${action.command} takes nothing after it.`);
+
+	focus.overlay = undefined;
+	try {
+		perform(context, action, argument);
+	} catch (error) {
+		// What was typed stays, to be corrected.
+		focus.overlay = open;
+		throw error;
+	}
+}
+
+function complete(context: Context, open: Palette): void {
+	const {argument, hasSpace} = parse(open);
+	const action = suggestions(context, open)[open.index]?.action;
+	if (!action) return;
+	const path = hasSpace && /path|folder/.test(action.argument ?? '') ? completePath(argument) : undefined;
+	open.editor.set(`${action.command} ${path?.completed ?? argument}`);
+	open.completions = path && path.candidates.length > 1 ? path.candidates : [];
+	open.index = 0;
+}
+
+const isBlank = ({app: {focus}}: Context): boolean => focus.editor?.isEmpty ?? true;
+
+const opening =
+	(sigil: '/' | ':'): Action['run'] =>
+	({app}) => {
+		app.focus.overlay = palette(sigil);
+	};
+
+export const paletteActions: Action[] = [
+	{
+		description: 'open the command palette',
+		bindings: [on(browsing, ':'), on(panes, 'ctrl+p')],
+		hint: 'commands',
+		run: opening(':'),
+	},
+	{
+		description: 'open the command palette, on an empty draft',
+		bindings: [on('composer', '/')],
+		hint: 'commands',
+		applies: isBlank,
+		run: opening('/'),
+	},
+	{description: 'run the command', bindings: [on('palette', 'enter')], hint: 'run', run: withPalette(accept)},
+	{
+		description: 'complete the command or path',
+		bindings: [on('palette', 'tab')],
+		hint: 'complete',
+		run: withPalette(complete),
+	},
+	{
+		description: 'start a prompt with a slash',
+		bindings: [on('palette', '/')],
+		applies: context => isBlank(context) && context.app.focus.pane === 'composer',
+		run({app: {focus}}) {
+			focus.overlay = undefined;
+			focus.draft?.insert('/');
+			if (focus.request) focus.request.meansSlash = true;
+		},
+	},
+];

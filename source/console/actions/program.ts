@@ -1,0 +1,82 @@
+import {count} from '../../core/text/words.js';
+import {identityOf} from '../pages/identity.js';
+import {page} from '../state/overlay.js';
+import {type Action, anywhere, browsing, type Context, lists, on, panes} from './action.js';
+import {helpFor} from './help.js';
+
+function quit({app, shell}: Context): void {
+	const {waiting, streaming} = app;
+	const losses = [
+		waiting.length > 0 && `${count(waiting.length, 'question')} will go unanswered.`,
+		streaming > 0 && `${count(streaming, 'open stream')} will be cut off.`,
+	].filter(Boolean);
+	if (losses.length === 0) shell.quit();
+	else app.focus.overlay = {type: 'confirm', question: ['Quit?', ...losses].join(' '), onYes: shell.quit};
+}
+
+function interrupt(context: Context): void {
+	const {focus} = context.app;
+	const {draft, thread, card, overlay} = focus;
+	if (overlay?.type === 'confirm') {
+		focus.overlay = undefined;
+		if (overlay.onYes === context.shell.quit) overlay.onYes();
+	} else if (draft && !draft.isEmpty) draft.clear();
+	else if (card) focus.closeCard();
+	else if (thread?.isListening) thread.stopListening();
+	else quit(context);
+}
+
+function help(context: Context, typed?: string): void {
+	const blocks = helpFor(context.actions, context.app.focus.scope);
+	context.app.focus.overlay = {...page('Help', () => blocks), typed};
+}
+
+export const helpActions: Action[] = [
+	{
+		description: 'show help',
+		bindings: [on(browsing, '?')],
+		command: 'help',
+		hint: 'help',
+		run: context => help(context),
+	},
+	{
+		description: 'show help, on an empty draft',
+		bindings: [on('composer', '?')],
+		hint: 'help',
+		applies: ({app}) => app.focus.draft?.isEmpty ?? false,
+		run: context => help(context, '?'),
+	},
+];
+
+export const programActions: Action[] = [
+	{
+		description: 'show the server, your identity and why it does or does not sign',
+		command: 'whoami',
+		run({app}) {
+			app.focus.overlay = page('Who am I', () => identityOf(app));
+		},
+	},
+	{
+		description: 'switch the mouse off, so that the terminal can select text, or on',
+		bindings: [on(browsing, 'M')],
+		command: 'mouse',
+		run({app, shell}) {
+			shell.hasMouse = !shell.hasMouse;
+			app.notices.say(`The mouse is ${shell.hasMouse ? 'on' : 'off'}.`);
+		},
+	},
+	{
+		description: 'clear the draft, else stop listening, else quit',
+		bindings: [on([...panes, 'confirm'], 'ctrl+c')],
+		run: interrupt,
+	},
+	{description: 'redraw the screen', bindings: [on(anywhere, 'ctrl+l')], run: ({shell}) => shell.redraw()},
+	{description: 'suspend to the shell', bindings: [on(anywhere, 'ctrl+z')], run: ({shell}) => shell.suspend()},
+	{
+		description: 'exit to the shell',
+		bindings: [on(lists, 'q'), on('transcript', 'q')],
+		command: 'quit',
+		hint: 'quit',
+		run: quit,
+	},
+];

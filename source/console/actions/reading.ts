@@ -1,0 +1,214 @@
+import {parsePaths} from '../../core/files/paths.js';
+import {saveFile} from '../../core/files/save.js';
+import {inertLine} from '../../core/text/inert.js';
+import {calendarDay} from '../../core/text/time.js';
+import {count} from '../../core/text/words.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {describeSize} from '../../library/protocol/sizes.js';
+import {toToken} from '../../library/protocol/subjects.js';
+import {codeBlocks} from '../../tui/markdown/code-blocks.js';
+import {maxCopyBytes} from '../../tui/terminal/clipboard.js';
+import {wireOf} from '../pages/wire.js';
+import type {App} from '../state/app.js';
+import {newEditor} from '../state/editor.js';
+import {type Picker, page} from '../state/overlay.js';
+import {exportMarkdown} from '../transcript/export.js';
+import {ToolPart} from '../transcript/tool-part.js';
+import {type Action, browsing, type Context, needsThread, on, panes} from './action.js';
+
+const needsTurns = ({app}: Context): string | false =>
+	(app.focus.thread?.transcript.isEmpty ?? true) && 'There is nothing here yet.';
+
+/** Takes the only choice at once. */
+function choose(app: App, title: string, choices: Picker['choices']): void {
+	if (choices.length === 1) choices[0]?.pick();
+	else app.focus.overlay = {type: 'picker', title, choices, index: 0};
+}
+
+function find(app: App, direction: -1 | 1, isNew = false): void {
+	const {thread, needle} = app.focus;
+	if (thread?.viewport.find(needle, direction, {isNew})) return;
+	app.notices.say(`No ${isNew ? '' : 'further '}match for "${needle}" ${direction < 0 ? 'above' : 'below'}.`);
+}
+
+function search({app}: Context, argument: string): void {
+	const start = (text: string): void => {
+		if (text === '') return;
+		app.focus.pane = 'transcript';
+		app.focus.needle = text;
+		find(app, -1, true);
+	};
+
+	if (argument === '') app.focus.overlay = {type: 'field', label: 'search', editor: newEditor(''), onAccept: start};
+	else start(argument);
+}
+
+function copy({app, shell}: Context, text: string, what: string): void {
+	if (text === '') throw new Failure('invalid', 'This turn has no reply to copy.');
+	const bytes = Buffer.byteLength(text);
+	if (bytes > maxCopyBytes) {
+		const size = Math.ceil(bytes / 1000);
+		throw new Failure('invalid', `${size} kB is too much for the terminal's clipboard. Save it with /export.`);
+	}
+
+	shell.copy(text);
+	app.notices.say(`Gave ${what} to the terminal's clipboard (${count(text.trimEnd().split('\n').length, 'line')}).`);
+}
+
+function copyCode(context: Context): void {
+	const blocks = codeBlocks(context.app.focus.thread?.turnInView?.text ?? '').filter(Boolean);
+	if (blocks.length === 0) throw new Failure('invalid', 'This reply has no code block.');
+	const choices = blocks.map(code => ({
+		label: inertLine(code.trimStart().split('\n', 1)[0] ?? '', 60),
+		detail: count(code.split('\n').length, 'line'),
+		pick: () => copy(context, code, 'the code'),
+	}));
+	choose(context.app, 'Copy a code block', choices);
+}
+
+function folderFrom(argument: string): string {
+	const [folder = '.', ...rest] = parsePaths(argument);
+	if (rest.length > 0) throw new Failure('invalid', 'Name one folder. Put quotes around a path with spaces.');
+	return folder;
+}
+
+function save({app}: Context, argument: string): void {
+	const folder = folderFrom(argument);
+	const choices = (app.focus.thread?.receivedFiles ?? []).map(note => ({
+		label: note.name,
+		detail: describeSize(note.size),
+		pick() {
+			const file = app.received.get(note);
+			if (!file) throw new Failure('invalid', 'That file was dropped at the memory limit.');
+			app.notices.say(`Saved ${saveFile(folder, file.filename, file.content)}`);
+		},
+	}));
+	choose(app, 'Save a file', choices);
+}
+
+function exportThread({app}: Context, argument: string): void {
+	const {thread} = app.focus;
+	if (!thread) return;
+	const name = `${toToken(thread.title) || 'conversation'}-${calendarDay(Date.now())}.md`;
+	app.notices.say(
+		`Exported to ${saveFile(folderFrom(argument), name, exportMarkdown(thread.transcript, thread.title))}`,
+	);
+}
+
+function cannotClear({app: {focus, inbox}}: Context): string | false {
+	if (!focus.conversation) return inbox.waiting.length > 0 && 'Answer or decline the requests in the inbox first.';
+	return focus.conversation.isListening && 'A reply is still open. Stop listening first, with Ctrl+C.';
+}
+
+function clear(context: Context): void {
+	const {focus, inbox} = context.app;
+	const {conversation} = focus;
+	const question = `Delete ${conversation ? `the conversation with ${conversation.title}` : 'all ended inbox requests'}, from history too?`;
+	const onYes = (): void => {
+		// A request may have arrived while the question was up.
+		const obstacle = cannotClear(context);
+		if (obstacle) throw new Failure('invalid', obstacle);
+		(conversation ?? inbox).clear();
+		if (conversation) return;
+		inbox.selection.item = undefined;
+		focus.toList(inbox.entries.length > 0 ? 'inbox' : 'fleet');
+	};
+
+	focus.overlay = {type: 'confirm', question, onYes};
+}
+
+function toggleTools({app}: Context): void {
+	app.display.showsTools = !app.display.showsTools;
+	for (const {parts} of app.focus.thread?.transcript.turns ?? []) {
+		for (const part of parts) if (part instanceof ToolPart) part.isOpen = undefined;
+	}
+}
+
+const hasNeedle = ({app}: Context): string | false => app.focus.needle === '' && 'Search first, with /.';
+
+export const readingActions: Action[] = [
+	{
+		description: 'search this conversation, upwards',
+		bindings: [on('transcript', '/'), on('composer', 'ctrl+r')],
+		command: 'search',
+		argument: '[text]',
+		hint: 'search',
+		unavailable: needsTurns,
+		run: search,
+	},
+	{
+		description: 'the match above',
+		bindings: [on('transcript', 'n')],
+		hint: 'older',
+		unavailable: hasNeedle,
+		run: ({app}) => find(app, -1),
+	},
+	{
+		description: 'the match below',
+		bindings: [on('transcript', 'N')],
+		hint: 'newer',
+		unavailable: hasNeedle,
+		run: ({app}) => find(app, 1),
+	},
+	{
+		description: 'copy the lowest reply in view, as source',
+		bindings: [on('transcript', 'c'), on('fleet', 'c')],
+		command: 'copy',
+		hint: 'copy',
+		unavailable: needsTurns,
+		run: context => copy(context, context.app.focus.thread?.turnInView?.text ?? '', 'the reply'),
+	},
+	{
+		description: 'copy a code block of that reply',
+		bindings: [on('transcript', 'C'), on('fleet', 'C')],
+		command: 'copy-code',
+		hint: 'code',
+		unavailable: needsTurns,
+		run: copyCode,
+	},
+	{description: 'open or close the tool cards', bindings: [on(panes, 'ctrl+t')], command: 'tools', run: toggleTools},
+	{
+		description: "show that turn's wire messages",
+		bindings: [on('transcript', 'w'), on('fleet', 'w')],
+		command: 'raw',
+		hint: 'wire',
+		unavailable: ({app}) =>
+			!app.focus.thread?.turnInView?.wire.size &&
+			'Wire messages are kept only for prompts sent since the console started.',
+		run({app: {focus}}) {
+			const wire = focus.thread?.turnInView?.wire;
+			if (wire) focus.overlay = page('Wire messages', () => wireOf(wire));
+		},
+	},
+	{
+		description: 'show the chat alone, for selecting text',
+		bindings: [on(browsing, 'z')],
+		command: 'chat-only',
+		unavailable: needsThread,
+		run({app: {focus}}) {
+			focus.isChatOnly = !focus.isChatOnly;
+			if (!focus.isInChat) focus.pane = 'transcript';
+		},
+	},
+	{
+		description: 'save a file that came in',
+		command: 'save',
+		argument: '[folder]',
+		unavailable: ({app}) =>
+			!app.focus.thread?.receivedFiles.length && 'No file has come in here since the console started.',
+		run: save,
+	},
+	{
+		description: 'export the conversation as markdown',
+		command: 'export',
+		argument: '[folder]',
+		unavailable: needsTurns,
+		run: exportThread,
+	},
+	{
+		description: 'delete this conversation and its history',
+		command: 'clear',
+		unavailable: context => needsTurns(context) || cannotClear(context),
+		run: clear,
+	},
+];

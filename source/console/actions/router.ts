@@ -1,0 +1,95 @@
+import {Failure} from '../../library/protocol/failure.js';
+import type {Input} from '../../tui/terminal/input.js';
+import type {App} from '../state/app.js';
+import {type Action, type Context, guardEnter, type Memo, type Shell, writing} from './action.js';
+import {shortKeyName} from './key-names.js';
+import {click, type Spot, turnWheel} from './mouse.js';
+import {perform} from './palette.js';
+import {actions} from './table.js';
+
+export type Hint = {readonly key: string; readonly label: string};
+
+/** The one place where input becomes action. */
+export class Router {
+	#memo: Memo = {};
+
+	constructor(
+		private readonly app: App,
+		private readonly shell: Shell,
+	) {}
+
+	get context(): Context {
+		return {app: this.app, shell: this.shell, actions, before: this.#memo, after: {}};
+	}
+
+	/** What the footer offers: the actions that have a hint and would work now. */
+	get hints(): Hint[] {
+		const {context} = this;
+		return actions.flatMap(action => {
+			const {hint: label, bindings: [binding] = []} = action;
+			const key = binding?.scopes.includes(this.app.focus.scope) ? binding.keys[0] : undefined;
+			const isOffered = key && label && (action.applies?.(context) ?? true) && !action.unavailable?.(context);
+			return isOffered ? {key: shortKeyName(key), label} : [];
+		});
+	}
+
+	handle(input: Input, locate: (x: number, y: number) => Spot | undefined): void {
+		const {app, context} = this;
+		const {thread} = app.focus;
+		app.acts++;
+		app.notices.current = undefined;
+		try {
+			if (input.type === 'key') this.#onKey(context, input);
+			else if (input.type === 'paste') this.#onPaste(input.text);
+			else if (input.action === 'click') click(app, locate(input.x, input.y));
+			else turnWheel(app, input.action === 'wheel-up' ? -1 : 1, locate(input.x, input.y));
+		} catch (error) {
+			if (!(error instanceof Failure)) throw error;
+			app.notices.fail(error);
+		}
+
+		this.#memo = context.after;
+		thread?.saveDraft();
+	}
+
+	#onKey(context: Context, {name, text}: Input & {type: 'key'}): void {
+		const {focus} = this.app;
+		// An Enter that opens or closes something may lead to a draft, which its repeat must not send.
+		if (name === 'enter' && !writing.includes(focus.scope)) guardEnter(context);
+		const isBound = ({bindings = []}: Action): boolean =>
+			bindings.some(({scopes, keys}) => scopes.includes(focus.scope) && keys.includes(name));
+		const action = actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
+		if (action) {
+			perform(context, action);
+			return;
+		}
+
+		if (text !== undefined) this.#resumeTyping();
+		if (text === undefined) focus.editor?.handleKey(name);
+		else focus.editor?.insert(text);
+		this.#onEdit();
+	}
+
+	/** A paste is only ever text: it sends nothing and triggers no key. */
+	#onPaste(text: string): void {
+		this.#resumeTyping();
+		const {editor, scope} = this.app.focus;
+		if (!editor) throw new Failure('invalid', 'There is no text field here to paste into. Open a conversation first.');
+		editor.paste(scope === 'field' ? text.replace(/\s+/g, ' ').trim().slice(0, 500) : text);
+		this.#onEdit();
+	}
+
+	/** A `?` that opened the help from an empty draft may have been the start of a sentence. */
+	#resumeTyping(): void {
+		const {focus} = this.app;
+		if (focus.overlay?.type !== 'page' || focus.overlay.typed === undefined) return;
+		focus.draft?.insert(focus.overlay.typed);
+		focus.overlay = undefined;
+	}
+
+	#onEdit(): void {
+		const {overlay} = this.app.focus;
+		if (overlay?.type === 'field') overlay.onChange?.(overlay.editor.text);
+		if (overlay?.type === 'palette') Object.assign(overlay, {index: 0, completions: []});
+	}
+}

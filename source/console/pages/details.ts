@@ -1,0 +1,82 @@
+import {safeLine} from '../../core/text/safe.js';
+import {roughly} from '../../core/text/time.js';
+import {dotted} from '../../core/text/words.js';
+import type {Instance} from '../../library/caller/instance.js';
+import type {Agent, Metadata} from '../../library/protocol/agent.js';
+import {describeSize} from '../../library/protocol/sizes.js';
+import {protocolVersion} from '../../library/protocol/subjects.js';
+import type {Block} from '../../tui/text/block.js';
+import {style} from '../../tui/text/style.js';
+import type {FleetRow} from '../state/fleet-row.js';
+import {field, heading} from './fields.js';
+
+const shownInstances = 100;
+
+const trustMeanings = {
+	verified: 'verified: the holder of this key signed this registration. That does not prove who answers.',
+	claimed: 'claimed: it names a key, without a good signature.',
+	unsigned: 'unsigned: it names no key.',
+};
+
+const warnings = {
+	'subjects differ': 'subjects differ: a prompt may go to any of them. To choose one, give it as the target.',
+	'keys differ': 'keys differ: its instances show different keys, and any of them may get your prompt.',
+	'key changed': 'key changed: it does not show the key that it first had.',
+};
+
+const pairs = (values: Readonly<Record<string, unknown>>): string =>
+	Object.entries(values)
+		.map(([key, value]) => safeLine(`${key}=${typeof value === 'object' ? '…' : String(value)}`))
+		.join(' ');
+
+const metadataFields = (metadata: Metadata): Block[] =>
+	Object.entries(metadata).map(([key, value]) => field(safeLine(key), safeLine(value, 2000)));
+
+function instanceField({agent, liveness, trust, beats, intervalMs, signsBeats, beatFault, extras}: Instance): Block {
+	const lastBeat = beats.at(-1);
+	const beat = `beat ${roughly(performance.now() - (lastBeat ?? 0))} ago, every ${intervalMs / 1000} s`;
+	const summary = dotted(
+		liveness,
+		trust,
+		lastBeat === undefined ? 'no beat heard yet' : beat,
+		lastBeat !== undefined && (signsBeats ? 'beats verified' : 'beats unsigned'),
+		beatFault && style.yellow(`last beat discarded: ${beatFault.reason}`),
+	);
+	const lines = [summary, safeLine(agent.metadata.user_nkey ?? ''), pairs(extras)];
+	return field(safeLine(agent.instanceId), lines.filter(Boolean).join('\n'), 24);
+}
+
+function limits({prompt}: Agent): string {
+	if (!prompt) return 'it has no prompt endpoint';
+	return dotted(
+		prompt.maxPayload === undefined ? 'no stated size' : `prompts up to ${describeSize(prompt.maxPayload)}`,
+		prompt.attachmentsOk ? 'takes attachments' : 'no attachments',
+		prompt.minSenderTrust === 'signed' ? 'signed senders only' : 'any sender',
+	);
+}
+
+export function detailsOf(row: FleetRow): Block[] {
+	const {agent, trust, instances, warning, foreignVersion} = row;
+	if (!agent || !trust) return [field('state', `${row.liveness}: no instance of it is known on the bus.`)];
+	const protocol = foreignVersion && style.yellow(`${foreignVersion}, while this console speaks ${protocolVersion}`);
+	return [
+		field('description', safeLine(agent.description, 4000) || 'none'),
+		field('version', safeLine(agent.version)),
+		field('protocol', protocol ?? protocolVersion),
+		field('limits', limits(agent)),
+		field('identity', trustMeanings[trust]),
+		...(warning ? [field('warning', style.red(warnings[warning]))] : []),
+		heading(`Instances (${instances.length})`),
+		...instances.slice(0, shownInstances).map(instanceField),
+		...(instances.length > shownInstances ? [field('', `and ${instances.length - shownInstances} more`)] : []),
+		heading('Endpoints'),
+		...agent.endpoints.map(({name, subject, queueGroup, metadata}) =>
+			field(
+				safeLine(name),
+				dotted(safeLine(subject, 1024), queueGroup && `queue ${safeLine(queueGroup)}`, pairs(metadata)),
+			),
+		),
+		heading('Metadata'),
+		...metadataFields(agent.metadata),
+	];
+}

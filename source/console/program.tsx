@@ -1,0 +1,111 @@
+import {safeLine} from '../core/text/safe.js';
+import {Alerts} from '../tui/terminal/alerts.js';
+import {copyInTmux, copySequence} from '../tui/terminal/clipboard.js';
+import {editExternally} from '../tui/terminal/external-editor.js';
+import type {Input} from '../tui/terminal/input.js';
+import {Screen} from '../tui/terminal/screen.js';
+import type {Shell} from './actions/action.js';
+import {Router} from './actions/router.js';
+import {App, type AppOptions} from './state/app.js';
+import {Console} from './views/console.js';
+import {type Layout, layoutOf, spotAt} from './views/layout.js';
+
+/** Remote events share a paint at about 30 Hz. Keys never wait. */
+const frameMs = 34;
+const tickMs = 1000;
+
+export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert'> & {
+	onQuit(): void;
+	onHangUp(): void;
+};
+
+/** Joins the state to the terminal: input goes to the router, and changes go to the screen. */
+export class Program {
+	readonly app: App;
+	readonly #screen: Screen;
+	readonly #alerts: Alerts;
+	readonly #shell: Shell;
+	readonly #router: Router;
+	#layout?: Layout;
+	#frame?: NodeJS.Timeout;
+	#ticker?: NodeJS.Timeout;
+	#paintedAt = 0;
+
+	constructor(options: ProgramOptions) {
+		const screen = new Screen({
+			onInput: inputs => this.#onInput(inputs),
+			onRedraw: () => this.#paint(),
+			onResume: () => this.#paintSoon(),
+			onHangUp: options.onHangUp,
+		});
+		this.#screen = screen;
+		this.#alerts = new Alerts('agent-console', sequence => screen.write(sequence));
+		this.app = new App({
+			...options,
+			changed: () => this.#paintSoon(),
+			alert: text => this.#alerts.notify(safeLine(text)),
+		});
+		this.#shell = {
+			hasMouse: true,
+			copy(text) {
+				screen.write(copySequence(text));
+				copyInTmux(text);
+			},
+			editExternally: text => screen.handOver(() => editExternally(text)),
+			redraw: screen.redraw,
+			suspend: () => screen.suspend(),
+			quit: options.onQuit,
+		};
+		this.#router = new Router(this.app, this.#shell);
+	}
+
+	open(): void {
+		void this.app.bus.open();
+		this.#screen.open();
+		this.#ticker = setInterval(() => {
+			this.app.tick(performance.now());
+			this.#paintSoon();
+		}, tickMs);
+		this.#paint();
+	}
+
+	/** The terminal is given back first, so that it is usable whatever the rest takes. */
+	close(): Promise<void> {
+		clearInterval(this.#ticker);
+		clearTimeout(this.#frame);
+		this.#ticker = undefined;
+		this.#alerts.stop();
+		this.#screen.close();
+		return this.app.close();
+	}
+
+	#onInput(inputs: readonly Input[]): void {
+		for (const input of inputs) {
+			if (this.#ticker) this.#router.handle(input, (x, y) => this.#layout && spotAt(this.#layout, x, y));
+		}
+
+		this.#paint();
+	}
+
+	#paintSoon(): void {
+		if (!this.#ticker) return;
+		this.#frame ??= setTimeout(() => this.#paint(), Math.max(1, this.#paintedAt + frameMs - performance.now()));
+	}
+
+	#paint(): void {
+		if (!this.#ticker) return;
+		const {app} = this;
+		app.settle();
+		clearTimeout(this.#frame);
+		this.#frame = undefined;
+		this.#paintedAt = performance.now();
+
+		const layout = layoutOf(app, this.#router, this.#screen.size);
+		this.#layout = layout;
+		app.fleet.inView = layout.sidebar?.fleet.items ?? [];
+		if (layout.chat) app.markSeen();
+		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
+		this.#screen.draw(<Console app={app} layout={layout} />, layout.cursor);
+		this.#alerts.setWaiting(app.waiting.length);
+	}
+}

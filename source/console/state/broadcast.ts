@@ -1,0 +1,133 @@
+import {safe, safeLine} from '../../core/text/safe.js';
+import {count, dotted} from '../../core/text/words.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
+import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
+import {style} from '../../tui/text/style.js';
+import {fit, shorten, truncate} from '../../tui/text/width.js';
+import {wrap} from '../../tui/text/wrap.js';
+import {activityOf, paintVerdict} from '../transcript/captions.js';
+import {Transcript} from '../transcript/transcript.js';
+import type {Turn} from '../transcript/turn.js';
+import type {Fleet} from './fleet.js';
+import type {FleetRow} from './fleet-row.js';
+import type {Services} from './services.js';
+import {Thread} from './thread.js';
+
+const concurrency = 8;
+
+type Target = {readonly row: FleetRow; turn?: Turn; refusal?: string};
+
+function stateOf({turn, refusal}: Target): string {
+	if (!turn) return refusal === undefined ? 'queued' : 'not sent';
+	return turn.verdict?.outcome ?? activityOf(turn);
+}
+
+function describe(target: Target, width: number): string[] {
+	const {row, turn, refusal} = target;
+	const state = stateOf(target);
+	const paint = {waiting: style.yellow, 'not sent': style.red}[state] ?? style.dim;
+	const word = turn?.verdict ? paintVerdict(turn.verdict, state) : paint(state);
+	const room = Math.min(40, width - state.length - 1);
+	const heading = `${fit(shorten(row.label, room), room)} ${word}`;
+	return [heading, style.dim(truncate(`  ${safeLine(refusal || turn?.verdict?.text || turn?.lastLine || '')}`, width))];
+}
+
+/** One prompt to all the marked agents, and an overview of how each is doing. Each reply goes to its conversation. */
+export class Broadcast extends Thread {
+	#targets: Target[] = [];
+	#blocks: Block[] = [];
+	#pending: Target[] = [];
+	/** The prompt, for as long as no agent is known to have it. */
+	#unsent?: string;
+	readonly #running = new Set<Target>();
+
+	constructor(
+		services: Services,
+		private readonly fleet: Fleet,
+	) {
+		super(services, 'broadcast', new Transcript('', services.display));
+	}
+
+	get title(): string {
+		return `broadcast to ${count(this.fleet.marked.size, 'marked agent')}`;
+	}
+
+	override get isListening(): boolean {
+		return this.#running.size > 0 || this.#pending.length > 0;
+	}
+
+	override blocks(): readonly Block[] {
+		return this.#blocks;
+	}
+
+	/** Throws if the draft could not go out now. */
+	check(): void {
+		this.services.bus.require();
+		if (this.fleet.marked.size === 0)
+			throw new Failure('invalid', 'No agent is marked. Mark some with Space in the fleet.');
+		if (this.isListening)
+			throw new Failure('invalid', 'The last broadcast is still running. Wait, or stop it with ^C.');
+	}
+
+	submit(): void {
+		this.check();
+		const {text} = this.takeDraft();
+		this.#targets = [...this.fleet.marked].map(row => ({row}));
+		this.#pending = this.#targets.toReversed();
+		this.#blocks = [
+			...textBlocks(safe(text), {paint: style.bold}),
+			liveBlock(width => [...wrap(this.#summary(), width), '']),
+			...this.#targets.map(target => liveBlock(width => describe(target, width))),
+		];
+		this.viewport.toTop();
+		this.#unsent = text;
+		this.#fill(text);
+	}
+
+	override stopListening(): void {
+		for (const target of this.#pending.splice(0)) target.refusal = 'The broadcast was stopped first.';
+		for (const {row} of this.#running) row.conversation?.stopListening();
+	}
+
+	protected fileLimit(): number {
+		throw new Failure('invalid', 'A broadcast carries no files. Attach them in one conversation.');
+	}
+
+	#summary(): string {
+		const counts = new Map<string, number>();
+		for (const state of this.#targets.map(stateOf)) counts.set(state, (counts.get(state) ?? 0) + 1);
+		return dotted(...[...counts].map(([state, number]) => `${number} ${state}`));
+	}
+
+	#fill(text: string): void {
+		while (this.#running.size < concurrency) {
+			const target = this.#pending.pop();
+			if (!target) break;
+			const conversation = this.fleet.conversationOf(target.row);
+			if (conversation.isBusy) {
+				target.refusal = 'It was busy with another prompt of yours.';
+				continue;
+			}
+
+			const release = (isUnsent: boolean): void => {
+				if (!isUnsent) this.#unsent = undefined;
+				if (this.#running.delete(target)) setImmediate(() => this.#fill(text));
+			};
+
+			this.#running.add(target);
+			conversation.send({text, files: []}, release).then(
+				turn => {
+					target.turn = turn;
+				},
+				(error: unknown) => {
+					target.refusal = messageOf(error);
+					release(true);
+				},
+			);
+		}
+
+		if (this.isListening || this.#unsent === undefined) return;
+		this.restore({text: this.#unsent, files: []});
+		this.#unsent = undefined;
+	}
+}

@@ -1,0 +1,85 @@
+import {searchText} from '../../core/bus/filter.js';
+import {safeLine} from '../../core/text/safe.js';
+import type {Instance, Liveness} from '../../library/caller/instance.js';
+import type {Trust} from '../../library/identity/registration.js';
+import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
+import type {Conversation} from './conversation.js';
+
+export const livenessOrder: readonly Liveness[] = ['online', 'late', 'unknown', 'offline'];
+const trustOrder: readonly Trust[] = ['verified', 'claimed', 'unsigned'];
+
+const rankOf = ({liveness, trust}: Instance): number => livenessOrder.indexOf(liveness) * 3 + trustOrder.indexOf(trust);
+
+const keyOf = ({agent}: Instance): string => agent.metadata.user_nkey ?? '';
+
+const subjectOf = ({agent}: Instance): string | undefined => agent.prompt?.subject;
+
+/** Orders `worker-2` before `worker-10` by plain comparison, which is many times faster than a collator. */
+const sortKey = (text: string): string => text.toLowerCase().replace(/\d+/g, digits => digits.padStart(12, '0'));
+
+/** One address: what its instances add up to, and the conversation with it. */
+export class FleetRow {
+	readonly label: string;
+	readonly nameKey: string;
+	readonly ownerKey: string;
+	searchText: string;
+	instances: readonly Instance[] = [];
+	/** The instance that stands for the row: the liveliest, then the best proved. */
+	lead?: Instance;
+	liveness: Liveness = 'unknown';
+	/** The weakest among the instances that a prompt could reach. */
+	trust?: Trust;
+	/** How many instances a prompt could reach. */
+	copies = 0;
+	warning?: 'keys differ' | 'key changed' | 'subjects differ';
+	/** The prompt subject that the person named, which no other may stand in for. */
+	namedSubject?: string;
+	conversation?: Conversation;
+	/** What the log last said of it. */
+	wasPresent?: boolean;
+	#firstKey?: string;
+	#hasKeyChanged = false;
+
+	constructor(readonly address: string) {
+		this.label = safeLine(address);
+		this.nameKey = sortKey(this.label);
+		this.ownerKey = this.nameKey.split('/')[1] ?? '';
+		this.searchText = address.toLowerCase();
+	}
+
+	get agent(): Agent | undefined {
+		const {namedSubject, instances, lead} = this;
+		return (namedSubject === undefined ? lead : instances.find(each => subjectOf(each) === namedSubject))?.agent;
+	}
+
+	/** Set for an agent on another protocol version. */
+	get foreignVersion(): string | undefined {
+		const metadata = this.agent?.metadata;
+		return metadata && !speaksOurVersion(metadata) ? safeLine(metadata.protocol_version ?? '?', 12) : undefined;
+	}
+
+	get needsPerson(): boolean {
+		const {conversation} = this;
+		return Boolean(conversation && (conversation.isUnread || conversation.hasFailed || conversation.questions.length));
+	}
+
+	/** `whenAbsent` is the liveness of an address with no instance, such as one known only from history. */
+	update(instances: readonly Instance[], whenAbsent: Liveness): void {
+		this.instances = instances.toSorted((a, b) => rankOf(a) - rankOf(b));
+		const [lead] = this.instances;
+		if (lead && lead !== this.lead) this.searchText = searchText(lead.agent);
+		this.lead = lead;
+		this.liveness = lead?.liveness ?? whenAbsent;
+
+		const live = instances.filter(({liveness}) => liveness !== 'offline');
+		const counted = live.length > 0 ? live : instances;
+		this.copies = live.length;
+		this.trust = trustOrder.findLast(trust => counted.some(instance => instance.trust === trust));
+		const keys = new Set(counted.map(keyOf));
+		this.#firstKey ??= instances[0] && keyOf(instances[0]);
+		this.#hasKeyChanged ||= keys.size > 0 && !keys.has(this.#firstKey ?? '');
+		if (keys.size > 1) this.warning = 'keys differ';
+		else if (this.#hasKeyChanged) this.warning = 'key changed';
+		else this.warning = new Set(live.map(subjectOf)).size > 1 ? 'subjects differ' : undefined;
+	}
+}

@@ -1,0 +1,108 @@
+import type {Editor} from '../../tui/editor/editor.js';
+import {Archive} from './archive.js';
+import {Conversation} from './conversation.js';
+import type {Fleet} from './fleet.js';
+import type {Inbox} from './inbox.js';
+import type {Overlay} from './overlay.js';
+import type {Question} from './question.js';
+import {Request} from './request.js';
+import type {Thread} from './thread.js';
+
+export type Pane = 'fleet' | 'inbox' | 'transcript' | 'composer';
+
+/** Whatever takes the next key. */
+export type Scope = Pane | 'card' | Overlay['type'];
+
+/** Something that waits for the person. */
+export type Waiting = {readonly thread: Thread; readonly question?: Question; readonly since: number};
+
+/**
+ * Where the person is. Only their own keys and clicks change it, and nothing that arrives, except as the console opens:
+ * it selects the first row, or finds the target that they named.
+ */
+export class Focus {
+	pane: Pane = 'fleet';
+	/** What the chat pane shows. */
+	thread?: Thread;
+	/** The question whose draft the composer shows, in place of the conversation's. */
+	card?: Question;
+	overlay?: Overlay;
+	/** The chat alone, without borders, for selecting text. */
+	isChatOnly = false;
+	/** The text that a search highlights. */
+	needle = '';
+	#wasFollowing = false;
+
+	constructor(
+		private readonly fleet: Fleet,
+		private readonly inbox: Inbox,
+	) {}
+
+	get scope(): Scope {
+		return this.overlay?.type ?? (this.card && this.pane === 'composer' ? 'card' : this.pane);
+	}
+
+	get isInChat(): boolean {
+		return this.pane === 'composer' || this.pane === 'transcript';
+	}
+
+	get draft(): Editor | undefined {
+		return this.card?.draft ?? this.thread?.draft;
+	}
+
+	/** The editor that typing goes to, if any. */
+	get editor(): Editor | undefined {
+		if (this.overlay) return 'editor' in this.overlay ? this.overlay.editor : undefined;
+		return this.pane === 'composer' ? this.draft : undefined;
+	}
+
+	get conversation(): Conversation | undefined {
+		return this.thread instanceof Conversation ? this.thread : undefined;
+	}
+
+	get request(): Request | undefined {
+		return this.thread instanceof Request ? this.thread : undefined;
+	}
+
+	/** Goes to a list, and shows what is selected there. */
+	toList(pane: 'fleet' | 'inbox'): void {
+		const {fleet, inbox} = this;
+		this.pane = pane;
+		this.isChatOnly = false;
+		if (pane === 'inbox') inbox.selection.move(inbox.entries, inbox.selection.item ? 0 : 1);
+		this.#show(pane === 'inbox' ? inbox.selection.item : fleet.selected && fleet.conversationOf(fleet.selected));
+	}
+
+	/** Leaves the chat for the list that its thread belongs to. */
+	back(): void {
+		this.toList(this.thread instanceof Request || this.thread instanceof Archive ? 'inbox' : 'fleet');
+	}
+
+	open(thread: Thread, question?: Question): void {
+		this.#show(thread);
+		this.pane = 'composer';
+		if (thread instanceof Conversation) this.fleet.select(this.fleet.row(thread.address));
+		if (thread instanceof Request || thread instanceof Archive) this.inbox.selection.select(this.inbox.entries, thread);
+		if (!question) return;
+		this.card = question;
+		question.part.isOpen = true;
+		this.#wasFollowing = thread.viewport.isFollowing;
+		thread.viewport.reveal(question.part.blocks);
+	}
+
+	closeCard(): void {
+		const {card, thread} = this;
+		if (!card) return;
+		this.card = undefined;
+		card.part.isOpen = false;
+		if (this.#wasFollowing) thread?.viewport.follow();
+		const text = card.release();
+		if (text !== '') thread?.restore({text, files: []});
+	}
+
+	#show(thread: Thread | undefined): void {
+		this.closeCard();
+		if (thread !== this.thread) this.needle = '';
+		this.thread = thread;
+	}
+}

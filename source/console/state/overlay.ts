@@ -1,0 +1,62 @@
+import type {Editor} from '../../tui/editor/editor.js';
+import type {Block} from '../../tui/text/block.js';
+import {Viewport} from '../../tui/viewport.js';
+import {newEditor} from './editor.js';
+
+/** One line of a menu. */
+export type Choice = {readonly label: string; readonly detail?: string; readonly isDimmed?: boolean};
+
+/** Something to read, over the whole screen. */
+export type Page = {
+	readonly type: 'page';
+	readonly title: string;
+	readonly viewport: Viewport;
+	/** The key that opened it from a draft, in case that was only the start of a sentence. */
+	readonly typed?: string;
+};
+
+/** A question with no default: only `y` says yes. */
+export type Confirmation = {readonly type: 'confirm'; readonly question: string; onYes(): void};
+
+export type Picker = {
+	readonly type: 'picker';
+	readonly title: string;
+	readonly choices: readonly (Choice & {pick(): void})[];
+	index: number;
+};
+
+/** A line of text, for a filter or a search. */
+export type Field = {
+	readonly type: 'field';
+	readonly label: string;
+	readonly editor: Editor;
+	onChange?(text: string): void;
+	onAccept?(text: string): void;
+	onCancel?(): void;
+};
+
+export type Palette = {
+	readonly type: 'palette';
+	readonly editor: Editor;
+	readonly sigil: '/' | ':';
+	index: number;
+	/** What the last Tab offered for a path. */
+	completions: readonly string[];
+};
+
+/** What takes the keys ahead of the panes. Only the person ever opens one. */
+export type Overlay = Page | Confirmation | Picker | Field | Palette;
+
+export function page(title: string, blocks: () => readonly Block[], {startsAtEnd = false} = {}): Page {
+	const viewport = new Viewport({blocks});
+	if (!startsAtEnd) viewport.toTop();
+	return {type: 'page', title, viewport};
+}
+
+export const palette = (sigil: '/' | ':', text = ''): Palette => ({
+	type: 'palette',
+	editor: newEditor(text),
+	sigil,
+	index: 0,
+	completions: [],
+});

@@ -1,0 +1,89 @@
+import type {SenderNote, TurnOutcome} from '../../core/history/records.js';
+import {duration, moment, stopwatch} from '../../core/text/time.js';
+import {dotted} from '../../core/text/words.js';
+import {shortKey} from '../../library/identity/keys.js';
+import {type Paint, style} from '../../tui/text/style.js';
+import {QueryPart} from './query-part.js';
+import type {Turn, Verdict} from './turn.js';
+
+/** The official callers' ceiling on a whole reply, which no ack extends. */
+const callersGiveUpMs = 10 * 60_000;
+
+export const trustPaint: Record<SenderNote['trust'], Paint> = {
+	verified: style.green,
+	claimed: style.yellow,
+	unsigned: style.dim,
+};
+
+const outcomePaint: Partial<Record<TurnOutcome, Paint>> = {
+	complete: style.dim,
+	sent: style.green,
+	error: style.red,
+	declined: style.dim,
+	'stopped listening': style.dim,
+};
+
+/** What a sender goes by. Never its `name`, which is unsigned and could pass for a verified address. */
+export function senderLabel({address, id}: SenderNote): string {
+	return address ?? (id === undefined ? 'anonymous' : shortKey(id.slice(id.lastIndexOf('.') + 1)));
+}
+
+/** An error's text starts with its code, so it needs no word before it. */
+export const verdictText = ({outcome, text}: Verdict): string => (outcome === 'error' ? text : dotted(outcome, text));
+
+export const paintVerdict = (verdict: Verdict, text = verdictText(verdict)): string =>
+	(outcomePaint[verdict.outcome] ?? style.yellow)(text);
+
+export function askerCaption({from, opening, display}: Turn): string {
+	const time = style.dim(moment(opening.at, display.now));
+	if (!from) return `${style.bold(style.blue('you'))}  ${time}`;
+	return [
+		`${style.bold(style.cyan(senderLabel(from)))}  ${trustPaint[from.trust](from.trust)}  ${time}`,
+		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'}\u00a0${from.id}`),
+		from.name && style.dim(`unproved name: "${from.name}"`),
+	]
+		.filter(Boolean)
+		.join('\n');
+}
+
+export function replierCaption({from, opening, firstTextAt, display}: Turn, agent: string): string {
+	const name = style.bold(from ? style.blue('you') : style.cyan(agent));
+	return `${name}  ${style.dim(moment(firstTextAt ?? opening.at, display.now))}`;
+}
+
+const dollars = (amount: number): string => `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
+
+function figures({opening, firstTextAt, ending, cost}: Turn): string {
+	return dotted(
+		firstTextAt !== undefined && `first token ${duration(firstTextAt - opening.at)}`,
+		ending && `took ${duration(ending.at - opening.at)}`,
+		cost && dollars(cost.turnUsd) + (cost.totalUsd === undefined ? '' : ` of ${dollars(cost.totalUsd)}`),
+	);
+}
+
+function requestCaption({opening, display, verdict, ending}: Turn): string {
+	const age = (ending?.at ?? display.now) - opening.at;
+	// A caller is given time to come back, so the ending says nothing of when it left.
+	const isTimed = ending && ending.outcome !== 'caller left';
+	if (verdict) return paintVerdict(verdict) + style.dim(isTimed ? ` · after ${stopwatch(age)}` : '');
+	const left = callersGiveUpMs - age;
+	const ceiling = left > 0 ? `official callers give up in ${stopwatch(left)}` : 'official callers gave up at 10:00';
+	return `${style.yellow(`waiting ${stopwatch(age)}`)} · ${(left > 60_000 ? style.dim : style.red)(ceiling)}`;
+}
+
+/** What a reply that is still open is doing, in a word or two. */
+export function activityOf(turn: Turn): string {
+	if (turn.parts.some(part => part instanceof QueryPart && part.isAnswerable)) return 'waiting';
+	if (turn.firstTextAt !== undefined) return 'streaming';
+	return turn.isAcknowledged ? 'working' : 'prompted';
+}
+
+/** The last lines of a turn: how it ended, or how it is going. */
+export function closingCaption(turn: Turn): string {
+	if (turn.from) return requestCaption(turn);
+	const {verdict, opening, display} = turn;
+	if (!verdict) return style.dim(dotted(`${activityOf(turn)}… ${stopwatch(display.now - opening.at)}`, figures(turn)));
+	const lines = [verdict.outcome !== 'complete' && paintVerdict(verdict), style.dim(figures(turn))];
+	if (turn.parts.length === 0 && verdict.outcome === 'complete') lines.unshift(style.dim('(an empty reply)'));
+	return lines.filter(Boolean).join('\n');
+}

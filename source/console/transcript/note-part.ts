@@ -1,0 +1,56 @@
+import type {FileNote} from '../../core/history/records.js';
+import {inertLine} from '../../core/text/inert.js';
+import {describeSize} from '../../library/protocol/sizes.js';
+import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
+import {type Paint, style} from '../../tui/text/style.js';
+import {truncate} from '../../tui/text/width.js';
+import {type Display, type Part, partOverhead} from './part.js';
+
+const shownSteps = 3;
+const keptSteps = 50;
+
+/** A line of the console's own, within a reply. */
+export class NotePart implements Part {
+	readonly blocks: readonly Block[];
+	readonly size: number;
+
+	constructor(
+		private readonly text: string,
+		paint: Paint,
+		/** Set when the note lists a file. */
+		readonly file?: FileNote,
+	) {
+		this.blocks = textBlocks(text, {paint});
+		this.size = partOverhead + text.length;
+	}
+
+	toMarkdown(): string {
+		return `*${this.text}*`;
+	}
+}
+
+export const fileNote = (file: FileNote): NotePart =>
+	new NotePart(`▤ ${inertLine(file.name)} (${describeSize(file.size)})`, style.cyan, file);
+
+/** A run of plain statuses, of which only the latest few are shown. */
+export class ProgressPart implements Part {
+	readonly size = partOverhead + keptSteps * 100;
+	readonly blocks = [liveBlock(width => this.#rows(width))];
+	readonly #steps: string[] = [];
+
+	constructor(private readonly display: Display) {}
+
+	add(status: string): void {
+		const step = inertLine(status);
+		if (step !== this.#steps.at(-1) && this.#steps.push(step) > keptSteps) this.#steps.shift();
+	}
+
+	toMarkdown(): string {
+		return this.#steps.map(step => `- *${step}*`).join('\n');
+	}
+
+	#rows(width: number): string[] {
+		const steps = this.display.showsTools ? this.#steps : this.#steps.slice(-shownSteps);
+		return steps.map(step => style.dim(truncate(`· ${step}`, width)));
+	}
+}

@@ -1,0 +1,77 @@
+import type {ReactElement} from 'react';
+import {roughly} from '../../core/text/time.js';
+import {dotted} from '../../core/text/words.js';
+import {Border, firstFitting, paneName} from '../../tui/border.js';
+import {Rows} from '../../tui/rows.js';
+import {highlight, style} from '../../tui/text/style.js';
+import {shorten, truncate, widthOf} from '../../tui/text/width.js';
+import {wrap} from '../../tui/text/wrap.js';
+import type {App} from '../state/app.js';
+import {trustPaint} from '../transcript/captions.js';
+import {emptyChatText} from './empty.js';
+import {availabilityOf, livenessLook} from './fleet-line.js';
+import type {Layout} from './layout.js';
+
+/** From the fullest to the shortest. A warning is the last thing to go. */
+function subtitles({focus: {conversation, request}, fleet}: App): string[] {
+	if (request) return [trustPaint[request.from.trust](request.from.trust)];
+	const row = conversation && fleet.find(conversation.address);
+	if (!row) return [''];
+	const lastBeat = row.lead?.beats.at(-1);
+	const beat = lastBeat !== undefined && style.dim(`beat ${roughly(performance.now() - lastBeat)} ago`);
+	const liveness = livenessLook[row.liveness].paint(row.liveness);
+	const trust = row.warning ? style.red(row.warning) : row.trust && trustPaint[row.trust](row.trust);
+	const version = row.foreignVersion && style.yellow(`protocol ${row.foreignVersion}`);
+	return [
+		dotted(liveness, beat, trust, version, availabilityOf(row)),
+		dotted(liveness, trust, version),
+		dotted(liveness, (row.warning && trust) || version),
+	];
+}
+
+function titleOf(app: App, width: number): string {
+	const {thread, isInChat} = app.focus;
+	if (!thread) return '';
+	const subtitle = firstFitting(subtitles(app), width - widthOf(thread.title) - 7);
+	const name = paneName(shorten(thread.title, Math.max(12, width - widthOf(subtitle) - 7)), isInChat);
+	return subtitle ? `${name} ${subtitle} ` : name;
+}
+
+function bodyOf(app: App, width: number, height: number): string[] {
+	const {thread, needle} = app.focus;
+	const rows = thread?.viewport.window(width, height) ?? [];
+	return rows.length > 0 ? rows.map(row => highlight(row, needle)) : wrap(emptyChatText(app), width);
+}
+
+function dividerText({focus: {thread, card, pane, needle}}: App): string {
+	const isCardOver = card && !card.isWaiting;
+	const text = dotted(
+		isCardOver && style.red('expired: Enter sends nothing'),
+		pane === 'transcript' && style.inverse(needle ? ' n older · N newer ' : ' browsing '),
+		thread?.viewport.hasMoreBelow && style.yellow(card ? '↓ more below · PgDn' : '↓ more below · End'),
+	);
+	return text && ` ${text} `;
+}
+
+export function Chat({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement | undefined {
+	const {chat, bodyHeight} = layout;
+	if (!chat) return undefined;
+	const {width, height, composer} = chat;
+	const {isChatOnly, isInChat} = app.focus;
+	const body = bodyOf(app, isChatOnly ? width : width - 4, height);
+	const border = new Border(width, isInChat);
+	const rows = isChatOnly
+		? [
+				titleOf(app, width),
+				...Array.from({length: height}, (_, line) => body[line] ?? ''),
+				truncate(dividerText(app) || style.dim(' chat only · Esc leaves'), width),
+				...(composer?.rows ?? []),
+			]
+		: [
+				border.top(titleOf(app, width)),
+				...border.sides(body, height),
+				...(composer ? [border.divider(dividerText(app)), ...border.sides(composer.rows, composer.rows.length)] : []),
+				border.bottom(),
+			];
+	return <Rows rows={rows} width={width} height={bodyHeight} />;
+}

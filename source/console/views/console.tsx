@@ -1,0 +1,41 @@
+import {Box} from 'ink';
+import type {ReactElement} from 'react';
+import {Border, paneName} from '../../tui/border.js';
+import {Rows} from '../../tui/rows.js';
+import {style} from '../../tui/text/style.js';
+import type {App} from '../state/app.js';
+import type {Page} from '../state/overlay.js';
+import {Chat} from './chat.js';
+import {Header} from './header.js';
+import type {Layout} from './layout.js';
+import {Sidebar} from './sidebar.js';
+
+function PageView({page, layout}: {readonly page: Page; readonly layout: Layout}): ReactElement {
+	const {columns, bodyHeight} = layout;
+	const height = Math.max(0, bodyHeight - 2);
+	const border = new Border(columns, true);
+	const rows = [
+		border.top(paneName(page.title, true)),
+		...border.sides(page.viewport.window(columns - 4, height), height),
+		border.bottom(page.viewport.hasMoreBelow ? style.yellow(' ↓ more below ') : ''),
+	];
+	return <Rows rows={rows} width={columns} height={bodyHeight} />;
+}
+
+/** The whole screen. It draws the state that it is given, and holds none. */
+export function Console({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement {
+	const {columns, banner, bodyHeight, footer} = layout;
+	const {overlay} = app.focus;
+	return (
+		<Box flexDirection="column" width={columns}>
+			<Header app={app} width={columns} />
+			<Rows rows={banner} width={columns} />
+			<Box height={bodyHeight} flexShrink={0}>
+				{overlay?.type === 'page' && <PageView page={overlay} layout={layout} />}
+				<Sidebar app={app} layout={layout} />
+				<Chat app={app} layout={layout} />
+			</Box>
+			<Rows rows={footer.rows} width={columns} />
+		</Box>
+	);
+}

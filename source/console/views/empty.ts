@@ -1,0 +1,34 @@
+import {safeLine} from '../../core/text/safe.js';
+import {style} from '../../tui/text/style.js';
+import type {App} from '../state/app.js';
+import {PendingTarget} from '../state/pending-target.js';
+
+const demo = `To look around with scripted agents, run:\n\n  ${style.bold('agent-console demo')}`;
+
+/** Why no row is listed. */
+export function emptyFleetText({bus, fleet, notices}: App): string {
+	if (fleet.size > 0)
+		return `${fleet.showsOnlyNeedy ? 'Nobody here needs you' : 'No agent matches'}. Esc lists them all.`;
+	if (bus.status === 'connecting') return 'Connecting…';
+	if (!bus.isUp) return `There is no connection, so nothing is known of the fleet.\n\n${demo}`;
+	if (notices.has('denied')) return 'This user is not permitted to see the fleet, so there may well be agents.';
+	if (!bus.isDiscovered) return 'Looking for agents…';
+	return `No agents answered on this server and account. One that starts appears here by itself.\n\n${demo}`;
+}
+
+/** What the chat pane says when it has no turns to show. */
+export function emptyChatText(app: App): string {
+	const {thread, conversation, pane} = app.focus;
+	if (!thread) return pane === 'inbox' ? 'Enter opens a request.' : emptyFleetText(app);
+	if (thread instanceof PendingTarget) {
+		if (thread.matches > 1) return `${thread.matches} agents match this target. Esc shows the fleet, to pick one.`;
+		return app.bus.isDiscovered
+			? 'No agent matches this target yet. It opens when one does.\n\nIf you meant a command, see: agent-console --help'
+			: 'Looking for this agent…';
+	}
+
+	if (thread === app.broadcast) return 'Write one prompt for all the marked agents. You confirm it before it goes.';
+	const description = conversation && app.fleet.find(conversation.address)?.agent?.description;
+	const invitation = style.dim(pane === 'fleet' ? 'Enter opens the conversation.' : 'No messages yet.');
+	return description ? `${safeLine(description, 1000)}\n\n${invitation}` : invitation;
+}

@@ -1,0 +1,74 @@
+import {roughly, stopwatch} from '../../core/text/time.js';
+import type {Instance, Liveness} from '../../library/caller/instance.js';
+import {firstFitting, spread} from '../../tui/border.js';
+import {type Paint, style} from '../../tui/text/style.js';
+import {shorten, widthOf} from '../../tui/text/width.js';
+import type {App} from '../state/app.js';
+import type {FleetRow} from '../state/fleet-row.js';
+import {trustPaint} from '../transcript/captions.js';
+
+const stripLength = 6;
+
+export const livenessLook: Record<Liveness, {glyph: string; paint: Paint}> = {
+	online: {glyph: '●', paint: style.green},
+	late: {glyph: '◐', paint: style.yellow},
+	offline: {glyph: '○', paint: style.dim},
+	unknown: {glyph: '◌', paint: style.dim},
+};
+
+const trustGlyphs = {verified: '✓', claimed: '~', unsigned: ' '};
+
+/** A bar for each beat, and a dot for each interval that passed without one. */
+function beatStrip({beats, intervalMs}: Instance, now: number): string {
+	const marks = beats.map((at, index) => {
+		const missed = Math.round(((beats[index + 1] ?? now) - at) / intervalMs) - 1;
+		return `▂${'·'.repeat(Math.max(0, Math.min(stripLength, missed)))}`;
+	});
+	return marks.join('').slice(-stripLength).padEnd(stripLength);
+}
+
+/** What a person on the bus says of themselves in their heartbeats. */
+export function availabilityOf({lead, liveness}: FleetRow): string {
+	const {availability, waiting} = lead?.extras ?? {};
+	if (liveness === 'offline' || liveness === 'unknown') return '';
+	if (availability === 'away') return 'away';
+	return typeof waiting === 'number' && waiting > 0 && availability === 'available'
+		? `inbox ${Math.min(waiting, 999)}`
+		: '';
+}
+
+/** The one thing most worth knowing about a row, unless all is quiet. */
+function stateOf(row: FleetRow, now: number, room: number): string {
+	const {conversation, liveness} = row;
+	const [question] = conversation?.questions ?? [];
+	if (question)
+		return style.bold(style.yellow(firstFitting([`waiting ${stopwatch(now - question.since)}`, 'waiting'], room)));
+	if (liveness === 'offline' || liveness === 'unknown') return style.dim(liveness);
+	if (conversation?.isBusy) return style.cyan('streaming');
+	if (conversation?.hasFailed) return style.red('failed');
+	if (conversation?.isUnread) return style.bold('unread');
+	if (row.warning) return style.red(row.warning);
+	if (liveness === 'late') return style.yellow('late');
+	return row.foreignVersion ? style.yellow(`v${row.foreignVersion}`) : style.magenta(availabilityOf(row));
+}
+
+export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {
+	const {lead, trust, liveness} = row;
+	const {glyph, paint} = livenessLook[liveness];
+	const mark = row.conversation?.questions.length ? style.bold(style.yellow('?')) : paint(glyph);
+	const suffix =
+		(row.copies > 1 ? ` ×${row.copies}` : '') + (row.address === app.hosting.address ? style.dim(' you') : '');
+
+	const lastBeat = lead?.beats.at(-1);
+	const age = style.dim((lastBeat === undefined ? '' : roughly(now - lastBeat)).padStart(3));
+	const room = width - 2 - widthOf(suffix);
+	const state = stateOf(row, now, room - widthOf(row.label) - 1);
+	const rich = state || (lead ? `${paint(beatStrip(lead, now))} ${age}` : '');
+	const badge = trust ? trustPaint[trust](trustGlyphs[trust]) : ' ';
+	const word = trust ? trustPaint[trust](trust.padEnd(8)) : ' '.repeat(8);
+
+	const options = [width >= 50 && `${rich} ${word}`, `${rich} ${badge}`, `${state || age} ${badge}`, state || badge];
+	const right = options.find(option => option && widthOf(row.label) + 1 + widthOf(option) <= room) || state || badge;
+	const label = shorten(row.label, room - widthOf(right) - 1);
+	return spread(`${mark} ${liveness === 'offline' ? style.dim(label) : label}${suffix}`, right, width);
+}

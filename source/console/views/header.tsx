@@ -1,0 +1,43 @@
+import type {ReactElement} from 'react';
+import {safeLine} from '../../core/text/safe.js';
+import {shortKey} from '../../library/identity/keys.js';
+import {firstFitting, spread} from '../../tui/border.js';
+import {Rows} from '../../tui/rows.js';
+import {style} from '../../tui/text/style.js';
+import {widthOf} from '../../tui/text/width.js';
+import type {App} from '../state/app.js';
+
+function signingText({bus: {signing}}: App): string {
+	if (!signing) return '';
+	if (signing.signs) return `signing as ${shortKey(signing.identity.signer.user)}`;
+	return (signing.isRequired ? style.red : style.dim)(`not signing: ${signing.reason}`);
+}
+
+function hostingText({hosting}: App, {isBrief = false} = {}): string {
+	const {address, awayNote, sharers} = hosting;
+	if (address === undefined) return hosting.isWanted ? style.dim('not hosting yet') : '';
+	const state = awayNote === undefined ? 'hosting' : style.yellow(isBrief ? 'away' : 'away as');
+	return `${state}${isBrief ? '' : ` ${address}`}${sharers > 1 ? style.yellow(` shared by ${sharers}`) : ''}`;
+}
+
+export function Header({app, width}: {readonly app: App; readonly width: number}): ReactElement {
+	const {status, isUp} = app.bus;
+	const {length} = app.waiting;
+	const waiting = length > 0 ? style.inverse(style.bold(style.yellow(` ${length} waiting ^O `))) : '';
+	const link = isUp ? style.green(status) : style.bold(style.yellow(status));
+	const place = `${safeLine(app.label, 40)} · ${link}`;
+	const rest = [signingText(app), hostingText(app)].filter(Boolean);
+	const briefly = hostingText(app, {isBrief: true});
+	// Which bus this is matters most to someone who is about to approve.
+	const left = firstFitting(
+		[
+			[style.bold('agent-console'), place, ...rest].join('   '),
+			[place, ...rest].join('  '),
+			[place, signingText(app), briefly].filter(Boolean).join('  '),
+			[place, briefly].join('  '),
+			[link, briefly].join('  '),
+		],
+		width - widthOf(waiting) - 2,
+	);
+	return <Rows rows={[spread(` ${left}`, waiting, width)]} width={width} />;
+}

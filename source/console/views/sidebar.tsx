@@ -1,0 +1,113 @@
+import type {ReactElement} from 'react';
+import {inertLine} from '../../core/text/inert.js';
+import {safeLine} from '../../core/text/safe.js';
+import {stopwatch} from '../../core/text/time.js';
+import {dotted} from '../../core/text/words.js';
+import {Border, firstFitting, paneName, selectedRow, spread} from '../../tui/border.js';
+import {Rows} from '../../tui/rows.js';
+import {style} from '../../tui/text/style.js';
+import {shorten, truncate, widthOf} from '../../tui/text/width.js';
+import {wrap} from '../../tui/text/wrap.js';
+import type {App} from '../state/app.js';
+import {livenessOrder} from '../state/fleet-row.js';
+import {Request} from '../state/request.js';
+import type {Thread} from '../state/thread.js';
+import {paintVerdict, trustPaint} from '../transcript/captions.js';
+import {emptyFleetText} from './empty.js';
+import {fleetLine, livenessLook} from './fleet-line.js';
+import type {Layout} from './layout.js';
+
+const minGistWidth = 8;
+
+type Sidebar = NonNullable<Layout['sidebar']>;
+
+function inboxLine(thread: Thread, width: number, now: number): string {
+	if (!(thread instanceof Request)) return style.dim(`  ${thread.title}${thread.draft.isEmpty ? '' : ' (draft)'}`);
+	const {from, turn, since} = thread;
+	const state = turn.verdict ? paintVerdict(turn.verdict, turn.verdict.outcome) : stopwatch(now - since);
+	const right = `${trustPaint[from.trust](from.trust)} ${state}`;
+	const label = shorten(thread.title, width - widthOf(right) - 3);
+	const left = thread.isWaiting ? `${style.bold(style.yellow('?'))} ${label}` : style.dim(`  ${label}`);
+	// The sender's own words come last, so that none can stand between its name and its trust class.
+	const facts = `${left}  ${right}  `;
+	const room = width - widthOf(facts);
+	return room < minGistWidth
+		? spread(left, right, width)
+		: facts + style.dim(truncate(inertLine(turn.opening.text), room));
+}
+
+/** The gutter shows the selection in a pane without the focus, and inverse shows it in the one with. */
+function listRow(
+	line: string,
+	width: number,
+	state: {isSelected: boolean; isFocused: boolean; isMarked?: boolean},
+): string {
+	const {isSelected, isFocused, isMarked} = state;
+	const row = (isMarked ? style.bold(style.magenta('+')) : isSelected ? '›' : ' ') + line;
+	return isSelected && isFocused ? selectedRow(row, width) : row;
+}
+
+function inboxRows(app: App, {width, inbox}: Sidebar, now: number): string[] {
+	if (!inbox) return [];
+	const isFocused = app.focus.pane === 'inbox';
+	const border = new Border(width, isFocused);
+	const lines = inbox.items.map(thread =>
+		listRow(inboxLine(thread, width - 4, now), width - 2, {isSelected: thread === app.focus.thread, isFocused}),
+	);
+	const hidden = app.inbox.entries.length - lines.length;
+	return [
+		border.top(paneName('Inbox', isFocused) + (hidden > 0 ? style.dim(` +${hidden} more `) : '')),
+		...border.sides(lines.length > 0 ? lines : [style.dim(' nobody has asked you yet')], inbox.height, ''),
+	];
+}
+
+function fleetTitle({fleet: {counts}, focus}: App, width: number): string {
+	const name = paneName('Fleet', focus.pane === 'fleet');
+	const present = livenessOrder.filter(liveness => counts[liveness] > 0);
+	const inWords = present.map(liveness => `${counts[liveness]} ${liveness}`);
+	const inGlyphs = present.map(liveness => `${counts[liveness]}${livenessLook[liveness].glyph}`);
+	const options = [` ${dotted(...inWords)} `, dotted(...inWords), ` ${dotted(inWords[0], ...inGlyphs.slice(1))} `];
+	return name + (present.length > 0 ? firstFitting(options, width - 3 - widthOf(name)) : '');
+}
+
+function fleetStatus({fleet}: App, {fleet: {items, top}}: Sidebar): string {
+	const text = dotted(
+		fleet.filter && `/${safeLine(fleet.filter, 20)}`,
+		fleet.showsOnlyNeedy && 'needs you',
+		fleet.marked.size > 0 && `${fleet.marked.size} marked`,
+		fleet.order !== 'name' && `by ${fleet.order}`,
+		items.length < fleet.listed.length && `${top + 1}-${top + items.length} of ${fleet.listed.length}`,
+	);
+	return text && ` ${text} `;
+}
+
+function fleetRows(app: App, sidebar: Sidebar, hasChat: boolean, now: number): string[] {
+	const {fleet, focus} = app;
+	const {width, inbox} = sidebar;
+	const isFocused = focus.pane === 'fleet';
+	const border = new Border(width, isFocused);
+	const lines = sidebar.fleet.items.map(row => {
+		const isSelected = row === fleet.selected && (isFocused || row.conversation === focus.thread);
+		return listRow(fleetLine(app, row, width - 4, now), width - 2, {
+			isSelected,
+			isFocused,
+			isMarked: fleet.marked.has(row),
+		});
+	});
+	// Beside a chat pane there is more room for the explanation there.
+	const explanation = lines.length > 0 || hasChat ? [] : wrap(emptyFleetText(app), width - 4).map(row => ` ${row}`);
+	return [
+		inbox ? border.divider(fleetTitle(app, width)) : border.top(fleetTitle(app, width)),
+		...border.sides([...lines, ...explanation], sidebar.fleet.height, ''),
+		border.bottom(fleetStatus(app, sidebar)),
+	];
+}
+
+/** The inbox, when there is one, above the fleet. */
+export function Sidebar({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement | undefined {
+	const {sidebar, chat, bodyHeight} = layout;
+	if (!sidebar) return undefined;
+	const now = performance.now();
+	const rows = [...inboxRows(app, sidebar, now), ...fleetRows(app, sidebar, chat !== undefined, now)];
+	return <Rows rows={rows} width={sidebar.width} height={bodyHeight} />;
+}

@@ -1,0 +1,111 @@
+import {messageOf} from '../../library/protocol/failure.js';
+import {inertLine} from '../text/inert.js';
+import {LogBuffer} from './buffer.js';
+import {Drafts} from './drafts.js';
+import {historyFolder, logFile, recentKeys, removeLog} from './layout.js';
+import {type HistoryReader, LogReader} from './reader.js';
+import type {TurnRecord} from './records.js';
+import {LogWriter} from './writer.js';
+
+export type HistoryOptions = {
+	readonly servers: readonly string[];
+	/** Who is logged in. It keeps accounts apart, and only its hash is stored. */
+	readonly principal: string;
+	readonly env?: NodeJS.ProcessEnv;
+	/** Called once for each kind of trouble. */
+	onProblem(message: string): void;
+};
+
+const flushDelay = 250;
+
+/** Conversations and drafts on disk. A key is a conversation's address, or `inbox`. No method throws. */
+export class History {
+	readonly folder: string;
+	readonly #buffer: LogBuffer;
+	readonly #writer: LogWriter;
+	readonly #drafts: Drafts;
+	readonly #reported = new Set<string>();
+	#timer: NodeJS.Timeout | undefined;
+	#isClosed = false;
+
+	constructor(private readonly options: HistoryOptions) {
+		this.folder = historyFolder(options.servers, options.principal, options.env ?? process.env);
+		this.#buffer = new LogBuffer(this.folder, error => this.#report('saved', error));
+		this.#writer = new LogWriter(this.#buffer);
+		this.#drafts = new Drafts(this.folder);
+	}
+
+	append(key: string, record: TurnRecord): void {
+		this.#writer.append(key, record);
+		this.#flushSoon();
+	}
+
+	/** Sees only what is on disk now. */
+	reader(key: string): HistoryReader {
+		return new LogReader(logFile(this.folder, key), error => this.#report('read', error));
+	}
+
+	/** The conversations last written to, newest first, without the inbox. Keys come back exactly as given. */
+	recent(limit: number): string[] {
+		return this.#attempt('read', () => recentKeys(this.folder, limit)) ?? [];
+	}
+
+	clear(key: string): void {
+		this.#writer.forget(key);
+		// Each failure is told, since the person believes that the text is gone.
+		this.#reported.delete('cleared');
+		this.#attempt('cleared', () => removeLog(this.folder, key));
+	}
+
+	/** Drafts left by consoles that are no longer running. They are this console's now, until saved as ''. */
+	takeDrafts(): Map<string, string> {
+		const found = new Map<string, string>();
+		this.#attempt('read', () => this.#drafts.take(found));
+		this.#flushSoon();
+		return found;
+	}
+
+	saveDraft(key: string, text: string): void {
+		this.#drafts.set(key, text);
+		this.#flushSoon();
+	}
+
+	/** Writes everything now, and anything that comes later at once. */
+	close(): void {
+		this.#isClosed = true;
+		this.#flush();
+	}
+
+	#flushSoon(): void {
+		if (this.#isClosed) this.#flush();
+		else this.#timer ??= setTimeout(() => this.#flush(), flushDelay);
+	}
+
+	#flush(): void {
+		clearTimeout(this.#timer);
+		this.#timer = undefined;
+		this.#buffer.flushAll();
+		this.#attempt('saved', () => this.#drafts.flush());
+		if (this.#isClosed) this.#attempt('saved', () => this.#drafts.release());
+		else if (this.#buffer.bytes > 0 || this.#drafts.isDirty) {
+			// Retrying alone must not keep the process alive.
+			this.#timer ??= setTimeout(() => this.#flush(), flushDelay).unref();
+		}
+	}
+
+	#attempt<T>(verb: string, action: () => T): T | undefined {
+		try {
+			return action();
+		} catch (error) {
+			this.#report(verb, error);
+			return undefined;
+		}
+	}
+
+	#report(verb: string, error: unknown): void {
+		if (this.#reported.has(verb)) return;
+		this.#reported.add(verb);
+		const reason = messageOf(error).split(',')[0];
+		this.options.onProblem(inertLine(`History cannot be ${verb} (${reason}). Check ${this.folder}`, 400));
+	}
+}

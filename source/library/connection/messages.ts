@@ -1,0 +1,121 @@
+import {createInbox, headers, type Msg, type MsgHdrs, type NatsConnection} from '@nats-io/transport-node';
+import {Failure} from '../protocol/failure.js';
+import {ConnectionState, callApart} from './state.js';
+
+export type Headers = Readonly<Record<string, readonly string[]>>;
+
+/** A message as plain data. */
+export type Message = {
+	readonly subject: string;
+	readonly reply?: string;
+	readonly data: Uint8Array;
+	readonly headers?: Headers;
+	/** The server's word that nobody listens on the subject that we published to. */
+	readonly isNoResponders: boolean;
+};
+
+export function readMessage(message: Pick<Msg, 'subject' | 'reply' | 'data' | 'headers'>): Message {
+	const {subject, reply, data} = message;
+	try {
+		const found = message.headers;
+		const isNoResponders = found?.code === 503 && data.length === 0;
+		return {subject, reply, data, headers: found && Object.fromEntries(found), isNoResponders};
+	} catch {
+		// nats.js throws on a header name that it would not write itself.
+		return {subject, reply, data, headers: {}, isNoResponders: false};
+	}
+}
+
+export function toNatsHeaders(values: Readonly<Record<string, string>>): MsgHdrs {
+	const result = headers();
+	for (const [name, value] of Object.entries(values)) result.set(name, value);
+	return result;
+}
+
+export const newInbox = (nc: NatsConnection): string =>
+	createInbox((nc as {options?: {inboxPrefix?: string}}).options?.inboxPrefix);
+
+export function denial(operation: 'publish' | 'subscription', subject: string): Failure {
+	const verb = operation === 'publish' ? 'publish' : 'subscribe';
+	const orPrefix = verb === 'subscribe' && subject.startsWith('_INBOX.') ? ', or set --inbox-prefix' : '';
+	return new Failure(
+		'unreachable',
+		`Permission denied: this user may not ${verb} to ${subject}. Ask the server's operator to allow it${orPrefix}.`,
+		'denied',
+	);
+}
+
+export const disconnected = (): Failure =>
+	new Failure(
+		'unreachable',
+		'Not connected to the server, so nothing was sent. Try again once it is back.',
+		'disconnected',
+	);
+
+/** Subscribes with a callback, which stalls the event loop less than an iterator. Returns the way to stop. */
+export function listen(
+	nc: NatsConnection,
+	subject: string,
+	onMessage: (message: Message) => void,
+	onDenied?: (failure: Failure) => void,
+): () => void {
+	const subscription = nc.subscribe(subject, {
+		callback(error, message) {
+			if (error) onDenied?.(denial('subscription', subject));
+			else callApart(onMessage, readMessage(message));
+		},
+	});
+	return () => subscription.unsubscribe();
+}
+
+type Outgoing = {readonly data?: Uint8Array; readonly headers?: Readonly<Record<string, string>>};
+
+/** Publishes with a private reply subject, and hears what comes back until the returned function is called. */
+export function exchange(
+	nc: NatsConnection,
+	subject: string,
+	outgoing: Outgoing,
+	onMessage: (message: Message) => void,
+	onDenied: (failure: Failure) => void,
+): () => void {
+	const state = ConnectionState.of(nc);
+	if (!state.canSend) throw disconnected();
+	const reply = newInbox(nc);
+	const unsubscribe = listen(nc, reply, onMessage, onDenied);
+	const unwatch = state.on(event => {
+		const isOurs = event.type === 'denied' && event.operation === 'publish' && event.subject === subject;
+		if (isOurs) onDenied(denial('publish', subject));
+	});
+	const stop = (): void => {
+		unsubscribe();
+		unwatch();
+	};
+
+	try {
+		nc.publish(subject, outgoing.data, {reply, headers: outgoing.headers && toNatsHeaders(outgoing.headers)});
+	} catch (error) {
+		stop();
+		throw error;
+	}
+
+	return stop;
+}
+
+/** One reply, which may be a no-responders status, or nothing in time. Rejects if denied or disconnected. */
+export function request(
+	nc: NatsConnection,
+	subject: string,
+	options: Outgoing & {readonly timeoutMs: number},
+): Promise<Message | undefined> {
+	return new Promise((resolve, reject) => {
+		const finish = (result?: Message | Failure): void => {
+			clearTimeout(timer);
+			stop();
+			if (result instanceof Failure) reject(result);
+			else resolve(result);
+		};
+
+		const stop = exchange(nc, subject, options, finish, finish);
+		const timer = setTimeout(finish, options.timeoutMs);
+	});
+}

@@ -1,0 +1,58 @@
+import {Failure} from '../protocol/failure.js';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** Each of these outranks its `NATS_*` variable, which outranks the NATS CLI context. */
+export type ConnectOptions = {
+	/** One URL, or several with commas between them. */
+	readonly server?: string;
+	/** A context's name, or the path of its JSON file. */
+	readonly context?: string;
+	readonly noContext?: boolean;
+	/** The path of a creds file. */
+	readonly creds?: string;
+	/** The path of a seed file. */
+	readonly nkey?: string;
+	readonly user?: string;
+	readonly password?: string;
+	readonly token?: string;
+	readonly tlscert?: string;
+	readonly tlskey?: string;
+	readonly tlsca?: string;
+	readonly tlsfirst?: boolean;
+	readonly inboxPrefix?: string;
+	/** The account to sign as, for servers that cannot tell. */
+	readonly account?: string;
+	/** Unset, a connection signs whenever it can. `signed` makes it an error not to. */
+	readonly senderIdentity?: 'off' | 'signed';
+	/** The client name that the server's monitoring shows. */
+	readonly name?: string;
+	/** The default is `process.env`. */
+	readonly env?: Env;
+};
+
+/** What one source says: the flags, the variables or a context. */
+export type Layer = Pick<
+	ConnectOptions,
+	| 'server'
+	| 'creds'
+	| 'nkey'
+	| 'user'
+	| 'password'
+	| 'token'
+	| 'tlscert'
+	| 'tlskey'
+	| 'tlsca'
+	| 'tlsfirst'
+	| 'inboxPrefix'
+> & {
+	readonly jwt?: string;
+	readonly seed?: string;
+	/** Only a context's values may be references such as `env://NAME`, or paths with `$VAR` in them. */
+	readonly contextName?: string;
+};
+
+export function parseSenderIdentity(value: unknown, source: string): ConnectOptions['senderIdentity'] {
+	if (value === undefined || value === 'off' || value === 'signed') return value;
+	throw new Failure('invalid', `${source} must be "off" or "signed".`);
+}

@@ -1,0 +1,107 @@
+import {type Identity, isOwnAccount} from '../identity/agent-id.js';
+import {Failure} from '../protocol/failure.js';
+import {findContext} from './context.js';
+import {shown} from './files.js';
+import {type Login, type LoginLayer, resolveLogin} from './login.js';
+import {type ConnectOptions, type Env, type Layer, parseSenderIdentity} from './options.js';
+import {resolveTls, type Tls} from './tls.js';
+import {defaultServer, parseServers} from './urls.js';
+
+/** Everything needed to connect, with every file already read. Logging it shows no secret. */
+export type Settings = {
+	readonly servers: string[];
+	readonly contextName?: string;
+	/** Tells logins apart: a user NKEY, a user name, a token's hash, or nothing. */
+	readonly principal: string;
+	readonly identity?: Identity;
+	/** Set only if a flag or variable set it. */
+	readonly senderIdentity?: 'off' | 'signed';
+	readonly login: Login;
+	readonly tls?: Tls;
+	readonly inboxPrefix?: string;
+	readonly name?: string;
+};
+
+const variablesLayer = (env: Env): Layer => ({
+	server: env.NATS_URL,
+	user: env.NATS_USER,
+	password: env.NATS_PASSWORD,
+	token: env.NATS_TOKEN,
+	// Agents put NATS_NKEY_SEED_FILE before creds, and the NATS CLI puts NATS_NKEY after.
+	creds: env.NATS_NKEY_SEED_FILE ? undefined : env.NATS_CREDS || env.NATS_CREDENTIALS,
+	nkey: env.NATS_NKEY_SEED_FILE || env.NATS_NKEY,
+	jwt: env.NATS_JWT,
+	seed: env.NATS_SEED,
+	tlscert: env.NATS_CERT,
+	tlskey: env.NATS_KEY,
+	tlsca: env.NATS_CA,
+});
+
+/** The context's layer, unless it is merely selected and we are bound for a server that it does not list. */
+function contextLayer(options: ConnectOptions, env: Env): Layer | undefined {
+	const context = findContext(options, env);
+	if (!context) return undefined;
+	const {layer, isNamed, unsupported} = context;
+	const chosen = options.server || env.NATS_URL;
+	if (chosen && !isNamed && !listsAll(layer, chosen)) return undefined;
+	if (unsupported.length === 0) return layer;
+	throw new Failure(
+		'invalid',
+		`Context ${shown(layer.contextName ?? '')} sets ${unsupported.join(' and ')}, which is not supported. Use a context without it, or --no-context.`,
+	);
+}
+
+/** The hosts that a layer lists. One whose URL we cannot use lists none. */
+function hostsOf({server}: Layer): readonly string[] {
+	try {
+		return parseServers(server || defaultServer).hosts;
+	} catch {
+		return [];
+	}
+}
+
+const listsAll = (layer: Layer, servers: string): boolean =>
+	parseServers(servers).hosts.every(host => hostsOf(layer).includes(host));
+
+export function resolveSettings(options: ConnectOptions = {}): Settings {
+	const {env = process.env, account, name} = options;
+	if (env.NATS_SOCKS_PROXY) {
+		throw new Failure(
+			'invalid',
+			'NATS_SOCKS_PROXY is set, but proxies are not supported. Unset it to connect directly.',
+		);
+	}
+
+	if (account !== undefined && !isOwnAccount(account)) {
+		throw new Failure('invalid', '--account must be an account NKEY, $G, or up to 64 letters, digits, "-" and "_".');
+	}
+
+	const senderIdentity =
+		parseSenderIdentity(options.senderIdentity, 'senderIdentity') ??
+		parseSenderIdentity(env.NATS_SENDER_IDENTITY || undefined, 'NATS_SENDER_IDENTITY');
+	const context = contextLayer(options, env);
+	const sources: Layer[] = [options, variablesLayer(env), context ?? {}];
+	const chosen = sources.find(layer => layer.server)?.server ?? defaultServer;
+	// What a URL holds besides its address, credentials and a demand for TLS, is for that address only.
+	const urls = sources.map(layer => (layer.server && listsAll(layer, chosen) ? parseServers(layer.server) : undefined));
+	const layers = sources.map((layer, index): LoginLayer => ({...layer, urlLogin: urls[index]?.login}));
+	const isTlsDemanded = urls.some(servers => servers?.urls.some(url => url.startsWith('tls:')));
+
+	const inboxPrefix = layers.find(layer => layer.inboxPrefix)?.inboxPrefix;
+	if (inboxPrefix && !/^[^\s.*>]+(?:\.[^\s.*>]+)*$/.test(inboxPrefix)) {
+		throw new Failure('invalid', 'The inbox prefix must be a subject with no wildcards, such as _INBOX_alice.');
+	}
+
+	const login = resolveLogin(layers, env);
+	return {
+		servers: parseServers(chosen).urls,
+		contextName: context?.contextName,
+		principal: login.principal,
+		identity: login.signer && senderIdentity !== 'off' ? {signer: login.signer, account} : undefined,
+		senderIdentity,
+		login,
+		tls: resolveTls(layers, isTlsDemanded, env),
+		inboxPrefix,
+		name,
+	};
+}

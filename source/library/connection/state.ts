@@ -1,0 +1,120 @@
+import type {NatsConnection, NatsConnectionImpl, PermissionViolationError} from '@nats-io/transport-node';
+
+export type ConnectionEvent =
+	| {readonly type: 'down' | 'up' | 'closed'}
+	| {readonly type: 'denied'; readonly operation: 'publish' | 'subscription'; readonly subject: string}
+	| {readonly type: 'error'; readonly error: Error};
+
+const downStatuses = ['disconnect', 'staleConnection', 'forceReconnect', 'reconnecting'];
+
+// By name, since a user's own copy of nats.js has classes of its own.
+const isDenial = (error: Error): error is PermissionViolationError => error.name === 'PermissionViolationError';
+
+/** Rethrows apart from the loop that called, so that one faulty listener cannot leave a whole connection deaf. */
+export function callApart<T>(listener: (value: T) => void, value: T): void {
+	try {
+		listener(value);
+	} catch (error) {
+		queueMicrotask(() => {
+			throw error;
+		});
+	}
+}
+
+const states = new WeakMap<NatsConnection, ConnectionState>();
+
+/**
+ * Whether a connection is up. nats.js takes a publish during an outage without complaint, and then drops it or sends
+ * it late, so everything that must arrive checks here first.
+ */
+export class ConnectionState {
+	static of(nc: NatsConnection): ConnectionState {
+		let state = states.get(nc);
+		if (!state) {
+			state = new ConnectionState(nc);
+			states.set(nc, state);
+		}
+
+		return state;
+	}
+
+	isUp: boolean;
+	/** Counts outages, so that comparing two readings tells whether one came between them. */
+	outages = 0;
+	readonly #listeners = new Set<(event: ConnectionEvent) => void>();
+	#maxPayload: number;
+
+	private constructor(private readonly nc: NatsConnection) {
+		// A user's own connection may come to us in the middle of an outage.
+		this.isUp = !nc.isClosed() && (nc as Partial<NatsConnectionImpl>).protocol?.connected !== false;
+		this.#maxPayload = nc.info?.max_payload ?? 1024 * 1024;
+		void this.#follow();
+		void nc.closed().then(() => {
+			this.#setUp(false);
+			this.#emit({type: 'closed'});
+		});
+	}
+
+	/** The server's limit. nats.js forgets it during an outage, so the last one known stands in. */
+	get maxPayload(): number {
+		this.#maxPayload = this.nc.info?.max_payload ?? this.#maxPayload;
+		return this.#maxPayload;
+	}
+
+	/** Closed or draining, which unlike an outage is for good. */
+	get isEnding(): boolean {
+		return this.nc.isClosed() || this.nc.isDraining();
+	}
+
+	get canSend(): boolean {
+		return this.isUp && !this.isEnding;
+	}
+
+	/** Returns the function that stops listening. */
+	on(listener: (event: ConnectionEvent) => void): () => void {
+		this.#listeners.add(listener);
+		return () => this.#listeners.delete(listener);
+	}
+
+	/** Whether the server has everything published so far. False if the link broke before it said so. */
+	confirm(): Promise<boolean> {
+		if (!this.isUp) return Promise.resolve(false);
+		return new Promise(resolve => {
+			const settle = (isConfirmed: boolean): void => {
+				stop();
+				resolve(isConfirmed);
+			};
+
+			const stop = this.on(event => event.type === 'down' && settle(false));
+			this.nc.flush().then(
+				() => settle(true),
+				() => settle(false),
+			);
+		});
+	}
+
+	async #follow(): Promise<void> {
+		for await (const status of this.nc.status()) {
+			if (downStatuses.includes(status.type)) this.#setUp(false);
+			else if (status.type === 'reconnect') this.#setUp(true);
+			else if (status.type === 'error') this.#report(status.error);
+		}
+	}
+
+	#report(error: Error): void {
+		if (isDenial(error)) {
+			this.#emit({type: 'denied', operation: error.operation, subject: error.subject});
+		} else this.#emit({type: 'error', error});
+	}
+
+	#setUp(isUp: boolean): void {
+		if (isUp === this.isUp) return;
+		this.isUp = isUp;
+		if (!isUp) this.outages++;
+		this.#emit({type: isUp ? 'up' : 'down'});
+	}
+
+	#emit(event: ConnectionEvent): void {
+		for (const listener of [...this.#listeners]) callApart(listener, event);
+	}
+}

@@ -1,0 +1,70 @@
+/**
+ * - `agent`: the agent answered with an error.
+ * - `invalid`: a bad setting, file or request. Nothing was sent.
+ * - `unreachable`: the server or the agent cannot be reached.
+ * - `incomplete`: a reply began, or may have, and did not arrive whole.
+ */
+export type FailureKind = 'agent' | 'invalid' | 'unreachable' | 'incomplete';
+
+/**
+ * Why, where a caller may want to act on it. Never test a message.
+ * - `no server`: nothing at the address speaks NATS. `login`: the server refused the login.
+ * - `disconnected`: the connection is down, so nothing was sent. `denied`: the server refused a subject.
+ * - `no responders`: nobody listens on the agent's subject. `stopped`: we stopped listening.
+ */
+export type FailureReason = 'no server' | 'login' | 'disconnected' | 'denied' | 'no responders' | 'stopped';
+
+/** An expected failure. Its message is written for a person, names the remedy and holds no secret. */
+export class Failure extends Error {
+	override readonly name: string = 'Failure';
+
+	constructor(
+		readonly kind: FailureKind,
+		message: string,
+		readonly reason?: FailureReason,
+	) {
+		super(message);
+	}
+}
+
+/** The error that an agent ended its reply with (§9). Its text is the agent's, so treat it as untrusted. */
+export class AgentError extends Failure {
+	override readonly name = 'AgentError';
+
+	constructor(
+		readonly code: number,
+		readonly description: string,
+		/** The error's JSON body, with extras such as `retry_after_s`. */
+		readonly details: Readonly<Record<string, unknown>> = {},
+	) {
+		super('agent', `error ${code}: ${description}`);
+	}
+}
+
+/** The codes that §9 allows an agent. */
+export type ErrorCode = 400 | 401 | 403 | 404 | 409 | 429 | 500;
+
+/** Thrown by a host to refuse a request. Unlike any other exception's, its text goes to the caller. */
+export class RequestRejectedError extends Error {
+	override readonly name: string = 'RequestRejectedError';
+
+	constructor(
+		readonly code: ErrorCode,
+		message: string,
+		/** Extras for the error's JSON body, such as `retry_after_s`. */
+		readonly details: Readonly<Record<string, unknown>> = {},
+	) {
+		super(message);
+	}
+}
+
+/** A message that breaks the wire format. */
+export class ProtocolError extends RequestRejectedError {
+	override readonly name = 'ProtocolError';
+
+	constructor(message: string) {
+		super(400, message);
+	}
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,211 @@
+import {mkdirSync, writeFileSync} from 'node:fs';
+import path from 'node:path';
+import {inspect} from 'node:util';
+import fc from 'fast-check';
+import meow from 'meow';
+import {describe, expect, test} from 'vitest';
+import {connectionFlags, connectionHelp, optionsFromFlags} from '../../../source/cli/arguments/connection-flags.js';
+import {parseContext} from '../../../source/library/connection/context.js';
+import type {ConnectOptions} from '../../../source/library/connection/options.js';
+import {resolveSettings} from '../../../source/library/connection/settings.js';
+import {Failure} from '../../../source/library/protocol/failure.js';
+import {temporaryFolder} from '../../support/cleanup.js';
+import {check} from '../../support/property.js';
+import {credsText, newOperator, newUser, temporaryFile} from '../../support/secure-servers.js';
+
+// Nothing here connects: these tests read the settings only.
+
+/** A home folder whose selected context is `prod`. */
+function homeWith(context: object | string) {
+	const home = temporaryFolder();
+	const folder = path.join(home, '.config/nats');
+	mkdirSync(path.join(folder, 'context'), {recursive: true});
+	writeFileSync(path.join(folder, 'context.txt'), 'prod\r\n');
+	writeFileSync(
+		path.join(folder, 'context/prod.json'),
+		typeof context === 'string' ? context : JSON.stringify(context),
+	);
+	return home;
+}
+
+const resolve = (context: object | string, options: ConnectOptions = {}) =>
+	resolveSettings({...options, env: {HOME: homeWith(context), ...options.env}});
+const sent = (...args: Parameters<typeof resolve>) => resolve(...args).login.answer('nonce');
+const prod = {url: 'nats://prod.test', user: 'alice', password: 'hunter2'};
+
+function refusal(...args: Parameters<typeof resolve>): string {
+	try {
+		resolve(...args);
+	} catch (error) {
+		expect(error).toMatchObject({kind: 'invalid'});
+		return inspect(error);
+	}
+
+	throw new Error('The settings were accepted');
+}
+
+describe('precedence', () => {
+	test('is flag, variable, context, default', () => {
+		const env = {NATS_URL: 'b.test:2'};
+		expect(resolve(prod, {server: 'a.test:1, tls://[::1]', env}).servers).toEqual([
+			'nats://a.test:1',
+			'tls://[::1]:4222',
+		]);
+		expect(resolve(prod, {env}).servers).toEqual(['nats://b.test:2']);
+		expect(resolve(prod)).toMatchObject({servers: ['nats://prod.test:4222'], contextName: 'prod', principal: 'alice'});
+		expect(resolve(prod, {noContext: true})).toMatchObject({servers: ['nats://127.0.0.1:4222'], principal: ''});
+	});
+
+	test('gives the login to the highest layer that names one', () => {
+		const {nkey, user} = newUser();
+		expect(sent(prod, {nkey, env: {NATS_TOKEN: 't'}})).toEqual({user: '', nkey: user, sig: expect.any(String)});
+		expect(sent(prod, {env: {NATS_TOKEN: 't'}})).toEqual({user: '', auth_token: 't'});
+		expect(sent(prod, {env: {NATS_NKEY_SEED_FILE: nkey, NATS_CREDS: 'missing'}}).nkey).toBe(user);
+	});
+
+	test("takes a password from another layer, but never another user's", () => {
+		expect(sent(prod, {password: 'new'})).toEqual({user: 'alice', pass: 'new'});
+		expect(sent(prod, {user: 'bob', env: {NATS_PASSWORD: 'p'}})).toEqual({user: 'bob', pass: 'p'});
+		expect(sent(prod, {user: 'bob'})).toEqual({user: '', auth_token: 'bob'});
+	});
+
+	test('a selected context lends nothing to another server, and a named one does', () => {
+		const server = 'other.test';
+		const context = {...prod, cert: 'missing', key: 'missing'};
+		for (const options of [
+			{server},
+			{env: {NATS_URL: server}},
+			{server: `prod.test,${server}`},
+			{server: 'prod.test:1'},
+		]) {
+			expect(resolve(context, options)).toMatchObject({principal: '', tls: undefined, contextName: undefined});
+		}
+
+		for (const options of [
+			{server: 'PROD.test:4222'},
+			{server, context: 'prod'},
+			{server, env: {NATS_CONTEXT: 'prod'}},
+		]) {
+			expect(sent(prod, options).pass).toBe('hunter2');
+		}
+	});
+
+	test("a URL's credentials and TLS go with its address", () => {
+		const context = {url: 'tls://alice:p%40ss@prod.test'};
+		expect(sent(context, {server: 'prod.test'})).toEqual({user: 'alice', pass: 'p@ss'});
+		expect(resolve(context, {server: 'prod.test'}).tls).toBeDefined();
+		expect(sent(context, {server: 'other.test', context: 'prod'})).toEqual({user: ''});
+	});
+});
+
+describe('contexts', () => {
+	test('are found by XDG_CONFIG_HOME or by path, with a BOM or without', () => {
+		const XDG_CONFIG_HOME = path.join(homeWith(prod), '.config');
+		expect(resolve({}, {env: {XDG_CONFIG_HOME}}).principal).toBe('alice');
+		const context = temporaryFile(`\ufeff${JSON.stringify(prod)}`, 'mine.JSON');
+		expect(resolve({}, {context})).toMatchObject({contextName: 'mine', principal: 'alice'});
+		for (const name of ['nope', '../context/prod']) expect(refusal(prod, {context: name})).toContain('no context');
+	});
+
+	test('expand paths and references', () => {
+		const {nkey, seed, user} = newUser();
+		const env = {HOME: path.dirname(nkey), KEYS: path.dirname(nkey), SEED: seed};
+		const embedded = `data:;base64,${btoa(seed)}`;
+		const paths = ['~/user.nk', '$KEYS/user.nk', `file://${nkey}`, 'env://SEED', embedded].map(nkey => ({nkey}));
+		for (const fields of [...paths, {user_seed: seed}, {user_seed: 'env://SEED'}]) {
+			expect(resolve({}, {context: temporaryFile(JSON.stringify(fields), 'c.json'), env}).principal).toBe(user);
+		}
+
+		expect(refusal({nkey: '$UNSET/user.nk'})).toContain('UNSET');
+	});
+
+	test('honour tls_first alone', () => expect(resolve({tls_first: true}).tls?.isFirst).toBe(true));
+
+	test.each([
+		[{socks_proxy: 'socks5://hunter2@proxy.test'}, 'socks_proxy'],
+		[{nsc: 'nsc://a/b/c'}, 'nsc'],
+		[{windows_cert_store: 'user'}, 'windows_cert_store'],
+		[{creds: 'op://vault/hunter2'}, 'op://'],
+		[{token: 'op://vault/hunter2'}, 'op://'],
+		[{url: 'wss://hunter2@prod.test'}, 'WebSocket'],
+		[{url: 'nats://alice:hunter2@prod.test:port'}, 'malformed'],
+		[{url: 'nats://alice:12/hunter2@prod.test'}, 'malformed'],
+		[{url: 'nats://a:hunter2@a.test,nats://b:hunter2@b.test'}, 'different credentials'],
+		[{password: ['hunter2']}, '"password"'],
+		[{inbox_prefix: 'a.>'}, 'inbox prefix'],
+		['{"password": hunter2}', 'damaged'],
+	])('refuse %j by name, without the secret', (context, words) => {
+		expect(refusal(context)).toContain(words);
+		expect(refusal(context)).not.toContain('hunter2');
+	});
+
+	test('either parse or fail with a Failure', () => {
+		const field = fc.constantFrom('url', 'user', 'creds', 'tls_first', 'nsc', '__proto__', 'other');
+		const text = fc.oneof(fc.string(), fc.json(), fc.dictionary(field, fc.jsonValue()).map(JSON.stringify as never));
+		check(
+			fc.property(text, source => {
+				try {
+					return Object.values(parseContext(String(source), 'c').layer).every(value => typeof value !== 'object');
+				} catch (error) {
+					return error instanceof Failure;
+				}
+			}),
+		);
+	});
+});
+
+describe('secrets', () => {
+	test('creds work with CRLF, and must hold one user', async () => {
+		const {jwt, seed, user, nkey} = await (await newOperator()).issue();
+		const creds = temporaryFile(`\ufeff\r\n${credsText(jwt, seed).replaceAll('\n', '\r\n').trim()}`);
+		expect(sent({}, {creds})).toMatchObject({jwt, nkey: user});
+		expect(refusal({}, {creds: temporaryFile(credsText(jwt, newUser().seed))})).toContain('another user');
+		expect(refusal({}, {creds: nkey})).toContain('--nkey');
+	});
+
+	test('a damaged file is named and never printed', () => {
+		const {seed} = newUser();
+		const nkey = temporaryFile(seed.slice(0, -1));
+		expect(refusal({}, {nkey})).toContain(nkey);
+		expect(refusal({}, {nkey: temporaryFile(Buffer.from(`\ufeff${seed}`, 'utf16le'))})).toContain('UTF-16');
+		for (const options of [{nkey}, {nkey: seed}, {creds: seed}, {tlsca: seed}, {context: seed}]) {
+			expect(refusal({}, options)).not.toContain(seed.slice(4, 20));
+		}
+	});
+
+	test('logging the settings shows none', () => {
+		const settings = [resolve(prod), resolve({url: 'hunter2@a.test'}), resolve({token: 'hunter2'})];
+		expect(inspect(settings, {depth: 9, showHidden: true}) + JSON.stringify(settings)).not.toContain('hunter2');
+		expect(resolve({token: 'a'}).principal).not.toBe(resolve({token: 'b'}).principal);
+	});
+});
+
+test('bad variables and accounts are refused by name', () => {
+	expect(refusal({}, {env: {NATS_SOCKS_PROXY: 'proxy.test'}})).toContain('NATS_SOCKS_PROXY');
+	expect(refusal({}, {env: {NATS_SENDER_IDENTITY: 'on'}})).toContain('NATS_SENDER_IDENTITY');
+	expect(refusal({}, {account: 'a.b'})).toContain('--account');
+});
+
+describe('flags', () => {
+	const parse = (...argv: string[]) =>
+		optionsFromFlags(meow({importMeta: import.meta, argv, flags: connectionFlags, allowUnknownFlags: false}).flags);
+
+	test('become options', () => {
+		expect(parse()).toEqual({});
+		const options = {server: 'a', inboxPrefix: 'b', tlsfirst: true, password: '007', context: 'c'};
+		expect(parse(...'-s a --inbox-prefix b --tlsfirst --password 007 --context c'.split(' '))).toEqual(options);
+		expect(parse('--no-context')).toEqual({noContext: true});
+		expect(parse('--context', 'a', '--no-context').noContext).toBe(true);
+	});
+
+	test('need good values', () => {
+		expect(() => parse('--server', '')).toThrow('--server needs a value');
+		expect(() => parse('--sender-identity', 'on')).toThrow('"off" or "signed"');
+	});
+
+	test('are all in the help', () => {
+		for (const name of Object.keys(connectionFlags)) {
+			expect(connectionHelp).toContain(`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} `);
+		}
+	});
+});
