@@ -95,7 +95,7 @@ export class Program {
 	#paint(): void {
 		if (!this.#ticker) return;
 		const {app} = this;
-		app.settle();
+		app.update();
 		clearTimeout(this.#frame);
 		this.#frame = undefined;
 		this.#paintedAt = performance.now();

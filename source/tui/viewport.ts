@@ -3,8 +3,16 @@ import {plain} from './text/style.js';
 
 export type Document = {
 	blocks(): readonly Block[];
-	/** Puts more blocks before the first. False when there are none. */
-	loadOlder?(): boolean;
+	/** For a document of which only a part is in memory. */
+	readonly paging?: Paging;
+};
+
+export type Paging = {
+	readonly hasNewer: boolean;
+	/** Adds blocks before the first for -1, and after the last for 1. False when there are none. */
+	extend(direction: -1 | 1): boolean;
+	/** Loads the very start for -1, and the very end for 1. */
+	jump(direction: -1 | 1): void;
 };
 
 type Position = {readonly index: number; readonly row: number};
@@ -30,6 +38,11 @@ export class Viewport {
 		return this.#anchor === undefined && this.#goal === undefined;
 	}
 
+	/** The block at the top of the window, unless that is following the end. */
+	get heldBlock(): Block | undefined {
+		return this.#goal?.[0] ?? this.#anchor?.block;
+	}
+
 	get pageRows(): number {
 		return Math.max(1, this.#height - 2);
 	}
@@ -39,8 +52,6 @@ export class Viewport {
 		this.#height = height;
 		this.#blocks = this.document.blocks();
 		if (this.#goal) this.#reach(this.#goal);
-		// A short conversation fills the screen from its history.
-		while (!this.#anchor && isStart(this.#lastPage()) && this.#loadOlder());
 
 		const top = this.#top();
 		const rows: string[] = [];
@@ -56,28 +67,30 @@ export class Viewport {
 			}
 		}
 
+		this.hasMoreBelow ||= this.#hasNewer;
 		return rows;
 	}
 
 	follow(): void {
+		this.document.paging?.jump(1);
 		this.#anchor = undefined;
 		this.#goal = undefined;
 		this.#match = undefined;
 	}
 
-	/** Each call reads one more page of history. */
 	toTop(): void {
+		this.document.paging?.jump(-1);
 		this.#blocks = this.document.blocks();
-		if (this.#anchor && isStart(this.#top())) this.#loadOlder();
 		this.#anchor = this.#anchorAt({index: 0, row: 0});
 	}
 
 	scroll(rows: number): void {
 		this.#blocks = this.document.blocks();
 		const from = this.#anchorAt(this.#top());
-		while (rows < 0 && isStart(this.#move(this.#resolve(from), rows)) && this.#loadOlder());
-		const to = this.#move(this.#resolve(from), rows);
-		this.#anchor = isBefore(to, this.#lastPage()) ? this.#anchorAt(to) : undefined;
+		const to = (): Position => this.#move(this.#resolve(from), rows);
+		while (rows < 0 && isStart(to()) && this.#extend(-1));
+		while (!isBefore(to(), this.#lastPage()) && this.#extend(1));
+		this.#anchor = isBefore(to(), this.#lastPage()) ? this.#anchorAt(to()) : undefined;
 	}
 
 	/** Holds these blocks in view from the next paint on, starting with their first row if they do not all fit. */
@@ -85,36 +98,45 @@ export class Viewport {
 		this.#goal = blocks;
 	}
 
-	/** Goes to the next row with this text, upwards for -1. A new search starts from the bottom of the window. */
-	find(needle: string, direction: -1 | 1, {isNew = false} = {}): boolean {
+	/**
+	 * Goes to the next row with this text among the blocks in memory, upwards for -1. It starts at the last match, at
+	 * the bottom of the window, or with a given block.
+	 */
+	find(needle: string, direction: -1 | 1, start: 'match' | 'window' | Block): boolean {
 		this.#blocks = this.document.blocks();
-		const from = (!isNew && this.#match) || this.#anchorAt(this.#move(this.#top(), this.#height));
-		do {
-			const found = this.#search(needle.toLowerCase(), this.#resolve(from), direction);
-			if (!found) continue;
-			this.#match = this.#anchorAt(found);
-			this.#anchor = this.#anchorAt(this.#move(found, -Math.floor(this.#height / 3)));
-			return true;
-		} while (direction < 0 && this.#loadOlder());
-		return false;
-	}
+		let from = this.#move(this.#top(), this.#height);
+		if (start === 'match' && this.#match && this.#blocks.includes(this.#match.block as Block)) {
+			from = this.#resolve(this.#match);
+		} else if (typeof start === 'object') from = {index: this.#blocks.indexOf(start), row: -direction * Infinity};
 
-	#search(needle: string, from: Position, direction: -1 | 1): Position | undefined {
-		const start = Math.min(from.index, this.#blocks.length - 1);
-		for (let index = start; index >= 0 && index < this.#blocks.length; index += direction) {
-			// The source rules out most blocks without rendering them. Short live ones have none.
-			const source = this.#blocks[index]?.source.toLowerCase();
-			if (source && !source.includes(needle)) continue;
-			const hits = this.#rows(index).flatMap((row, at) => (plain(row).toLowerCase().includes(needle) ? at : []));
-			// A match that wraps is on no single row, so its block stands for it.
-			const ahead = (hits.length === 0 && source ? [0] : hits).filter(
+		const first = Math.min(from.index, this.#blocks.length - 1);
+		for (let index = first; index >= 0 && index < this.#blocks.length; index += direction) {
+			const ahead = this.rowsWith(needle, this.#blocks[index] as Block).filter(
 				row => index !== from.index || (row - from.row) * direction > 0,
 			);
 			const row = ahead.at(direction < 0 ? -1 : 0);
-			if (row !== undefined) return {index, row};
+			if (row === undefined) continue;
+			this.#match = this.#anchorAt({index, row});
+			this.#anchor = this.#anchorAt(this.#move({index, row}, -Math.floor(this.#height / 3)));
+			return true;
 		}
 
-		return undefined;
+		return false;
+	}
+
+	/** The rows of a block that hold this text, in any case. */
+	rowsWith(needle: string, block: Block): number[] {
+		const wanted = needle.toLowerCase();
+		// The source rules out most blocks without rendering them. Short live ones have none.
+		const source = block.source.toLowerCase();
+		if (source && !source.includes(wanted)) return [];
+		const hits = block.rows(this.#width).flatMap((row, at) => (plain(row).toLowerCase().includes(wanted) ? at : []));
+		// A match that wraps is on no single row, so its block stands for it.
+		return hits.length === 0 && source ? [0] : hits;
+	}
+
+	get #hasNewer(): boolean {
+		return this.document.paging?.hasNewer ?? false;
 	}
 
 	#reach(goal: readonly Block[]): void {
@@ -125,8 +147,8 @@ export class Viewport {
 		this.#anchor = this.#anchorAt(isBefore(endingAtBottom, first) ? endingAtBottom : first);
 	}
 
-	#loadOlder(): boolean {
-		if (!this.document.loadOlder?.()) return false;
+	#extend(direction: -1 | 1): boolean {
+		if (!this.document.paging?.extend(direction)) return false;
 		this.#blocks = this.document.blocks();
 		return true;
 	}

@@ -46,18 +46,11 @@ test('renders only the blocks near the window', () => {
 	expect(rendered.size).toBe(10);
 });
 
-test('a search reads on into history, and finds a match that wraps', () => {
-	const older = [textBlocks('an old needle in hay')];
-	let blocks = textBlocks(numbered(0, 50).join('\n'));
-	const loadOlder = () => {
-		const page = older.pop();
-		blocks = [...(page ?? []), ...blocks];
-		return page !== undefined;
-	};
-
-	const viewport = new Viewport({blocks: () => blocks, loadOlder});
+test('a search finds a match that wraps, once', () => {
+	const blocks = [...textBlocks('an old needle'), ...textBlocks('new\n'.repeat(20))];
+	const viewport = new Viewport({blocks: () => blocks});
 	viewport.window(8, 5);
-	expect(viewport.find('OLD NEEDLE', -1, {isNew: true})).toBe(true);
+	expect(viewport.find('OLD NEEDLE', -1, 'window')).toBe(true);
 	expect(viewport.window(8, 5)[0]).toBe('an old ');
-	expect(viewport.find('old needle', -1)).toBe(false);
+	expect(viewport.find('old needle', -1, 'match')).toBe(false);
 });

@@ -1,4 +1,4 @@
-import type {HostSettings} from '../../console/state/host-settings.js';
+import type {HostSettings} from '../../core/inbox/host-settings.js';
 import {maskSeeds} from '../../core/text/secrets.js';
 import type {Env} from '../../library/connection/options.js';
 import {isUserKey} from '../../library/identity/keys.js';

@@ -1,7 +1,7 @@
 import {constants} from 'node:os';
 import {setFlagsFromString} from 'node:v8';
 import {Program} from '../../console/program.js';
-import type {HostSettings} from '../../console/state/host-settings.js';
+import type {HostSettings} from '../../core/inbox/host-settings.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 

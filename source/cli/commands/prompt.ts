@@ -1,24 +1,23 @@
-import {checkFilesFit, type FileToSend, inspectFile, readFiles} from '../../core/files/attachments.js';
+import {type BusConnection, track} from '../../core/bus/bus.js';
+import {agentFor, findRecipient, TargetFailure} from '../../core/bus/targets.js';
+import {Call} from '../../core/calls/call.js';
+import {fileLimit, sendPrompt} from '../../core/calls/source.js';
+import {checkFilesFit, type FileToSend, inspectFile} from '../../core/files/attachments.js';
 import {prepareFolder} from '../../core/files/save.js';
-import {prompt} from '../../library/caller/prompt.js';
-import {checkAttachmentsOk, payloadLimit, promptEndpointOf} from '../../library/caller/request.js';
-import {Tracker} from '../../library/caller/tracker.js';
-import type {Connection} from '../../library/connection/connect.js';
-import type {Message} from '../../library/connection/messages.js';
-import {speaksOurVersion} from '../../library/protocol/agent.js';
-import {decodeChunk} from '../../library/protocol/chunks.js';
+import {payloadLimit, promptEndpointOf} from '../../library/caller/request.js';
+import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {type ScriptOptions, withConnection} from '../script/connection.js';
+import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
 import {note} from '../script/output.js';
-import {follow} from './prompt/follow.js';
+import {present} from './prompt/present.js';
 import {Reporter} from './prompt/reporter.js';
-import {readPrompt} from './prompt/stdin.js';
-import {findTarget} from './prompt/target.js';
+import {PromptInput} from './prompt/stdin.js';
 
 export type PromptCommandOptions = ScriptOptions & {
 	readonly target: string;
-	/** Read from stdin if missing. */
+	/** Stdin alone is the prompt if this is missing, or `-`. */
 	readonly text?: string;
+	readonly readsStdin?: boolean;
 	readonly attach: readonly string[];
 	readonly saveTo?: string;
 	readonly answer?: string;
@@ -26,44 +25,49 @@ export type PromptCommandOptions = ScriptOptions & {
 	readonly idleTimeoutSeconds?: number;
 };
 
-type Job = PromptCommandOptions & {readonly files: readonly FileToSend[]; readonly reporter: Reporter};
+type Job = PromptCommandOptions & {
+	readonly files: readonly FileToSend[];
+	readonly input: PromptInput;
+	readonly reporter: Reporter;
+};
 
-async function converse(nc: Connection, tracker: Tracker, job: Job): Promise<void> {
-	const {files, expect, idleTimeoutSeconds} = job;
-	const agent = await findTarget(nc, tracker, job.target);
-	const {subject} = promptEndpointOf(agent);
+async function findAgent(connection: BusConnection, target: string): Promise<Agent> {
+	const {nc, tracker} = connection;
+	try {
+		return agentFor(tracker, await findRecipient(connection, target));
+	} catch (error) {
+		if (!(error instanceof TargetFailure) || error.matches > 0) throw error;
+		const {length} = tracker.instances;
+		throw new Failure(error.kind, `${length > 0 ? '' : `${error.message} `}${whyEmpty(nc, target, length)}`);
+	}
+}
+
+async function converse(connection: BusConnection, job: Job): Promise<void> {
+	const {nc, tracker} = connection;
+	const {files, input, idleTimeoutSeconds} = job;
+	const agent = await findAgent(connection, job.target);
+	promptEndpointOf(agent);
 	if (!speaksOurVersion(agent.metadata)) note('This agent speaks another protocol version, so it may misbehave.');
-	const limit = payloadLimit(nc, agent);
-	if (files.length > 0) checkAttachmentsOk(agent);
-	checkFilesFit(files, limit);
+	if (files.length > 0) checkFilesFit(files, fileLimit(connection, agent));
 	if (job.saveTo !== undefined) prepareFolder(job.saveTo);
-	const text = job.text ?? (await readPrompt(limit));
-
-	let hasHole = false;
-	const lookForHoles = (message: Message): void => {
-		hasHole ||= message.subject !== subject && decodeChunk(message).type === 'malformed';
-	};
+	const text = await input.read(payloadLimit(nc, agent));
 
 	// A missed ping proves a death only after one that was answered, so the first goes ahead of the prompt.
 	const [instance] = tracker.at(agent.address);
 	if (instance) tracker.ping(instance).catch(() => {});
-	const stream = await prompt(nc, agent, text, {
-		attachments: readFiles(files, limit),
-		idleTimeoutMs: idleTimeoutSeconds && idleTimeoutSeconds * 1000,
-		tracker,
-		onMessage: expect === undefined ? undefined : lookForHoles,
-	});
-	await follow(stream, job.reporter, {answer: job.answer, expect, isStdinUsed: job.text === undefined});
-	if (hasHole) throw new Failure('incomplete', 'Part of the reply was unreadable, so it cannot count as expected.');
+	const idleTimeoutMs = idleTimeoutSeconds && idleTimeoutSeconds * 1000;
+	const call = new Call(await sendPrompt(connection, agent, {text, files}, {idleTimeoutMs}));
+	await present(call, job.reporter, {...job, isStdinUsed: input.isUsed});
 }
 
 export async function runPrompt(options: PromptCommandOptions): Promise<number> {
 	const reporter = new Reporter(options);
 	try {
 		const files = options.attach.map(inspectFile);
+		const input = new PromptInput(options);
 		await withConnection(options.connect, nc => {
-			const tracker = new Tracker(nc);
-			return converse(nc, tracker, {...options, files, reporter}).finally(() => tracker.stop());
+			const connection = track(nc);
+			return converse(connection, {...options, files, input, reporter}).finally(() => connection.tracker.stop());
 		});
 	} catch (error) {
 		reporter.end(error);

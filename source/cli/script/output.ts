@@ -1,12 +1,12 @@
 import {fstatSync} from 'node:fs';
 import {safe} from '../../core/text/safe.js';
 import {maskSeeds} from '../../core/text/secrets.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
+import {Spool} from './spool.js';
 
-// NATS has no back-pressure, so what a slow reader has not taken yet piles up here.
-const maxUnreadBytes = 256 * 1024 * 1024;
 const invisible = /[\x7f-\x9f\p{Cf}\p{Zl}\p{Zp}]/gu;
 
+const stdout = new Spool(process.stdout);
 const lost = new AbortController();
 let failure: Failure | undefined;
 /** Who wrote the terminal's unfinished line. Anyone else starts a new one. */
@@ -39,7 +39,8 @@ function isOneLog(): boolean {
 
 function pipe(stream: NodeJS.WriteStream, text: string): void {
 	const isStdout = stream === process.stdout;
-	stream.write(!isStdout && isPipedLineOpen && isOneLog() ? `\n${text}` : text);
+	if (isStdout) stdout.write(text);
+	else stream.write(isPipedLineOpen && isOneLog() ? `\n${text}` : text);
 	isPipedLineOpen = isStdout && !text.endsWith('\n');
 }
 
@@ -53,10 +54,13 @@ function show(stream: NodeJS.WriteStream, text: string, writer?: typeof openLine
 /** Writes to stdout as it is, so remote text must be safe already. */
 export function print(text: string): void {
 	if (text === '' || lost.signal.aborted) return;
-	show(process.stdout, text, 'stdout');
-	if (process.stdout.writableLength <= maxUnreadBytes) return;
-	failure = new Failure('incomplete', 'Over 256 MB of output is still unread, so we stopped. Write it to a file.');
-	lost.abort();
+	try {
+		show(process.stdout, text, 'stdout');
+	} catch (error) {
+		const problem = `The reader is slow, and the rest cannot wait in a temporary file (${messageOf(error)}).`;
+		failure = new Failure('incomplete', `${problem} Check $TMPDIR, or write to a file.`);
+		lost.abort();
+	}
 }
 
 const escapeUnits = (text: string): string =>
@@ -87,6 +91,7 @@ export function dropLabel(isEntered: boolean): void {
 export async function flush(): Promise<Failure | undefined> {
 	if (openLine) (openLine === 'stdout' ? process.stdout : process.stderr).write('\n');
 	openLine = undefined;
+	if (!lost.signal.aborted) await stdout.emptied;
 	const streams = lost.signal.aborted ? [process.stderr] : [process.stdout, process.stderr];
 	await Promise.all(streams.map(stream => new Promise(resolve => stream.write('', resolve))));
 	// A stream reports its error only after it has called back.

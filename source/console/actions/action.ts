@@ -41,6 +41,8 @@ export type Action = {
 	readonly argument?: string;
 	/** Its word in the footer, in the scopes of its first binding. */
 	readonly hint?: string;
+	/** When false, the footer leaves it out although it works. */
+	isHinted?(context: Context): boolean;
 	/** When false, its key goes on to the next action or to the text. */
 	applies?(context: Context): boolean;
 	/** Why it cannot be done now. */
@@ -57,7 +59,7 @@ export const browsing: readonly Scope[] = [...lists, 'transcript'];
 /** Where a letter is part of a message. */
 export const writing: readonly Scope[] = ['composer', 'card'];
 export const panes: readonly Scope[] = [...browsing, ...writing];
-export const overlays: readonly Scope[] = ['page', 'palette', 'picker', 'field', 'confirm'];
+export const overlays: readonly Scope[] = ['page', 'palette', 'picker', 'field', 'confirm', 'no question'];
 export const anywhere: readonly Scope[] = [...panes, ...overlays];
 
 export const needsThread = ({app}: Context): string | false => !app.focus.thread && 'Select a conversation first.';

@@ -1,39 +1,58 @@
+import {seedMask} from '../../core/text/secrets.js';
 import {count} from '../../core/text/words.js';
 import type {App} from '../state/app.js';
+import {newEditor} from '../state/editor.js';
 import type {Waiting} from '../state/focus.js';
 import {type Action, anywhere, type Context, guardEnter, on, writing} from './action.js';
 import {dismissOverlay} from './overlays.js';
 import {rescueCommand} from './palette.js';
 
+/** Longer than it takes a person to notice a change and hold back their keys. */
+const noticeMs = 3000;
+
 /** Where in the waiting list the open card or request is, or -1. */
 const openIndex = ({focus, waiting}: App): number =>
-	waiting.findIndex(({thread, question}) => thread === focus.thread && question === focus.card);
+	waiting.findIndex(({thread, card}) => thread === focus.thread && card === focus.card);
 
-function justExpired({focus: {conversation: thread, card}}: App): Waiting | undefined {
-	const question = card ? undefined : thread?.justExpired;
-	return thread && question && {thread, question, since: question.since};
+/** What the person may be about to answer, not having seen that it is over. A second Ctrl+O goes on from it. */
+function justLapsed({focus, fleet, inbox}: App): Waiting[] {
+	const isRecent = (lapsedAt = -Infinity): boolean => performance.now() - lapsedAt < noticeMs;
+	const cards = [...fleet.conversations].flatMap(thread =>
+		thread.lastCards
+			.filter(({question}) => question.state === 'expired' && isRecent(question.lapsedAt))
+			.map(card => ({thread, card, since: card.question.since})),
+	);
+	const requests = inbox.threads.filter(({request}) => isRecent(request.lapsedAt));
+	const all: Waiting[] = [...cards, ...requests.map(thread => ({thread, since: thread.request.since}))];
+	return focus.hasOpenedToAnswer && all.some(({thread, card}) => thread === focus.thread && card === focus.card)
+		? []
+		: all;
 }
 
-/** Ctrl+O, y, Enter must go to what was on screen, whatever has arrived or expired since it was read. */
+/** Ctrl+O, y, Enter must go to what was on screen, whatever has arrived or lapsed since it was read. */
 function firstWaiting(app: App): Waiting | undefined {
 	const {focus, waiting} = app;
-	return (
-		waiting[openIndex(app)] ?? justExpired(app) ?? waiting.find(({thread}) => thread === focus.thread) ?? waiting[0]
-	);
+	const lapsed = justLapsed(app);
+	const isHere = ({thread}: Waiting): boolean => thread === focus.thread;
+	const [oldest] = [...lapsed, ...waiting].sort((a, b) => a.since - b.since);
+	return waiting[openIndex(app)] ?? lapsed.find(isHere) ?? waiting.find(isHere) ?? oldest;
 }
 
 function open(context: Context, item: Waiting | undefined): void {
 	const {app, before} = context;
-	if (!item) return;
-	const {thread, question} = item;
-	if (before.offersDraft && thread === app.focus.thread) question?.borrow(thread.draft);
+	const {focus} = app;
 	dismissOverlay(context);
-	if (!question || question !== app.focus.card) app.focus.open(thread, question);
-	else app.focus.pane = 'composer';
-}
+	if (!item) {
+		focus.overlay = {type: 'no question', editor: newEditor()};
+		return;
+	}
 
-const nothingWaits = ({app}: Context): string | false =>
-	app.waiting.length === 0 && 'No question or request needs you.';
+	const {thread, card} = item;
+	if (before.offersDraft && thread === focus.thread) card?.borrow(thread.draft);
+	if (!card || card !== focus.card) focus.open(thread, card);
+	focus.pane = 'composer';
+	focus.hasOpenedToAnswer = true;
+}
 
 function send(context: Context): void {
 	const {app, before, after} = context;
@@ -42,12 +61,14 @@ function send(context: Context): void {
 	if (performance.now() < (before.enterHeldUntil ?? 0)) {
 		guardEnter(context);
 		if (!draft?.isEmpty) notices.say('Enter seems to be held down, so nothing was sent. Let go, then press it again.');
-	} else if (!card && focus.conversation?.questions.length) {
+	} else if (!card && focus.conversation?.cards.length) {
 		after.offersDraft = true;
 		const more = draft?.isEmpty ? 'opens it' : 'now opens it with this draft';
 		notices.say(`Nothing was sent: a question is waiting here. Ctrl+O ${more}.`);
 	} else if (!thread || !draft || draft.text.trim() === '') {
-		if (!card && thread?.files.length) notices.say('Add some text to go with the files.');
+		if (!card && thread?.draft.files.length) notices.say('Add some text to go with the files.');
+	} else if (draft.text.includes(seedMask)) {
+		notices.fail(`Nothing was sent: ${seedMask} stands for text that was not kept. Replace it, or take it out.`);
 	} else if (card) {
 		card.answer();
 		focus.closeCard();
@@ -55,8 +76,9 @@ function send(context: Context): void {
 	} else if (thread === broadcast) {
 		broadcast.check();
 		const question = `Send this prompt to ${count(app.fleet.marked.size, 'agent')}?`;
-		focus.overlay = {type: 'confirm', question, onYes: () => broadcast.submit()};
-	} else if (!rescueCommand(context)) thread.submit();
+		focus.overlay = {type: 'confirm', question, onYes: () => broadcast.send()};
+	} else if (!thread.send) notices.fail(thread.whyNoSending);
+	else if (!rescueCommand(context)) thread.send();
 }
 
 export const sendActions: Action[] = [
@@ -67,7 +89,7 @@ export const sendActions: Action[] = [
 		command: 'answer',
 		hint: 'answer',
 		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope),
-		unavailable: context => !justExpired(context.app) && nothingWaits(context),
+		isHinted: ({app}) => app.waiting.length > 0,
 		run: context => open(context, firstWaiting(context.app)),
 	},
 	{
@@ -76,7 +98,7 @@ export const sendActions: Action[] = [
 		command: 'next',
 		hint: 'next',
 		applies: ({app}) => app.waiting.length > 1 && openIndex(app) >= 0,
-		unavailable: nothingWaits,
+		unavailable: ({app}) => app.waiting.length === 0 && 'No question or request needs you.',
 		run: context => open(context, context.app.waiting[openIndex(context.app) + 1] ?? context.app.waiting[0]),
 	},
 ];

@@ -8,10 +8,10 @@ async function editExternally({app, shell}: Context): Promise<void> {
 	// A prompt that failed meanwhile has been put back in front of the old text.
 	const returned = draft?.text.slice(0, draft.text.length - before.length).trimEnd();
 	draft?.set([returned, edited].filter(Boolean).join('\n'));
-	thread?.saveDraft();
+	thread?.draft.save();
 }
 
-const canRecall = ({app}: Context): boolean => app.focus.conversation?.canRecall ?? false;
+const canRecall = ({app}: Context): boolean => app.focus.conversation?.recall.isPossible ?? false;
 
 export const composingActions: Action[] = [
 	{
@@ -40,30 +40,32 @@ export const composingActions: Action[] = [
 		description: 'an earlier prompt, on an empty draft',
 		bindings: [on('composer', 'up')],
 		applies: canRecall,
-		run: ({app: {focus}}) => void (focus.draft?.handleKey('up') || focus.conversation?.recall(1)),
+		run: ({app: {focus}}) => void (focus.draft?.handleKey('up') || focus.conversation?.recall.step(1)),
 	},
 	{
 		description: 'a later prompt',
 		bindings: [on('composer', 'down')],
 		applies: canRecall,
-		run: ({app: {focus}}) => void (focus.draft?.handleKey('down') || focus.conversation?.recall(-1)),
+		run: ({app: {focus}}) => void (focus.draft?.handleKey('down') || focus.conversation?.recall.step(-1)),
 	},
 	{
 		description: 'attach files to the draft',
 		command: 'attach',
 		argument: '<path>',
-		unavailable: context => needsThread(context) || (context.app.focus.card && 'An answer carries no files.'),
+		unavailable: ({app: {focus}}) =>
+			(focus.card && 'An answer carries no files.') ||
+			(!focus.thread?.fileLimit && 'Files go with a prompt to one agent, or with a reply. Open one of those first.'),
 		run({app: {focus}}, argument) {
-			focus.thread?.attach(parsePaths(argument));
+			focus.thread?.draft.attach(parsePaths(argument), focus.thread.fileLimit?.() ?? 0);
 			focus.pane = 'composer';
 		},
 	},
 	{
 		description: 'take the files off the draft',
 		command: 'detach',
-		unavailable: ({app}) => !app.focus.thread?.files.length && 'Nothing is attached.',
+		unavailable: ({app}) => !app.focus.thread?.draft.files.length && 'Nothing is attached.',
 		run({app: {focus}}) {
-			if (focus.thread) focus.thread.files = [];
+			if (focus.thread) focus.thread.draft.files = [];
 		},
 	},
 ];

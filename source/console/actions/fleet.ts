@@ -68,7 +68,7 @@ export const fleetActions: Action[] = [
 		command: 'broadcast',
 		hint: 'broadcast',
 		unavailable: ({app}) =>
-			app.fleet.marked.size + app.broadcast.blocks().length === 0 && 'Mark agents first, with Space or a.',
+			app.fleet.marked.size === 0 && !app.broadcast.hasRun && 'Mark agents first, with Space or a.',
 		run: ({app}) => app.focus.open(app.broadcast),
 	},
 	{

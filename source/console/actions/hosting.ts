@@ -2,7 +2,7 @@ import {count} from '../../core/text/words.js';
 import type {Action, Context} from './action.js';
 
 const needsRequest = ({app}: Context): string | false =>
-	!app.focus.request?.isWaiting && 'Open a waiting inbox request first.';
+	!app.focus.requestThread?.request.isWaiting && 'Open a waiting inbox request first.';
 
 function toggleHosting({app}: Context): void {
 	const {hosting, inbox, focus, notices} = app;
@@ -27,21 +27,21 @@ export const requestActions: Action[] = [
 		command: 'ask',
 		argument: '<question>',
 		unavailable: needsRequest,
-		run: ({app}, question) => app.focus.request?.ask(question),
+		run: ({app}, question) => app.focus.requestThread?.ask(question),
 	},
 	{
 		description: 'send part of the reply, and keep the request open',
 		command: 'say',
 		argument: '<text>',
 		unavailable: needsRequest,
-		run: ({app}, text) => app.focus.request?.say(text),
+		run: ({app}, text) => app.focus.requestThread?.say(text),
 	},
 	{
 		description: 'refuse the request with error 403',
 		command: 'decline',
 		argument: '[reason]',
 		unavailable: needsRequest,
-		run: ({app}, reason) => app.focus.request?.decline(reason),
+		run: ({app}, reason) => app.focus.requestThread?.decline(reason),
 	},
 ];
 

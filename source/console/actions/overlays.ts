@@ -64,7 +64,7 @@ export const overlayActions: Action[] = [
 				overlays.filter(scope => scope !== 'confirm'),
 				'escape',
 			),
-			on(['page', 'picker', 'field'], 'ctrl+c'),
+			on(['page', 'picker', 'field', 'no question'], 'ctrl+c'),
 			on('page', 'q', '?', 'enter'),
 		],
 		hint: 'close',

@@ -37,7 +37,7 @@ export function perform(context: Context, action: Action, argument = ''): void {
 
 /** A command that was pasted or corrected in a reply's draft would go to the caller as the answer. True if it was one. */
 export function rescueCommand({app: {focus, notices}, actions}: Context): boolean {
-	const {request} = focus;
+	const {requestThread: request} = focus;
 	const name = request && !request.meansSlash && /^\/(\S+)/.exec(request.draft.text)?.[1];
 	if (!name || !actions.some(({command}) => command === name)) return false;
 	focus.overlay = palette('/', request.draft.text.slice(1));
@@ -122,7 +122,7 @@ export const paletteActions: Action[] = [
 		run({app: {focus}}) {
 			focus.overlay = undefined;
 			focus.draft?.insert('/');
-			if (focus.request) focus.request.meansSlash = true;
+			if (focus.requestThread) focus.requestThread.meansSlash = true;
 		},
 	},
 ];

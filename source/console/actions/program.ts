@@ -22,7 +22,7 @@ function interrupt(context: Context): void {
 		if (overlay.onYes === context.shell.quit) overlay.onYes();
 	} else if (draft && !draft.isEmpty) draft.clear();
 	else if (card) focus.closeCard();
-	else if (thread?.isListening) thread.stopListening();
+	else if (thread?.isListening) thread.stopListening?.();
 	else quit(context);
 }
 

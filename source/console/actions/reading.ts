@@ -1,5 +1,6 @@
+import type {FileNote} from '../../core/calls/events.js';
 import {parsePaths} from '../../core/files/paths.js';
-import {saveFile} from '../../core/files/save.js';
+import {prepareFolder, saveFile, savePieces} from '../../core/files/save.js';
 import {inertLine} from '../../core/text/inert.js';
 import {calendarDay} from '../../core/text/time.js';
 import {count} from '../../core/text/words.js';
@@ -13,11 +14,13 @@ import type {App} from '../state/app.js';
 import {newEditor} from '../state/editor.js';
 import {type Picker, page} from '../state/overlay.js';
 import {exportMarkdown} from '../transcript/export.js';
+import {NotePart} from '../transcript/note-part.js';
+import {search} from '../transcript/search.js';
 import {ToolPart} from '../transcript/tool-part.js';
 import {type Action, browsing, type Context, needsThread, on, panes} from './action.js';
 
 const needsTurns = ({app}: Context): string | false =>
-	(app.focus.thread?.transcript.isEmpty ?? true) && 'There is nothing here yet.';
+	(app.focus.thread?.transcript?.isEmpty ?? true) && 'There is nothing here yet.';
 
 /** Takes the only choice at once. */
 function choose(app: App, title: string, choices: Picker['choices']): void {
@@ -25,22 +28,43 @@ function choose(app: App, title: string, choices: Picker['choices']): void {
 	else app.focus.overlay = {type: 'picker', title, choices, index: 0};
 }
 
-function find(app: App, direction: -1 | 1, isNew = false): void {
-	const {thread, needle} = app.focus;
-	if (thread?.viewport.find(needle, direction, {isNew})) return;
-	app.notices.say(`No ${isNew ? '' : 'further '}match for "${needle}" ${direction < 0 ? 'above' : 'below'}.`);
+async function find(app: App, direction: -1 | 1, isNew = false): Promise<void> {
+	const {acts, focus, notices} = app;
+	const {thread, needle} = focus;
+	const isWanted = (): boolean => app.acts === acts;
+	const slow = setTimeout(() => isWanted() && notices.say('Searching history… Any key stops it.'), 200);
+	const isFound = thread?.transcript && (await search(thread.transcript, {needle, direction, isNew, isWanted}));
+	clearTimeout(slow);
+	if (!isWanted()) return;
+	notices.current = undefined;
+	if (!isFound) notices.say(`No ${isNew ? '' : 'further '}match for "${needle}" ${direction < 0 ? 'above' : 'below'}.`);
+	app.changed();
 }
 
-function search({app}: Context, argument: string): void {
+function startSearch({app}: Context, argument: string): void {
 	const start = (text: string): void => {
 		if (text === '') return;
 		app.focus.pane = 'transcript';
 		app.focus.needle = text;
-		find(app, -1, true);
+		void find(app, -1, true);
 	};
 
-	if (argument === '') app.focus.overlay = {type: 'field', label: 'search', editor: newEditor(''), onAccept: start};
+	if (argument === '') app.focus.overlay = {type: 'field', label: 'search', editor: newEditor(), onAccept: start};
 	else start(argument);
+}
+
+function replyInView({focus: {thread}}: App): string {
+	const turn = thread?.transcript?.turnInView;
+	return (turn && thread.transcript?.textOf(turn)) ?? '';
+}
+
+/** The files that came in, and are still in memory. Newest first. */
+function receivedFiles({focus, received}: App): FileNote[] {
+	const listed = (focus.thread?.transcript?.turns ?? []).flatMap(({opening, parts, page}) => [
+		...(page === 0 ? opening.files : []),
+		...parts.flatMap(part => (part instanceof NotePart && part.file) || []),
+	]);
+	return listed.filter(note => received.get(note)).reverse();
 }
 
 function copy({app, shell}: Context, text: string, what: string): void {
@@ -56,7 +80,7 @@ function copy({app, shell}: Context, text: string, what: string): void {
 }
 
 function copyCode(context: Context): void {
-	const blocks = codeBlocks(context.app.focus.thread?.turnInView?.text ?? '').filter(Boolean);
+	const blocks = codeBlocks(replyInView(context.app)).filter(Boolean);
 	if (blocks.length === 0) throw new Failure('invalid', 'This reply has no code block.');
 	const choices = blocks.map(code => ({
 		label: inertLine(code.trimStart().split('\n', 1)[0] ?? '', 60),
@@ -74,7 +98,7 @@ function folderFrom(argument: string): string {
 
 function save({app}: Context, argument: string): void {
 	const folder = folderFrom(argument);
-	const choices = (app.focus.thread?.receivedFiles ?? []).map(note => ({
+	const choices = receivedFiles(app).map(note => ({
 		label: note.name,
 		detail: describeSize(note.size),
 		pick() {
@@ -86,13 +110,14 @@ function save({app}: Context, argument: string): void {
 	choose(app, 'Save a file', choices);
 }
 
-function exportThread({app}: Context, argument: string): void {
-	const {thread} = app.focus;
-	if (!thread) return;
-	const name = `${toToken(thread.title) || 'conversation'}-${calendarDay(Date.now())}.md`;
-	app.notices.say(
-		`Exported to ${saveFile(folderFrom(argument), name, exportMarkdown(thread.transcript, thread.title))}`,
-	);
+function exportThread({app}: Context, argument: string): Promise<void> {
+	const {transcript, title = ''} = app.focus.thread ?? {};
+	const name = `${toToken(title) || 'conversation'}-${calendarDay(Date.now())}.md`;
+	const folder = folderFrom(argument);
+	prepareFolder(folder);
+	app.notices.say('Exporting…');
+	const saved = savePieces(folder, name, transcript ? exportMarkdown(transcript, title) : []);
+	return saved.then(file => app.notices.say(`Exported to ${file}`));
 }
 
 function cannotClear({app: {focus, inbox}}: Context): string | false {
@@ -119,7 +144,7 @@ function clear(context: Context): void {
 
 function toggleTools({app}: Context): void {
 	app.display.showsTools = !app.display.showsTools;
-	for (const {parts} of app.focus.thread?.transcript.turns ?? []) {
+	for (const {parts} of app.focus.thread?.transcript?.turns ?? []) {
 		for (const part of parts) if (part instanceof ToolPart) part.isOpen = undefined;
 	}
 }
@@ -134,7 +159,7 @@ export const readingActions: Action[] = [
 		argument: '[text]',
 		hint: 'search',
 		unavailable: needsTurns,
-		run: search,
+		run: startSearch,
 	},
 	{
 		description: 'the match above',
@@ -156,7 +181,7 @@ export const readingActions: Action[] = [
 		command: 'copy',
 		hint: 'copy',
 		unavailable: needsTurns,
-		run: context => copy(context, context.app.focus.thread?.turnInView?.text ?? '', 'the reply'),
+		run: context => copy(context, replyInView(context.app), 'the reply'),
 	},
 	{
 		description: 'copy a code block of that reply',
@@ -173,10 +198,10 @@ export const readingActions: Action[] = [
 		command: 'raw',
 		hint: 'wire',
 		unavailable: ({app}) =>
-			!app.focus.thread?.turnInView?.wire.size &&
-			'Wire messages are kept only for prompts sent since the console started.',
+			!app.focus.thread?.transcript?.turnInView?.live?.wire &&
+			'Wire messages are kept only for recent prompts of this run.',
 		run({app: {focus}}) {
-			const wire = focus.thread?.turnInView?.wire;
+			const wire = focus.thread?.transcript?.turnInView?.live?.wire;
 			if (wire) focus.overlay = page('Wire messages', () => wireOf(wire));
 		},
 	},
@@ -194,8 +219,7 @@ export const readingActions: Action[] = [
 		description: 'save a file that came in',
 		command: 'save',
 		argument: '[folder]',
-		unavailable: ({app}) =>
-			!app.focus.thread?.receivedFiles.length && 'No file has come in here since the console started.',
+		unavailable: ({app}) => !receivedFiles(app).length && 'No file has come in here since the console started.',
 		run: save,
 	},
 	{

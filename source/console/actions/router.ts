@@ -29,7 +29,7 @@ export class Router {
 			const {hint: label, bindings: [binding] = []} = action;
 			const key = binding?.scopes.includes(this.app.focus.scope) ? binding.keys[0] : undefined;
 			const isOffered = key && label && (action.applies?.(context) ?? true) && !action.unavailable?.(context);
-			return isOffered ? {key: shortKeyName(key), label} : [];
+			return isOffered && (action.isHinted?.(context) ?? true) ? {key: shortKeyName(key), label} : [];
 		});
 	}
 
@@ -49,7 +49,8 @@ export class Router {
 		}
 
 		this.#memo = context.after;
-		thread?.saveDraft();
+		thread?.draft.save();
+		app.opening.followPerson();
 	}
 
 	#onKey(context: Context, {name, text}: Input & {type: 'key'}): void {

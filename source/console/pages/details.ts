@@ -19,7 +19,8 @@ const trustMeanings = {
 };
 
 const warnings = {
-	'subjects differ': 'subjects differ: a prompt may go to any of them. To choose one, give it as the target.',
+	'subjects differ':
+		'subjects differ: a prompt goes to the standard one, or nowhere if none has it. To choose another, give it as the target.',
 	'keys differ': 'keys differ: its instances show different keys, and any of them may get your prompt.',
 	'key changed': 'key changed: it does not show the key that it first had.',
 };

@@ -1,8 +1,8 @@
+import type {WireEntry, WireLog} from '../../core/calls/wire-log.js';
 import {safe, safeLine} from '../../core/text/safe.js';
 import {maskSeedStarts} from '../../core/text/secrets.js';
 import {type Block, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
-import type {WireEntry, WireLog} from '../transcript/wire-log.js';
 
 const rendered = new WeakMap<WireEntry, Block[]>();
 

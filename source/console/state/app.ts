@@ -1,25 +1,27 @@
+import {Bus, type BusEvent} from '../../core/bus/bus.js';
+import {ReceivedFiles} from '../../core/files/received.js';
 import {History} from '../../core/history/history.js';
-import {inboxKey} from '../../core/history/records.js';
+import {inboxKey} from '../../core/history/layout.js';
+import type {HostSettings} from '../../core/inbox/host-settings.js';
+import {Hosting} from '../../core/inbox/hosting.js';
+import {Inbox} from '../../core/inbox/inbox.js';
 import type {Settings} from '../../library/connection/settings.js';
+import {messageOf} from '../../library/protocol/failure.js';
 import type {Display} from '../transcript/part.js';
 import {Broadcast} from './broadcast.js';
-import {Bus} from './bus.js';
+import {reportBusEvent} from './bus-notices.js';
 import {Fleet} from './fleet.js';
 import {Focus, type Waiting} from './focus.js';
-import type {HostSettings} from './host-settings.js';
-import {Hosting} from './hosting.js';
-import {Inbox} from './inbox.js';
+import {InboxList} from './inbox-list.js';
 import {limitMemory} from './memory.js';
 import {Notices} from './notices.js';
-import {PendingTarget} from './pending-target.js';
-import {ReceivedFiles} from './received-files.js';
+import {Opening} from './opening.js';
 import type {Services} from './services.js';
 import type {Thread} from './thread.js';
 
 /** Past conversations that get a row at the start, although their agents may be gone. */
 const recentRows = 20;
-/** Until the first replies have had this long to arrive, the selection stays on whichever row is first. */
-const openingMs = 400;
+const inboxFull = 'The inbox, or one sender’s share of it, is full. More get error 429.';
 
 export type AppOptions = {
 	readonly settings: Settings;
@@ -42,44 +44,48 @@ export class App implements Services {
 	readonly history?: History;
 	readonly bus: Bus;
 	readonly fleet: Fleet;
-	readonly inbox: Inbox;
+	readonly inbox: InboxList;
 	readonly hosting: Hosting;
 	readonly broadcast: Broadcast;
 	readonly focus: Focus;
+	readonly opening: Opening;
 	readonly label: string;
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
-	/** The target from the command line, until it is found or the person opens another conversation. */
-	#awaited?: PendingTarget;
-	#firstRowAt?: number;
-	#isWatching = false;
+	#hasConnected = false;
 
 	constructor(private readonly options: AppOptions) {
-		const {settings, target} = options;
+		const {settings, changed} = options;
+		const notices = new Notices(changed);
+		this.notices = notices;
 		this.label = options.label ?? settings.contextName ?? settings.servers[0]?.replace(/^nats:\/\//, '') ?? '';
-		this.notices = new Notices(options.changed);
-		const onProblem = (message: string): void => this.notices.raise('history', message);
+		const onProblem = (message: string): void => notices.raise('history', message);
 		this.history = options.keepsHistory ? new History({...settings, onProblem}) : undefined;
-		this.bus = new Bus(settings, this.notices, {
-			onTracker: event => event.type !== 'problem' && this.fleet.take(event),
-			onChange: () => this.#onBusChange(),
-		});
+		this.bus = new Bus(settings, event => this.#onBusEvent(event));
 		this.fleet = new Fleet(this);
-		this.inbox = new Inbox(this);
-		this.hosting = new Hosting(this, this.inbox, options.host);
+		this.inbox = new InboxList(this);
+		const requests = new Inbox({
+			onRequest: request => this.inbox.add(request),
+			onFull: () => notices.raise('inbox', inboxFull, 30_000),
+		});
+		this.hosting = new Hosting(this.bus, requests, options.host, {
+			onChange: () => {
+				if (this.hosting.address) notices.resolve('host');
+				changed();
+			},
+			onError: error => notices.raise('host', messageOf(error)),
+		});
 		this.broadcast = new Broadcast(this, this.fleet);
 		this.focus = new Focus(this.fleet, this.inbox);
-		this.#awaited = target === undefined ? undefined : new PendingTarget(this, target);
+		this.opening = new Opening(this, options.target);
 		this.#restoreHistory();
-		if (this.#awaited) this.focus.open(this.#awaited);
 	}
 
-	/** Queries and inbox requests alike, oldest first. */
+	/** Questions and inbox requests alike, oldest first. */
 	get waiting(): Waiting[] {
-		const items: Waiting[] = this.inbox.waiting.map(thread => ({thread, since: thread.since}));
+		const items: Waiting[] = this.inbox.waiting.map(thread => ({thread, since: thread.request.since}));
 		for (const thread of this.fleet.conversations) {
-			if (thread.isListening)
-				for (const question of thread.questions) items.push({thread, question, since: question.since});
+			if (thread.isListening) for (const card of thread.cards) items.push({thread, card, since: card.question.since});
 		}
 
 		return items.sort((a, b) => a.since - b.since);
@@ -97,18 +103,16 @@ export class App implements Services {
 		this.options.alert(text);
 	}
 
-	/** Brings everything up to date for a paint. */
-	settle(): void {
-		const {fleet, focus} = this;
+	/** Takes in what has happened since the last frame, so that drawing has only to read. */
+	update(): void {
+		const inView = this.focus.thread?.transcript;
 		this.display.now = Date.now();
-		fleet.settle();
-		if (focus.thread instanceof PendingTarget) this.#findTarget(focus.thread);
-		else if (focus.pane === 'fleet') this.#selectFirstRow();
-		else if (focus.scope === 'composer' && focus.conversation?.questions.length === 0)
-			this.#giveUpTarget(focus.conversation);
+		this.fleet.settle();
+		this.opening.selectFirstRow();
+		const growing = [...this.fleet.conversations].filter(each => each.isListening || each === this.focus.thread);
 		limitMemory(
-			this.#threads().filter(({isListening}) => isListening),
-			focus.thread,
+			growing.map(({transcript}) => transcript),
+			inView,
 		);
 	}
 
@@ -124,7 +128,8 @@ export class App implements Services {
 		this.notices.expire(now);
 		this.inbox.tidy();
 		this.hosting.announce();
-		limitMemory(this.#threads(), this.focus.thread);
+		const transcripts = [...this.fleet.conversations, this.inbox.archive].map(({transcript}) => transcript);
+		limitMemory(transcripts, this.focus.thread?.transcript);
 		if (this.bus.signing?.signs === false && this.bus.settings.identity) void this.bus.checkSigning();
 	}
 
@@ -135,73 +140,45 @@ export class App implements Services {
 
 	/** Ends every stream without answering anything, and saves what was typed. */
 	async close(): Promise<void> {
+		const {fleet, inbox, broadcast} = this;
+		const threads: Thread[] = [broadcast, ...fleet.conversations, ...inbox.threads, inbox.archive];
 		this.focus.closeCard();
-		this.broadcast.stopListening();
-		for (const thread of this.#threads()) thread.stopListening();
+		for (const thread of threads) thread.stopListening?.();
 		const stopped = this.hosting.stop();
-		for (const thread of this.#threads()) thread.saveDraft();
+		for (const {draft} of threads) draft.save();
 		this.history?.close();
 		await stopped;
 		await this.bus.close();
 	}
 
-	#threads(): Thread[] {
-		return [...this.fleet.conversations, ...this.inbox.requests, this.inbox.archive, this.broadcast];
-	}
-
-	#onBusChange(): void {
+	#onBusEvent(event: BusEvent): void {
 		const {fleet, bus} = this;
+		if ('instance' in event) {
+			fleet.take(event);
+			return;
+		}
+
+		reportBusEvent(this.notices, bus, event);
+		if (event.type !== 'status' && event.type !== 'bus update') return;
 		fleet.onBusChange();
 		if (this.hosting.isWanted) this.startHosting();
-		if (bus.connection && !this.#isWatching) {
-			this.#isWatching = true;
+		if (bus.connection && !this.#hasConnected) {
+			this.#hasConnected = true;
 			bus.connection.tracker.watch(() => (fleet.selected ? [fleet.selected.address] : []));
 			bus.connection.tracker.watch(() => fleet.inView.map(({address}) => address), {isUrgent: false});
+			void this.opening.findTarget(bus.connection);
 		}
 
 		this.changed();
-	}
-
-	#selectFirstRow(): void {
-		const {fleet} = this;
-		const now = performance.now();
-		const first = fleet.listed.find(row => row.lead) ?? fleet.listed[0];
-		if (first?.lead) this.#firstRowAt ??= now;
-		const isOpening = this.acts === 0 && now - (this.#firstRowAt ?? now) < openingMs;
-		if (!first || first === fleet.selected || (fleet.selected && !isOpening)) return;
-		fleet.select(first);
-		this.focus.toList('fleet');
-	}
-
-	#findTarget(awaited: PendingTarget): void {
-		const agent = awaited.look();
-		if (agent) {
-			const row = this.fleet.row(agent.address);
-			if (agent.prompt?.subject === awaited.target) row.namedSubject = awaited.target;
-			const conversation = this.fleet.conversationOf(row);
-			awaited.handOver(conversation);
-			this.#awaited = undefined;
-			this.focus.open(conversation);
-		} else if (awaited.matches > 1 && this.acts === 0) {
-			this.fleet.arrange({filter: awaited.target});
-			this.focus.toList('fleet');
-			this.notices.say(`${awaited.matches} agents match ${awaited.title}. Pick one.`);
-		}
-	}
-
-	#giveUpTarget(instead: Thread): void {
-		if (this.#awaited?.handOver(instead))
-			this.notices.say(`What you typed for ${this.#awaited.title} is in this draft.`);
-		this.#awaited = undefined;
 	}
 
 	#restoreHistory(): void {
 		const {history, fleet} = this;
 		for (const address of history?.recent(recentRows) ?? []) fleet.row(address);
 		for (const [key, text] of history?.takeDrafts() ?? []) {
-			const thread = this.#ownerOfDraft(key);
-			if (thread && thread.key !== key) history?.saveDraft(key, '');
-			thread?.restore({text, files: []});
+			const draft = this.#ownerOfDraft(key)?.draft;
+			if (draft && draft.key !== key) history?.saveDraft(key, '');
+			draft?.restore({text});
 		}
 	}
 
@@ -210,6 +187,6 @@ export class App implements Services {
 		if (key.includes('/')) return this.fleet.conversationOf(this.fleet.row(key));
 		// Its request is over, so an unsent reply goes to the archive.
 		if (key.startsWith(inboxKey)) return this.inbox.archive;
-		return [this.broadcast, this.#awaited].find(thread => thread?.key === key);
+		return [this.broadcast, this.opening.pending].find(thread => thread?.draft.key === key);
 	}
 }

@@ -5,35 +5,39 @@ import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {fit, shorten, truncate} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
-import {activityOf, paintVerdict} from '../transcript/captions.js';
-import {Transcript} from '../transcript/transcript.js';
-import type {Turn} from '../transcript/turn.js';
+import {Viewport} from '../../tui/viewport.js';
+import {paintVerdict} from '../transcript/captions.js';
+import {Draft} from './draft.js';
 import type {Fleet} from './fleet.js';
 import type {FleetRow} from './fleet-row.js';
 import type {Services} from './services.js';
-import {Thread} from './thread.js';
+import type {ShownCall} from './shown-call.js';
+import type {Thread} from './thread.js';
 
 const concurrency = 8;
 
-type Target = {readonly row: FleetRow; turn?: Turn; refusal?: string};
+type Target = {readonly row: FleetRow; shown?: ShownCall; refusal?: string};
 
-function stateOf({turn, refusal}: Target): string {
-	if (!turn) return refusal === undefined ? 'queued' : 'not sent';
-	return turn.verdict?.outcome ?? activityOf(turn);
+function stateOf({shown, refusal}: Target): string {
+	if (!shown) return refusal === undefined ? 'queued' : 'not sent';
+	return shown.call.log.verdict?.outcome ?? shown.call.progress;
 }
 
 function describe(target: Target, width: number): string[] {
-	const {row, turn, refusal} = target;
+	const {row, shown, refusal} = target;
+	const verdict = shown?.call.log.verdict;
 	const state = stateOf(target);
 	const paint = {waiting: style.yellow, 'not sent': style.red}[state] ?? style.dim;
-	const word = turn?.verdict ? paintVerdict(turn.verdict, state) : paint(state);
+	const word = verdict ? paintVerdict(verdict, state) : paint(state);
 	const room = Math.min(40, width - state.length - 1);
 	const heading = `${fit(shorten(row.label, room), room)} ${word}`;
-	return [heading, style.dim(truncate(`  ${safeLine(refusal || turn?.verdict?.text || turn?.lastLine || '')}`, width))];
+	return [heading, style.dim(truncate(`  ${safeLine(refusal || verdict?.text || shown?.lastLine || '')}`, width))];
 }
 
 /** One prompt to all the marked agents, and an overview of how each is doing. Each reply goes to its conversation. */
-export class Broadcast extends Thread {
+export class Broadcast implements Thread {
+	readonly draft: Draft;
+	readonly viewport = new Viewport({blocks: () => this.#blocks});
 	#targets: Target[] = [];
 	#blocks: Block[] = [];
 	#pending: Target[] = [];
@@ -42,22 +46,22 @@ export class Broadcast extends Thread {
 	readonly #running = new Set<Target>();
 
 	constructor(
-		services: Services,
+		private readonly services: Services,
 		private readonly fleet: Fleet,
 	) {
-		super(services, 'broadcast', new Transcript('', services.display));
+		this.draft = new Draft(services, 'broadcast');
 	}
 
 	get title(): string {
 		return `broadcast to ${count(this.fleet.marked.size, 'marked agent')}`;
 	}
 
-	override get isListening(): boolean {
+	get isListening(): boolean {
 		return this.#running.size > 0 || this.#pending.length > 0;
 	}
 
-	override blocks(): readonly Block[] {
-		return this.#blocks;
+	get hasRun(): boolean {
+		return this.#targets.length > 0;
 	}
 
 	/** Throws if the draft could not go out now. */
@@ -69,9 +73,9 @@ export class Broadcast extends Thread {
 			throw new Failure('invalid', 'The last broadcast is still running. Wait, or stop it with ^C.');
 	}
 
-	submit(): void {
+	send(): void {
 		this.check();
-		const {text} = this.takeDraft();
+		const {text} = this.draft.take();
 		this.#targets = [...this.fleet.marked].map(row => ({row}));
 		this.#pending = this.#targets.toReversed();
 		this.#blocks = [
@@ -84,13 +88,9 @@ export class Broadcast extends Thread {
 		this.#fill(text);
 	}
 
-	override stopListening(): void {
+	stopListening(): void {
 		for (const target of this.#pending.splice(0)) target.refusal = 'The broadcast was stopped first.';
 		for (const {row} of this.#running) row.conversation?.stopListening();
-	}
-
-	protected fileLimit(): number {
-		throw new Failure('invalid', 'A broadcast carries no files. Attach them in one conversation.');
 	}
 
 	#summary(): string {
@@ -115,19 +115,21 @@ export class Broadcast extends Thread {
 			};
 
 			this.#running.add(target);
-			conversation.send({text, files: []}, release).then(
-				turn => {
-					target.turn = turn;
-				},
-				(error: unknown) => {
-					target.refusal = messageOf(error);
-					release(true);
-				},
-			);
+			conversation
+				.start({text, files: []}, call => release(call.isUnsent))
+				.then(
+					shown => {
+						target.shown = shown;
+					},
+					(error: unknown) => {
+						target.refusal = messageOf(error);
+						release(true);
+					},
+				);
 		}
 
 		if (this.isListening || this.#unsent === undefined) return;
-		this.restore({text: this.#unsent, files: []});
+		this.draft.restore({text: this.#unsent});
 		this.#unsent = undefined;
 	}
 }

@@ -1,148 +1,128 @@
-import {readFiles} from '../../core/files/attachments.js';
-import {safeLine} from '../../core/text/safe.js';
-import {checkAttachmentsOk, payloadLimit} from '../../library/caller/request.js';
+import {agentFor} from '../../core/bus/targets.js';
+import type {Call} from '../../core/calls/call.js';
+import {fileLimit, type Outgoing} from '../../core/calls/source.js';
+import {safe, safeLine} from '../../core/text/safe.js';
 import type {Agent} from '../../library/protocol/agent.js';
-import {Failure} from '../../library/protocol/failure.js';
+import type {Viewport} from '../../tui/viewport.js';
 import {Transcript} from '../transcript/transcript.js';
-import type {Turn} from '../transcript/turn.js';
-import {LiveTurn} from './live-turn.js';
-import type {Question} from './question.js';
+import type {Card} from './card.js';
+import {Draft} from './draft.js';
+import {Recall} from './recall.js';
 import type {Services} from './services.js';
-import {type Outgoing, Thread} from './thread.js';
+import {ShownCall} from './shown-call.js';
+import type {Thread} from './thread.js';
 
 /** Everything said to one address, and by it. */
-export class Conversation extends Thread {
+export class Conversation implements Thread {
 	readonly title: string;
+	readonly draft: Draft;
+	readonly transcript: Transcript;
+	readonly viewport: Viewport;
+	readonly recall: Recall;
 	/** Prompts typed while the agent was busy, in the order in which they will go. */
 	readonly queue: Outgoing[] = [];
+	/** The prompt subject that the person named, which no other may stand in for. */
+	subject?: string;
+	isUnread = false;
 	/** The last turn went wrong, and the person has not looked since. */
 	hasFailed = false;
-	readonly #live = new Set<LiveTurn>();
-	#lastQuestions: readonly Question[] = [];
-	#recalled = 0;
+	/** The cards of the call that last ended or stalled. */
+	lastCards: readonly Card[] = [];
+	readonly #open = new Set<ShownCall>();
 
 	constructor(
-		services: Services,
+		private readonly services: Services,
 		readonly address: string,
-		/** The record to send by, if there is one now. */
-		private readonly currentAgent: () => Agent | undefined,
 	) {
 		const name = safeLine(address.split('/')[0] ?? address, 60);
-		super(services, address, new Transcript(name, services.display, services.history?.reader(address)));
 		this.title = safeLine(address);
+		this.draft = new Draft(services, address, () =>
+			[...this.cards.map(({draft}) => draft), ...this.queue].map(({text}) => text),
+		);
+		this.transcript = new Transcript(name, services.display, () => services.history?.reader(address));
+		this.viewport = this.transcript.viewport;
+		this.recall = new Recall(this.transcript, this.draft);
 	}
 
-	/** A stalled turn is still listened to, but no longer holds up the next. */
+	/** A stalled call is still listened to, but no longer holds up the next. */
 	get isBusy(): boolean {
-		return this.sending !== undefined || [...this.#live].some(({turn}) => !turn.interruption);
+		return this.draft.sending !== undefined || [...this.#open].some(({call}) => !call.log.interruption);
 	}
 
-	override get isListening(): boolean {
-		return this.#live.size > 0;
+	get isListening(): boolean {
+		return this.#open.size > 0;
 	}
 
-	get questions(): Question[] {
-		return [...this.#live].flatMap(live => live.questions.filter(question => question.isWaiting));
+	/** The questions that can be answered now. */
+	get cards(): Card[] {
+		return [...this.#open].flatMap(({cards}) => cards.filter(({question}) => question.isWaiting));
 	}
 
-	/** A question that the person may be about to answer, not having seen that it is over. */
-	get justExpired(): Question | undefined {
-		return this.#lastQuestions.find(question => question.hasJustExpired);
+	send(): void {
+		this.#agent();
+		if (this.isBusy) this.queue.push(this.draft.take());
+		else this.#sendOrRestore(this.draft.take());
+		this.viewport.follow();
 	}
 
-	submit(): void {
-		this.services.bus.require();
-		this.#requireAgent();
-		if (this.isBusy) this.queue.push(this.takeDraft());
-		else this.#sendOrRestore(this.takeDraft());
-	}
-
-	/**
-	 * Resolves with the turn once it is under way, and rejects if nothing was sent. `onRest` hears when it ends or
-	 * stalls.
-	 */
-	async send(outgoing: Outgoing, onRest: (isUnsent: boolean) => void): Promise<Turn> {
-		const {text, files} = outgoing;
-		this.sending = outgoing;
+	/** Resolves once the call is under way, and rejects if nothing was sent. `onRest` hears when it ends or stalls. */
+	async start(outgoing: Outgoing, onRest: (call: Call) => void): Promise<ShownCall> {
+		this.draft.sending = outgoing;
 		try {
-			const agent = this.#requireAgent();
-			const attachments = files.length > 0 ? readFiles(files, this.fileLimit()) : [];
-			const live = await LiveTurn.start(
-				this.services,
-				agent,
-				{text, attachments},
-				{
-					onOutput: () => {
-						this.isUnread = true;
-					},
-					onRest: (turn, isUnsent) => {
-						if (turn.ending) this.#live.delete(live);
-						this.#lastQuestions = live.questions;
-						this.#onRest(turn);
-						onRest(isUnsent);
-					},
-				},
-			);
-			this.#live.add(live);
-			this.transcript.turns.push(live.turn);
-			void live.follow();
-			return live.turn;
+			const shown = await ShownCall.send(this.services, this.#agent(), outgoing);
+			if (safe(outgoing.text) !== outgoing.text) this.recall.remember(shown.call.log.id, outgoing.text);
+			this.#show(shown, onRest);
+			return shown;
 		} finally {
-			this.sending = undefined;
+			this.draft.sending = undefined;
 			this.services.changed();
 		}
 	}
 
-	override stopListening(): void {
-		for (const live of this.#live) live.stop();
+	fileLimit(): number {
+		return fileLimit(this.services.bus.require(), this.#agent());
+	}
+
+	stopListening(): void {
+		for (const {call} of this.#open) call.stopListening();
 	}
 
 	/** Moves the last queued prompt back into the draft. */
 	takeBack(): void {
 		const outgoing = this.queue.pop();
-		if (outgoing) this.restore(outgoing);
+		if (outgoing) this.draft.restore(outgoing);
 	}
 
-	/** Whether the draft is an earlier prompt, unchanged, or empty. Only then may history replace it. */
-	get canRecall(): boolean {
-		return this.draft.isEmpty || this.draft.text === this.#prompts()[this.#recalled];
+	/** Forgets its turns, here and on disk. */
+	clear(): void {
+		this.services.history?.clear(this.address);
+		this.transcript.clear();
 	}
 
-	recall(step: 1 | -1): void {
-		const index = this.draft.isEmpty ? Math.min(step, 0) : this.#recalled + step;
-		while (index >= this.#prompts().length && this.transcript.loadOlder());
-		const text = index < 0 ? '' : this.#prompts()[index];
-		if (text === undefined) return;
-		this.#recalled = index;
-		this.draft.set(text);
+	#agent(): Agent {
+		return agentFor(this.services.bus.require().tracker, this);
 	}
 
-	protected fileLimit(): number {
-		const agent = this.#requireAgent();
-		checkAttachmentsOk(agent);
-		return payloadLimit(this.services.bus.require().nc, agent);
-	}
-
-	protected override unsentTexts(): string[] {
-		return [...this.questions.map(({draft}) => draft), ...this.queue, this.draft].map(({text}) => text);
-	}
-
-	#prompts(): string[] {
-		return [...new Set(this.transcript.turns.map(turn => turn.opening.text).reverse())];
-	}
-
-	#requireAgent(): Agent {
-		const agent = this.currentAgent();
-		if (agent) return agent;
-		throw new Failure('unreachable', `${this.title} is not on the bus, so nothing was sent.`);
+	#show(shown: ShownCall, onRest: (call: Call) => void): void {
+		const {call} = shown;
+		this.#open.add(shown);
+		shown.showIn(this.transcript, ({type}) => {
+			if (type === 'text' || type === 'file' || type === 'query') this.isUnread = true;
+			if (type !== 'end' && type !== 'interruption') return;
+			if (type === 'end') this.#open.delete(shown);
+			if (!call.log.verdict) return;
+			this.lastCards = shown.cards;
+			this.#onRest(call);
+			onRest(call);
+		});
 	}
 
 	#sendOrRestore(outgoing: Outgoing): void {
-		this.send(outgoing, isUnsent => isUnsent && this.restore(outgoing)).then(
-			() => this.saveDraft(),
+		this.start(outgoing, ({isUnsent}) => isUnsent && this.draft.restore(outgoing)).then(
+			() => this.draft.save(),
 			(error: unknown) => {
 				this.#returnQueue();
-				this.restore(outgoing);
+				this.draft.restore(outgoing);
 				this.hasFailed = true;
 				this.services.notices.fail(error);
 			},
@@ -150,10 +130,9 @@ export class Conversation extends Thread {
 	}
 
 	// What was queued assumed a reply that went well. After anything else, the person decides again.
-	#onRest({verdict}: Turn): void {
+	#onRest({log: {verdict}}: Call): void {
 		const isComplete = verdict?.outcome === 'complete';
 		this.hasFailed = !isComplete && verdict?.outcome !== 'stopped listening';
-		this.services.changed();
 		if (this.isBusy) return;
 		const next = isComplete ? this.queue.shift() : undefined;
 		if (next) this.#sendOrRestore(next);

@@ -1,4 +1,4 @@
-import {searchText} from '../../core/bus/filter.js';
+import {hasStandardSubject, searchText} from '../../core/bus/filter.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
 import type {Trust} from '../../library/identity/registration.js';
@@ -8,7 +8,8 @@ import type {Conversation} from './conversation.js';
 export const livenessOrder: readonly Liveness[] = ['online', 'late', 'unknown', 'offline'];
 const trustOrder: readonly Trust[] = ['verified', 'claimed', 'unsigned'];
 
-const rankOf = ({liveness, trust}: Instance): number => livenessOrder.indexOf(liveness) * 3 + trustOrder.indexOf(trust);
+const rankOf = ({liveness, trust, agent}: Instance): number =>
+	(hasStandardSubject(agent) ? 0 : 12) + livenessOrder.indexOf(liveness) * 3 + trustOrder.indexOf(trust);
 
 const keyOf = ({agent}: Instance): string => agent.metadata.user_nkey ?? '';
 
@@ -24,7 +25,7 @@ export class FleetRow {
 	readonly ownerKey: string;
 	searchText: string;
 	instances: readonly Instance[] = [];
-	/** The instance that stands for the row: the liveliest, then the best proved. */
+	/** The instance that stands for the row: on the standard subject, then the liveliest, then the best proved. */
 	lead?: Instance;
 	liveness: Liveness = 'unknown';
 	/** The weakest among the instances that a prompt could reach. */
@@ -32,8 +33,6 @@ export class FleetRow {
 	/** How many instances a prompt could reach. */
 	copies = 0;
 	warning?: 'keys differ' | 'key changed' | 'subjects differ';
-	/** The prompt subject that the person named, which no other may stand in for. */
-	namedSubject?: string;
 	conversation?: Conversation;
 	/** What the log last said of it. */
 	wasPresent?: boolean;
@@ -48,8 +47,8 @@ export class FleetRow {
 	}
 
 	get agent(): Agent | undefined {
-		const {namedSubject, instances, lead} = this;
-		return (namedSubject === undefined ? lead : instances.find(each => subjectOf(each) === namedSubject))?.agent;
+		const named = this.conversation?.subject;
+		return (named === undefined ? this.lead : this.instances.find(each => subjectOf(each) === named))?.agent;
 	}
 
 	/** Set for an agent on another protocol version. */
@@ -60,7 +59,7 @@ export class FleetRow {
 
 	get needsPerson(): boolean {
 		const {conversation} = this;
-		return Boolean(conversation && (conversation.isUnread || conversation.hasFailed || conversation.questions.length));
+		return Boolean(conversation && (conversation.isUnread || conversation.hasFailed || conversation.cards.length));
 	}
 
 	/** `whenAbsent` is the liveness of an address with no instance, such as one known only from history. */

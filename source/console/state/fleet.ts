@@ -72,7 +72,7 @@ export class Fleet {
 
 	conversationOf(row: FleetRow): Conversation {
 		if (!row.conversation) {
-			row.conversation = new Conversation(this.services, row.address, () => row.agent);
+			row.conversation = new Conversation(this.services, row.address);
 			this.conversations.add(row.conversation);
 		}
 

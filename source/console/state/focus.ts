@@ -1,11 +1,10 @@
 import type {Editor} from '../../tui/editor/editor.js';
-import {Archive} from './archive.js';
+import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
-import type {Inbox} from './inbox.js';
+import type {InboxList} from './inbox-list.js';
 import type {Overlay} from './overlay.js';
-import type {Question} from './question.js';
-import {Request} from './request.js';
+import {RequestThread} from './request-thread.js';
 import type {Thread} from './thread.js';
 
 export type Pane = 'fleet' | 'inbox' | 'transcript' | 'composer';
@@ -14,28 +13,30 @@ export type Pane = 'fleet' | 'inbox' | 'transcript' | 'composer';
 export type Scope = Pane | 'card' | Overlay['type'];
 
 /** Something that waits for the person. */
-export type Waiting = {readonly thread: Thread; readonly question?: Question; readonly since: number};
+export type Waiting = {readonly thread: Thread; readonly card?: Card; readonly since: number};
 
 /**
  * Where the person is. Only their own keys and clicks change it, and nothing that arrives, except as the console opens:
- * it selects the first row, or finds the target that they named.
+ * see `Opening`.
  */
 export class Focus {
 	pane: Pane = 'fleet';
 	/** What the chat pane shows. */
 	thread?: Thread;
 	/** The question whose draft the composer shows, in place of the conversation's. */
-	card?: Question;
+	card?: Card;
 	overlay?: Overlay;
 	/** The chat alone, without borders, for selecting text. */
 	isChatOnly = false;
 	/** The text that a search highlights. */
 	needle = '';
+	/** Whether Ctrl+O brought the person to what is shown. */
+	hasOpenedToAnswer = false;
 	#wasFollowing = false;
 
 	constructor(
 		private readonly fleet: Fleet,
-		private readonly inbox: Inbox,
+		private readonly inbox: InboxList,
 	) {}
 
 	get scope(): Scope {
@@ -60,8 +61,8 @@ export class Focus {
 		return this.thread instanceof Conversation ? this.thread : undefined;
 	}
 
-	get request(): Request | undefined {
-		return this.thread instanceof Request ? this.thread : undefined;
+	get requestThread(): RequestThread | undefined {
+		return this.thread instanceof RequestThread ? this.thread : undefined;
 	}
 
 	/** Goes to a list, and shows what is selected there. */
@@ -75,19 +76,19 @@ export class Focus {
 
 	/** Leaves the chat for the list that its thread belongs to. */
 	back(): void {
-		this.toList(this.thread instanceof Request || this.thread instanceof Archive ? 'inbox' : 'fleet');
+		this.toList(this.inbox.has(this.thread) ? 'inbox' : 'fleet');
 	}
 
-	open(thread: Thread, question?: Question): void {
+	open(thread: Thread, card?: Card): void {
 		this.#show(thread);
 		this.pane = 'composer';
 		if (thread instanceof Conversation) this.fleet.select(this.fleet.row(thread.address));
-		if (thread instanceof Request || thread instanceof Archive) this.inbox.selection.select(this.inbox.entries, thread);
-		if (!question) return;
-		this.card = question;
-		question.part.isOpen = true;
+		if (this.inbox.has(thread)) this.inbox.selection.select(this.inbox.entries, thread);
+		if (!card) return;
+		this.card = card;
+		card.part.isOpen = true;
 		this.#wasFollowing = thread.viewport.isFollowing;
-		thread.viewport.reveal(question.part.blocks);
+		thread.transcript?.reveal(card.part);
 	}
 
 	closeCard(): void {
@@ -97,12 +98,14 @@ export class Focus {
 		card.part.isOpen = false;
 		if (this.#wasFollowing) thread?.viewport.follow();
 		const text = card.release();
-		if (text !== '') thread?.restore({text, files: []});
+		if (text !== '') thread?.draft.restore({text});
 	}
 
 	#show(thread: Thread | undefined): void {
 		this.closeCard();
 		if (thread !== this.thread) this.needle = '';
 		this.thread = thread;
+		this.hasOpenedToAnswer = false;
+		thread?.transcript?.open();
 	}
 }

@@ -1,11 +1,11 @@
 import {safeLine} from '../../core/text/safe.js';
-import {messageOf} from '../../library/protocol/failure.js';
+import {Failure, type FailureReason, messageOf} from '../../library/protocol/failure.js';
 
 const noticeMs = 8000;
 const maxLogEntries = 1000;
 const maxLength = 600;
 
-export type Notice = {readonly text: string; readonly isError: boolean};
+export type Notice = {readonly text: string; readonly isError: boolean; readonly reason?: FailureReason};
 
 export type LogEntry = {readonly at: number; readonly text: string};
 
@@ -25,14 +25,15 @@ export class Notices {
 		return [...this.#problems.values()].flatMap(({text, isDismissed}) => (isDismissed ? [] : text));
 	}
 
-	say(text: string, {isError = false} = {}): void {
-		this.current = {text: safeLine(text, maxLength), isError};
+	say(text: string, {isError = false, reason}: Partial<Notice> = {}): void {
+		this.current = {text: safeLine(text, maxLength), isError, reason};
 		// An error stays until a key shows that somebody is there to have read it.
 		this.#currentUntil = isError ? Number.POSITIVE_INFINITY : performance.now() + noticeMs;
 		this.changed();
 	}
 
-	readonly fail = (error: unknown): void => this.say(messageOf(error), {isError: true});
+	readonly fail = (error: unknown): void =>
+		this.say(messageOf(error), {isError: true, reason: error instanceof Failure ? error.reason : undefined});
 
 	raise(kind: string, text: string, lastsMs = Number.POSITIVE_INFINITY): void {
 		const known = this.#problems.get(kind);

@@ -44,8 +44,11 @@ export type Palette = {
 	completions: readonly string[];
 };
 
+/** Takes the keys after a Ctrl+O that found nothing, since they were meant as an answer. They go nowhere. */
+export type NoQuestion = {readonly type: 'no question'; readonly editor: Editor};
+
 /** What takes the keys ahead of the panes. Only the person ever opens one. */
-export type Overlay = Page | Confirmation | Picker | Field | Palette;
+export type Overlay = Page | Confirmation | Picker | Field | Palette | NoQuestion;
 
 export function page(title: string, blocks: () => readonly Block[], {startsAtEnd = false} = {}): Page {
 	const viewport = new Viewport({blocks});

@@ -1,52 +1,65 @@
-import {isNamedBy, matchTarget} from '../../core/bus/filter.js';
+import type {BusConnection} from '../../core/bus/bus.js';
+import {findRecipient, matchTarget, type Recipient, TargetFailure} from '../../core/bus/targets.js';
 import {safeLine} from '../../core/text/safe.js';
-import type {Agent} from '../../library/protocol/agent.js';
+import type {Tracker} from '../../library/caller/tracker.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {Transcript} from '../transcript/transcript.js';
+import {Viewport} from '../../tui/viewport.js';
+import {Draft} from './draft.js';
 import type {Services} from './services.js';
-import {Thread} from './thread.js';
+import type {Thread} from './thread.js';
 
 /** Stands in for the target given on the command line until it is found, so that typing can begin at once. */
-export class PendingTarget extends Thread {
+export class PendingTarget implements Thread {
 	readonly title: string;
-	/** How many addresses the target matched at the last look. */
+	readonly draft: Draft;
+	readonly viewport = new Viewport({blocks: () => []});
+	readonly whyNoSending: string;
+	/** How many addresses it matches, if several. */
 	matches = 0;
+	isWanted = true;
 
 	constructor(
 		services: Services,
 		readonly target: string,
 	) {
-		super(services, `target:${encodeURIComponent(target)}`, new Transcript('', services.display));
 		this.title = safeLine(target);
+		this.draft = new Draft(services, `target:${encodeURIComponent(target)}`);
+		this.whyNoSending = `${this.title} is not one agent on the bus yet, so nothing was sent.`;
 	}
 
-	/** A filter can be called unambiguous only once everyone has answered. */
-	look(): Agent | undefined {
-		const {connection, isDiscovered} = this.services.bus;
-		const agents = connection?.tracker.instances.map(({agent}) => agent) ?? [];
-		if (!isDiscovered) return agents.find(agent => isNamedBy(agent, this.target));
-		const found = matchTarget(agents, this.target);
-		this.matches = found.length;
-		return found.length === 1 ? found[0] : undefined;
+	/** Waits for as long as nothing matches. Gives nothing if several addresses do. */
+	async find(connection: BusConnection): Promise<Recipient | undefined> {
+		const {tracker} = connection;
+		// One that comes late may not be alone, so each try has a discovery of its own.
+		for (let {discovered} = connection; ; discovered = tracker.refresh()) {
+			try {
+				return await findRecipient({...connection, discovered}, this.target);
+			} catch (error) {
+				if (!(error instanceof Failure)) throw error;
+				if (error instanceof TargetFailure) this.matches = error.matches;
+			}
+
+			if (this.matches === 0) await this.#nextMatch(tracker);
+			if (this.matches > 0 || !this.isWanted) return undefined;
+		}
 	}
 
 	/** Moves what was typed here to where it can be sent. Says whether there was any. */
-	handOver(thread: Thread): boolean {
-		const {text} = this.takeDraft();
-		this.saveDraft();
-		thread.restore({text, files: []});
+	handOver({draft}: Thread): boolean {
+		const {text} = this.draft.take();
+		this.draft.save();
+		draft.restore({text});
 		return text !== '';
 	}
 
-	submit(): void {
-		throw this.#notFound();
-	}
-
-	protected fileLimit(): number {
-		throw this.#notFound();
-	}
-
-	#notFound(): Failure {
-		return new Failure('unreachable', `${this.title} is not one agent on the bus yet, so nothing was sent.`);
+	#nextMatch(tracker: Tracker): Promise<void> {
+		return new Promise(resolve => {
+			const stop = tracker.on(event => {
+				if (event.type !== 'liveness' || event.instance.liveness !== 'online') return;
+				if (matchTarget([event.instance.agent], this.target).length === 0) return;
+				stop();
+				resolve();
+			});
+		});
 	}
 }

@@ -1,8 +1,8 @@
+import type {Bus} from '../../core/bus/bus.js';
+import type {ReceivedFiles} from '../../core/files/received.js';
 import type {History} from '../../core/history/history.js';
 import type {Display} from '../transcript/part.js';
-import type {Bus} from './bus.js';
 import type {Notices} from './notices.js';
-import type {ReceivedFiles} from './received-files.js';
 
 /** What every conversation and request shares. */
 export type Services = {

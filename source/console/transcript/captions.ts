@@ -1,10 +1,9 @@
-import type {SenderNote, TurnOutcome} from '../../core/history/records.js';
+import type {Outcome, SenderNote, Verdict} from '../../core/calls/events.js';
 import {duration, moment, stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import {shortKey} from '../../library/identity/keys.js';
 import {type Paint, style} from '../../tui/text/style.js';
-import {QueryPart} from './query-part.js';
-import type {Turn, Verdict} from './turn.js';
+import type {Turn} from './turn.js';
 
 /** The official callers' ceiling on a whole reply, which no ack extends. */
 const callersGiveUpMs = 10 * 60_000;
@@ -15,7 +14,7 @@ export const trustPaint: Record<SenderNote['trust'], Paint> = {
 	unsigned: style.dim,
 };
 
-const outcomePaint: Partial<Record<TurnOutcome, Paint>> = {
+const outcomePaint: Partial<Record<Outcome, Paint>> = {
 	complete: style.dim,
 	sent: style.green,
 	error: style.red,
@@ -53,9 +52,9 @@ export function replierCaption({from, opening, firstTextAt, display}: Turn, agen
 
 const dollars = (amount: number): string => `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
 
-function figures({opening, firstTextAt, ending, cost}: Turn): string {
+function figures({opening, firstTextAt, ending, cost, page}: Turn): string {
 	return dotted(
-		firstTextAt !== undefined && `first token ${duration(firstTextAt - opening.at)}`,
+		page === 0 && firstTextAt !== undefined && `first token ${duration(firstTextAt - opening.at)}`,
 		ending && `took ${duration(ending.at - opening.at)}`,
 		cost && dollars(cost.turnUsd) + (cost.totalUsd === undefined ? '' : ` of ${dollars(cost.totalUsd)}`),
 	);
@@ -71,19 +70,14 @@ function requestCaption({opening, display, verdict, ending}: Turn): string {
 	return `${style.yellow(`waiting ${stopwatch(age)}`)} · ${(left > 60_000 ? style.dim : style.red)(ceiling)}`;
 }
 
-/** What a reply that is still open is doing, in a word or two. */
-export function activityOf(turn: Turn): string {
-	if (turn.parts.some(part => part instanceof QueryPart && part.isAnswerable)) return 'waiting';
-	if (turn.firstTextAt !== undefined) return 'streaming';
-	return turn.isAcknowledged ? 'working' : 'prompted';
-}
-
 /** The last lines of a turn: how it ended, or how it is going. */
 export function closingCaption(turn: Turn): string {
 	if (turn.from) return requestCaption(turn);
 	const {verdict, opening, display} = turn;
-	if (!verdict) return style.dim(dotted(`${activityOf(turn)}… ${stopwatch(display.now - opening.at)}`, figures(turn)));
+	if (!verdict)
+		return style.dim(dotted(`${turn.live?.call?.progress}… ${stopwatch(display.now - opening.at)}`, figures(turn)));
 	const lines = [verdict.outcome !== 'complete' && paintVerdict(verdict), style.dim(figures(turn))];
-	if (turn.parts.length === 0 && verdict.outcome === 'complete') lines.unshift(style.dim('(an empty reply)'));
+	if (turn.page === 0 && turn.parts.length === 0 && verdict.outcome === 'complete')
+		lines.unshift(style.dim('(an empty reply)'));
 	return lines.filter(Boolean).join('\n');
 }

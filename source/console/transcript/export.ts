@@ -1,28 +1,51 @@
 import {senderLabel, verdictText} from './captions.js';
 import {fileNote} from './note-part.js';
 import {fenced} from './part.js';
+import {TextPart} from './text-part.js';
 import type {Transcript} from './transcript.js';
 import type {Turn} from './turn.js';
 
-function exportTurn(turn: Turn, agent: string): string[] {
-	const {from, opening, verdict} = turn;
-	const asker = from ? `${senderLabel(from)} (${from.trust})` : 'you';
-	const state = verdict ? verdict.outcome !== 'complete' && verdictText(verdict) : 'still open when exported';
+function headingOf({from, opening}: Turn, agent: string): string[] {
 	return [
-		`## ${asker}, ${new Date(opening.at).toISOString()}`,
+		`## ${from ? `${senderLabel(from)} (${from.trust})` : 'you'}, ${new Date(opening.at).toISOString()}`,
 		from ? fenced(opening.text) : opening.text,
 		...opening.files.map(file => fileNote(file).toMarkdown()),
 		`## ${from ? 'you' : agent}`,
-		...(turn.isTrimmed ? ['*Earlier output was dropped at the memory limit.*'] : []),
-		...turn.parts.map(part => part.toMarkdown()),
-		...(state ? [`*${state}*`] : []),
 	];
 }
 
-/** A whole transcript as markdown, with as much of its history as fits in memory. */
-export function exportMarkdown(transcript: Transcript, title: string): string {
-	while (transcript.loadOlder());
-	const note = transcript.isCutShort ? ['*Older turns are past the memory limit, and are left out.*'] : [];
-	const sections = transcript.turns.flatMap(turn => exportTurn(turn, transcript.agent));
-	return `${[`# ${title}`, ...note, ...sections].map(section => section.trimEnd()).join('\n\n')}\n`;
+function closingOf({verdict}: Turn): string[] {
+	if (!verdict) return ['*still open when exported*'];
+	return verdict.outcome === 'complete' ? [] : [`*${verdictText(verdict)}*`];
+}
+
+/** A whole conversation as markdown, a page at a time. */
+export function* exportMarkdown(transcript: Transcript, title: string): Generator<string> {
+	let ending = '\n\n';
+	let isInText = false;
+	const write = (text: string): string => {
+		ending = (ending + text.slice(-2)).slice(-2);
+		return text;
+	};
+
+	const newlines = (): string => (ending === '\n\n' ? '' : ending.endsWith('\n') ? '\n' : '\n\n');
+	const section = (text: string): string => write(newlines() + text);
+	yield section(`# ${title}`);
+	if (transcript.isCutShort) yield section('*Earlier output was dropped at the memory limit.*');
+	for (const page of transcript.walk(1)) {
+		const turn = transcript.list.view(page);
+		if (!turn) continue;
+		const sections = turn.page === 0 ? headingOf(turn, transcript.agent).map(section) : [];
+		for (const [index, part] of turn.parts.entries()) {
+			// Text that a page break divided is joined again exactly.
+			const runsOn = isInText && index === 0 && turn.page > 0 && part instanceof TextPart;
+			sections.push((runsOn ? write : section)(part.toMarkdown()));
+			isInText = part instanceof TextPart;
+		}
+
+		if (!turn.isContinued) sections.push(...closingOf(turn).map(section));
+		yield sections.join('');
+	}
+
+	if (!ending.endsWith('\n')) yield '\n';
 }

@@ -1,4 +1,4 @@
-import type {FileNote} from '../../core/history/records.js';
+import type {FileNote} from '../../core/calls/events.js';
 import {inertLine} from '../../core/text/inert.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';

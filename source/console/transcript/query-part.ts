@@ -1,13 +1,11 @@
-import type {QueryOutcome} from '../../core/history/records.js';
+import type {Question, QuestionState} from '../../core/calls/question.js';
 import {stopwatch} from '../../core/text/time.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {indent, wrap} from '../../tui/text/wrap.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
 
-export type QueryState = 'waiting' | 'sending' | QueryOutcome;
-
-const captions: Record<Exclude<QueryState, 'waiting'>, {text: string; paint: Paint}> = {
+const captions: Record<Exclude<QuestionState, 'waiting'>, {text: string; paint: Paint}> = {
 	sending: {text: 'sending…', paint: style.yellow},
 	sent: {text: 'sent', paint: style.green},
 	answered: {text: 'answered', paint: style.green},
@@ -19,13 +17,11 @@ const captions: Record<Exclude<QueryState, 'waiting'>, {text: string; paint: Pai
 
 /** A question and what became of it. The question is shown verbatim and whole, never as markdown. */
 export class QueryPart implements Part {
-	state: QueryState = 'waiting';
-	/** Whether the person can answer it now, which only the live turn knows. */
-	isAnswerable = false;
 	/** Whether its card is the open one. */
 	isOpen = false;
 	#answer = '';
-	#blocks: Block[] = [];
+	#recorded: QuestionState = 'waiting';
+	#built?: {readonly state: QuestionState; readonly blocks: Block[]};
 
 	constructor(
 		readonly number: number,
@@ -34,22 +30,27 @@ export class QueryPart implements Part {
 		/** Ours is one that the person asked a caller. */
 		private readonly isOurs: boolean,
 		private readonly display: Display,
-	) {
-		this.#build();
+		/** Set while the call is in memory, and then has the last word. */
+		readonly live?: Question,
+	) {}
+
+	get state(): QuestionState {
+		return this.live?.state ?? this.#recorded;
 	}
 
 	get blocks(): readonly Block[] {
-		return this.#blocks;
+		if (this.#built?.state !== this.state) this.#built = {state: this.state, blocks: this.#build()};
+		return this.#built.blocks;
 	}
 
 	get size(): number {
 		return partOverhead + this.question.length + this.#answer.length;
 	}
 
-	settle(state: QueryState, answer = ''): void {
-		this.state = state;
+	settle(state: QuestionState, answer = ''): void {
+		this.#recorded = state;
 		this.#answer = answer;
-		this.#build();
+		this.#built = undefined;
 	}
 
 	toMarkdown(): string {
@@ -58,12 +59,12 @@ export class QueryPart implements Part {
 		return `Question (${this.state}):\n\n${fenced(this.question)}${answer}`;
 	}
 
-	#build(): void {
+	#build(): Block[] {
 		const isPending = this.state === 'waiting' || this.state === 'unconfirmed';
 		const prefix = `${(isPending ? style.yellow : style.dim)('┃')} `;
 		const heading = liveBlock(width => indent(prefix, width, room => wrap(this.#caption(), room)));
 		const label = this.state === 'expired' ? 'unsent: ' : '→ ';
-		this.#blocks = [
+		return [
 			heading,
 			...textBlocks(this.question, {prefix}),
 			...textBlocks(this.#answer && label + this.#answer, {prefix, paint: style.bold}),
@@ -74,7 +75,7 @@ export class QueryPart implements Part {
 		const verb = this.isOurs ? 'you ask' : 'asks';
 		const age = `waiting ${stopwatch(this.display.now - this.askedAt)}`;
 		const {text, paint} = this.state === 'waiting' ? {text: age, paint: style.yellow} : captions[this.state];
-		if (!this.isAnswerable) return paint(`${verb} · ${text}`);
+		if (!this.live?.isWaiting) return paint(`${verb} · ${text}`);
 		if (this.isOpen) return style.inverse(paint(` ${verb} · ${text} · answer below `));
 		return style.bold(paint(`${verb} · ${text} · ^O to answer`));
 	}

@@ -1,4 +1,7 @@
-import type {SenderNote, TurnOutcome, TurnRecord} from '../../core/history/records.js';
+import type {Call} from '../../core/calls/call.js';
+import type {CallRecord, OpeningRecord, SenderNote, Verdict} from '../../core/calls/events.js';
+import type {CallLog} from '../../core/calls/log.js';
+import type {WireLog} from '../../core/calls/wire-log.js';
 import {decodeActivity} from '../../library/protocol/activity.js';
 import {style} from '../../tui/text/style.js';
 import {fileNote, NotePart, ProgressPart} from './note-part.js';
@@ -6,70 +9,75 @@ import {type Display, type Part, partOverhead} from './part.js';
 import {QueryPart} from './query-part.js';
 import {TextPart} from './text-part.js';
 import {ToolPart} from './tool-part.js';
-import {WireLog} from './wire-log.js';
 
-export type Opening = TurnRecord & {type: 'prompt' | 'request'};
-
-export type Verdict = {readonly outcome: TurnOutcome; readonly text: string};
+/** What only a turn of this run has. `call` is missing for an inbox request. */
+export type Live = {readonly log: CallLog; readonly call?: Call; readonly wire?: WireLog};
 
 /**
- * A prompt and its reply, or an inbox request and ours. It is built from records whose text is already safe,
- * so that a live turn and one from history are the same thing.
+ * A prompt and its reply, or an inbox request and ours, as they are shown. A long turn takes several of these, one for
+ * each page. It is built from records alone, so that a live turn and one from history are the same thing.
  */
 export class Turn {
 	readonly parts: Part[] = [];
-	wire = new WireLog();
 	from?: SenderNote;
 	ending?: Verdict & {readonly at: number};
-	/** How it would end if nothing more came, such as "stalled". More output takes it back. */
-	interruption?: Verdict;
 	firstTextAt?: number;
 	cost?: {readonly turnUsd: number; readonly totalUsd?: number};
-	isAcknowledged = false;
-	isTrimmed = false;
+	/** Whether another page follows. */
+	isContinued = false;
 	#openText?: TextPart;
-	#tail = '';
+	#fence?: string;
 
 	constructor(
-		readonly opening: Opening,
+		readonly opening: OpeningRecord,
 		readonly display: Display,
+		readonly page = 0,
+		readonly live?: Live,
 	) {
 		if (opening.type === 'request') this.from = opening.from;
 	}
 
-	/** A stored turn. One that has no ending was cut off. */
-	static restore([opening, ...rest]: readonly TurnRecord[], display: Display): Turn | undefined {
-		if (opening?.type !== 'prompt' && opening?.type !== 'request') return undefined;
-		const turn = new Turn(opening, display);
-		for (const record of rest) turn.apply(record);
-		const last = rest.at(-1) ?? opening;
-		if (!turn.ending)
-			turn.apply({...last, type: 'end', outcome: 'incomplete', text: 'It had not ended when it was saved.'});
-		return turn;
-	}
-
 	get size(): number {
-		return this.parts.reduce((sum, part) => sum + part.size, partOverhead + this.opening.text.length + this.wire.size);
+		const opening = this.page === 0 ? this.opening.text.length : 0;
+		const wire = this.isContinued ? 0 : (this.live?.wire?.size ?? 0);
+		return this.parts.reduce((sum, part) => sum + part.size, partOverhead + opening + wire);
 	}
 
 	get verdict(): Verdict | undefined {
-		return this.ending ?? this.interruption;
+		return this.ending ?? this.live?.log.interruption;
 	}
 
-	/** The reply's text as the agent wrote it. */
+	/** Whether a record could still come for this page, so that it must stay in memory. */
+	get isOpen(): boolean {
+		if (!this.live) return false;
+		const isUnsettled = (part: Part): boolean =>
+			part instanceof QueryPart && (part.live?.isWaiting === true || part.state === 'sending');
+		return !(this.ending || this.isContinued) || this.parts.some(isUnsettled);
+	}
+
+	/** The text on this page, as the agent wrote it. */
 	get text(): string {
-		return this.parts.flatMap(part => (part instanceof TextPart ? part.markdown.source : [])).join('\n\n');
+		return this.parts.flatMap(part => (part instanceof TextPart ? part.toMarkdown() : [])).join('\n\n');
 	}
 
-	get lastLine(): string {
-		return this.#tail.trimEnd().split('\n').at(-1) ?? '';
+	/** Fills the page from history. A last page with no ending was cut off. */
+	restore(records: readonly CallRecord[], isContinued: boolean): this {
+		this.isContinued = isContinued;
+		for (const record of records) this.apply(record);
+		const {turn, at} = records.at(-1) ?? this.opening;
+		if (isContinued) this.#expireQuestions();
+		else if (!this.ending) {
+			this.apply({turn, at, type: 'end', outcome: 'incomplete', text: 'It had not ended when it was saved.'});
+		}
+
+		return this;
 	}
 
 	query(number: number): QueryPart | undefined {
 		return this.parts.findLast((part): part is QueryPart => part instanceof QueryPart && part.number === number);
 	}
 
-	apply(record: TurnRecord): void {
+	apply(record: CallRecord): void {
 		switch (record.type) {
 			case 'text':
 				this.#addText(record.text, record.at);
@@ -84,7 +92,7 @@ export class Turn {
 				this.parts.push(fileNote(record.file));
 				break;
 			case 'query':
-				this.#interrupt(new QueryPart(record.query, record.text, record.at, this.from !== undefined, this.display));
+				this.#addQuery(record);
 				break;
 			case 'answer':
 				this.query(record.query)?.settle(record.outcome, record.text);
@@ -97,39 +105,32 @@ export class Turn {
 				break;
 			case 'end':
 				this.ending = record;
-				for (const part of this.parts)
-					if (part instanceof QueryPart && part.state === 'waiting') part.settle('expired');
+				this.#expireQuestions();
+				break;
+			case 'page':
+				this.#fence = record.fence;
 				break;
 			default:
 		}
 	}
 
-	/** Drops the oldest output until about `maxSize` is left. A question that can still be answered stays. */
-	trim(maxSize: number): void {
-		let excess = this.size - maxSize;
-		if (excess <= 0) return;
-		const kept = this.parts.filter(part => {
-			if (excess <= 0 || (part instanceof QueryPart && part.isAnswerable)) return true;
-			const {size} = part;
-			const staysInPart = part instanceof TextPart && (size > excess || part === this.#openText);
-			if (staysInPart) this.isTrimmed = part.markdown.trim(Math.max(0, size - excess - partOverhead)) || this.isTrimmed;
-			else this.isTrimmed = true;
-			excess -= staysInPart ? size - part.size : size;
-			return staysInPart;
-		});
-		this.parts.length = 0;
-		for (const part of kept) this.parts.push(part);
+	#expireQuestions(): void {
+		for (const part of this.parts) if (part instanceof QueryPart && part.state === 'waiting') part.settle('expired');
+	}
+
+	#addQuery({query, text, at}: CallRecord & {type: 'query'}): void {
+		const isOurs = this.from !== undefined;
+		this.#interrupt(new QueryPart(query, text, at, isOurs, this.display, this.live?.call?.question(query)));
 	}
 
 	#addText(text: string, at: number): void {
 		this.firstTextAt ??= at;
-		this.#tail = (this.#tail + text).slice(-300);
 		if (!this.#openText) {
-			this.#openText = new TextPart();
+			this.#openText = new TextPart(this.#fence);
 			this.parts.push(this.#openText);
 		}
 
-		this.#openText.markdown.append(text);
+		this.#openText.append(text);
 	}
 
 	#addStatus(status: string): void {
@@ -154,6 +155,7 @@ export class Turn {
 	/** Adds a part that later text must follow. */
 	#interrupt<T extends Part>(part: T): T {
 		this.#openText = undefined;
+		this.#fence = undefined;
 		this.parts.push(part);
 		return part;
 	}

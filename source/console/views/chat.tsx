@@ -13,8 +13,9 @@ import {availabilityOf, livenessLook} from './fleet-line.js';
 import type {Layout} from './layout.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
-function subtitles({focus: {conversation, request}, fleet}: App): string[] {
-	if (request) return [trustPaint[request.from.trust](request.from.trust)];
+function subtitles({focus: {conversation, requestThread}, fleet}: App): string[] {
+	const from = requestThread?.request.from;
+	if (from) return [trustPaint[from.trust](from.trust)];
 	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
 	const lastBeat = row.lead?.beats.at(-1);
@@ -44,7 +45,7 @@ function bodyOf(app: App, width: number, height: number): string[] {
 }
 
 function dividerText({focus: {thread, card, pane, needle}}: App): string {
-	const isCardOver = card && !card.isWaiting;
+	const isCardOver = card && !card.question.isWaiting;
 	const text = dotted(
 		isCardOver && style.red('expired: Enter sends nothing'),
 		pane === 'transcript' && style.inverse(needle ? ' n older · N newer ' : ' browsing '),

@@ -28,7 +28,7 @@ export function inputPanel(
 
 function trayOf({focus: {thread, conversation}}: App): string[] {
 	const queue = conversation?.queue ?? [];
-	const files = thread?.files.map(({name, size}) => `${safeLine(name)} (${describeSize(size)})`) ?? [];
+	const files = thread?.draft.files.map(({name, size}) => `${safeLine(name)} (${describeSize(size)})`) ?? [];
 	return [
 		...(queue.length > shownQueued ? [style.dim(`${queue.length - shownQueued} more queued`)] : []),
 		...queue.slice(-shownQueued).map(({text}) => `${style.yellow('queued')} ${safeLine(text)}`),
@@ -39,10 +39,10 @@ function trayOf({focus: {thread, conversation}}: App): string[] {
 }
 
 function placeholderOf({focus}: App): string {
-	if (focus.thread?.sending && !focus.card) return 'sending…';
+	if (focus.thread?.draft.sending && !focus.card) return 'sending…';
 	if (focus.pane !== 'composer') return '';
 	if (focus.card) return 'your answer, exactly as typed';
-	return focus.request?.isWaiting ? 'your reply, or /ask /say /decline' : '';
+	return focus.requestThread?.request.isWaiting ? 'your reply, or /ask /say /decline' : '';
 }
 
 export function composerOf(app: App, width: number, maxRows: number): Panel | undefined {

@@ -40,7 +40,7 @@ export function availabilityOf({lead, liveness}: FleetRow): string {
 /** The one thing most worth knowing about a row, unless all is quiet. */
 function stateOf(row: FleetRow, now: number, room: number): string {
 	const {conversation, liveness} = row;
-	const [question] = conversation?.questions ?? [];
+	const question = conversation?.cards[0]?.question;
 	if (question)
 		return style.bold(style.yellow(firstFitting([`waiting ${stopwatch(now - question.since)}`, 'waiting'], room)));
 	if (liveness === 'offline' || liveness === 'unknown') return style.dim(liveness);
@@ -55,7 +55,7 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {
 	const {lead, trust, liveness} = row;
 	const {glyph, paint} = livenessLook[liveness];
-	const mark = row.conversation?.questions.length ? style.bold(style.yellow('?')) : paint(glyph);
+	const mark = row.conversation?.cards.length ? style.bold(style.yellow('?')) : paint(glyph);
 	const suffix =
 		(row.copies > 1 ? ` ×${row.copies}` : '') + (row.address === app.hosting.address ? style.dim(' you') : '');
 

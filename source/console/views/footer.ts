@@ -40,6 +40,11 @@ function overlayPanel(app: App, router: Router, width: number, height: number): 
 			return {rows: [` ${style.bold(overlay.title)}`, ...menuRows(overlay.choices, overlay.index, width, menuHeight)]};
 		case 'field':
 			return inputPanel([], ` ${style.bold(overlay.label)} /`, overlay.editor, width - 1, 1);
+		case 'no question': {
+			const text = 'No question or request needs you, so what you type here is not sent.';
+			return inputPanel(paragraph(style.bold(style.yellow(text)), width), ' not sent> ', overlay.editor, width - 1, 1);
+		}
+
 		case 'palette': {
 			const menu =
 				overlay.completions.length > 0

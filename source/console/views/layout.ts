@@ -30,7 +30,7 @@ const clamp = (value: number, least: number, most: number): number => Math.max(l
 function sidebarOf({inbox, fleet, hosting, focus}: App, width: number, y: number, height: number): Layout['sidebar'] {
 	const {entries} = inbox;
 	const hasInbox =
-		hosting.isWanted || focus.pane === 'inbox' || inbox.requests.length > 0 || !inbox.archive.draft.isEmpty;
+		hosting.isWanted || focus.pane === 'inbox' || inbox.threads.length > 0 || !inbox.archive.draft.isEmpty;
 	const inboxHeight = hasInbox ? clamp(entries.length, 1, Math.floor(height / 3)) : -1;
 	const fleetHeight = Math.max(0, height - inboxHeight - 3);
 	return {

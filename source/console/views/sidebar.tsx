@@ -1,5 +1,4 @@
 import type {ReactElement} from 'react';
-import {inertLine} from '../../core/text/inert.js';
 import {safeLine} from '../../core/text/safe.js';
 import {stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
@@ -10,7 +9,7 @@ import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
 import type {App} from '../state/app.js';
 import {livenessOrder} from '../state/fleet-row.js';
-import {Request} from '../state/request.js';
+import {RequestThread} from '../state/request-thread.js';
 import type {Thread} from '../state/thread.js';
 import {paintVerdict, trustPaint} from '../transcript/captions.js';
 import {emptyFleetText} from './empty.js';
@@ -22,18 +21,17 @@ const minGistWidth = 8;
 type Sidebar = NonNullable<Layout['sidebar']>;
 
 function inboxLine(thread: Thread, width: number, now: number): string {
-	if (!(thread instanceof Request)) return style.dim(`  ${thread.title}${thread.draft.isEmpty ? '' : ' (draft)'}`);
-	const {from, turn, since} = thread;
-	const state = turn.verdict ? paintVerdict(turn.verdict, turn.verdict.outcome) : stopwatch(now - since);
+	if (!(thread instanceof RequestThread))
+		return style.dim(`  ${thread.title}${thread.draft.isEmpty ? '' : ' (draft)'}`);
+	const {from, log, since, isWaiting} = thread.request;
+	const state = log.verdict ? paintVerdict(log.verdict, log.verdict.outcome) : stopwatch(now - since);
 	const right = `${trustPaint[from.trust](from.trust)} ${state}`;
 	const label = shorten(thread.title, width - widthOf(right) - 3);
-	const left = thread.isWaiting ? `${style.bold(style.yellow('?'))} ${label}` : style.dim(`  ${label}`);
+	const left = isWaiting ? `${style.bold(style.yellow('?'))} ${label}` : style.dim(`  ${label}`);
 	// The sender's own words come last, so that none can stand between its name and its trust class.
 	const facts = `${left}  ${right}  `;
 	const room = width - widthOf(facts);
-	return room < minGistWidth
-		? spread(left, right, width)
-		: facts + style.dim(truncate(inertLine(turn.opening.text), room));
+	return room < minGistWidth ? spread(left, right, width) : facts + style.dim(truncate(thread.gist, room));
 }
 
 /** The gutter shows the selection in a pane without the focus, and inverse shows it in the one with. */

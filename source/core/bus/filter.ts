@@ -1,4 +1,5 @@
 import type {Agent} from '../../library/protocol/agent.js';
+import {subjectFor} from '../../library/protocol/subjects.js';
 
 const abbreviations = new Map([
 	['claude-code', 'cc'],
@@ -20,18 +21,9 @@ export function compileFilter(filter: string): (text: string) => boolean {
 	return text => words.every(word => text.includes(word));
 }
 
-/** Whether a target names this agent outright, so that no other agent's record could change its meaning. */
-export const isNamedBy = (agent: Agent, target: string): boolean =>
-	agent.address === target || agent.prompt?.subject === target;
-
-/** One agent for each address that a target could mean. */
-export function matchTarget(agents: Iterable<Agent>, target: string): Agent[] {
-	const all = [...agents];
-	const matches = compileFilter(target);
-	let found = all.filter(agent => isNamedBy(agent, target));
-	if (found.length === 0) found = all.filter(agent => shortAddress(agent) === target);
-	// A full address that is absent must not fall to a neighbour: ops/ci/prod is not ops/ci/prod-old.
-	const isFullAddress = /^[^/\s]+\/[^/\s]+\/[^/\s]+$/.test(target);
-	if (found.length === 0 && !isFullAddress) found = all.filter(agent => matches(searchText(agent)));
-	return [...new Map(found.map(agent => [agent.address, agent])).values()];
+/** Whether an instance takes prompts where the protocol says that its address does (§2). */
+export function hasStandardSubject({agent, owner, name, prompt}: Agent): boolean {
+	return [agent, abbreviations.get(agent)].some(
+		token => token && prompt?.subject === subjectFor('prompt', {agent: token, owner, name}),
+	);
 }

@@ -1,5 +1,6 @@
 import {closeSync, mkdirSync, openSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
+import {inSlices} from '../slices.js';
 import {cannot, codeOf, explaining} from './problem.js';
 
 // File systems allow 255 bytes, and a number may have to fit as well.
@@ -45,20 +46,41 @@ export function prepareFolder(folder: string): void {
 
 /** Saves under a safe form of a name that someone else chose, never over another file. Returns the path. */
 export function saveFile(folder: string, filename: string, content: Uint8Array | string): string {
-	prepareFolder(folder);
-	return explaining('save to', folder, () => {
-		const {file, descriptor} = createNew(folder, filename);
+	const saving = new Saving(folder, filename);
+	saving.write(content);
+	return saving.finish();
+}
+
+/** Like `saveFile`, for more than should be in memory at once. */
+export async function savePieces(folder: string, filename: string, pieces: Iterable<string>): Promise<string> {
+	const saving = new Saving(folder, filename);
+	for await (const piece of inSlices(pieces)) saving.write(piece);
+	return saving.finish();
+}
+
+/** A new file, which is removed again if it cannot be written whole. */
+class Saving {
+	readonly #created: {file: string; descriptor: number};
+
+	constructor(
+		private readonly folder: string,
+		filename: string,
+	) {
+		prepareFolder(folder);
+		this.#created = explaining('save to', folder, () => createNew(folder, filename));
+	}
+
+	write(content: Uint8Array | string): void {
 		try {
-			try {
-				writeFileSync(descriptor, content);
-			} finally {
-				closeSync(descriptor);
-			}
+			explaining('save to', this.folder, () => writeFileSync(this.#created.descriptor, content));
 		} catch (error) {
-			rmSync(file, {force: true});
+			rmSync(this.finish(), {force: true});
 			throw error;
 		}
+	}
 
-		return file;
-	});
+	finish(): string {
+		explaining('save to', this.folder, () => closeSync(this.#created.descriptor));
+		return this.#created.file;
+	}
 }

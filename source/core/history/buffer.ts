@@ -1,11 +1,11 @@
+import type {CallRecord} from '../calls/events.js';
 import {appendLines} from './files.js';
 import {prepareLog} from './layout.js';
 import {encodeLine} from './lines.js';
-import type {TurnRecord} from './records.js';
 
 /** A turn's conversation, its size so far and, while that is unwritten, its newest entry. */
 export type BufferedTurn = {readonly key: string; bytes: number; last?: Entry | undefined};
-type Entry = {record: TurnRecord; bytes: number; readonly turn: BufferedTurn};
+type Entry = {record: CallRecord; bytes: number; readonly turn: BufferedTurn};
 type Queue = {readonly entries: Entry[]; failing: boolean};
 
 export const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
@@ -36,7 +36,7 @@ export class LogBuffer {
 		this.#release(key, Number.POSITIVE_INFINITY);
 	}
 
-	push(turn: BufferedTurn, record: TurnRecord): void {
+	push(turn: BufferedTurn, record: CallRecord): void {
 		const {last} = turn;
 		let bytes: number;
 		if (record.type === 'text' && last?.record.type === 'text') {

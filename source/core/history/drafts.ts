@@ -2,10 +2,10 @@ import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import {uptime} from 'node:os';
 import path from 'node:path';
-import {inert} from '../text/inert.js';
+import * as v from 'valibot';
+import {isObject} from '../../library/protocol/json.js';
 import {ifPresent, replaceFile} from './files.js';
-import {toStoredJson} from './lines.js';
-import {formatVersion} from './records.js';
+import {formatVersion, toStoredJson} from './lines.js';
 
 // A file's name says whose it is, so one rename takes it over and two consoles cannot both take it.
 const thisProcess = `${process.pid}-${Math.round(performance.timeOrigin)}`;
@@ -23,12 +23,13 @@ function isRunning(pid: number, started: number): boolean {
 	}
 }
 
+const schema = v.object({v: v.literal(formatVersion), drafts: v.custom<object>(isObject)});
+
 /** Undefined for a file that is damaged or of another version. */
 function readDrafts(file: string): [string, string][] | undefined {
 	try {
-		const {v, drafts} = JSON.parse(fs.readFileSync(file, 'utf8'));
-		if (v !== formatVersion) return undefined;
-		return Object.entries(drafts).flatMap(([key, text]) => (typeof text === 'string' ? [[key, inert(text)]] : []));
+		const {drafts} = v.parse(schema, JSON.parse(fs.readFileSync(file, 'utf8').trim()));
+		return Object.entries(drafts).flatMap(([key, text]) => (typeof text === 'string' ? [[key, text]] : []));
 	} catch {
 		return undefined;
 	}

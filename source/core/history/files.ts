@@ -51,11 +51,16 @@ export function appendLines(file: string, lines: readonly string[]): number {
 	return withFile(file, 'a+', descriptor => {
 		const {size} = fs.fstatSync(descriptor);
 		const repair = size > 0 && readRange(descriptor, size - 1, size).toString() !== '\n' ? '\n' : '';
-		// A line that lacks only its newline still reads, so writing it again would double it.
-		let room = fs.writeSync(descriptor, repair + lines.join('')) - repair.length + 1;
-		return lines.filter(line => {
-			room -= Buffer.byteLength(line);
-			return room >= 0;
-		}).length;
+		const written = fs.writeSync(descriptor, repair + lines.join(''));
+		let whole = repair.length;
+		const count = lines.findIndex(line => {
+			const isCut = whole + Buffer.byteLength(line) > written;
+			if (!isCut) whole += Buffer.byteLength(line);
+			return isCut;
+		});
+		if (count < 0) return lines.length;
+		// The cut line is written again later, and its stump would read as damage.
+		if (written > whole && fs.fstatSync(descriptor).size === size + written) fs.ftruncateSync(descriptor, size + whole);
+		return count;
 	});
 }

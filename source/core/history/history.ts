@@ -1,10 +1,11 @@
 import {messageOf} from '../../library/protocol/failure.js';
+import type {CallRecord} from '../calls/events.js';
+import {codeOf} from '../files/problem.js';
 import {inertLine} from '../text/inert.js';
 import {LogBuffer} from './buffer.js';
 import {Drafts} from './drafts.js';
 import {historyFolder, logFile, recentKeys, removeLog} from './layout.js';
-import {type HistoryReader, LogReader} from './reader.js';
-import type {TurnRecord} from './records.js';
+import {LogReader} from './reader.js';
 import {LogWriter} from './writer.js';
 
 export type HistoryOptions = {
@@ -35,14 +36,16 @@ export class History {
 		this.#drafts = new Drafts(this.folder);
 	}
 
-	append(key: string, record: TurnRecord): void {
+	append(key: string, record: CallRecord): void {
 		this.#writer.append(key, record);
 		this.#flushSoon();
 	}
 
-	/** Sees only what is on disk now. */
-	reader(key: string): HistoryReader {
-		return new LogReader(logFile(this.folder, key), error => this.#report('read', error));
+	reader(key: string): LogReader {
+		return new LogReader(logFile(this.folder, key), {
+			flush: () => this.#buffer.flush(key),
+			onError: error => this.#report('read', error),
+		});
 	}
 
 	/** The conversations last written to, newest first, without the inbox. Keys come back exactly as given. */
@@ -105,7 +108,7 @@ export class History {
 	#report(verb: string, error: unknown): void {
 		if (this.#reported.has(verb)) return;
 		this.#reported.add(verb);
-		const reason = messageOf(error).split(',')[0];
+		const reason = codeOf(error) ?? messageOf(error);
 		this.options.onProblem(inertLine(`History cannot be ${verb} (${reason}). Check ${this.folder}`, 400));
 	}
 }

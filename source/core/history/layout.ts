@@ -3,7 +3,9 @@ import fs from 'node:fs';
 import {homedir} from 'node:os';
 import path from 'node:path';
 import {ifPresent, replaceFile} from './files.js';
-import {inboxKey} from './records.js';
+
+/** Names the inbox's file, as an address names a conversation's. */
+export const inboxKey = 'inbox';
 
 /** The label is for people who browse the folder. The hash keeps names apart, also where case is ignored. */
 function safeName(label: string, identity: unknown): string {

@@ -1,76 +1,70 @@
+import * as v from 'valibot';
+import {isObject, parseObject} from '../../library/protocol/json.js';
+import {type CallRecord, outcomes, queryOutcomes} from '../calls/events.js';
 import {inert} from '../text/inert.js';
 import {maskSeeds} from '../text/secrets.js';
-import {formatVersion, queryOutcomes, type TurnRecord, turnOutcomes} from './records.js';
 
-/** Returns the value to keep, or throws. */
-type Reader = (value: unknown) => unknown;
+export const formatVersion = 1;
 
-function when(isValid: (value: unknown) => boolean): Reader {
-	return value => {
-		if (!isValid(value)) throw new TypeError('Not a history record');
-		return typeof value === 'string' ? inert(value) : value;
-	};
-}
-
-const text = when(value => typeof value === 'string');
-const optionalText = when(value => value === undefined || typeof value === 'string');
-const count = when(value => Number.isSafeInteger(value) && Number(value) >= 0);
-const time = when(value => typeof value === 'number' && !Number.isNaN(new Date(value).getTime()));
-const oneOf = (words: readonly unknown[]) => when(value => words.includes(value));
-
-/** Keeps only the named fields. */
-function object(fields: Record<string, Reader>): Reader {
-	return value => {
-		const entries = Object.entries(fields).map(([name, read]) => [
-			name,
-			read((value as Record<string, unknown>)[name]),
-		]);
-		return Object.fromEntries(entries.filter(([, field]) => field !== undefined));
-	};
-}
-
-const file = object({name: text, size: count});
-const files: Reader = value => (value as unknown[]).map(file);
-const from = object({
-	trust: oneOf(['verified', 'claimed', 'unsigned']),
-	id: optionalText,
-	name: optionalText,
-	address: optionalText,
+// A file can be edited or damaged, so a line is trusted no more than a message.
+const text = v.pipe(v.string(), v.transform(inert));
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const at = v.pipe(v.number(), v.minValue(-8.64e15), v.maxValue(8.64e15));
+const file = v.object({name: text, size: count});
+const from = v.object({
+	trust: v.picklist(['verified', 'claimed', 'unsigned']),
+	id: v.optional(text),
+	name: v.optional(text),
+	address: v.optional(text),
 });
-const record = (fields: Record<string, Reader>) => object({turn: text, at: time, type: text, ...fields});
+const opening = {text, files: v.array(file), altered: v.optional(v.boolean())};
 
-const readers: Record<TurnRecord['type'], Reader> = {
-	prompt: record({text, files}),
-	request: record({text, files, from}),
-	sender: record({from}),
-	text: record({text}),
-	status: record({text}),
-	warning: record({text}),
-	file: record({file}),
-	query: record({query: count, text}),
-	answer: record({query: count, outcome: oneOf(queryOutcomes), text}),
-	gap: record({text}),
-	end: record({outcome: oneOf(turnOutcomes), text}),
-};
+const record = <const Type extends string, Fields extends v.ObjectEntries>(type: Type, fields: Fields) =>
+	v.object({turn: text, at, page: v.optional(count), type: v.literal(type), ...fields});
 
-export const startsTurn = ({type}: TurnRecord): boolean => type === 'prompt' || type === 'request';
+const schema = v.variant('type', [
+	record('prompt', opening),
+	record('request', {...opening, from}),
+	record('sender', {from}),
+	record('text', {text}),
+	record('status', {text}),
+	record('warning', {text}),
+	record('gap', {text}),
+	record('file', {file}),
+	record('query', {query: count, text}),
+	record('answer', {query: count, outcome: v.picklist(queryOutcomes), text}),
+	record('page', {fence: v.optional(text)}),
+	record('end', {outcome: v.picklist(outcomes), text}),
+]);
+const types = new Set<unknown>(schema.options.map(({entries}) => entries.type.literal));
 
 /** JSON with every NKEY seed masked. */
 export const toStoredJson = (value: unknown): string =>
 	JSON.stringify(value, (_, field) => (typeof field === 'string' ? maskSeeds(field) : field));
 
-export const encodeLine = ({turn, at, type, ...rest}: TurnRecord): string =>
-	`${toStoredJson({v: formatVersion, turn, at, type, ...rest})}\n`;
+export const encodeLine = ({turn, at, page, type, ...rest}: CallRecord): string =>
+	`${toStoredJson({v: formatVersion, turn, at, page, type, ...rest})}\n`;
 
-/** A file can be edited or damaged, so a line is trusted no more than a message. Undefined for one to skip. */
-export function decodeLine(line: string): TurnRecord | undefined {
-	if (!line.startsWith('{')) return undefined;
-	try {
-		const value = JSON.parse(line);
-		if (value.v !== formatVersion || typeof value.type !== 'string' || !Object.hasOwn(readers, value.type))
-			return undefined;
-		return readers[value.type as TurnRecord['type']](value) as TurnRecord;
-	} catch {
-		return undefined;
-	}
+/** A blank line, and a record of another version or an unknown type, are `foreign`: nothing of ours is lost. */
+export function decodeLine(line: string): CallRecord | 'foreign' | 'damaged' {
+	const json = line.trim();
+	const value = json === '' ? {} : parseObject(json);
+	if (!isObject(value)) return 'damaged';
+	if (value.v !== formatVersion || !types.has(value.type)) return 'foreign';
+	const result = v.safeParse(schema, value);
+	return result.success ? result.output : 'damaged';
+}
+
+/** How each line that we write begins. Inside a JSON string its quotes would be escaped. */
+export const lineStart = `{"v":${formatVersion},"turn":"`;
+
+export type LineHead = {readonly turn: string; readonly page?: number; readonly type: string};
+
+/** Whose line this is. For a line as we write it, that takes no parsing. */
+export function headOf(line: Buffer): LineHead | 'foreign' | 'damaged' {
+	const head = /^\{"v":1,"turn":"([\w-]+)","at":\d+,(?:"page":(\d+),)?"type":"(\w+)"/.exec(
+		line.toString('latin1', 0, 160),
+	);
+	const [, turn, page = 0, type = ''] = head ?? [];
+	return turn ? {turn, page: Number(page), type} : decodeLine(line.toString());
 }

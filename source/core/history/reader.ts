@@ -1,114 +1,161 @@
 import fs from 'node:fs';
+import {type CallRecord, isOpening, type OpeningRecord} from '../calls/events.js';
 import {ifPresent, readRange, withFile} from './files.js';
-import {decodeLine, startsTurn} from './lines.js';
-import type {TurnRecord} from './records.js';
-import {maxTurnBytes} from './writer.js';
+import {decodeLine, headOf} from './lines.js';
+import {linesBackwards} from './scan.js';
 
-const pageTurns = 20;
-const pageBytes = 256 * 1024;
-const blockBytes = 64 * 1024;
-/** More than any turn that we write. It bounds the work and memory that a damaged file can cost. */
-const maxSearchBytes = 4 * maxTurnBytes;
+const turnsPerStep = 20;
+const damage = 'A line of the history file is damaged here.';
 
-export type HistoryReader = {
-	readonly hasMore: boolean;
-	/** The next older page: whole turns, oldest first, each starting with its prompt or request. */
-	older(): TurnRecord[][];
-};
+export type PageId = {readonly turn: string; readonly page: number};
 
-/** Reads a log backwards from where it ended when this was made. It holds no file open between pages. */
-export class LogReader implements HistoryReader {
-	/** Where the unread part of the file ends. */
-	#end = 0;
+/** An empty range marks where a line was lost. */
+type Range = {start: number; readonly end: number};
+type Entry = {opening?: Range; isRequest?: boolean; readonly pages: Map<number, Range[]>};
+
+/**
+ * Reads one conversation's log a page at a time, in any order. It remembers only where the pages are, and learns
+ * that backwards from the end, as far as it is asked to. It holds no file open.
+ */
+export class LogReader {
+	readonly #entries = new Map<string, Entry>();
+	/** The turns whose start is still further back, each with the page of its oldest line so far. */
+	readonly #unstarted = new Map<string, number>();
+	/** The part of the file that has been scanned. */
+	#from = 0;
+	#to = 0;
 	/** The file's first bytes, which change when it is cleared and begun again. */
 	#head: Buffer = Buffer.alloc(0);
-	/** Turns whose start is still further back, each with its newest record first. */
-	readonly #partial = new Map<string, {records: TurnRecord[]; bytes: number}>();
-	#partialBytes = 0;
 
 	constructor(
 		private readonly file: string,
-		private readonly onError: (error: unknown) => void,
+		private readonly hooks: {flush(): void; onError(error: unknown): void},
 	) {
-		this.#withFile(descriptor => {
-			this.#end = fs.fstatSync(descriptor).size;
-			this.#head = readRange(descriptor, 0, Math.min(this.#end, 128));
-			return true;
+		this.#withFile((_descriptor, size) => {
+			this.#from = size;
+			this.#to = size;
 		});
 	}
 
-	get hasMore(): boolean {
-		return this.#end > 0;
+	get hasOlder(): boolean {
+		return this.#from > 0;
 	}
 
-	older(): TurnRecord[][] {
-		const turns: TurnRecord[][] = [];
-		const pageEnd = this.#end;
-		this.#withFile(descriptor => {
-			if (!readRange(descriptor, 0, this.#head.length).equals(this.#head)) return false;
-			for (const {line, start} of linesBefore(descriptor, pageEnd)) {
-				const record = decodeLine(line);
-				const turn = record && this.#collect(record, this.#end - start);
-				if (turn) turns.unshift(turn);
-				this.#end = start;
-				if (turns.length >= pageTurns || pageEnd - start >= (turns.length > 0 ? pageBytes : maxSearchBytes)) break;
+	/** The pages of the next few turns that began before this reader was made, oldest first. */
+	older(): PageId[] {
+		const turns = this.#withFile(descriptor => {
+			const found = this.#scan(descriptor, 0, this.#from, this.#unstarted, turnsPerStep);
+			this.#from = found.reached;
+			return found.turns;
+		});
+		return (turns ?? []).reverse().flatMap(turn => {
+			const pages = [...(this.#entries.get(turn)?.pages.keys() ?? [])];
+			return pages.sort((a, b) => a - b).map(page => ({turn, page}));
+		});
+	}
+
+	opening(turn: string): OpeningRecord | undefined {
+		return this.#withEntry(turn, (descriptor, entry) => readOpening(descriptor, turn, entry));
+	}
+
+	/** A page's records, which may have been written since. Nothing if the file does not hold it. */
+	read({turn, page}: PageId): {opening: OpeningRecord; records: CallRecord[]} | undefined {
+		return this.#withEntry(turn, (descriptor, entry) => {
+			const ranges = entry.pages.get(page)?.toSorted((a, b) => a.start - b.start);
+			const opening = readOpening(descriptor, turn, entry);
+			if (!ranges || !opening) return undefined;
+			const lines = ranges.flatMap(range => readLines(descriptor, range));
+			const isWhole = !lines.includes('damaged');
+			const records = lines.flatMap((line): CallRecord | [] => {
+				if (line === 'damaged') return {turn, at: opening.at, type: 'gap', text: damage};
+				if (line === 'foreign' || isOpening(line)) return [];
+				return line.type === 'end' && line.outcome === 'complete' && !isWhole ? {...line, outcome: 'incomplete'} : line;
+			});
+			return {opening, records};
+		});
+	}
+
+	#withEntry<T>(turn: string, action: (descriptor: number, entry: Entry) => T): T | undefined {
+		this.hooks.flush();
+		return this.#withFile((descriptor, size) => {
+			this.#scan(descriptor, this.#to, size, new Map());
+			this.#to = size;
+			const entry = this.#entries.get(turn);
+			return entry && action(descriptor, entry);
+		});
+	}
+
+	#scan(descriptor: number, from: number, to: number, unstarted: Map<string, number>, most = Infinity) {
+		const turns: string[] = [];
+		for (const {bytes, start, end} of linesBackwards(descriptor, from, to)) {
+			const head = headOf(bytes);
+			if (head === 'foreign') continue;
+			if (head === 'damaged') {
+				// Nothing says whose it was, so it may have been any turn's that was under way.
+				for (const [turn, page] of unstarted) this.#note(turn, page, {start, end: start});
+				continue;
 			}
 
-			return true;
-		});
-		return turns;
+			const {turn, page = 0, type} = head;
+			const entry = this.#note(turn, page, {start, end});
+			unstarted.set(turn, page);
+			if (type !== 'prompt' && type !== 'request') continue;
+			Object.assign(entry, {opening: {start, end}, isRequest: type === 'request'});
+			unstarted.delete(turn);
+			if (turns.push(turn) >= most) return {turns, reached: start};
+		}
+
+		return {turns, reached: from};
 	}
 
-	/** Returns the whole turn once its start is reached. */
-	#collect(record: TurnRecord, bytes: number): TurnRecord[] | undefined {
-		const turn = this.#partial.get(record.turn) ?? {records: [], bytes: 0};
-		turn.records.push(record);
-		if (startsTurn(record)) {
-			this.#partial.delete(record.turn);
-			this.#partialBytes -= turn.bytes;
-			return turn.records.reverse();
+	#note(turn: string, page: number, range: Range): Entry {
+		const entry: Entry = this.#entries.get(turn) ?? {pages: new Map()};
+		const ranges = entry.pages.get(page) ?? [];
+		const next = ranges.at(-1);
+		if (next?.start === range.end && next.start < next.end && range.start < range.end) next.start = range.start;
+		else ranges.push(range);
+		entry.pages.set(page, ranges);
+		this.#entries.set(turn, entry);
+		return entry;
+	}
+
+	#withFile<T>(action: (descriptor: number, size: number) => T): T | undefined {
+		try {
+			const done = ifPresent(() =>
+				withFile(this.file, 'r', descriptor => {
+					const head = readRange(descriptor, 0, 128);
+					if (!head.subarray(0, this.#head.length).equals(this.#head)) this.#forget();
+					this.#head = head;
+					return {result: action(descriptor, fs.fstatSync(descriptor).size)};
+				}),
+			);
+			if (done) return done.result;
+		} catch (error) {
+			this.hooks.onError(error);
 		}
 
-		this.#partial.set(record.turn, turn);
-		turn.bytes += bytes;
-		this.#partialBytes += bytes;
-		if (this.#partialBytes > 2 * maxSearchBytes) {
-			// These turns lose their endings too, so none of them can read as complete.
-			this.#partial.clear();
-			this.#partialBytes = 0;
-		}
-
+		this.#forget();
 		return undefined;
 	}
 
-	/** Reading is over unless `action` runs and returns true. */
-	#withFile(action: (descriptor: number) => boolean): void {
-		try {
-			if (ifPresent(() => withFile(this.file, 'r', action))) return;
-		} catch (error) {
-			this.onError(error);
-		}
-
-		this.#end = 0;
+	#forget(): void {
+		this.#entries.clear();
+		this.#unstarted.clear();
+		this.#from = 0;
+		this.#to = 0;
 	}
 }
 
-/** Each line before `end` with its offset, last first. A line that is absurdly long comes in pieces, none valid. */
-function* linesBefore(descriptor: number, end: number): Generator<{line: string; start: number}> {
-	let tail: Buffer[] = [];
-	for (let blockEnd = end; blockEnd > 0; blockEnd -= blockBytes) {
-		const start = Math.max(0, blockEnd - blockBytes);
-		let block = readRange(descriptor, start, blockEnd);
-		for (let newline = block.lastIndexOf(0x0a); newline >= 0; newline = block.lastIndexOf(0x0a)) {
-			yield {line: Buffer.concat([block.subarray(newline + 1), ...tail]).toString(), start: start + newline};
-			block = block.subarray(0, newline);
-			tail = [];
-		}
+function readLines(descriptor: number, {start, end}: Range): ReturnType<typeof decodeLine>[] {
+	if (start === end) return ['damaged'];
+	return Array.from(linesBackwards(descriptor, start, end), ({bytes}) => decodeLine(bytes.toString())).reverse();
+}
 
-		tail.unshift(block);
-		if (start === 0 || tail.length * blockBytes > maxSearchBytes) {
-			yield {line: Buffer.concat(tail).toString(), start};
-			tail = [];
-		}
-	}
+/** The reply to a damaged prompt is still worth showing. */
+function readOpening(descriptor: number, turn: string, {opening, isRequest}: Entry): OpeningRecord | undefined {
+	if (!opening) return undefined;
+	const [line] = readLines(descriptor, opening);
+	if (typeof line === 'object' && isOpening(line)) return line;
+	const blank = {turn, at: 0, text: '', files: [], altered: true};
+	return isRequest ? {...blank, type: 'request', from: {trust: 'unsigned'}} : {...blank, type: 'prompt'};
 }

@@ -1,23 +1,33 @@
 import QuickLRU from 'quick-lru';
+import {type CallRecord, isOpening} from '../calls/events.js';
 import {maskSeeds} from '../text/secrets.js';
 import {type BufferedTurn, type LogBuffer, sizeOf} from './buffer.js';
-import {startsTurn} from './lines.js';
-import type {TurnRecord} from './records.js';
 
 const megabyte = 1024 * 1024;
-export const maxTurnBytes = 8 * megabyte;
+const maxTurnBytes = 64 * megabyte;
+const maxTextLength = 8 * megabyte;
 const maxBufferBytes = 4 * megabyte;
-const tooLong = 'This turn passed 8 MB, so history does not hold the rest.';
+const keptLastPages = 4;
+const turnCut = 'This turn passed 64 MB, so history holds its start and its end. The middle is cut out here.';
+const textCut = 'The text above passed 8 MB, so history does not hold the rest of it.';
 const notWritten = 'History could not be written here, so part of this turn is missing.';
 
 type Turn = BufferedTurn & {
-	capped?: boolean;
+	/** Past the limit, its latest pages wait here for its end. */
+	lastPages?: CallRecord[];
+	isCut?: boolean;
 	damaged?: boolean;
 	/** Its start is not in the file, so nothing more of it could be read back. */
 	abandoned?: boolean;
 };
 
-const gapAt = ({turn, at}: TurnRecord, text: string): TurnRecord => ({turn, at, type: 'gap', text});
+const noteAt = ({turn, at, page}: CallRecord, type: 'gap' | 'warning', text: string): CallRecord => ({
+	turn,
+	at,
+	page,
+	type,
+	text,
+});
 
 /** Decides what history leaves out when a turn, or the backlog of a failing disk, grows too big. */
 export class LogWriter {
@@ -25,25 +35,22 @@ export class LogWriter {
 
 	constructor(private readonly buffer: LogBuffer) {}
 
-	append(key: string, record: TurnRecord): void {
-		const id = JSON.stringify([key, record.turn]);
+	append(key: string, record: CallRecord): void {
+		const id = `${record.turn} ${key}`;
 		const turn = this.#turns.get(id) ?? {key, bytes: 0};
 		this.#turns.set(id, turn);
 		if (turn.abandoned) return;
 		if (record.type === 'end') {
+			for (const held of turn.lastPages ?? []) this.#write(turn, held);
+			turn.lastPages = undefined;
 			const outcome = turn.damaged && record.outcome === 'complete' ? 'incomplete' : record.outcome;
 			this.buffer.push(turn, {...record, outcome, text: maskSeeds(record.text).slice(0, 65_536)});
 			return;
 		}
 
-		// What was asked and answered matters most, so it gets as much room again.
-		const isVital = record.type === 'query' || record.type === 'answer' || record.type === 'sender';
-		if (turn.capped && !isVital) return;
-		const bytes = sizeOf(record);
-		if (this.buffer.bytes + bytes > maxBufferBytes && this.buffer.isFailing(key)) this.#drop(turn, record);
-		else if (turn.bytes + bytes > maxTurnBytes * (isVital ? 2 : 1)) this.#cap(turn, record);
-		else this.buffer.push(turn, record);
-		if (this.buffer.bytes > maxBufferBytes && !this.buffer.isFailing(key)) this.buffer.flush(key);
+		if (record.type === 'page' && turn.bytes > maxTurnBytes) this.#makeRoom(turn, (record.page ?? 0) - keptLastPages);
+		if (turn.lastPages) turn.lastPages.push(record);
+		else this.#write(turn, record);
 	}
 
 	/** Drops what is unwritten, and whatever the turns so far still send. */
@@ -52,22 +59,33 @@ export class LogWriter {
 		for (const turn of this.#turns.values()) if (turn.key === key) turn.abandoned = true;
 	}
 
-	#drop(turn: Turn, record: TurnRecord): void {
-		turn.damaged = true;
-		if (startsTurn(record)) turn.abandoned = true;
-		else if (turn.last?.record.type !== 'gap') this.buffer.push(turn, gapAt(record, notWritten));
+	/** Lets go of the held pages up to `last`. What was asked and answered matters most, so it gets as much room again. */
+	#makeRoom(turn: Turn, last: number): void {
+		const held = turn.lastPages ?? [];
+		turn.lastPages = held.filter(({page = 0}) => page > last);
+		for (const record of held.filter(({page = 0}) => page <= last)) {
+			if (record.type === 'query' || record.type === 'answer') {
+				if (turn.bytes < 2 * maxTurnBytes) this.#write(turn, record);
+			} else if (!turn.isCut) {
+				turn.isCut = true;
+				this.#write(turn, noteAt(record, 'warning', turnCut));
+			}
+		}
 	}
 
-	#cap(turn: Turn, record: TurnRecord): void {
-		if (record.type === 'prompt' || record.type === 'request') {
-			this.buffer.push(turn, {
-				...record,
-				text: maskSeeds(record.text).slice(0, megabyte),
-				files: record.files.slice(0, 100),
-			});
+	#write(turn: Turn, record: CallRecord): void {
+		const {buffer} = this;
+		if ('text' in record && record.text.length > maxTextLength) {
+			const text = maskSeeds(record.text).slice(0, maxTextLength);
+			this.#write(turn, {...record, text, ...(isOpening(record) && {altered: true})});
+			this.#write(turn, noteAt(record, 'warning', textCut));
+		} else if (buffer.isFailing(turn.key) && buffer.bytes + sizeOf(record) > maxBufferBytes) {
+			turn.damaged = true;
+			if (isOpening(record)) turn.abandoned = true;
+			else if (turn.last?.record.type !== 'gap') buffer.push(turn, noteAt(record, 'gap', notWritten));
+		} else {
+			buffer.push(turn, record);
+			if (buffer.bytes > maxBufferBytes && !buffer.isFailing(turn.key)) buffer.flush(turn.key);
 		}
-
-		if (!turn.capped) this.buffer.push(turn, gapAt(record, tooLong));
-		turn.capped = true;
 	}
 }

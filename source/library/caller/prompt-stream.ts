@@ -12,12 +12,22 @@ import type {Tracker} from './tracker.js';
 
 export const maxOpenQueries = 100;
 
+const warnings = {
+	malformed: 'Skipped a malformed message from the agent.',
+	'damaged file': 'Skipped a damaged attachment.',
+	'too many questions': `Over ${maxOpenQueries} questions are open in this reply. Further ones are dropped unanswered.`,
+	'instance lost': 'One instance of this agent went offline. It may be the one that was replying.',
+};
+type Warning = keyof typeof warnings;
+
 export type PromptEvent =
 	| {readonly type: 'response'; readonly text: string; readonly attachments: readonly Attachment[]}
 	| {readonly type: 'status'; readonly status: string}
 	| {readonly type: 'query'; readonly query: Query}
-	/** `gap`: our connection broke here, so the stream ends as incomplete. `warning`: the stream goes on. */
-	| {readonly type: 'gap' | 'warning'; readonly message: string}
+	/** Our connection broke here, so the stream ends as incomplete. */
+	| {readonly type: 'gap'; readonly message: string}
+	/** The stream goes on. */
+	| {readonly type: 'warning'; readonly reason: Warning; readonly message: string}
 	/** Only with `outlastStalls`. `resumed` takes it back. */
 	| {readonly type: 'stalled'; readonly message: string; readonly isAgentGone: boolean}
 	| {readonly type: 'resumed'};
@@ -48,7 +58,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	#hasGap = false;
 	#hasAgentEnded = false;
 	#stalledBy?: 'silence' | 'death';
-	#lastWarning?: string;
+	#lastWarning?: Warning;
 
 	/** Use `prompt()`, which checks and signs the request first. */
 	constructor(
@@ -115,7 +125,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 			this.#events.push({type: 'response', text: chunk.text, attachments: chunk.attachments});
 		else if (chunk.type === 'status') this.#events.push(chunk);
 		else if (chunk.type === 'query') this.#onQuery(chunk);
-		else if (chunk.type === 'malformed') this.#warn('Skipped a malformed message from the agent.');
+		else if (chunk.type === 'malformed') this.#warn('malformed');
 		// Some agents send no terminator after an error, so it is not waited for.
 		else if (chunk.type === 'error') this.#end(chunk.error);
 		else if (chunk.type === 'end') {
@@ -123,12 +133,12 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 			this.#end(this.#hasGap ? new Failure('incomplete', message) : undefined);
 		}
 
-		if ('hasDamagedFile' in chunk && chunk.hasDamagedFile) this.#warn('Skipped a damaged attachment.');
+		if ('hasDamagedFile' in chunk && chunk.hasDamagedFile) this.#warn('damaged file');
 	}
 
 	#onQuery(chunk: Chunk & {type: 'query'}): void {
 		if (this.#openQueries >= maxOpenQueries) {
-			this.#warn(`Over ${maxOpenQueries} questions are open in this reply. Further ones are dropped unanswered.`);
+			this.#warn('too many questions');
 			return;
 		}
 
@@ -143,9 +153,9 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		this.#events.push({type: 'query', query});
 	}
 
-	#warn(message: string): void {
-		if (message !== this.#lastWarning) this.#events.push({type: 'warning', message});
-		this.#lastWarning = message;
+	#warn(reason: Warning): void {
+		if (reason !== this.#lastWarning) this.#events.push({type: 'warning', reason, message: warnings[reason]});
+		this.#lastWarning = reason;
 	}
 
 	#onGap(): void {
@@ -156,8 +166,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	#onLoss(loss: Loss): void {
 		if (loss === 'all') this.#stall('The agent went offline before it finished.', true);
 		else if (this.#stalledBy === 'death') this.#resume();
-		else if (loss === 'some')
-			this.#warn('One instance of this agent went offline. It may be the one that was replying.');
+		else if (loss === 'some') this.#warn('instance lost');
 	}
 
 	#checkIdle(): void {

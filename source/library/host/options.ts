@@ -21,7 +21,7 @@ export type ExtraEndpoint = {
 	readonly metadata?: Metadata;
 };
 
-export type AgentServiceOptions = Omit<SenderGateOptions, 'resolveAgent' | 'onError'> & {
+export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly nc: NatsConnection;
 	readonly agent: string;
 	readonly owner: string;

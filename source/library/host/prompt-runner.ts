@@ -33,7 +33,7 @@ export class PromptRunner {
 		private readonly stats: Stats,
 		private readonly onError: (error: unknown) => void,
 	) {
-		this.gate = new SenderGate({...options, resolveAgent: directory(options.nc), onError});
+		this.gate = new SenderGate({...options, resolveAgent: options.resolveAgent ?? directory(options.nc), onError});
 		this.#slots = new Slots(options.maxConcurrentPrompts ?? 1, options.maxQueuedPrompts ?? 100);
 	}
 

@@ -30,7 +30,7 @@ export type SenderGateOptions = {
 };
 
 const nobody = async (): Promise<undefined> => undefined;
-const unsigned: Sender = Object.freeze({trust: 'unsigned', resolve: nobody});
+const unsigned = (): Sender => ({trust: 'unsigned', resolve: nobody});
 
 // One description for every failed check, so that a forger learns nothing from it.
 const rejected = (code: 401 | 403): Error => new RequestRejectedError(code, 'sender rejected');
@@ -74,7 +74,7 @@ export class SenderGate {
 		try {
 			return this.#identify(request);
 		} catch {
-			return unsigned;
+			return unsigned();
 		}
 	}
 
@@ -82,7 +82,7 @@ export class SenderGate {
 	#identify(request: Arrival): Sender {
 		const headers = headersOf(request);
 		const header = readSenderHeader(headers);
-		if (!header) return unsigned;
+		if (!header) return unsigned();
 		const {account, user, name, proof} = header;
 		const id = {account, user};
 		if (!proof) return {trust: 'claimed', id, name, resolve: nobody};

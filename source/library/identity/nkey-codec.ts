@@ -21,20 +21,17 @@ function repack(values: Iterable<number>, from: number, to: number): number[] {
 	return result;
 }
 
-/** CRC-16/XMODEM, low byte first. */
-function checksum(bytes: readonly number[]): number[] {
-	let crc = 0;
-	for (const byte of bytes) {
-		crc ^= byte << 8;
-		for (let bit = 0; bit < 8; bit++) crc = ((crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
-	}
-
-	return [crc & 0xff, crc >> 8];
+/** CRC-16/XMODEM. */
+function addToChecksum(before: number, byte: number): number {
+	let crc = before ^ (byte << 8);
+	for (let bit = 0; bit < 8; bit++) crc = ((crc << 1) ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
+	return crc;
 }
 
 export function encodeKey(kind: Kind, key: Iterable<number>): string {
 	const body = [...prefixes[kind], ...key];
-	return repack([...body, ...checksum(body)], 8, 5)
+	const crc = body.reduce(addToChecksum, 0);
+	return repack([...body, crc & 0xff, crc >> 8], 8, 5)
 		.map(digit => alphabet[digit])
 		.join('');
 }
@@ -46,4 +43,25 @@ export function decodeKey(kind: Kind, text: string): Uint8Array | undefined {
 	const start = prefixes[kind].length;
 	const key = repack(digits, 5, 8).slice(start, start + keyBytes);
 	return encodeKey(kind, key) === text ? Uint8Array.from(key) : undefined;
+}
+
+export const seedLength = 58;
+
+/** Whether the characters at `start` pass as a seed of any kind. It allocates nothing: whole replies go through it. */
+export function hasSeedChecksum(text: string, start: number): boolean {
+	let crc = 0;
+	let held = 0;
+	let bits = 0;
+	let stated = 0;
+	for (let index = 0, count = 0; index < seedLength; index++) {
+		held = (held << 5) | alphabet.indexOf(text.charAt(start + index));
+		bits += 5;
+		if (bits < 8) continue;
+		bits -= 8;
+		const byte = (held >> bits) & 0xff;
+		if (count++ < keyBytes + 2) crc = addToChecksum(crc, byte);
+		else stated = (stated >> 8) | (byte << 8);
+	}
+
+	return crc === stated;
 }

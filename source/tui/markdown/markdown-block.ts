@@ -26,7 +26,6 @@ export class MarkdownBlock extends CachedBlock {
 	readonly #definitions: Definitions;
 	#definitionsSeen = 0;
 	#source = '';
-	#isFirst = false;
 
 	constructor(lead: Lead, definitions: Definitions) {
 		super();
@@ -43,12 +42,6 @@ export class MarkdownBlock extends CachedBlock {
 		this.invalidate();
 	}
 
-	/** Drops the gap above the block, once nothing is left before it. */
-	becomeFirst(): void {
-		this.#isFirst = true;
-		this.invalidate();
-	}
-
 	override rows(width: number): readonly string[] {
 		if (this.#definitionsSeen !== this.#definitions.revision && this.#source.includes('[')) this.invalidate();
 		this.#definitionsSeen = this.#definitions.revision;
@@ -57,7 +50,7 @@ export class MarkdownBlock extends CachedBlock {
 
 	protected render(width: number): readonly string[] {
 		const rows = this.#formatOrExplain(width);
-		const start = this.#isFirst || this.#lead.hidden === '' ? rows.findIndex(hasText) : 0;
+		const start = this.#lead.hidden === '' ? rows.findIndex(hasText) : 0;
 		return rows.slice(start, rows.findLastIndex(hasText) + 1);
 	}
 

@@ -55,23 +55,6 @@ export class MarkdownStream {
 		this.#definitions.setUnfinished(this.#unfinishedDefinition());
 	}
 
-	/** Drops the oldest blocks, but never the last, until the rest fits. Says whether any were dropped. */
-	trim(maxLength: number): boolean {
-		let count = 0;
-		for (const block of this.#blocks) {
-			// A block of blank lines must not be left in front, or the message would start with the gap after it.
-			const fits = this.#length <= maxLength && (count === 0 || block.source.trim() !== '');
-			if (fits || block === this.#blocks.at(-1)) break;
-			this.#length -= block.source.length;
-			count++;
-		}
-
-		if (count === 0) return false;
-		this.#blocks.splice(0, count);
-		this.#blocks[0]?.becomeFirst();
-		return true;
-	}
-
 	#takeLine(): void {
 		if (this.#isWithinLongLine) {
 			this.#settled += this.#unfinished;

@@ -1,25 +1,6 @@
 import {expect, test} from 'vitest';
-import {limitMemory} from '../../../source/console/state/memory.js';
 import {Notices} from '../../../source/console/state/notices.js';
-import {ReceivedFiles} from '../../../source/console/state/received-files.js';
-import {Transcript} from '../../../source/console/transcript/transcript.js';
-import {Turn} from '../../../source/console/transcript/turn.js';
-
-const look = {now: 0, showsTools: false};
-
-function threadOf(millions) {
-	const transcript = new Transcript('', look);
-	const opening = {type: 'prompt', text: 'x'.repeat(99_000), files: [], turn: 't', at: 0};
-	for (let number = 0; number < millions * 10; number++) transcript.turns.push(Turn.restore([opening], look));
-	return {transcript};
-}
-
-test('past the total limit the biggest transcripts give way, but not a small one or the one in view', () => {
-	const threads = [threadOf(1), ...Array.from({length: 9}, () => threadOf(3.5))];
-	limitMemory(threads, threads[1]);
-	expect(threads.reduce((sum, {transcript}) => sum + transcript.size, 0)).toBeLessThanOrEqual(24_000_000);
-	expect(threads.map(({transcript}) => transcript.isCutShort)).toEqual([false, false, ...Array(8).fill(true)]);
-});
+import {ReceivedFiles} from '../../../source/core/files/received.js';
 
 test('past 100 MB the oldest received files are forgotten', () => {
 	const received = new ReceivedFiles();

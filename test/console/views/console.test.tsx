@@ -31,7 +31,7 @@ async function setUp() {
 	};
 
 	function draw(columns, rows) {
-		app.settle();
+		app.update();
 		const layout = layoutOf(app, router, {columns, rows});
 		view.rerender(<Console app={app} layout={layout} />);
 		return {layout, lines: plain(view.lastFrame()).split('\n')};

@@ -29,12 +29,12 @@ test("two consoles' drafts for one conversation are both kept", () => {
 	expect(open().takeDrafts().get(key)?.split('\n\n').sort()).toEqual(['one', 'two']);
 });
 
-test('drafts are made inert, and a file that cannot be understood is left alone', () => {
+test('a draft comes back exactly, and a file that cannot be understood is left alone', () => {
 	const {open, folder} = setUp();
 	fs.mkdirSync(folder, {recursive: true});
 	fs.writeFileSync(`${folder}/drafts-0-0-a.json`, JSON.stringify({v: 1, drafts: {a: '\x1b[2J', b: 7}}));
 	fs.writeFileSync(`${folder}/drafts-0-0-b.json`, JSON.stringify({v: 2, drafts: {c: 'newer'}}));
 	fs.writeFileSync(`${folder}/drafts-0-0-c.json`, '{');
-	expect([...open().takeDrafts()]).toEqual([['a', '␛[2J']]);
+	expect([...open().takeDrafts()]).toEqual([['a', '\x1b[2J']]);
 	expect(fs.existsSync(`${folder}/drafts-0-0-b.json`)).toBe(true);
 });

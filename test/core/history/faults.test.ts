@@ -30,12 +30,36 @@ test('skips junk, other versions, startless turns and a torn last line', () => {
 	expect(read()).toEqual([whole('a'), whole('b')]);
 });
 
-test('a huge damaged stretch costs one bounded page', () => {
-	const {write, open, log} = setUp();
+test('a huge damaged stretch is passed over', () => {
+	const {write, read, log} = setUp();
 	write(whole('a'));
 	fs.truncateSync(log, 40 * 2 ** 20);
-	const reader = open().reader(key);
-	expect([reader.older(), reader.hasMore, reader.older()]).toEqual([[], true, [whole('a')]]);
+	expect(read()).toEqual([whole('a')]);
+});
+
+test('wherever a line in the middle of a reply is cut short, with or without its newline, the hole is marked', () => {
+	const {write, read, log} = setUp();
+	write(whole('before'));
+	const start = fs.readFileSync(log, 'utf8') + [prompt('a'), say('a', 'one')].map(encodeLine).join('');
+	const middle = encodeLine(say('a', 'two {x}'));
+	const rest = [say('a', 'three'), end('a'), ...whole('after')].map(encodeLine).join('');
+	for (let cut = 1; cut < middle.length - 1; cut++) {
+		for (const newline of ['\n', '']) {
+			fs.writeFileSync(log, start + middle.slice(0, cut) + newline + rest);
+			expect(read()).toMatchObject([
+				whole('before'),
+				[prompt('a'), {text: 'one'}, {type: 'gap'}, {text: 'three'}, {outcome: 'incomplete'}],
+				whole('after'),
+			]);
+		}
+	}
+});
+
+test('a log that an editor saved with a BOM, CRLF and blank lines reads as before', () => {
+	const {write, read, log} = setUp();
+	write([...whole('a'), ...whole('b')]);
+	fs.writeFileSync(log, `\ufeff${fs.readFileSync(log, 'utf8').replaceAll('\n', '\r\n\r\n')}`);
+	expect(read()).toEqual([whole('a'), whole('b')]);
 });
 
 const firstLine = encodeLine(prompt('a')).length;

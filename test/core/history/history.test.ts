@@ -17,23 +17,19 @@ test('flushes by itself, merging the text of each turn', async () => {
 	]);
 });
 
-test('pages backwards in whole turns, and sees nothing written later', () => {
+test('finds turns backwards in steps, and reads one that was written later by its ID', () => {
 	const {open, write} = setUp();
 	const turns = Array.from({length: 44}, (_, index) => whole(`t${index}`, '漢'.repeat(1500)));
 	write([prompt('slow'), ...turns.flat(), end('slow')]);
-	const reader = open().reader(key);
-	write(whole('later'));
-	expect(reader.older()).toEqual(turns.slice(24));
-	expect(reader.older()).toEqual(turns.slice(4, 24));
-	expect(reader.older()).toEqual([[prompt('slow'), end('slow')], ...turns.slice(0, 4)]);
-	expect([reader.hasMore, reader.older()]).toEqual([false, []]);
-});
-
-test('a page stops at its size, but reaches the start of a long turn', () => {
-	const {open, write} = setUp();
-	const long = whole('long', '😀'.repeat(200_000));
-	write([...whole('short'), ...long]);
-	expect(open().reader(key).older()).toEqual([long]);
+	const history = open();
+	const reader = history.reader(key);
+	for (const record of whole('later')) history.append(key, record);
+	const ids = turns.map(([{turn}]) => turn);
+	const older = () => reader.older().map(({turn}) => turn);
+	expect([older(), older(), older()]).toEqual([ids.slice(24), ids.slice(4, 24), ['slow', ...ids.slice(0, 4)]]);
+	expect([reader.hasOlder, older()]).toEqual([false, []]);
+	expect(reader.read({turn: 'slow', page: 0})).toEqual({opening: prompt('slow'), records: [end('slow')]});
+	expect(reader.read({turn: 'later', page: 0}).records).toEqual(whole('later').slice(1));
 });
 
 test('any key gets a private file of its own', () => {
@@ -72,7 +68,7 @@ test('clearing also ends open readers and the turn in progress', () => {
 	expect(history.recent(5)).toEqual([]);
 	for (const record of [say('live', 'private'), ...whole('new')]) history.append(key, record);
 	history.close();
-	expect([reader.older(), reader.hasMore]).toEqual([[], false]);
+	expect([reader.older(), reader.hasOlder]).toEqual([[], false]);
 	expect(read()).toEqual([whole('new')]);
 	expect(stored()).not.toContain('private');
 });
@@ -91,20 +87,32 @@ test('stores no seed, whether typed, drafted or streamed in pieces', () => {
 	expect(stored()).toContain(user.getPublicKey());
 });
 
-test('caps an endless turn, and still keeps its questions and end', () => {
+test('past its limit a turn keeps its start, its questions and its end, and marks the cut', () => {
 	const {write, read, log} = setUp();
-	const query = {turn: 'a', at: 2, type: 'query', query: 1, text: 'ok?'} as const;
-	write([prompt('a'), ...Array.from({length: 200}, () => say('a', 'x'.repeat(100_000))), query, end('a')]);
-	expect(fs.statSync(log).size / 2 ** 20).toBeCloseTo(8, 0);
-	expect(
-		read()[0]
-			?.map(({type}) => type)
-			.filter(type => type !== 'text'),
-	).toEqual(['prompt', 'gap', 'query', 'end']);
+	const pages = Array.from({length: 80}, (_, page) => [
+		{turn: 'a', at: 2, page: page + 1, type: 'page'},
+		{...say('a', `page ${page + 1} `.padEnd(2 ** 20, 'x')), page: page + 1},
+		...(page === 70 ? [{turn: 'a', at: 2, page: 71, type: 'query', query: 0, text: 'ok?'}] : []),
+	]);
+	write([prompt('a'), ...pages.flat(), {...end('a'), page: 80}]);
+	expect(fs.statSync(log).size / 2 ** 20).toBeCloseTo(68, 0);
+	const kept = read()
+		.flat()
+		.filter(({type}) => type !== 'page');
+	expect(kept.slice(64).map(({type, text}) => (type === 'text' ? text.slice(0, 7) : type))).toEqual([
+		'page 64',
+		'warning',
+		'query',
+		'page 77',
+		'page 78',
+		'page 79',
+		'page 80',
+		'end',
+	]);
 });
 
-test('keeps the beginning of a prompt that is over the cap', () => {
+test('keeps the beginning of a prompt that is too long, and notes that it is not the original', () => {
 	const {write, read} = setUp();
 	write([prompt('a', 'x'.repeat(9_000_000)), end('a')]);
-	expect(read()[0]?.map(({type}) => type)).toEqual(['prompt', 'gap', 'end']);
+	expect(read()[0]).toMatchObject([{type: 'prompt', altered: true}, {type: 'warning'}, {type: 'end'}]);
 });

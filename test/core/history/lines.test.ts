@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
+import {type CallRecord, outcomes, queryOutcomes} from '../../../source/core/calls/events.js';
 import {decodeLine, encodeLine} from '../../../source/core/history/lines.js';
-import {queryOutcomes, type TurnRecord, turnOutcomes} from '../../../source/core/history/records.js';
 import {inert} from '../../../source/core/text/inert.js';
 import {check} from '../../support/property.js';
 
@@ -19,13 +19,13 @@ const shapes = {
 	query: {query: fc.nat(), text},
 	answer: {query: fc.nat(), outcome: fc.constantFrom(...queryOutcomes), text},
 	gap: {text},
-	end: {outcome: fc.constantFrom(...turnOutcomes), text},
+	end: {outcome: fc.constantFrom(...outcomes), text},
 };
 const records = fc.oneof(
 	...Object.entries(shapes).map(([type, shape]) =>
 		fc.record({turn: text, at: fc.nat(), type: fc.constant(type), ...shape}),
 	),
-) as fc.Arbitrary<TurnRecord>;
+) as fc.Arbitrary<CallRecord>;
 
 test('a record comes back the same, with every string inert', () => {
 	check(
@@ -39,11 +39,11 @@ test('a record comes back the same, with every string inert', () => {
 	);
 });
 
-test('a torn line is skipped', () => {
+test('a torn line is known as damaged', () => {
 	check(
 		fc.property(records, fc.nat(), (record, cut) => {
 			const line = encodeLine(record).trimEnd();
-			expect(decodeLine(line.slice(0, cut % line.length))).toBeUndefined();
+			expect(decodeLine(line.slice(0, 1 + (cut % (line.length - 1))))).toBe('damaged');
 		}),
 	);
 });
@@ -54,7 +54,7 @@ test('a line with a field missing or of another type is skipped', () => {
 			const stored = JSON.parse(encodeLine(record));
 			const name = Object.keys(stored)[index % Object.keys(stored).length] ?? '';
 			const decoded = decodeLine(JSON.stringify({...stored, [name]: value}));
-			if (value === null || typeof value !== typeof stored[name]) expect(decoded).toBeUndefined();
+			if (value === null || typeof value !== typeof stored[name]) expect(decoded).toBeTypeOf('string');
 		}),
 		1000,
 	);
@@ -62,6 +62,6 @@ test('a line with a field missing or of another type is skipped', () => {
 
 test.each([{type: 'constructor'}, {at: 1e300}, {outcome: 'approved'}])('skips a line with %o', change => {
 	const line = {v: 1, turn: 'a', at: 1, type: 'end', outcome: 'complete', text: ''};
-	expect(decodeLine(JSON.stringify(line))).toBeDefined();
-	expect(decodeLine(JSON.stringify({...line, ...change}))).toBeUndefined();
+	expect(decodeLine(JSON.stringify(line))).toBeTypeOf('object');
+	expect(decodeLine(JSON.stringify({...line, ...change}))).toBeTypeOf('string');
 });

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {build} from 'esbuild';
+import type {CallRecord} from '../../../source/core/calls/events.js';
 import {History, type HistoryOptions} from '../../../source/core/history/history.js';
 import {logFile} from '../../../source/core/history/layout.js';
-import type {TurnRecord} from '../../../source/core/history/records.js';
 import {afterTest, temporaryFolder} from '../../support/cleanup.js';
 
 export const key = 'echo/alice/one';
-export const prompt = (turn: string, text = 'hi'): TurnRecord => ({turn, at: 1, type: 'prompt', text, files: []});
-export const say = (turn: string, text: string, at = 2): TurnRecord => ({turn, at, type: 'text', text});
-export const end = (turn: string): TurnRecord => ({turn, at: 3, type: 'end', outcome: 'complete', text: ''});
+export const prompt = (turn: string, text = 'hi'): CallRecord => ({turn, at: 1, type: 'prompt', text, files: []});
+export const say = (turn: string, text: string, at = 2): CallRecord => ({turn, at, type: 'text', text});
+export const end = (turn: string): CallRecord => ({turn, at: 3, type: 'end', outcome: 'complete', text: ''});
 export const whole = (turn: string, text = 'hello') => [prompt(turn), say(turn, text), end(turn)];
 
 /** A state folder, on which any number of consoles can be opened. */
@@ -23,17 +23,21 @@ export function setUp() {
 		return history;
 	}
 
-	function write(records: TurnRecord[], to = key) {
+	function write(records: CallRecord[], to = key) {
 		const history = open();
 		for (const record of records) history.append(to, record);
 		history.close();
 	}
 
+	/** The records of each page. */
 	function read(from = key) {
 		const reader = open().reader(from);
-		const turns: TurnRecord[][] = [];
-		while (reader.hasMore) turns.unshift(...reader.older());
-		return turns;
+		const pages = [];
+		while (reader.hasOlder) pages.unshift(...reader.older());
+		return pages.map(page => {
+			const {opening, records} = reader.read(page);
+			return page.page === 0 ? [opening, ...records] : records;
+		});
 	}
 
 	/** Builds a program that runs `code` with `history` open on this folder. */

@@ -100,15 +100,10 @@ test.each(['>', '[', '*', '*a ', '- ', '`', '|', '\n', ' ', '[a](', '<a ', 'x'])
 	expect(() => codeBlocks(text)).not.toThrow();
 });
 
-test('blocks keep their identity, and trimming drops the oldest', () => {
+test('blocks keep their identity', () => {
 	const text = 'A paragraph.\n\n'.repeat(100);
 	const stream = streamOf([text]);
 	const before = [...stream.blocks];
 	stream.append(text);
 	expect(before.every((block, index) => stream.blocks[index] === block)).toBe(true);
-	expect(stream.trim(stream.length)).toBe(false);
-	expect(stream.trim(500)).toBe(true);
-	expect(stream.length).toBeLessThanOrEqual(500);
-	expect(stream.source).toBe(text.slice(-stream.length));
-	expect(rowsOf(stream.blocks)[0]).toBe('A paragraph.');
 });

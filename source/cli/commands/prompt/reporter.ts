@@ -1,9 +1,8 @@
+import type {CallEvent} from '../../../core/calls/events.js';
+import type {Question} from '../../../core/calls/question.js';
 import {saveFile} from '../../../core/files/save.js';
 import {safeLine} from '../../../core/text/safe.js';
 import {maskSeeds} from '../../../core/text/secrets.js';
-import type {PromptEvent} from '../../../library/caller/prompt-stream.js';
-import type {Query} from '../../../library/caller/query.js';
-import type {Delivery} from '../../../library/connection/delivery.js';
 import {decodeActivity} from '../../../library/protocol/activity.js';
 import type {Attachment} from '../../../library/protocol/envelope.js';
 import {AgentError, type Failure, messageOf} from '../../../library/protocol/failure.js';
@@ -33,26 +32,25 @@ export class Reporter {
 
 	constructor(private readonly options: {readonly isJson: boolean; readonly saveTo?: string}) {}
 
-	event(event: PromptEvent): void {
-		if (event.type === 'response') {
-			if (!this.options.isJson) this.#text.push(event.text);
-			else if (event.text !== '') printJson({type: 'response', text: event.text});
-			this.#files(event.attachments);
-		} else if (event.type === 'query') {
-			this.#json({type: 'query', id: event.query.id, prompt: event.query.prompt});
-			this.#files(event.query.attachments);
+	/** `question` is the one that a query or an answer is about. */
+	event(event: CallEvent, question?: Question): void {
+		const {isJson} = this.options;
+		const id = question?.query.id;
+		if (event.type === 'text') {
+			if (isJson) printJson({type: 'response', text: event.text});
+			else this.#text.push(event.text);
+		} else if (event.type === 'file') this.#file(event.file);
+		else if (event.type === 'query') this.#json({type: 'query', id, prompt: event.text});
+		else if (event.type === 'answer' && event.outcome !== 'expired' && event.outcome !== 'unanswerable') {
+			this.#json({type: 'answer', id, delivery: event.outcome});
+			note(`Answer ${event.outcome}.${event.outcome === 'unconfirmed' ? ' The connection broke first.' : ''}`);
 		} else if (event.type === 'status') {
-			if (this.options.isJson) printJson({type: 'status', status: event.status});
-			else if (event.status !== 'ack') note(safeLine(describeStatus(event.status)));
+			if (isJson) printJson({type: 'status', status: event.text});
+			else if (event.text !== 'ack') note(safeLine(describeStatus(event.text)));
 		} else if (event.type === 'gap' || event.type === 'warning') {
-			this.#json(event);
-			note(event.message);
+			this.#json({type: event.type, message: event.text});
+			note(event.text);
 		}
-	}
-
-	answered({id}: Query, delivery: Delivery, why = ''): void {
-		this.#json({type: 'answer', id, delivery});
-		note(`Answer ${delivery}. ${why}`.trimEnd());
 	}
 
 	/** The last word. Without an error, the reply was complete. */
@@ -61,12 +59,10 @@ export class Reporter {
 		this.#json({type: 'end', ...(error === undefined ? {outcome: 'complete', exitCode: 0} : outcomeOf(error))});
 	}
 
-	#files(attachments: readonly Attachment[]): void {
-		for (const {filename, content} of attachments) {
-			const {path, fate} = this.#save(filename, content);
-			this.#json({type: 'file', name: filename, size: content.length, path});
-			note(`file: ${safeLine(filename)} (${describeSize(content.length)}), ${fate}`);
-		}
+	#file({filename, content}: Attachment): void {
+		const {path, fate} = this.#save(filename, content);
+		this.#json({type: 'file', name: filename, size: content.length, path});
+		note(`file: ${safeLine(filename)} (${describeSize(content.length)}), ${fate}`);
 	}
 
 	// The rest of the reply is still worth having when a file cannot be saved.

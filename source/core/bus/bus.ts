@@ -5,34 +5,43 @@ import {disconnected} from '../../library/connection/messages.js';
 import type {Settings} from '../../library/connection/settings.js';
 import {type Signing, signingOf} from '../../library/connection/signing.js';
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
-import {messageOf} from '../../library/protocol/failure.js';
-import type {Notices} from './notices.js';
+import {Failure} from '../../library/protocol/failure.js';
 
 const redialMs = 1000;
-/** A clock or a limit is reported again while it is a problem, and is then forgotten. */
-const passingProblemMs = 100_000;
 
-type Listeners = {
-	onTracker(event: TrackerEvent): void;
-	/** The connection, the signing or the discovery has changed. */
-	onChange(): void;
+/** A connection, and what is known of the fleet on it. */
+export type BusConnection = {
+	readonly nc: Connection;
+	readonly tracker: Tracker;
+	/** Resolves when the first discovery is over. */
+	readonly discovered: Promise<void>;
 };
 
-/** The console's connection, from before the first dial to the end. It never stops trying. */
+export function track(nc: Connection): BusConnection {
+	const tracker = new Tracker(nc);
+	return {nc, tracker, discovered: tracker.start()};
+}
+
+export type BusEvent =
+	| TrackerEvent
+	/** `status` is the connection's. `bus update` is news of signing or discovery. */
+	| {readonly type: 'status' | 'bus update'}
+	/** `dial` is a first connection that failed, `error` comes from a later one, and `closed` is for good. */
+	| {readonly type: 'failure'; readonly stage: 'dial' | 'error' | 'closed'; readonly failure: Failure};
+
+/** A connection that lasts, from before the first dial to the end. It never stops trying. */
 export class Bus {
 	status: 'connecting' | 'connected' | 'reconnecting' = 'connecting';
 	/** Missing until the first connection. */
-	connection?: {readonly nc: Connection; readonly tracker: Tracker};
+	connection?: BusConnection;
 	signing?: Signing;
-	/** Whether the first discovery is over. */
 	isDiscovered = false;
 	#redial?: NodeJS.Timeout;
 	#isClosed = false;
 
 	constructor(
 		readonly settings: Settings,
-		private readonly notices: Notices,
-		private readonly listeners: Listeners,
+		private readonly emit: (event: BusEvent) => void,
 	) {}
 
 	get isUp(): boolean {
@@ -40,7 +49,7 @@ export class Bus {
 	}
 
 	/** The connection, for something that must be sent now or not at all. */
-	require(): {readonly nc: Connection; readonly tracker: Tracker} {
+	require(): BusConnection {
 		if (!this.connection || !this.isUp) throw disconnected();
 		return this.connection;
 	}
@@ -51,22 +60,20 @@ export class Bus {
 			nc = await dial(this.settings);
 		} catch (error) {
 			if (this.#isClosed) return;
-			this.notices.raise('connection', `${messageOf(error)} Retrying. To look around, run: agent-console demo`);
+			this.emit({type: 'failure', stage: 'dial', failure: explain(error, this.settings)});
 			this.#setStatus('reconnecting');
 			this.#redial = setTimeout(() => void this.open(), redialMs);
 			return;
 		}
 
 		if (this.#isClosed) return closeConnection(nc);
-		const tracker = new Tracker(nc);
-		this.connection = {nc, tracker};
-		tracker.on(event => this.#onTracker(event));
+		this.connection = track(nc);
+		this.connection.tracker.on(this.emit);
 		ConnectionState.of(nc).on(event => this.#onConnection(event));
-		const discovered = tracker.start();
 		this.#onConnection({type: 'up'});
-		await discovered;
+		await this.connection.discovered;
 		this.isDiscovered = true;
-		this.listeners.onChange();
+		this.emit({type: 'bus update'});
 	}
 
 	/** Asks again, since the answer can change with a reconnect, and a failure is only cached for a while. */
@@ -74,7 +81,7 @@ export class Bus {
 		if (!this.connection || !this.isUp) return;
 		const before = this.signing;
 		this.signing = await signingOf(this.connection.nc);
-		if (this.signing.signs !== before?.signs) this.listeners.onChange();
+		if (this.signing.signs !== before?.signs) this.emit({type: 'bus update'});
 	}
 
 	async close(): Promise<void> {
@@ -84,32 +91,23 @@ export class Bus {
 		if (this.connection) await closeConnection(this.connection.nc);
 	}
 
-	#onTracker(event: TrackerEvent): void {
-		if (event.type !== 'problem') this.listeners.onTracker(event);
-		else if (event.kind === 'denied') this.notices.raise('denied', event.message);
-		else this.notices.raise(event.kind, event.message, passingProblemMs);
-	}
-
 	#onConnection(event: ConnectionEvent): void {
 		if (this.#isClosed) return;
-		if (event.type === 'error') {
-			this.notices.raise('connection', explain(event.error, this.settings).message, passingProblemMs);
-		} else if (event.type === 'up') {
-			this.notices.resolve('connection');
-			if (this.notices.current?.text === disconnected().message)
-				this.notices.say('Connected again. It is still unsent.');
+		if (event.type === 'up') {
 			this.#setStatus('connected');
 			void this.checkSigning();
 		} else if (event.type === 'down') this.#setStatus('reconnecting');
-		else if (event.type === 'closed') {
-			this.notices.raise('connection', 'The server closed the connection for good. Quit, and start again.');
+		else if (event.type === 'error') {
+			this.emit({type: 'failure', stage: 'error', failure: explain(event.error, this.settings)});
+		} else if (event.type === 'closed') {
+			const failure = new Failure('unreachable', 'The server closed the connection for good.');
+			this.emit({type: 'failure', stage: 'closed', failure});
 		}
 	}
 
 	#setStatus(status: 'connected' | 'reconnecting'): void {
 		if (status === this.status) return;
 		this.status = status;
-		this.notices.record(`console ${status}`);
-		this.listeners.onChange();
+		this.emit({type: 'status'});
 	}
 }

@@ -1,6 +1,6 @@
-import type {FileNote} from '../../core/history/records.js';
-import {safeLine} from '../../core/text/safe.js';
 import type {Attachment} from '../../library/protocol/envelope.js';
+import type {FileNote} from '../calls/events.js';
+import {safeLine} from '../text/safe.js';
 
 const maxBytes = 100 * 1024 * 1024;
 const maxFiles = 5000;

@@ -2,11 +2,12 @@ import {hostname, userInfo} from 'node:os';
 import {signingOf} from '../../library/connection/signing.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
-import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, toToken} from '../../library/protocol/subjects.js';
+import type {Bus} from '../bus/bus.js';
+import {addressOfSender} from '../bus/senders.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
-import type {Services} from './services.js';
 
 const agent = 'human';
 
@@ -33,9 +34,10 @@ export class Hosting {
 	#announced = '';
 
 	constructor(
-		private readonly services: Services,
+		private readonly bus: Bus,
 		private readonly inbox: Inbox,
 		private readonly settings: HostSettings,
+		private readonly listeners: {onChange(): void; onError(error: unknown): void},
 	) {}
 
 	get hasRun(): boolean {
@@ -49,7 +51,7 @@ export class Hosting {
 
 	/** Starts hosting if that is wanted and now possible. A rejection means that it is off. */
 	async startIfReady(): Promise<void> {
-		const {bus} = this.services;
+		const {bus} = this;
 		// A free name can be picked only once we know who is there.
 		const isReady = bus.isUp && (bus.isDiscovered || this.settings.name !== undefined);
 		if (!this.isWanted || !isReady || this.#service || this.#isStarting) return;
@@ -63,7 +65,7 @@ export class Hosting {
 			throw error;
 		} finally {
 			this.#isStarting = false;
-			this.services.changed();
+			this.listeners.onChange();
 		}
 	}
 
@@ -85,7 +87,8 @@ export class Hosting {
 	}
 
 	async #start(): Promise<void> {
-		const {nc} = this.services.bus.require();
+		const connection = this.bus.require();
+		const {nc} = connection;
 		const {allow, minSenderTrust, heartbeatSeconds, description, answerWithinSeconds = 3600} = this.settings;
 		const signing = await signingOf(nc);
 		// With a seed, callers may be relying on our signature, so there is no falling back to unsigned.
@@ -106,13 +109,13 @@ export class Hosting {
 			minSenderTrust: allow.length > 0 ? 'signed' : minSenderTrust,
 			acceptSender: sender => allow.length === 0 || (sender.trust === 'verified' && allow.includes(sender.id.user)),
 			interceptors: [(context, next) => this.#admit(context, next)],
+			resolveAgent: id => addressOfSender(connection, id),
 			maxConcurrentPrompts: Number.POSITIVE_INFINITY,
 			onError: error => this.#onError(error),
 		});
 		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, answerWithinSeconds * 1000));
 		await service.start();
 		this.#ownInstances.add(service.instanceId);
-		this.services.notices.resolve('host');
 		this.#service = service;
 		this.address = service.address;
 		if (!this.isWanted) await this.stop();
@@ -120,7 +123,7 @@ export class Hosting {
 
 	#onError(error: unknown): void {
 		if (this.#service?.isStopped) void this.stop();
-		this.services.notices.raise('host', messageOf(error));
+		this.listeners.onError(error);
 	}
 
 	#admit({sender}: RequestContext, next: () => Promise<void>): Promise<void> {
@@ -130,11 +133,11 @@ export class Hosting {
 	}
 
 	#extras(): {waiting: number; availability: string} {
-		return {waiting: this.inbox.waiting.length, availability: this.awayNote === undefined ? 'available' : 'away'};
+		return {waiting: this.inbox.waitingCount, availability: this.awayNote === undefined ? 'available' : 'away'};
 	}
 
 	#othersAt(address: string): number {
-		const instances = this.services.bus.connection?.tracker.at(address) ?? [];
+		const instances = this.bus.connection?.tracker.at(address) ?? [];
 		return instances.filter(each => each.liveness !== 'offline' && !this.#ownInstances.has(each.agent.instanceId))
 			.length;
 	}

@@ -1,0 +1,63 @@
+import type {BusConnection} from '../../core/bus/bus.js';
+import type {App} from './app.js';
+import {PendingTarget} from './pending-target.js';
+
+/** Until the first replies have had this long to arrive, the selection stays on whichever row is first. */
+const settlingMs = 400;
+
+/** Where the focus goes as the console opens: to the target that was named, or else to the first row. */
+export class Opening {
+	/** Until it is found, or the person opens another conversation. */
+	pending?: PendingTarget;
+	#firstRowAt?: number;
+
+	constructor(
+		private readonly app: App,
+		target?: string,
+	) {
+		this.pending = target === undefined ? undefined : new PendingTarget(app, target);
+		if (this.pending) app.focus.open(this.pending);
+	}
+
+	async findTarget(connection: BusConnection): Promise<void> {
+		const {app, pending} = this;
+		const recipient = await pending?.find(connection);
+		app.changed();
+		if (!pending || app.focus.thread !== pending) return;
+		if (recipient) {
+			const conversation = app.fleet.conversationOf(app.fleet.row(recipient.address));
+			conversation.subject = recipient.subject;
+			pending.handOver(conversation);
+			this.pending = undefined;
+			app.focus.open(conversation);
+		} else if (app.acts === 0) {
+			app.fleet.arrange({filter: pending.target});
+			app.focus.toList('fleet');
+			app.notices.say(`${pending.matches} agents match ${pending.title}. Pick one.`);
+		}
+	}
+
+	/** After rows have come. */
+	selectFirstRow(): void {
+		const {fleet, focus, acts} = this.app;
+		const now = performance.now();
+		const isSettling = acts === 0 && now - (this.#firstRowAt ?? now) < settlingMs;
+		if (focus.pane !== 'fleet' || (fleet.selected && !isSettling)) return;
+		const first = fleet.listed.find(row => row.lead) ?? fleet.listed[0];
+		if (first?.lead) this.#firstRowAt ??= now;
+		if (!first || first === fleet.selected) return;
+		fleet.select(first);
+		focus.toList('fleet');
+	}
+
+	/** After a key: the person may have given up on the target for another conversation. */
+	followPerson(): void {
+		const {pending} = this;
+		const {focus, notices} = this.app;
+		if (!pending || focus.thread === pending) return;
+		pending.isWanted = false;
+		if (focus.scope !== 'composer' || focus.conversation?.cards.length !== 0) return;
+		if (pending.handOver(focus.conversation)) notices.say(`What you typed for ${pending.title} is in this draft.`);
+		this.pending = undefined;
+	}
+}

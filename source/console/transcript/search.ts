@@ -1,0 +1,23 @@
+import {inSlices} from '../../core/slices.js';
+import type {Transcript} from './transcript.js';
+import {addTurnBlocks} from './turn-blocks.js';
+
+type Search = {readonly needle: string; readonly direction: -1 | 1; readonly isNew: boolean; isWanted(): boolean};
+
+/** Goes to the next match, through all of history. It gives up, and moves nothing, once it is no longer wanted. */
+export async function search(transcript: Transcript, {needle, direction, isNew, isWanted}: Search): Promise<boolean> {
+	const {viewport, list, agent} = transcript;
+	if (viewport.find(needle, direction, isNew ? 'window' : 'match')) return true;
+	for await (const page of inSlices(transcript.walk(direction, {skipsShown: true}))) {
+		if (!isWanted()) break;
+		const view = list.mayHold(page, needle) ? list.view(page) : undefined;
+		const hits = view ? addTurnBlocks([], view, agent).filter(block => viewport.rowsWith(needle, block).length) : [];
+		const hit = hits.at(direction < 0 ? -1 : 0);
+		if (!hit) continue;
+		page.view = view;
+		transcript.show(page);
+		return viewport.find(needle, direction, hit);
+	}
+
+	return false;
+}

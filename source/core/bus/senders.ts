@@ -1,0 +1,26 @@
+import {trustOf} from '../../library/caller/directory.js';
+import type {AgentId} from '../../library/identity/agent-id.js';
+import type {Agent} from '../../library/protocol/agent.js';
+import type {BusConnection} from './bus.js';
+
+/** An agent that prompts as soon as it has started is tracked a moment later, through its first heartbeat. */
+const newcomerMs = 3000;
+
+/** The address registered with a sender's key, from the fleet that is tracked already. */
+export async function addressOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<string | undefined> {
+	const isIt = (agent: Agent): boolean =>
+		agent.metadata.user_nkey === id.user && agent.metadata.account === id.account && trustOf(agent) === 'verified';
+	const known = tracker.instances.find(({agent}) => isIt(agent));
+	if (known) return known.agent.address;
+	return new Promise(resolve => {
+		const finish = (address?: string): void => {
+			stop();
+			resolve(address);
+		};
+
+		const stop = tracker.on(
+			event => event.type === 'liveness' && isIt(event.instance.agent) && finish(event.instance.agent.address),
+		);
+		void discovered.then(() => setTimeout(finish, newcomerMs).unref());
+	});
+}

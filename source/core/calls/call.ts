@@ -1,0 +1,121 @@
+import type {PromptEvent} from '../../library/caller/prompt-stream.js';
+import type {Query} from '../../library/caller/query.js';
+import {Failure} from '../../library/protocol/failure.js';
+import type {Verdict} from './events.js';
+import {CallLog} from './log.js';
+import {Question, type QuestionState} from './question.js';
+import type {CallSource} from './source.js';
+
+/** What a call that is still open is doing. */
+export type Progress = 'prompted' | 'working' | 'streaming' | 'waiting';
+
+const unanswered: Partial<Record<QuestionState, string>> = {
+	expired: 'The reply ended first, so a question expired unanswered.',
+	'not delivered': 'The agent had stopped waiting for an answer.',
+	unanswerable: 'The agent gave no subject that is safe to answer its question on.',
+};
+
+/** One prompt of ours, from its sending to its outcome. Every face of the product presents this and nothing else. */
+export class Call {
+	readonly log: CallLog;
+	/** Resolves when the log has ended. */
+	readonly ended: Promise<void>;
+	/** Why the reply is not complete, once that is so. */
+	failure?: Failure;
+	/** Whether a message of the reply could not be read. */
+	hasSkipped = false;
+	/** In the order asked. One whose answer was sent leaves when the next is asked. */
+	questions: Question[] = [];
+	readonly #reply: CallSource['reply'];
+	#progress: Progress = 'prompted';
+
+	constructor({id, text, files, reply}: CallSource) {
+		this.log = new CallLog(id);
+		this.log.add({type: 'prompt', text, files});
+		this.#reply = reply;
+		this.ended = this.#follow();
+	}
+
+	get progress(): Progress {
+		return this.questions.some(({isWaiting}) => isWaiting) ? 'waiting' : this.#progress;
+	}
+
+	/** Whether it is known that no agent got the prompt. */
+	get isUnsent(): boolean {
+		return this.failure?.kind === 'unreachable';
+	}
+
+	/** Once it has ended: why not every question got its answer, if so. */
+	get questionFailure(): Failure | undefined {
+		const state = this.questions.find(question => question.state !== 'sent')?.state;
+		return state && new Failure('incomplete', unanswered[state] ?? 'The answer may not have reached the agent.');
+	}
+
+	question(number: number): Question | undefined {
+		return this.questions.findLast(question => question.number === number);
+	}
+
+	stopListening(): void {
+		this.#end(this.log.interruption ?? {outcome: 'stopped listening', text: 'The agent may still be working.'});
+		this.#reply.stop();
+	}
+
+	async #follow(): Promise<void> {
+		try {
+			for await (const event of this.#reply) if (!this.log.ending) this.#take(event);
+			this.#end({outcome: 'complete', text: ''});
+		} catch (error) {
+			if (!(error instanceof Failure)) throw error;
+			this.failure = error;
+			this.#end({outcome: error.kind === 'incomplete' ? 'incomplete' : 'error', text: error.message.slice(0, 4000)});
+		}
+	}
+
+	#take(event: PromptEvent): void {
+		const {log} = this;
+		switch (event.type) {
+			case 'response':
+				this.#progress = 'streaming';
+				if (event.text !== '') log.add({type: 'text', text: event.text});
+				log.addFiles(event.attachments);
+				break;
+			case 'status':
+				if (this.#progress === 'prompted') this.#progress = 'working';
+				log.add({type: 'status', text: event.status});
+				break;
+			case 'query':
+				this.#ask(event.query);
+				break;
+			case 'gap':
+			case 'warning':
+				this.hasSkipped ||= event.type === 'warning' && event.reason === 'malformed';
+				log.add({type: event.type, text: event.message});
+				break;
+			case 'stalled':
+				if (event.isAgentGone) for (const question of this.questions) question.expire();
+				log.interrupt({outcome: 'stalled', text: event.message});
+				break;
+			case 'resumed':
+				for (const question of this.questions) question.revive();
+				log.interrupt(undefined);
+		}
+	}
+
+	#ask(query: Query): void {
+		const question = new Question(this.log, query);
+		// The first that went wrong is enough to judge the call by, so a flood of them does not pile up.
+		const firstFailed = this.questions.find(({state}) => state === 'not delivered' || state === 'unanswerable');
+		const isKept = (each: Question): boolean =>
+			each === firstFailed || !['sent', 'not delivered', 'unanswerable'].includes(each.state);
+		this.questions = [...this.questions.filter(isKept), question];
+		this.log.add({type: 'query', query: question.number, text: query.prompt});
+		this.log.addFiles(query.attachments);
+		if (!query.canAnswer) question.settle('unanswerable');
+	}
+
+	#end(verdict: Verdict): void {
+		if (this.log.ending) return;
+		for (const question of this.questions) question.expire();
+		this.log.end(verdict);
+	}
+}

@@ -1,0 +1,80 @@
+import type {Attachment} from '../../library/protocol/envelope.js';
+
+/** A file's name and size. Its content is never stored. */
+export type FileNote = {readonly name: string; readonly size: number};
+
+/** Who sent an inbox request. `address` is known only for a verified sender that is a registered agent. */
+export type SenderNote = {
+	readonly trust: 'verified' | 'claimed' | 'unsigned';
+	readonly id?: string;
+	readonly name?: string;
+	readonly address?: string;
+};
+
+export const queryOutcomes = ['sent', 'not delivered', 'unconfirmed', 'answered', 'expired', 'unanswerable'] as const;
+export type QueryOutcome = (typeof queryOutcomes)[number];
+
+export const outcomes = [
+	'complete',
+	'error',
+	'stalled',
+	'incomplete',
+	'stopped listening',
+	'sent',
+	'declined',
+	'expired',
+	'caller left',
+] as const;
+export type Outcome = (typeof outcomes)[number];
+
+export type Verdict = {readonly outcome: Outcome; readonly text: string};
+
+/** The first event. `prompt` starts a call of ours, and `request` starts one in the inbox. */
+type Opening<File> =
+	| {readonly type: 'prompt'; readonly text: string; readonly files: readonly File[]}
+	| {readonly type: 'request'; readonly text: string; readonly files: readonly File[]; readonly from: SenderNote};
+
+type Event<File> =
+	| Opening<File>
+	| {readonly type: 'sender'; readonly from: SenderNote}
+	| {readonly type: 'text' | 'status' | 'warning' | 'gap'; readonly text: string}
+	| {readonly type: 'file'; readonly file: File}
+	| {readonly type: 'query'; readonly query: number; readonly text: string}
+	| {readonly type: 'answer'; readonly query: number; readonly outcome: QueryOutcome; readonly text: string}
+	| ({readonly type: 'end'} & Verdict);
+
+export type CallFile = Attachment & {readonly isOurs?: boolean};
+
+/** Something that happened in a call, with its text as it came. The last two are never stored. */
+export type CallEvent =
+	| Event<CallFile>
+	/** The log's `interruption` has been set or taken back. */
+	| {readonly type: 'interruption'}
+	/** A question's state has changed, short of an outcome. */
+	| {readonly type: 'change'};
+
+/** Starts the next page of a long call. `fence` opened a code block that is still open. */
+type PageBreak = {readonly type: 'page'; readonly fence?: string};
+
+export type RecordBody = Event<FileNote> | PageBreak;
+
+type Stamp = {
+	/** The call's ID. */
+	readonly turn: string;
+	/** Wall-clock milliseconds since 1970. */
+	readonly at: number;
+	/** Left out on the first page, which is 0. */
+	readonly page?: number;
+};
+
+/** An event as it is shown and stored: its text is inert, and holds no seed. */
+export type CallRecord = RecordBody & Stamp;
+
+export type OpeningRecord = Opening<FileNote> &
+	Stamp & {
+		/** The text is not exactly what was sent, so it must not be sent again. */
+		readonly altered?: boolean;
+	};
+
+export const isOpening = (record: CallRecord): record is OpeningRecord =>
+	record.type === 'prompt' || record.type === 'request';

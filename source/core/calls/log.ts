@@ -1,0 +1,53 @@
+import {randomBytes} from 'node:crypto';
+import type {CallEvent, CallFile, Verdict} from './events.js';
+
+export const newCallId = (): string => randomBytes(16).toString('hex');
+
+/**
+ * The events of one call in order, and how it stands. It hands each event to its reader and keeps none, so a call
+ * may be longer than memory.
+ */
+export class CallLog {
+	ending?: Verdict;
+	/** How it would end if nothing more came, such as "stalled". It can be taken back. */
+	interruption?: Verdict;
+	#reader?: (event: CallEvent) => void;
+	readonly #unread: CallEvent[] = [];
+	#queries = 0;
+
+	constructor(readonly id = newCallId()) {}
+
+	get verdict(): Verdict | undefined {
+		return this.ending ?? this.interruption;
+	}
+
+	/** The reader hears every event, from the first. */
+	read(reader: (event: CallEvent) => void): void {
+		this.#reader = reader;
+		for (const event of this.#unread.splice(0)) reader(event);
+	}
+
+	add(event: CallEvent): void {
+		if (this.#reader) this.#reader(event);
+		else this.#unread.push(event);
+	}
+
+	addFiles(files: readonly CallFile[]): void {
+		for (const file of files) this.add({type: 'file', file});
+	}
+
+	/** The number that a question and its answer share. */
+	nextQuery(): number {
+		return this.#queries++;
+	}
+
+	interrupt(verdict: Verdict | undefined): void {
+		this.interruption = verdict;
+		this.add({type: 'interruption'});
+	}
+
+	end(verdict: Verdict): void {
+		this.ending = verdict;
+		this.add({type: 'end', ...verdict});
+	}
+}

@@ -1,0 +1,142 @@
+import type {Delivery} from '../../library/connection/delivery.js';
+import type {ResponseStream} from '../../library/host/response-stream.js';
+import {formatAgentId} from '../../library/identity/agent-id.js';
+import type {Sender} from '../../library/identity/gate.js';
+import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
+import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {SenderNote, Verdict} from '../calls/events.js';
+import {CallLog} from '../calls/log.js';
+import {safeLine} from '../text/safe.js';
+
+const probeMs = 2000;
+/** A caller that is only reconnecting looks the same as one that left, so it has its idle timeout to come back. */
+const graceMs = 60_000;
+
+function noteSender(sender: Sender): SenderNote {
+	if (sender.trust === 'unsigned') return {trust: 'unsigned'};
+	return {trust: sender.trust, id: formatAgentId(sender.id), name: sender.name && safeLine(sender.name)};
+}
+
+/** A prompt to the person, from its arrival to its end: the mirror image of a call. */
+export class InboxRequest {
+	readonly log = new CallLog();
+	from: SenderNote;
+	/** These two are on the monotonic clock, which orders everything that waits. */
+	readonly since = performance.now();
+	lapsedAt?: number;
+	/** Settles when it ends: it rejects with the error for the caller, unless a reply went out. */
+	readonly ended: Promise<void>;
+	#release: (error?: RequestRejectedError) => void = () => {};
+	#isSending = false;
+
+	constructor(
+		envelope: Envelope,
+		private readonly stream: ResponseStream,
+		answerWithinMs: number,
+	) {
+		this.from = noteSender(stream.sender);
+		this.log.add({type: 'request', text: envelope.prompt, files: envelope.attachments, from: this.from});
+
+		const probing = setInterval(() => void this.#probe(), probeMs);
+		const deadline = setTimeout(() => this.#expire(`No answer within ${answerWithinMs / 1000} s.`), answerWithinMs);
+		this.ended = new Promise((resolve, reject) => {
+			this.#release = error => {
+				clearInterval(probing);
+				clearTimeout(deadline);
+				if (error) reject(error);
+				else resolve();
+			};
+		});
+		stream.signal.addEventListener('abort', () => {
+			// A reason of this kind means that the service ended the stream, and not our own reply.
+			if (stream.signal.reason instanceof RequestRejectedError) this.#expire('Hosting stopped.');
+		});
+		void stream.sender.resolve().then(address => {
+			if (address === undefined) return;
+			this.from = {...this.from, address: safeLine(address)};
+			this.log.add({type: 'sender', from: this.from});
+		});
+	}
+
+	get isWaiting(): boolean {
+		return !this.log.verdict;
+	}
+
+	/** Throws unless something can be sent now. */
+	checkWaiting(): void {
+		const {verdict} = this.log;
+		if (verdict) throw new Failure('invalid', `This request is over (${verdict.outcome}), so nothing was sent.`);
+		if (this.#isSending) throw new Failure('invalid', 'Still sending what you wrote before. Try again in a moment.');
+	}
+
+	/** Sends part of the reply, or with `isFinal` the last of it. Rejects if nothing was sent. */
+	async send(text: string, attachments: readonly Attachment[], {isFinal = false} = {}): Promise<Delivery> {
+		this.checkWaiting();
+		this.#isSending = true;
+		const delivery = await this.stream.deliver({text, attachments}, {isFinal}).finally(() => {
+			this.#isSending = false;
+		});
+		if (delivery === 'not delivered') {
+			this.#setPresence(false);
+			return delivery;
+		}
+
+		this.log.add({type: 'text', text});
+		this.log.addFiles(attachments.map(file => ({...file, isOurs: true})));
+		if (delivery === 'unconfirmed')
+			this.log.add({type: 'gap', text: 'The connection broke, so this may have been lost.'});
+		else if (isFinal) this.#end({outcome: 'sent', text: ''});
+		return delivery;
+	}
+
+	/** Asks the caller. Resolves once it has answered, or the request is over. */
+	async ask(question: string): Promise<void> {
+		this.checkWaiting();
+		const query = this.log.nextQuery();
+		this.log.add({type: 'query', query, text: question});
+		try {
+			const {prompt, attachments} = await this.stream.ask(question, {timeoutMs: Number.POSITIVE_INFINITY});
+			this.log.add({type: 'answer', query, outcome: 'answered', text: prompt});
+			this.log.addFiles(attachments);
+		} catch (error) {
+			if (this.stream.signal.aborted) return;
+			this.log.add({type: 'answer', query, outcome: 'expired', text: ''});
+			throw error;
+		}
+	}
+
+	decline(reason: string): void {
+		this.checkWaiting();
+		this.#end({outcome: 'declined', text: reason}, new RequestRejectedError(403, reason || 'declined'));
+	}
+
+	/** Stops waiting for a caller that left to come back. */
+	giveUp(): void {
+		this.#end({outcome: 'caller left', text: ''});
+	}
+
+	async #probe(): Promise<void> {
+		const delivery = await this.stream.probe().catch(() => 'unconfirmed');
+		// A caller that has just had our reply stops listening, which is not leaving.
+		if (delivery !== 'unconfirmed' && !this.#isSending && !this.log.ending) this.#setPresence(delivery === 'sent');
+	}
+
+	#setPresence(isPresent: boolean): void {
+		const now = performance.now();
+		if (isPresent !== this.isWaiting) {
+			this.lapsedAt = isPresent ? undefined : now;
+			this.log.interrupt(isPresent ? undefined : {outcome: 'caller left', text: ''});
+		} else if (now - (this.lapsedAt ?? now) >= graceMs) this.giveUp();
+	}
+
+	#expire(text: string): void {
+		this.lapsedAt ??= performance.now();
+		this.#end({outcome: 'expired', text});
+	}
+
+	#end(verdict: Verdict, error = new RequestRejectedError(500, verdict.text || verdict.outcome)): void {
+		if (this.log.ending) return;
+		this.log.end(this.log.interruption ?? verdict);
+		this.#release(verdict.outcome === 'sent' ? undefined : error);
+	}
+}
