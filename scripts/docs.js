@@ -21,6 +21,6 @@ await build({
 });
 const {default: sections} = await import(outfile);
 
-const page = path.join(root, 'docs/console.md');
+const page = path.join(root, 'docs/keys.md');
 writeFileSync(page, withKeyTables(readFileSync(page, 'utf8'), sections));
 writeFileSync(path.join(root, 'docs/console.svg'), await takePicture());

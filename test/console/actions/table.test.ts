@@ -25,7 +25,7 @@ test('each command has its own name, and every action is in the help', () => {
 });
 
 test('the manual has the current keys; `npm run docs` updates it', () => {
-	const manual = readFileSync(new URL('../../../docs/console.md', import.meta.url), 'utf8');
+	const manual = readFileSync(new URL('../../../docs/keys.md', import.meta.url), 'utf8');
 	expect(manual).toBe(withKeyTables(manual, helpSections(actions)));
 });
 
