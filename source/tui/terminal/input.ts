@@ -1,7 +1,7 @@
 import {StringDecoder} from 'node:string_decoder';
-import {Alarm} from './alarm.js';
-import {BurstDetector} from './burst.js';
+import {InputTimeout} from './input-timeout.js';
 import {type Input, key, paste} from './keys.js';
+import {PasteDetector} from './paste-detector.js';
 import {pasteEnd, pasteStart, readToken, type Token} from './sequences.js';
 
 export type {Input} from './keys.js';
@@ -18,36 +18,36 @@ const severed = /^\[(?:200~|<\d+;\d+;\d+[Mm])/;
 /** Turns the bytes that a terminal sends into keys, pastes and mouse actions, one batch per read. */
 export class InputDecoder {
 	readonly #utf8 = new StringDecoder('utf8');
-	readonly #alarm = new Alarm();
-	readonly #bursts: BurstDetector;
+	readonly #timeout = new InputTimeout();
+	readonly #pasteDetector: PasteDetector;
 	#pending = '';
 	/** The bracketed paste so far, while one is open. */
 	#pasted: string | undefined;
 	#escapeTimedOut = false;
 
 	constructor(emit: (inputs: Input[]) => void) {
-		this.#bursts = new BurstDetector(emit);
+		this.#pasteDetector = new PasteDetector(emit);
 	}
 
 	push(bytes: Buffer): void {
-		this.#alarm.cancel();
+		this.#timeout.cancel();
 		const text = this.#utf8.write(bytes);
 		this.#pending += this.#escapeTimedOut && severed.test(text) ? `\x1b${text}` : text;
 		this.#escapeTimedOut = false;
 		const tokens = this.#readTokens();
-		if (this.#pasted !== undefined) this.#alarm.set(pasteWait, () => this.#giveUp());
+		if (this.#pasted !== undefined) this.#timeout.start(pasteWait, () => this.#giveUp());
 		else if (this.#pending !== '') {
 			const mayBeKey = this.#pending.length <= 2 && this.#pending !== '\x1b[';
-			this.#alarm.set(mayBeKey ? escapeWait : sequenceWait, () => this.#giveUp());
+			this.#timeout.start(mayBeKey ? escapeWait : sequenceWait, () => this.#giveUp());
 		}
 
-		this.#bursts.push(tokens);
+		this.#pasteDetector.push(tokens);
 	}
 
 	/** Forgets whatever is unfinished or held back. */
 	stop(): void {
-		this.#alarm.cancel();
-		this.#bursts.stop();
+		this.#timeout.cancel();
+		this.#pasteDetector.stop();
 		this.#pending = '';
 		this.#pasted = undefined;
 	}
@@ -90,6 +90,6 @@ export class InputDecoder {
 		this.#escapeTimedOut = source === '\x1b';
 		this.#pending = '';
 		this.#pasted = undefined;
-		this.#bursts.push([{source: '', input}]);
+		this.#pasteDetector.push([{source: '', input}]);
 	}
 }

@@ -120,6 +120,10 @@ test('an unbracketed paste that is split within its first line triggers no key',
 	expect(feed('/us', 20, 'r/bin', 20, '\r', 20, 'ls', settle)).toEqual([{type: 'paste', text: '/usr/bin\nls'}]);
 });
 
+test('an unbracketed paste that trickles in sends no line', () => {
+	expect(names(feed('rm', 20, 'x', 20, '\r', 20, 'y', settle))).toEqual(['r', 'm', 'x', 'paste']);
+});
+
 test('keys that arrive together wait briefly, and a held-down key does not keep them waiting', () => {
 	expect(names(feed('/q', 40))).toEqual(['/', 'q']);
 	expect(names(feed('j', 5, 'j'))).toEqual(['j', 'j']);
