@@ -2,10 +2,10 @@ import {execFileSync} from 'node:child_process';
 import {readFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {freePort} from '../support/nats.js';
+import {cliOn} from '../support/cli.js';
+import {freePort, startServer} from '../support/nats.js';
 import {cliPath, runCli} from '../support/pty.js';
-import {newUser, startNkeyServer} from '../support/secure-servers.js';
-import {asLimited, limitedUser, startBus} from './support.js';
+import {newUser, startLimitedServer, startNkeyServer} from '../support/secure-servers.js';
 
 const nowhere = async () => ['-s', `127.0.0.1:${await freePort()}`];
 
@@ -65,8 +65,8 @@ test('only the console loads React', () => {
 });
 
 test('a password leaves the process list', async () => {
-	const bus = await startBus(limitedUser(''));
-	const watch = bus.spawn(['watch', ...asLimited]);
+	const {server, asLimited} = await startLimitedServer('');
+	const watch = cliOn(server).spawn(['watch', ...asLimited]);
 	await expect.poll(watch.stderr).toContain('Still watching');
 	const shown = execFileSync('ps', ['-o', 'args=', '-p', String(watch.child.pid)], {encoding: 'utf8'});
 	expect(shown.trim()).toBe('agent-console');
@@ -74,7 +74,7 @@ test('a password leaves the process list', async () => {
 
 test('whoami says who signs, or why not', async () => {
 	const {url, alice} = await startNkeyServer({account: 'OPS'});
-	const open = await startBus();
+	const open = cliOn(await startServer());
 	const [signed, unsigned, required, refused] = await Promise.all([
 		runCli(['whoami', '-s', url, '--nkey', alice.nkey, '--json']),
 		open.run(['whoami']),

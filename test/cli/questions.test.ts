@@ -1,78 +1,77 @@
 import {expect, test} from 'vitest';
+import {cliOn, hostile, jsonLines, liveControl} from '../support/cli.js';
+import {mockAgent} from '../support/mock-agent.js';
+import {startServer} from '../support/nats.js';
 import {cliPath, startConsole} from '../support/pty.js';
-import {hostile, jsonLines, obeyed, startBus, type Turn} from './support.js';
+import {letPass, until} from '../support/wait.js';
 
-const prompt = ['prompt', 'echo/me/one', 'hi'];
-const asking = async (turn: Turn) => turn.end(`got ${await turn.ask('Delete *all*?')}`);
+const prompt = ['prompt', 'mock/alice/main', 'hi'];
 
 /** A prompt on a terminal, with the agent's side in the test's hands. */
 async function startTurn() {
-	const bus = await startBus();
-	const turns: Turn[] = [];
-	const agent = await bus.agent(turn => turns.push(turn));
-	const terminal = bus.terminal(prompt);
-	await expect.poll(() => turns).toHaveLength(1);
-	return {agent, terminal, turn: turns[0] as Turn};
+	const server = await startServer();
+	const agent = await mockAgent(server);
+	const terminal = cliOn(server).terminal(prompt);
+	return {agent, terminal, request: await agent.nextRequest()};
 }
 
 test('with no terminal, only --answer answers', async () => {
-	const bus = await startBus();
-	const agent = await bus.agent(async turn => turn.end(await turn.ask(hostile)));
-	const [unanswered, answered] = await Promise.all([
-		bus.run(prompt, {input: 'yes\n'}),
-		bus.run([...prompt, '--answer', 'no', '--json']),
-	]);
+	const server = await startServer();
+	const cli = cliOn(server);
+	const agent = await mockAgent(server, {onRequest: request => request.query(hostile, {id: hostile})});
+	const unanswered = await cli.run(prompt, {input: 'yes\n'});
+	const answering = cli.run([...prompt, '--answer', 'no', '--json']);
+	await until(() => agent.answers.length > 0);
+	agent.requests[1]?.end();
+	const answered = await answering;
 	expect(unanswered).toMatchObject({code: 4, stderr: expect.stringContaining('┃ ␛]52')});
 	expect(answered).toMatchObject({code: 0, stderr: expect.stringContaining('Answer sent.')});
 	expect(jsonLines(answered.stdout)).toContainEqual({type: 'answer', id: hostile, delivery: 'sent'});
-	expect(unanswered.stderr + answered.stderr).not.toMatch(obeyed);
+	expect(unanswered.stderr + answered.stderr).not.toMatch(liveControl);
 	expect(agent.answers).toEqual(['no']);
 });
 
 test('an answer that cannot arrive never ends in 0', async () => {
-	const bus = await startBus();
-	const turns: Turn[] = [];
-	const agent = await bus.agent(turn => {
-		if (turn.text === '_INBOX.nobody') turns.push(turn);
-		turn.send('query', {id: 'q', reply_subject: turn.text, prompt: 'Go?'});
-	});
-	const answerOn = (subject: string) => bus.spawn(['prompt', 'echo/me/one', subject, '--answer', 'yes']);
-	const [late, unsafe] = [answerOn('_INBOX.nobody'), answerOn('agents.prompt.echo.me.one')];
+	const server = await startServer();
+	const cli = cliOn(server);
+	const agent = await mockAgent(server, {onRequest: request => request.query('Go?', {reply_subject: request.payload})});
+	const answerOn = (subject: string) => cli.spawn(['prompt', 'mock/alice/main', subject, '--answer', 'yes']);
+	const [late, unsafe] = [answerOn('_INBOX.nobody'), answerOn(agent.promptSubject)];
 	await expect.poll(late.stderr).toContain('Answer not delivered');
-	turns[0]?.end('done');
+	agent.requests.find(({payload}) => payload === '_INBOX.nobody')?.end('done');
 	expect(await late.exited).toMatchObject({code: 4, stdout: 'done'});
 	expect((await unsafe.exited).code).toBe(4);
-	expect(agent.prompts).not.toContain('yes');
+	expect(agent.payloads()).not.toContain('yes');
 });
 
 test('type-ahead and empty lines answer nothing, and questions take turns while the reply flows', async () => {
-	const {agent, terminal, turn} = await startTurn();
+	const {agent, terminal, request} = await startTurn();
 	terminal.type('yes\ryes, and');
 	await terminal.waitFor('yes, and');
-	const answers = Promise.all([turn.ask('First *one*?'), turn.ask('Second?')]);
+	const questions = [request.query('First *one*?'), request.query('Second?')];
 	await terminal.waitFor(/┃ First \*one\*\?\nAnswer:/);
 	terminal.type('\r');
 	await terminal.waitFor(/Answer:\nAnswer:/);
-	turn.say('still flowing');
+	request.text('still flowing');
 	await terminal.waitFor(/still flowing\nAnswer:/);
 	expect(terminal.screen()).not.toContain('Second?');
 	terminal.type('no\ryes\r');
 	await terminal.waitFor(/Second\?\nAnswer:/);
 	terminal.type('nx\x7fever\r');
-	await answers;
-	turn.end();
+	await until(() => questions.every(({answers}) => answers.length > 0));
+	request.end();
 	expect((await terminal.exited).exitCode).toBe(0);
 	expect(agent.answers).toEqual(['no', 'never']);
 });
 
 test.each(['end of input', 'hang-up', 'interrupt', 'end of the reply'])('%s leaves a typed yes unsent', async how => {
-	const {agent, terminal, turn} = await startTurn();
-	void turn.ask('Go?');
+	const {agent, terminal, request} = await startTurn();
+	request.query('Go?');
 	await terminal.waitFor('Answer:');
 	terminal.type('yes');
 	await terminal.waitFor('Answer: yes');
 	if (how === 'hang-up') terminal.hangUp();
-	else if (how === 'end of the reply') turn.end();
+	else if (how === 'end of the reply') request.end();
 	else terminal.type(how === 'interrupt' ? '\x03' : '\x04\x04');
 	const {exitCode, signal} = await terminal.exited;
 	if (how.startsWith('end')) expect(exitCode).toBe(4);
@@ -82,16 +81,18 @@ test.each(['end of input', 'hang-up', 'interrupt', 'end of the reply'])('%s leav
 });
 
 test('the terminal is asked when stdin carried the prompt, and waiting is not idling', async () => {
-	const bus = await startBus();
-	const agent = await bus.agent(turn => {
-		setTimeout(turn.send, 1200, 'status', 'later');
-		return asking(turn);
-	});
-	const args = [process.execPath, cliPath, 'prompt', 'echo/me/one', '--idle-timeout', '0.5', '-s', bus.url];
+	const server = await startServer();
+	const agent = await mockAgent(server);
+	const args = [process.execPath, cliPath, 'prompt', 'mock/alice/main', '--idle-timeout', '0.5', '-s', server.url];
 	const terminal = startConsole({command: ['/bin/sh', '-c', 'echo hi | "$@"', 'sh'], args});
+	const request = await agent.nextRequest();
+	const {answers} = request.query('Delete *all*?');
+	await letPass(1200);
+	request.status('later');
 	await terminal.waitFor('status: later');
 	terminal.type('no\r');
+	request.end(`got ${await until(() => answers[0])}`);
 	expect((await terminal.exited).exitCode).toBe(0);
 	expect(terminal.screen()).toContain('got no');
-	expect(agent.prompts).toEqual(['hi']);
+	expect(agent.payloads()).toEqual(['hi']);
 });

@@ -1,20 +1,17 @@
 import {once} from 'node:events';
 import {expect, test} from 'vitest';
-import {AgentService, type Connection, type PromptHandler, RequestRejectedError} from '../../source/library/index.js';
-import {afterTest} from '../support/cleanup.js';
-import {serveDemo} from './program.js';
-import {talk} from './support.js';
+import {type Connection, type PromptHandler, RequestRejectedError} from '../../source/library/index.js';
+import {talk} from '../support/caller.js';
+import {host} from '../support/host.js';
+import {serveDemo} from './support.js';
 
-async function host(nc: Connection, name: string, handler: PromptHandler): Promise<void> {
-	const person = new AgentService({nc, agent: 'human', owner: 'test', name}).onPrompt(handler);
-	afterTest(() => person.stop());
-	await person.start();
-}
+const hostPerson = (nc: Connection, name: string, handler: PromptHandler) =>
+	host(nc, {agent: 'human', owner: 'test', name}, handler);
 
 test('approval acts only on a complete yes, and prints remote text inert', async () => {
 	const {demo, nc, agent} = await serveDemo('approval');
 	expect((await talk(nc, agent, 'alone')).error).toMatchObject({code: 404});
-	await host(nc, 'desk', async ({prompt}, stream) => {
+	await hostPerson(nc, 'desk', async ({prompt}, stream) => {
 		if (prompt.includes('"refused"')) return stream.send('yes \x1b[2Jbut no');
 		if (prompt.includes('"allowed"')) await stream.ask('Why?');
 		await stream.send('Yes');
@@ -23,7 +20,7 @@ test('approval acts only on a complete yes, and prints remote text inert', async
 	expect((await talk(nc, agent, 'refused')).error).toMatchObject({code: 403});
 	expect((await talk(nc, agent, 'broken')).error).toMatchObject({code: 403});
 	expect((await talk(nc, agent, 'allowed')).text).toContain('pretended to do it');
-	await host(nc, 'other', (_envelope, stream) => stream.send('yes'));
+	await hostPerson(nc, 'other', (_envelope, stream) => stream.send('yes'));
 	expect((await talk(nc, agent, 'crowded')).error).toMatchObject({code: 409});
 
 	expect(await demo.interrupt()).toBe(0);
@@ -33,8 +30,8 @@ test('approval acts only on a complete yes, and prints remote text inert', async
 
 test('approval asks the named person, and Ctrl+C while it waits is no answer', async () => {
 	const {demo, nc, agent} = await serveDemo('approval', {args: ['--approver', 'human/test/slow']});
-	await host(nc, 'eager', (_envelope, stream) => stream.send('yes'));
-	await host(nc, 'slow', (_envelope, stream) => {
+	await hostPerson(nc, 'eager', (_envelope, stream) => stream.send('yes'));
+	await hostPerson(nc, 'slow', (_envelope, stream) => {
 		void demo.interrupt();
 		return once(stream.signal, 'abort');
 	});

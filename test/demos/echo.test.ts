@@ -1,25 +1,22 @@
-import {writeFileSync} from 'node:fs';
-import path from 'node:path';
 import {headers} from '@nats-io/transport-node';
 import {expect, test} from 'vitest';
 import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js';
 import {trustOf} from '../../source/library/index.js';
-import {temporaryFolder} from '../support/cleanup.js';
+import {lookUpAddress, talk} from '../support/caller.js';
 import {freePort, startServer} from '../support/nats.js';
-import {runDemo} from './program.js';
-import {find, join, talk} from './support.js';
+import {connectWith, temporaryFile} from '../support/secure-servers.js';
+import {runDemo} from './support.js';
 
 test('echo keeps a bounded memory for each verified sender, and none for others', async () => {
 	const seeds = [newUserSeed(), newUserSeed(), newUserSeed()] as const;
 	const users = seeds.map(seed => signerFromSeed(seed).user);
 	const {url: server} = await startServer(`authorization {users: [${users.map(user => `{nkey: ${user}}`)}]}`);
-	const file = path.join(temporaryFolder(), 'agent.nk');
-	writeFileSync(file, seeds[2]);
+	const file = temporaryFile(seeds[2], 'agent.nk');
 	const demo = runDemo('echo', ['-s', server, '--nkey', file, '--owner', 'test', '--name', '007']);
-	const first = await join({server, env: {NATS_SEED: seeds[0]}});
-	const second = await join({server, env: {NATS_SEED: seeds[1]}});
-	const unsigned = await join({server, env: {NATS_SEED: seeds[0]}, senderIdentity: 'off'});
-	const agent = await find(first, 'echo/test/007');
+	const first = await connectWith({server, env: {NATS_SEED: seeds[0]}});
+	const second = await connectWith({server, env: {NATS_SEED: seeds[1]}});
+	const unsigned = await connectWith({server, env: {NATS_SEED: seeds[0]}, senderIdentity: 'off'});
+	const agent = await lookUpAddress(first, 'echo/test/007');
 	expect(trustOf(agent)).toBe('verified');
 
 	for (let turn = 1; turn <= 6; turn++) await talk(first, agent, `note ${turn}`);

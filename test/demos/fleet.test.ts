@@ -2,10 +2,12 @@ import {expect, test} from 'vitest';
 import {startPrivateBus} from '../../demos/fleet/bus.js';
 import {fleetLogins, startFleet} from '../../demos/fleet/fleet.js';
 import {listSessions, spawnSession, stopSession} from '../../source/core/bus/controller.js';
-import {AgentService, discover, RequestRejectedError, trustOf} from '../../source/library/index.js';
+import {discover, RequestRejectedError, trustOf} from '../../source/library/index.js';
 import {decodeActivity} from '../../source/library/protocol/activity.js';
+import {lookUpAddress, talk} from '../support/caller.js';
 import {afterTest} from '../support/cleanup.js';
-import {find, join, talk} from './support.js';
+import {host} from '../support/host.js';
+import {connectWith} from '../support/secure-servers.js';
 
 async function start(speed = 20) {
 	const bus = await startPrivateBus(process.env.AGENT_CONSOLE_NATS_SERVER ?? '', ['person', ...fleetLogins]);
@@ -16,7 +18,7 @@ async function start(speed = 20) {
 		await fleet.stop();
 		expect(errors).toEqual([]);
 	});
-	return join(bus.loginOf('person'));
+	return connectWith(bus.loginOf('person'));
 }
 
 test('every agent says that it is scripted, and all but one prove a key of their own', async () => {
@@ -34,7 +36,7 @@ test('every agent says that it is scripted, and all but one prove a key of their
 
 test('the writer streams markdown, tool calls, a cost and a file', async () => {
 	const nc = await start();
-	const {text, statuses, responses, error} = await talk(nc, await find(nc, 'writer/scripted/report'), 'go');
+	const {text, statuses, responses, error} = await talk(nc, await lookUpAddress(nc, 'writer/scripted/report'), 'go');
 	expect(error).toBeUndefined();
 	for (const mark of [/^# /m, /^1\. /m, /^> /m, /^\|---/m, /^```ts/m, /\]\(https:/]) expect(text).toMatch(mark);
 	expect(statuses.map(status => decodeActivity(status).type).join()).toBe(
@@ -45,7 +47,7 @@ test('the writer streams markdown, tool calls, a cost and a file', async () => {
 
 test('the cleaner takes only y or yes for yes', async () => {
 	const nc = await start();
-	const agent = await find(nc, 'cleaner/scripted/build');
+	const agent = await lookUpAddress(nc, 'cleaner/scripted/build');
 	const answers = {y: true, ' YES ': true, no: false, ok: false, 'yes, later': false};
 	for (const [answer, isAllowed] of Object.entries(answers)) {
 		const {text, questions, statuses} = await talk(nc, agent, 'clean up', answer);
@@ -70,15 +72,13 @@ test('the deployer signs its question, checks the reply and asks again', async (
 	const nc = await start();
 	const answers = ['yes', 'yes, later'];
 	const trusts: string[] = [];
-	const person = new AgentService({nc, agent: 'human', owner: 'you', name: 'demo'}).onPrompt((_envelope, stream) => {
+	await host(nc, {agent: 'human', owner: 'you', name: 'demo'}, (_envelope, stream) => {
 		trusts.push(stream.sender.trust);
 		const answer = answers.shift();
 		if (!answer) throw new RequestRejectedError(403, 'declined');
 		return stream.send(answer);
 	});
-	afterTest(() => person.stop());
-	await person.start();
-	const agent = await find(nc, 'deployer/scripted/release');
+	const agent = await lookUpAddress(nc, 'deployer/scripted/release');
 	const news = async () => (await talk(nc, agent, 'news?')).text;
 	await expect.poll(news).toContain('You replied "yes". I pretended to deploy release 1.');
 	await expect.poll(news).toContain('That is not a yes, so I held back release 2.');
@@ -88,9 +88,9 @@ test('the deployer signs its question, checks the reply and asks again', async (
 
 test('the controller spawns, lists and stops real agents', async () => {
 	const nc = await start();
-	const controller = await find(nc, 'controller/scripted/control');
+	const controller = await lookUpAddress(nc, 'controller/scripted/control');
 	const spawned = await spawnSession(nc, controller, {cwd: '/app', session_id: 'one'});
-	const child = await find(nc, 'controller/scripted/one');
+	const child = await lookUpAddress(nc, 'controller/scripted/one');
 	expect(spawned).toMatchObject({subject: child.prompt?.subject, instance_id: child.instanceId, max_lifetime_s: 1800});
 	expect(child.metadata).toMatchObject({role: 'session', cwd: '/app'});
 	expect((await talk(nc, child, 'hello')).text).toContain('5 characters');
@@ -104,7 +104,7 @@ test('the controller spawns, lists and stops real agents', async () => {
 
 test('the controller refuses with the codes that real ones use', async () => {
 	const nc = await start();
-	const controller = await find(nc, 'controller/scripted/control');
+	const controller = await lookUpAddress(nc, 'controller/scripted/control');
 	await spawnSession(nc, controller, {cwd: '.', session_id: 'one'});
 	const refusals = [
 		[400, {}],

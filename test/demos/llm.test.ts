@@ -3,9 +3,9 @@ import {setImmediate} from 'node:timers/promises';
 import {expect, test} from 'vitest';
 import {prompt} from '../../source/library/index.js';
 import {decodeActivity} from '../../source/library/protocol/activity.js';
+import {talk} from '../support/caller.js';
 import {done, event, key, startModel} from './mock-model.js';
-import {serveDemo} from './program.js';
-import {talk} from './support.js';
+import {serveDemo} from './support.js';
 
 test('llm reads a reply however its bytes are chunked', async () => {
 	const events = [': waiting\n\n', event({content: 'héllo '}), event({content: '世界 🙂'}), event({}, 'stop'), done];

@@ -1,53 +1,29 @@
+import path from 'node:path';
 import {expect} from 'vitest';
-import {survey} from '../../source/library/caller/discover.js';
-import type {Agent, Connection, ConnectOptions, PromptEvent} from '../../source/library/index.js';
-import {connect, prompt} from '../../source/library/index.js';
-import {afterTest} from '../support/cleanup.js';
+import {lookUpAddress} from '../support/caller.js';
+import {startServer} from '../support/nats.js';
+import {spawnCli} from '../support/pty.js';
+import {connectWith} from '../support/secure-servers.js';
 
-export async function join(options: ConnectOptions): Promise<Connection> {
-	const nc = await connect({noContext: true, env: {}, ...options});
-	afterTest(() => nc.close());
-	return nc;
-}
-
-/** Waits for an agent, without waiting for the rest of discovery. */
-export async function find(nc: Connection, address: string): Promise<Agent> {
-	let found: Agent | undefined;
-	const look = async () => {
-		const done = new AbortController();
-		const onAgent = (agent: Agent) => {
-			if (agent.address !== address) return;
-			found = agent;
-			done.abort();
-		};
-
-		await survey(nc, onAgent, {signal: done.signal});
-		return found;
-	};
-
-	await expect.poll(look).toBeDefined();
-	return found as Agent;
-}
-
-/** One whole turn. A failure is returned beside what arrived before it. */
-export async function talk(nc: Connection, agent: Agent, text: string, answer?: string) {
-	const events: PromptEvent[] = [];
-	let error: Error | undefined;
-	try {
-		for await (const event of await prompt(nc, agent, text)) {
-			events.push(event);
-			if (event.type === 'query' && answer) await event.query.answer(answer);
-		}
-	} catch (caught) {
-		error = caught as Error;
-	}
-
-	const responses = events.filter(event => event.type === 'response');
+export function runDemo(name: string, args: string[], env: Record<string, string> = {}) {
+	const file = path.join(import.meta.dirname, '../../dist/demos', `${name}.js`);
+	const demo = spawnCli(['--no-context', ...args], {file, env});
+	const exited = demo.exited.then(({code}) => code);
 	return {
-		error,
-		responses,
-		text: responses.map(response => response.text).join(''),
-		statuses: events.flatMap(event => (event.type === 'status' && event.status !== 'ack' ? [event.status] : [])),
-		questions: events.flatMap(event => (event.type === 'query' ? [event.query.prompt] : [])),
+		exited,
+		output: () => demo.stdout() + demo.stderr(),
+		interrupt() {
+			demo.child.kill('SIGINT');
+			return exited;
+		},
 	};
+}
+
+/** A demo that is serving on a server of its own, and a caller's connection to it. */
+export async function serveDemo(name: string, {args = [] as string[], env = {}} = {}) {
+	const {url} = await startServer();
+	const demo = runDemo(name, ['-s', url, '--owner', 'test', ...args], env);
+	await expect.poll(demo.output).toContain('Serving');
+	const nc = await connectWith({server: url});
+	return {demo, nc, agent: await lookUpAddress(nc, `${name}/test/demo`)};
 }

@@ -2,15 +2,17 @@ import {readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {newUserSeed} from '../../source/library/identity/keys.js';
+import {ask, startChat} from '../support/chat.js';
 import {temporaryFolder} from '../support/cleanup.js';
+import {clickOn, command, consoleOn, copied, send, stored} from '../support/console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
-import {ask, chatting, clickOn, command, consoleOn, copied, send, stored} from './support.js';
 
 test('streams a reply with tool cards, progress, cost and timings', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent, '{not json');
 	expect(JSON.parse(request.payload)).toEqual({prompt: '{not json'});
+	request.status('ack');
 	request.status('tool_use:{"id":"1","name":"Read","input":{"path":"a.txt"}}');
 	request.status('tool_result:{"tool_use_id":"1","output":"file body","is_error":false}');
 	request.text('**Hello');
@@ -33,7 +35,7 @@ test('streams a reply with tool cards, progress, cost and timings', async () => 
 });
 
 test('partial output stays beside an error, and what was queued comes back', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const first = await ask(ui, agent, 'one');
 	send(ui, 'two');
 	await ui.waitFor('queued two');
@@ -56,7 +58,7 @@ test('partial output stays beside an error, and what was queued comes back', asy
 });
 
 test('each address keeps its own draft and streams in the background', async () => {
-	const {server, ui, agent} = await chatting();
+	const {server, ui, agent} = await startChat();
 	const other = await mockAgent(server, {name: 'other'});
 	await ui.waitFor('2 online');
 	const request = await ask(ui, agent);
@@ -72,7 +74,7 @@ test('each address keeps its own draft and streams in the background', async () 
 });
 
 test('a prompt that nobody took returns to the draft', async () => {
-	const {ui, agent} = await chatting({agent: {pings: false}});
+	const {ui, agent} = await startChat({agent: {pings: false}});
 	await agent.kill();
 	await expect.poll(() => agent.nc.isClosed()).toBe(true);
 	send(ui, 'anyone there');
@@ -81,7 +83,7 @@ test('a prompt that nobody took returns to the draft', async () => {
 });
 
 test('a signed endpoint is refused locally, with the remedy', async () => {
-	const {ui, agent} = await chatting({agent: {promptMetadata: {min_sender_trust: 'signed'}}});
+	const {ui, agent} = await startChat({agent: {promptMetadata: {min_sender_trust: 'signed'}}});
 	send(ui, 'hello');
 	await ui.waitFor('--nkey');
 	expect(ui.screen()).toContain('not signing: no seed');
@@ -90,7 +92,7 @@ test('a signed endpoint is refused locally, with the remedy', async () => {
 });
 
 test('Ctrl+C clears the draft, then stops listening, then quits', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	await ask(ui, agent);
 	ui.type('draft');
 	await ui.waitFor('> draft');
@@ -105,7 +107,7 @@ test('Ctrl+C clears the draft, then stops listening, then quits', async () => {
 });
 
 test('two slashes start a prompt with one, a question mark can too, and an unavailable command says why', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent, '//compact');
 	expect(request.payload).toBe('/compact');
 	request.end();
@@ -120,7 +122,7 @@ test('attaches by completed path, checks the size first, and saves only on reque
 	const folder = temporaryFolder();
 	writeFileSync(path.join(folder, 'my notes.txt'), 'notes');
 	writeFileSync(path.join(folder, 'big.bin'), Buffer.alloc(5000));
-	const {ui, agent} = await chatting({cwd: folder, agent: {promptMetadata: {max_payload: '4KB'}}});
+	const {ui, agent} = await startChat({cwd: folder, agent: {promptMetadata: {max_payload: '4KB'}}});
 	send(ui, '/attach big.bin');
 	await ui.waitFor('over the limit of 4 KB');
 	ui.press('escape');
@@ -141,7 +143,7 @@ test('attaches by completed path, checks the size first, and saves only on reque
 
 test('searches, copies source and exports', async () => {
 	const folder = temporaryFolder();
-	const {ui, agent} = await chatting({cwd: folder});
+	const {ui, agent} = await startChat({cwd: folder});
 	const request = await ask(ui, agent);
 	const lines = Array.from({length: 300}, (_, number) => `- item ${number}${number % 100 === 7 ? ' Needle' : ''}`);
 	const source = `${lines.join('\n')}\n\n\`\`\`sh\nls -l\n\`\`\`\n`;
@@ -166,7 +168,7 @@ test('searches, copies source and exports', async () => {
 
 test('a seed never reaches the screen, even split across chunks', async () => {
 	const seed = newUserSeed();
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent);
 	request.text(`key ${seed.slice(0, 30)}`);
 	await ui.waitFor('key');
@@ -179,7 +181,7 @@ test('a seed never reaches the screen, even split across chunks', async () => {
 });
 
 test('a huge line, an unclosed fence and an endless stream leave the keys working', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent);
 	request.text('x'.repeat(1_000_000));
 	request.text(`\n${'>'.repeat(5000)} deep\n\`\`\`js\n${'const a = 1;\n'.repeat(20_000)}`);
@@ -198,7 +200,7 @@ test('a prompt that comes back while the external editor is open is kept beside 
 	const folder = temporaryFolder();
 	const editor = path.join(folder, 'editor');
 	writeFileSync(editor, '#!/bin/sh\necho editing; read _; echo edited > "$1"\n', {mode: 0o755});
-	const {ui, agent} = await chatting({env: {EDITOR: editor}});
+	const {ui, agent} = await startChat({env: {EDITOR: editor}});
 	const request = await ask(ui, agent);
 	send(ui, 'the queued one');
 	await ui.waitFor('queued the queued one');
@@ -212,7 +214,7 @@ test('a prompt that comes back while the external editor is open is kept beside 
 
 test('agents with custom subjects stay apart, and a subject given as the target is the one prompted', async () => {
 	const server = await startServer();
-	const join = (stage, metadata = {}) => mockAgent(server, {promptSubject: `acme.${stage}.prompt`, metadata});
+	const join = (place, metadata = {}) => mockAgent(server, {promptSubject: `acme.${place}.prompt`, metadata});
 	await Promise.all([join('test'), join('live')]);
 	await join('blue', {session: 'shared'});
 	const green = await join('green', {session: 'shared'});
@@ -222,7 +224,7 @@ test('agents with custom subjects stay apart, and a subject given as the target 
 });
 
 test('a reply too big for the clipboard points at /export', async () => {
-	const {agent, ui} = await chatting();
+	const {agent, ui} = await startChat();
 	const request = await ask(ui, agent);
 	request.text(`${'日'.repeat(26_000)}\n\nthe end`);
 	await ui.waitFor('the end');

@@ -1,8 +1,8 @@
 import {readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../support/cleanup.js';
+import {command, send} from '../support/console.js';
 import {runCli, startConsole} from '../support/pty.js';
-import {command, send} from './support.js';
 
 test('the demo hosts and signs on its own server, ignores the user’s settings and leaves nothing behind', async () => {
 	const temporary = temporaryFolder();

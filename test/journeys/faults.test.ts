@@ -1,21 +1,23 @@
-import {setTimeout} from 'node:timers/promises';
-import {expect, test, vi} from 'vitest';
-import {discover, prompt} from '../../source/library/index.js';
+import {expect, test} from 'vitest';
+import {prompt} from '../../source/library/index.js';
+import {lookUpAddress} from '../support/caller.js';
+import {ask, openChat, startChat} from '../support/chat.js';
+import {consoleOn, send} from '../support/console.js';
+import {hostAddress, startHostingConsole} from '../support/hosting-console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startCluster, startProxy, startServer} from '../support/nats.js';
 import {connectWith} from '../support/secure-servers.js';
-import {hosting} from './on-call.js';
-import {ask, chatting, consoleOn, openOn, send} from './support.js';
+import {letPass} from '../support/wait.js';
 
 async function behindProxy() {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
 	const agent = await mockAgent(server);
-	return {server, proxy, agent, ui: await openOn(proxy, agent)};
+	return {server, proxy, agent, ui: await openChat(proxy, agent)};
 }
 
 test('during an outage agents are unknown, and a prompt stays a draft', async () => {
-	const {server, agent, ui} = await chatting();
+	const {server, agent, ui} = await startChat();
 	await server.stop();
 	await ui.waitFor('1 unknown');
 	expect(ui.screen()).toContain('reconnecting');
@@ -53,7 +55,7 @@ test('an agent that dies mid-stream is reported, and output after that is still 
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
 	const agent = await mockAgent(proxy);
-	const ui = await openOn(server, agent);
+	const ui = await openChat(server, agent);
 	const request = await ask(ui, agent);
 	const query = request.query('Proceed?');
 	await ui.waitFor('1 waiting');
@@ -75,9 +77,9 @@ test('an agent that dies mid-stream is reported, and output after that is still 
 test('a host reply that may have been lost says so, and can be sent again', async () => {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
-	const ui = await hosting(proxy);
+	const ui = await startHostingConsole(proxy);
 	const nc = await connectWith({server: server.url});
-	const reply = (await prompt(nc, (await discover(nc))[0], 'Deploy?')).text();
+	const reply = (await prompt(nc, await lookUpAddress(nc, hostAddress), 'Deploy?')).text();
 	await ui.waitFor('1 waiting');
 	proxy.freeze();
 	ui.press('ctrl+o');
@@ -95,8 +97,8 @@ test('host mode moves to another node of a cluster, and a waiting request can st
 	const nodes = await startCluster();
 	const nc = await connectWith({server: nodes[1].url});
 	await expect.poll(() => nc.info.connect_urls?.length).toBe(3);
-	const ui = await hosting(nodes[0]);
-	const human = await vi.waitUntil(async () => (await discover(nc))[0], {timeout: 10_000});
+	const ui = await startHostingConsole(nodes[0]);
+	const human = await lookUpAddress(nc, hostAddress);
 	const reply = (await prompt(nc, human, 'Deploy?')).text();
 	await ui.waitFor('1 waiting');
 
@@ -124,7 +126,7 @@ test('after being stopped for several intervals, it looks again before it calls 
 	ui.signal('SIGSTOP');
 	agent.stopBeating();
 	// The length of the stop is the input here: longer than three intervals.
-	await setTimeout(3500);
+	await letPass(3500);
 	ui.signal('SIGCONT');
 	await expect.poll(() => agent.asked.discoveries.length).toBeGreaterThan(discoveries);
 	expect(ui.raw()).not.toContain('offline');

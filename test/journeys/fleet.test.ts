@@ -1,10 +1,9 @@
 import {expect, test} from 'vitest';
-import {AgentService} from '../../source/library/index.js';
-import {afterTest} from '../support/cleanup.js';
+import {clickOn, command, consoleOn, send} from '../support/console.js';
+import {host} from '../support/host.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {freePort, startServer} from '../support/nats.js';
 import {connectWith, startNkeyServer} from '../support/secure-servers.js';
-import {clickOn, command, consoleOn, send} from './support.js';
 
 const rowsOf = ui => ui.lines().flatMap(line => /^│[ ›+][●◐○◌?] (\S+)/.exec(line)?.[1] ?? []);
 
@@ -89,27 +88,17 @@ test('a denied subscription does not look like an empty fleet', async () => {
 
 test('shows each registration’s trust, and flags an address whose keys differ or change', async () => {
 	const {server, alice, bob} = await startNkeyServer();
-	const host = async user => {
+	const hostAs = async user => {
 		const nc = await connectWith({server: server.url, nkey: user.nkey});
-		const service = new AgentService({
-			nc,
-			agent: 'a',
-			owner: 'o',
-			name: 'n',
-			identity: nc.identity,
-			heartbeatSeconds: 1,
-		});
-		afterTest(() => service.stop());
-		await service.onPrompt(() => {}).start();
-		return service;
+		return host(nc, {agent: 'a', owner: 'o', name: 'n', identity: nc.identity, heartbeatSeconds: 1});
 	};
 
-	const first = await host(alice);
+	const first = await hostAs(alice);
 	const ui = consoleOn(server, ['--nkey', alice.nkey]);
 	await ui.waitFor(/a\/o\/n +online.* verified/);
-	await host(bob);
+	await hostAs(bob);
 	await ui.waitFor('keys differ');
-	await first.stop();
+	await first.service.stop();
 	await ui.waitFor('key changed');
 	ui.type('d');
 	await ui.waitFor(bob.user);

@@ -2,11 +2,12 @@ import {readdirSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {History} from '../../source/core/history/history.js';
+import {ask, openChat, startChat} from '../support/chat.js';
 import {temporaryFolder} from '../support/cleanup.js';
+import {command, consoleOn, send, stored} from '../support/console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {runCli} from '../support/pty.js';
-import {ask, chatting, command, consoleOn, openOn, send, stored} from './support.js';
 
 async function crash(ui) {
 	ui.signal('SIGKILL');
@@ -14,7 +15,7 @@ async function crash(ui) {
 }
 
 test('after kill -9 the conversation and the draft are back, and the cut turn is incomplete', async () => {
-	const {server, agent, ui} = await chatting();
+	const {server, agent, ui} = await startChat();
 	const request = await ask(ui, agent, 'first prompt');
 	request.text('partial reply');
 	request.query('Proceed?');
@@ -49,7 +50,7 @@ test('older turns load on scrolling', async () => {
 	}
 
 	history.close();
-	const ui = await openOn(server, agent, {env: {HOME: home}});
+	const ui = await openChat(server, agent, {env: {HOME: home}});
 	await ui.waitFor('prompt 44.');
 	ui.press(...Array(15).fill('pageup'));
 	await ui.waitFor('prompt 0.');
@@ -93,14 +94,14 @@ test('--no-history writes nothing', async () => {
 });
 
 test('after kill -9 the text of an open card is back as a draft', async () => {
-	const {server, agent, ui} = await chatting();
+	const {server, agent, ui} = await startChat();
 	(await ask(ui, agent)).query('Why?');
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	ui.type('a long reason');
 	await expect.poll(() => stored(ui.home)).toContain('a long reason');
 	await crash(ui);
-	await (await openOn(server, agent, {env: {HOME: ui.home}})).waitFor('│ > a long reason');
+	await (await openChat(server, agent, {env: {HOME: ui.home}})).waitFor('│ > a long reason');
 });
 
 test('text for a target that is not found invents no agent, and follows the person to the one they open', async () => {

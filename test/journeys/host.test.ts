@@ -1,23 +1,23 @@
 import {writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {expect, test, vi} from 'vitest';
-import {AgentService, prompt, trustOf} from '../../source/library/index.js';
-import {afterTest, temporaryFolder} from '../support/cleanup.js';
+import {expect, test} from 'vitest';
+import {prompt, trustOf} from '../../source/library/index.js';
+import {temporaryFolder} from '../support/cleanup.js';
+import {command, consoleOn, send} from '../support/console.js';
+import {host} from '../support/host.js';
+import {callerOn, failureOf, hostAddress, startHostingConsole} from '../support/hosting-console.js';
 import {startServer} from '../support/nats.js';
 import {runCli, spawnCli} from '../support/pty.js';
 import {newUser, startNkeyServer} from '../support/secure-servers.js';
-import {address, callerOn, failureOf, hosting} from './on-call.js';
-import {command, consoleOn, send} from './support.js';
+import {eventually} from '../support/wait.js';
 
 test('a person signs as a human agent, and answers a verified agent', async () => {
 	const {server, alice, bob} = await startNkeyServer();
-	const ui = await hosting(server, ['--nkey', alice.nkey, '--allow', bob.user]);
+	const ui = await startHostingConsole(server, ['--nkey', alice.nkey, '--allow', bob.user]);
 	expect(ui.screen()).toContain(`signing as ${alice.user.slice(0, 4)}…${alice.user.slice(-4)}`);
 	const {nc, human} = await callerOn(server, {nkey: bob.nkey});
 	expect([trustOf(human), human.metadata.user_nkey]).toEqual(['verified', alice.user]);
-	const deployer = new AgentService({nc, agent: 'deployer', owner: 'ci', name: 'prod', identity: nc.identity});
-	afterTest(() => deployer.stop());
-	await deployer.onPrompt(() => {}).start();
+	await host(nc, {agent: 'deployer', owner: 'ci', name: 'prod', identity: nc.identity});
 
 	const reply = (await prompt(nc, human, 'Deploy?', {identity: {...nc.identity, name: 'root/ops/boss'}})).text();
 	await ui.waitFor(/\? deployer\/ci\/prod +verified/);
@@ -35,8 +35,9 @@ test('a person signs as a human agent, and answers a verified agent', async () =
 
 test('prompt works as a gate between two real processes', async () => {
 	const server = await startServer();
-	const ui = await hosting(server);
-	const gate = text => runCli(['prompt', address, text, '--expect', 'yes', '--idle-timeout', '3', '-s', server.url]);
+	const ui = await startHostingConsole(server);
+	const gate = text =>
+		runCli(['prompt', hostAddress, text, '--expect', 'yes', '--idle-timeout', '3', '-s', server.url]);
 	const approved = gate('Deploy?');
 	// Longer than the caller's idle timeout, so only the keep-alives hold it.
 	await ui.waitFor(/unsigned 0:0[4-9]/);
@@ -56,7 +57,7 @@ test('says part, asks back, attaches and declines', async () => {
 	const server = await startServer();
 	const folder = temporaryFolder();
 	writeFileSync(path.join(folder, 'plan.txt'), 'the plan');
-	const ui = await hosting(server, [], {cwd: folder});
+	const ui = await startHostingConsole(server, [], {cwd: folder});
 	const {nc, human, ask} = await callerOn(server);
 	const responses = [];
 	const done = (async () => {
@@ -87,8 +88,8 @@ test('says part, asks back, attaches and declines', async () => {
 
 test('a caller that leaves is shown as gone, and the draft stays', async () => {
 	const server = await startServer();
-	const ui = await hosting(server);
-	const caller = spawnCli(['prompt', address, 'Deploy?', '-s', server.url]);
+	const ui = await startHostingConsole(server);
+	const caller = spawnCli(['prompt', hostAddress, 'Deploy?', '-s', server.url]);
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	ui.type('half an answer');
@@ -103,7 +104,7 @@ test('a caller that leaves is shown as gone, and the draft stays', async () => {
 
 test('a request that nobody answers in time ends with an error, never the draft', async () => {
 	const server = await startServer();
-	const ui = await hosting(server, ['--answer-within', '2']);
+	const ui = await startHostingConsole(server, ['--answer-within', '2']);
 	const reply = failureOf((await callerOn(server)).ask('Deploy?'));
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
@@ -114,7 +115,7 @@ test('a request that nobody answers in time ends with an error, never the draft'
 
 test('unverified senders share 20 places, and a verified one still gets in', async () => {
 	const {server, alice, bob} = await startNkeyServer();
-	const ui = await hosting(server, ['--nkey', alice.nkey]);
+	const ui = await startHostingConsole(server, ['--nkey', alice.nkey]);
 	const [unsigned, signed] = await Promise.all([
 		callerOn(server, {nkey: bob.nkey, senderIdentity: 'off'}),
 		callerOn(server, {nkey: bob.nkey}),
@@ -133,7 +134,7 @@ test('unverified senders share 20 places, and a verified one still gets in', asy
 
 test('away turns callers back with the note, and other consoles see it', async () => {
 	const server = await startServer();
-	const ui = await hosting(server);
+	const ui = await startHostingConsole(server);
 	const watcher = consoleOn(server);
 	await watcher.waitFor('1 online');
 	const {ask} = await callerOn(server);
@@ -165,7 +166,7 @@ test('a second console picks a free default name, and says when an explicit one 
 
 test.each(['SIGTERM', 'SIGINT', 'hang-up'])('%s ends a waiting request with an error', async way => {
 	const server = await startServer();
-	const ui = await hosting(server);
+	const ui = await startHostingConsole(server);
 	const reply = failureOf((await callerOn(server)).ask('Deploy?'));
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
@@ -180,14 +181,14 @@ test('with a seed that it cannot bind, host mode refuses to start', async () => 
 	const server = await startServer();
 	const ui = consoleOn(server, ['host', '--nkey', newUser().nkey]);
 	expect((await ui.exited).exitCode).toBe(2);
-	await vi.waitFor(() => expect(ui.raw()).toContain('--account'));
+	await eventually(() => expect(ui.raw()).toContain('--account'));
 });
 
 test('the header stops saying "hosting" once the server has revoked the endpoints', async () => {
 	const config = denied =>
 		`no_auth_user: a, authorization {users: [{user: a, password: b, permissions: {subscribe: {deny: "${denied}"}}}]}`;
 	const server = await startServer(config('other'));
-	const ui = await hosting(server);
+	const ui = await startHostingConsole(server);
 	await server.stop();
 	await startServer(config('agents.prompt.>'), {port: server.port});
 	await ui.waitFor('Hosting stopped');

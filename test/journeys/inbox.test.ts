@@ -2,13 +2,13 @@ import {createInbox} from '@nats-io/transport-node';
 import {expect, test} from 'vitest';
 import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js';
 import {prompt} from '../../source/library/index.js';
+import {command, send} from '../support/console.js';
+import {callerOn, failureOf, startHostingConsole} from '../support/hosting-console.js';
 import {startProxy, startServer} from '../support/nats.js';
-import {callerOn, failureOf, hosting} from './on-call.js';
-import {command, send} from './support.js';
 
 async function asked(text) {
 	const server = await startServer();
-	const ui = await hosting(server);
+	const ui = await startHostingConsole(server);
 	const caller = await callerOn(server);
 	const reply = failureOf(caller.ask(text));
 	await ui.waitFor('1 waiting');
@@ -72,7 +72,7 @@ test('at most 100 wait, however many keys ask', async () => {
 
 test('callers that left take nobody’s place', async () => {
 	const server = await startServer();
-	const ui = await hosting(server);
+	const ui = await startHostingConsole(server);
 	const {nc, human, ask} = await callerOn(server);
 	for (let number = 0; number < 20; number++) nc.publish(human.prompt.subject, 'gone', {reply: createInbox()});
 	await ui.waitFor('20 waiting');
@@ -83,7 +83,7 @@ test('callers that left take nobody’s place', async () => {
 
 test('a caller that was only reconnecting is waiting again', async () => {
 	const server = await startServer();
-	const [ui, proxy] = await Promise.all([hosting(server), startProxy(server.port)]);
+	const [ui, proxy] = await Promise.all([startHostingConsole(server), startProxy(server.port)]);
 	void failureOf((await callerOn(proxy)).ask('Deploy?'));
 	await ui.waitFor('1 waiting');
 	proxy.cut();
@@ -95,7 +95,7 @@ test('a caller that was only reconnecting is waiting again', async () => {
 test('a question back that is lost in an outage does not spoil the reply', async () => {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
-	const ui = await hosting(proxy);
+	const ui = await startHostingConsole(proxy);
 	const reply = failureOf((await callerOn(server)).ask('Deploy?'));
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');

@@ -1,9 +1,10 @@
 import {expect, test} from 'vitest';
+import {ask, startChat} from '../support/chat.js';
+import {send} from '../support/console.js';
 import {mockAgent} from '../support/mock-agent.js';
-import {ask, chatting, send} from './support.js';
 
 test('Ctrl+O, y, Enter answers, and the card says only that it was sent', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent);
 	const query = request.query('Bash: rm -rf build/*_old* **now**');
 	await ui.waitFor('1 waiting ^O');
@@ -19,7 +20,7 @@ test('Ctrl+O, y, Enter answers, and the card says only that it was sent', async 
 });
 
 test('Enter in the composer sends nothing while a query waits, and Ctrl+O next brings the draft along', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const query = (await ask(ui, agent)).query('Which one?');
 	await ui.waitFor('1 waiting');
 	send(ui, '{the first}');
@@ -33,7 +34,7 @@ test('Enter in the composer sends nothing while a query waits, and Ctrl+O next b
 });
 
 test('several wait at once: this conversation’s comes first, and each answer goes to its own', async () => {
-	const {server, ui, agent} = await chatting();
+	const {server, ui, agent} = await startChat();
 	const other = await mockAgent(server, {name: 'other'});
 	await ui.waitFor('2 online');
 	const older = (await ask(ui, agent)).query('older?');
@@ -58,7 +59,7 @@ test('several wait at once: this conversation’s comes first, and each answer g
 });
 
 test('an answer that nobody waits for is "not delivered"', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	await (await ask(ui, agent)).query('Too late?').close();
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
@@ -68,7 +69,7 @@ test('an answer that nobody waits for is "not delivered"', async () => {
 });
 
 test('a card that expires while open keeps its text and sends nothing', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent);
 	const query = request.query('Proceed?');
 	await ui.waitFor('1 waiting');
@@ -85,7 +86,7 @@ test('a card that expires while open keeps its text and sends nothing', async ()
 });
 
 test('an answer to a question that expired a moment ago goes to no other question, and is no prompt', async () => {
-	const {server, ui, agent} = await chatting();
+	const {server, ui, agent} = await startChat();
 	const other = await mockAgent(server, {name: 'other'});
 	await ui.waitFor('2 online');
 	const unread = (await ask(ui, agent)).query('Drop the database?');
@@ -106,7 +107,7 @@ test('an answer to a question that expired a moment ago goes to no other questio
 });
 
 test('a question with an unsafe reply subject is shown, and cannot be answered', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	(await ask(ui, agent)).query('Trust me?', {reply_subject: agent.promptSubject});
 	await ui.waitFor('cannot be answered');
 	expect(ui.screen()).toContain('Trust me?');
@@ -115,7 +116,7 @@ test('a question with an unsafe reply subject is shown, and cannot be answered',
 });
 
 test('a question taller than the pane opens at its start, and says that there is more', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	(await ask(ui, agent)).query(Array.from({length: 45}, (_, number) => `step ${number}.`).join('\n'));
 	await ui.waitFor('step 44.');
 	ui.press('ctrl+o');
@@ -126,7 +127,7 @@ test('a question taller than the pane opens at its start, and says that there is
 });
 
 test('quitting is confirmed while a question waits, and answers nothing', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const query = (await ask(ui, agent)).query('Proceed?');
 	await ui.waitFor('1 waiting');
 	ui.press('escape');
@@ -139,7 +140,7 @@ test('quitting is confirmed while a question waits, and answers nothing', async 
 });
 
 test('a draft that was brought into a card goes back on Esc, and is no part of the answer', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const query = (await ask(ui, agent)).query('Proceed?');
 	await ui.waitFor('1 waiting');
 	send(ui, 'next, the parser');
@@ -155,7 +156,7 @@ test('a draft that was brought into a card goes back on Esc, and is no part of t
 });
 
 test('the console’s own warning stays in view, however many statuses follow', async () => {
-	const {ui, agent} = await chatting();
+	const {ui, agent} = await startChat();
 	const request = await ask(ui, agent);
 	request.raw('{bad');
 	for (let step = 0; step < 5; step++) request.status(`step ${step}`);

@@ -1,7 +1,7 @@
 import {randomUUID} from 'node:crypto';
 import {connect, createInbox, headers, type Msg, type NodeConnectionOptions} from '@nats-io/transport-node';
-import {vi} from 'vitest';
 import {afterTest} from './cleanup.js';
+import {until} from './wait.js';
 
 type Strings = Record<string, string>;
 
@@ -15,7 +15,8 @@ export type MockAgentOptions = {
 	instanceId?: string;
 	description?: string;
 	metadata?: Strings;
-	promptMetadata?: Strings;
+	/** `undefined` leaves a default out. */
+	promptMetadata?: Partial<Strings>;
 	/** More endpoints. Their requests come through `nextRequest` too. */
 	endpoints?: {name: string; subject: string}[];
 	intervalSeconds?: number;
@@ -32,14 +33,14 @@ export type MockAgentOptions = {
 export type MockAgent = Awaited<ReturnType<typeof mockAgent>>;
 export type MockRequest = ReturnType<typeof toRequest>;
 
-function toHeaders(values?: Strings) {
+export function toHeaders(values?: Strings) {
 	if (!values) return undefined;
 	const result = headers();
 	for (const [name, value] of Object.entries(values)) result.set(name, value);
 	return result;
 }
 
-function toRequest(nc: Awaited<ReturnType<typeof connect>>, message: Msg) {
+function toRequest(nc: Awaited<ReturnType<typeof connect>>, message: Msg, allAnswers: string[]) {
 	const reply = message.reply ?? '';
 	const raw = (data: string | Uint8Array, values?: Strings) => nc.publish(reply, data, {headers: toHeaders(values)});
 	const chunk = (type: string, data: unknown) => raw(JSON.stringify({type, data}));
@@ -57,14 +58,22 @@ function toRequest(nc: Awaited<ReturnType<typeof connect>>, message: Msg) {
 		query(prompt: string, fields: Record<string, unknown> = {}) {
 			const answers: string[] = [];
 			const subject = createInbox();
-			const subscription = nc.subscribe(subject, {callback: (_error, answer) => void answers.push(answer.string())});
+			const subscription = nc.subscribe(subject, {
+				callback(_error, answer) {
+					for (const list of [answers, allAnswers]) list.push(answer.string());
+				},
+			});
 			chunk('query', {id: randomUUID(), reply_subject: subject, prompt, ...fields});
 			return {answers, subject, close: () => subscription.drain()};
 		},
 		/** Sends no terminator, which is left to `end`. */
 		error: (code: number, text: string, body = '') =>
 			raw(body, {'Nats-Service-Error-Code': String(code), 'Nats-Service-Error': text}),
-		end: () => raw(''),
+		/** Sends the terminator, after a last text if one is given. */
+		end(text?: string) {
+			if (text !== undefined) chunk('response', text);
+			raw('');
+		},
 	};
 }
 
@@ -81,6 +90,8 @@ export async function mockAgent(server: {url: string}, options: MockAgentOptions
 		...options.connection,
 	});
 	const requests: MockRequest[] = [];
+	/** The answers to all of its questions. */
+	const answers: string[] = [];
 	/** When each request about the service arrived, by `performance.now()`. */
 	const asked = {discoveries: [] as number[], lookups: [] as number[], pings: [] as number[]};
 	let taken = 0;
@@ -115,12 +126,13 @@ export async function mockAgent(server: {url: string}, options: MockAgentOptions
 	if (options.pings !== false) on(`$SRV.PING.agents.${instanceId}`, answer(pong, asked.pings));
 	on(status.subject, message => message.respond(beatPayload()), 'agents');
 	function record(message: Msg) {
-		const request = toRequest(nc, message);
+		const request = toRequest(nc, message, answers);
 		requests.push(request);
 		options.onRequest?.(request);
 	}
 
-	for (const {subject} of driven) on(subject, record, 'agents');
+	const subscriptions = driven.map(({subject}) => on(subject, record, 'agents'));
+	const payloads = () => requests.map(({payload}) => payload);
 	const timer =
 		options.beats === false ? undefined : setInterval(() => nc.isClosed() || beat(), intervalSeconds * 1000);
 	const stopBeating = () => clearInterval(timer);
@@ -140,15 +152,22 @@ export async function mockAgent(server: {url: string}, options: MockAgentOptions
 		promptSubject,
 		heartbeatSubject,
 		requests,
+		payloads,
+		/** The text of each request, whether or not it came in an envelope. */
+		prompts: (): string[] =>
+			payloads().map(payload => (payload.startsWith('{') ? JSON.parse(payload).prompt : payload)),
+		answers,
 		asked,
 		beat,
 		beatPayload,
 		stopBeating,
 		kill,
+		/** Stays in discovery, with nobody on its endpoints. */
+		stopServing: () => Promise.all(subscriptions.map(subscription => subscription.drain())),
 		/** The oldest request that this has not returned yet. */
 		async nextRequest(): Promise<MockRequest> {
 			const index = taken++;
-			return vi.waitUntil(() => requests[index], {timeout: 15_000, interval: 5});
+			return until(() => requests[index]);
 		},
 	};
 }

@@ -1,15 +1,21 @@
 import {spawn} from 'node:child_process';
 import path from 'node:path';
 import pty from '@lydell/node-pty';
-import {vi} from 'vitest';
 import {afterTest, temporaryFolder} from './cleanup.js';
 import {keyBytes} from './keys.js';
 import {createTerminal} from './terminal.js';
+import {eventually} from './wait.js';
 
 /** Added to a clean environment. `undefined` removes a variable. */
 type Env = Record<string, string | undefined>;
 type Condition = string | RegExp | ((screen: string) => unknown);
-type PipeOptions = {env?: Env; input?: string | Buffer; cwd?: string};
+export type PipeOptions = {
+	env?: Env;
+	input?: string | Buffer;
+	cwd?: string;
+	/** A script to run in place of the built program. */
+	file?: string;
+};
 export type ConsoleOptions = {
 	args?: readonly string[];
 	env?: Env;
@@ -68,14 +74,14 @@ export function startConsole({args = [], cols = 100, rows = 30, command, cwd, ..
 		await exited;
 	});
 
-	async function waitUntil(wanted: boolean, condition: Condition, timeout = 15_000): Promise<void> {
+	async function waitUntil(wanted: boolean, condition: Condition, timeout?: number): Promise<void> {
 		const look = () => {
 			if (!view.isMidFrame() && holds(condition, view.screen()) === wanted) return;
 			const state = running ? '' : ' (the program has exited)';
 			throw new Error(`${wanted ? 'Never saw' : 'Still saw'} ${condition}${state}:\n${view.screen()}`);
 		};
 
-		await vi.waitFor(look, {timeout, interval: 10});
+		await eventually(look, timeout);
 	}
 
 	return {
@@ -102,7 +108,7 @@ export function startConsole({args = [], cols = 100, rows = 30, command, cwd, ..
 /** Runs the built program on pipes, until the test finishes. Its standard input stays open unless `input` is given. */
 export function spawnCli(args: readonly string[], options: PipeOptions = {}) {
 	const {home, env} = cleanEnv(options.env);
-	const child = spawn(process.execPath, [cliPath, ...args], {env, cwd: options.cwd});
+	const child = spawn(process.execPath, [options.file ?? cliPath, ...args], {env, cwd: options.cwd});
 	const output = {stdout: '', stderr: ''};
 	for (const name of ['stdout', 'stderr'] as const) {
 		child[name].setEncoding('utf8').on('data', text => {

@@ -38,6 +38,20 @@ export async function startNkeyServer({account, permissions}: {account?: string;
 	return {server, url: server.url, alice, bob};
 }
 
+/** A server on which anonymous clients may do anything, and the user `limited` has these permissions. */
+export async function startLimitedServer(permissions: string) {
+	const [user, password] = ['limited', 'pw'];
+	const users = `{user: free}, {user: ${user}, password: ${password}, permissions: {${permissions}}}`;
+	const server = await startServer(`no_auth_user: free\nauthorization {users: [${users}]}`);
+	return {
+		server,
+		/** Connects as that user. */
+		limited: () => connectWith({server: server.url, user, password}),
+		/** The flags that log the program in as that user. */
+		asLimited: ['--user', user, '--password', password],
+	};
+}
+
 export const credsText = (jwt: string, seed: string): string =>
 	`-----BEGIN NATS USER JWT-----\n${jwt}\n------END NATS USER JWT------\n\n` +
 	`-----BEGIN USER NKEY SEED-----\n${seed}\n------END USER NKEY SEED------\n`;

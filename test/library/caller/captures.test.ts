@@ -4,8 +4,11 @@ import {describe, expect, test} from 'vitest';
 import {request} from '../../../source/library/connection/messages.js';
 import {discover, prompt} from '../../../source/library/index.js';
 import {decodeHeartbeat} from '../../../source/library/protocol/heartbeat.js';
+import {follow, lookUp, track} from '../../support/caller.js';
+import {startServer} from '../../support/nats.js';
+import {connectWith} from '../../support/secure-servers.js';
 import {hasShared, sharedPath} from '../../support/shared.js';
-import {connectWith, follow, lookUp, startServer, track, until} from './support.js';
+import {until} from '../../support/wait.js';
 
 type Captured = {subject: string; reply: string | null; headers: Record<string, string[]> | null; payload: string};
 type Connection = Awaited<ReturnType<typeof connectWith>>;

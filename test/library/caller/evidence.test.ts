@@ -1,4 +1,4 @@
-import {describe, expect, test, vi} from 'vitest';
+import {describe, expect, test} from 'vitest';
 import {Backlog} from '../../../source/library/caller/backlog.js';
 import {BeatVerifier, type HeardBeat} from '../../../source/library/caller/beat-verifier.js';
 import {TrackedInstance} from '../../../source/library/caller/instance.js';
@@ -8,6 +8,7 @@ import {UnknownBeats} from '../../../source/library/caller/unknown-beats.js';
 import {newUserSeed, signerFromSeed} from '../../../source/library/identity/keys.js';
 import {signSender, timestamp} from '../../../source/library/identity/sender-header.js';
 import type {Agent} from '../../../source/library/protocol/agent.js';
+import {until} from '../../support/wait.js';
 
 const epoch = Date.UTC(2026, 0, 1);
 const subject = 'agents.hb.a.o.n';
@@ -139,7 +140,7 @@ test('the backlog runs in order, and drops what would outgrow its memory', async
 	const backlog = new Backlog();
 	const ran: number[] = [];
 	for (const id of [1, 2, 3]) backlog.add(() => ran.push(id), 12 * 1024 * 1024);
-	await vi.waitUntil(() => ran.length > 1);
+	await until(() => ran.length > 1);
 	backlog.add(() => ran.push(4), 12 * 1024 * 1024);
 	await expect.poll(() => ran).toEqual([1, 2, 4]);
 });

@@ -2,21 +2,12 @@ import {expect, test} from 'vitest';
 import {closeConnection} from '../../../source/library/connection/connect.js';
 import {ConnectionState} from '../../../source/library/connection/state.js';
 import {prompt} from '../../../source/library/index.js';
-import {
-	byHand,
-	connectWith,
-	follow,
-	host,
-	letPass,
-	lookUp,
-	mockAgent,
-	startCluster,
-	startProxy,
-	startServer,
-	track,
-	until,
-	withMock,
-} from '../host/support.js';
+import {follow, lookUp, track, withMock} from '../../support/caller.js';
+import {byHand, host} from '../../support/host.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import {startCluster, startProxy, startServer} from '../../support/nats.js';
+import {connectWith} from '../../support/secure-servers.js';
+import {letPass, until} from '../../support/wait.js';
 
 /** The caller goes through a proxy, and the agent does not. */
 async function behindProxy(options?: Parameters<typeof mockAgent>[1]) {

@@ -2,17 +2,11 @@ import {expect, test} from 'vitest';
 import {listSessions, spawnSession, stopSession} from '../../../source/core/bus/controller.js';
 import {maxOpenQueries} from '../../../source/library/caller/prompt-stream.js';
 import {discover, prompt} from '../../../source/library/index.js';
-import {
-	connectWith,
-	follow,
-	letPass,
-	lookUp,
-	mockAgent,
-	startLimitedServer,
-	startServer,
-	until,
-	withMock,
-} from './support.js';
+import {follow, lookUp, withMock} from '../../support/caller.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import {startServer} from '../../support/nats.js';
+import {connectWith, startLimitedServer} from '../../support/secure-servers.js';
+import {letPass, until} from '../../support/wait.js';
 
 const file = {filename: 'a.txt', content: Buffer.from('hi')};
 

@@ -4,18 +4,12 @@ import {newUserSeed} from '../../../source/library/identity/keys.js';
 import {registrationMetadata} from '../../../source/library/identity/registration.js';
 import {timestamp} from '../../../source/library/identity/sender-header.js';
 import {discover, signerFromSeed, signSender} from '../../../source/library/index.js';
-import {
-	afterTest,
-	connectWith,
-	letPass,
-	type MockAgent,
-	mockAgent,
-	startLimitedServer,
-	startServer,
-	track,
-	until,
-	withMock,
-} from './support.js';
+import {track, withMock} from '../../support/caller.js';
+import {afterTest} from '../../support/cleanup.js';
+import {type MockAgent, mockAgent} from '../../support/mock-agent.js';
+import {startServer} from '../../support/nats.js';
+import {connectWith, startLimitedServer} from '../../support/secure-servers.js';
+import {letPass, until} from '../../support/wait.js';
 
 const identity = {signer: signerFromSeed(newUserSeed()), account: 'ACME'};
 const metadata = registrationMetadata(identity, {

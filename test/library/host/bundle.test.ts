@@ -6,17 +6,13 @@ import {promisify} from 'node:util';
 import {connect} from '@nats-io/transport-node';
 import {afterAll, beforeAll, expect, test} from 'vitest';
 import type * as Library from '../../../source/library/index.js';
-import {
-	afterTest,
-	follow,
-	mockAgent,
-	names,
-	startLimitedServer,
-	startNkeyServer,
-	startProxy,
-	startServer,
-	until,
-} from './support.js';
+import {follow} from '../../support/caller.js';
+import {afterTest} from '../../support/cleanup.js';
+import {echoNames} from '../../support/host.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import {startProxy, startServer} from '../../support/nats.js';
+import {startLimitedServer, startNkeyServer} from '../../support/secure-servers.js';
+import {until} from '../../support/wait.js';
 
 const root = path.resolve(import.meta.dirname, '../../..');
 const project = mkdtempSync(path.join(tmpdir(), 'agent-console-consumer-'));
@@ -75,7 +71,7 @@ test.concurrent("a user's own connection hosts, tracks, signs, asks and fails", 
 		inboxPrefix: 'mine',
 	});
 	const identity = {signer: library.signerFromSeed(alice.seed)};
-	const service = new library.AgentService({nc, ...names, identity}).onPrompt(async (_envelope, stream) => {
+	const service = new library.AgentService({nc, ...echoNames, identity}).onPrompt(async (_envelope, stream) => {
 		await stream.send(`${stream.sender.trust} ${(await stream.ask('ok?')).prompt}`);
 		throw new library.RequestRejectedError(409, 'busy');
 	});
@@ -94,14 +90,14 @@ test.concurrent("denials on a user's own connection are named", async () => {
 	const {server} = await startLimitedServer(
 		'publish: {deny: ["agents.hb.>", "agents.prompt.mock.alice.secret", "_INBOX.>"]}',
 	);
-	const nc = await ownConnection(server.url, {user: 'limited', pass: 'p'});
+	const nc = await ownConnection(server.url, {user: 'limited', pass: 'pw'});
 	await mockAgent(server, {onRequest: request => request.query('ok?')});
 	await mockAgent(server, {name: 'secret'});
 	const [open, secret] = await library.discover(nc);
 	const denied = 'may not publish';
 	await expect((await library.prompt(nc, secret, 'hi')).text()).rejects.toThrow(denied);
 	await expect((await follow(await library.prompt(nc, open, 'hi')).query()).answer('yes')).rejects.toThrow(denied);
-	await expect(new library.AgentService({nc, ...names}).onPrompt(() => {}).start()).rejects.toThrow(denied);
+	await expect(new library.AgentService({nc, ...echoNames}).onPrompt(() => {}).start()).rejects.toThrow(denied);
 });
 
 test.concurrent("a user's own connection may arrive in the middle of an outage", async () => {

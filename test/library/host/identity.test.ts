@@ -7,21 +7,11 @@ import {
 	SenderGate,
 	signSender,
 } from '../../../source/library/index.js';
-import {
-	byHand,
-	connectWith,
-	follow,
-	host,
-	lookUp,
-	newUser,
-	promptSubject,
-	rawPrompt,
-	startNkeyServer,
-	startServer,
-	track,
-	until,
-	withHost,
-} from './support.js';
+import {follow, lookUp, track} from '../../support/caller.js';
+import {byHand, host, promptSubject, rawPrompt, withHost} from '../../support/host.js';
+import {startServer} from '../../support/nats.js';
+import {connectWith, newUser, startNkeyServer} from '../../support/secure-servers.js';
+import {until} from '../../support/wait.js';
 
 const tellTrust: PromptHandler = (_envelope, stream) => stream.send(stream.sender.trust);
 

@@ -2,7 +2,8 @@ import {AsyncLocalStorage} from 'node:async_hooks';
 import {once} from 'node:events';
 import {expect, test} from 'vitest';
 import {type Interceptor, ProtocolError, RequestRejectedError} from '../../../source/library/index.js';
-import {byHand, rawPrompt, until, withHost} from './support.js';
+import {byHand, rawPrompt, withHost} from '../../support/host.js';
+import {until} from '../../support/wait.js';
 
 const file = {filename: 'a.txt', content: Buffer.from('hi')};
 

@@ -1,17 +1,9 @@
 import {expect, test} from 'vitest';
 import {AgentService, type AgentServiceOptions, RequestRejectedError} from '../../../source/library/index.js';
-import {
-	byHand,
-	connectWith,
-	echo,
-	host,
-	letPass,
-	names,
-	startLimitedServer,
-	startServer,
-	until,
-	withHost,
-} from './support.js';
+import {byHand, echo, echoNames, host, withHost} from '../../support/host.js';
+import {startServer} from '../../support/nats.js';
+import {connectWith, startLimitedServer} from '../../support/secure-servers.js';
+import {letPass, until} from '../../support/wait.js';
 
 const endpoint = {name: 'extra', subject: 'tools.extra', handler: () => 'ok'};
 
@@ -31,7 +23,7 @@ test.each([
 	{extraEndpoints: [{...endpoint, handler: undefined}]},
 	{extraEndpoints: [{...endpoint, metadata: {count: 1}}]},
 ])('the constructor refuses %j', options => {
-	const construct = () => new AgentService({...names, ...options} as unknown as AgentServiceOptions);
+	const construct = () => new AgentService({...echoNames, ...options} as unknown as AgentServiceOptions);
 	expect(construct).toThrow(expect.objectContaining({kind: 'invalid'}));
 });
 
@@ -153,7 +145,7 @@ for (const permissions of [
 
 test.concurrent('start() fails with no handler, too big a registration or a closed connection', async () => {
 	const nc = await connectWith({server: (await startServer('max_payload: 2048')).url});
-	await expect(new AgentService({nc, ...names}).start()).rejects.toThrow('onPrompt');
+	await expect(new AgentService({nc, ...echoNames}).start()).rejects.toThrow('onPrompt');
 	await expect(host(nc, {description: 'x'.repeat(3000)})).rejects.toThrow('max_payload');
 	await nc.close();
 	await expect(host(nc)).rejects.toMatchObject({kind: 'unreachable'});

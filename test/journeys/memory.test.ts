@@ -2,8 +2,10 @@ import {readFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {maxTranscriptSize} from '../../source/console/transcript/transcript.js';
+import {ask, startChat, streamLines} from '../support/chat.js';
 import {mockAgent} from '../support/mock-agent.js';
-import {eventually, onSignal, stage, startTurn, streamLines} from './support/stage.js';
+import {preload} from '../support/preload.js';
+import {eventually} from '../support/wait.js';
 
 const half = 50_000;
 const batch = 2000;
@@ -11,12 +13,12 @@ const batch = 2000;
 const tail = ' word'.repeat(Math.ceil(maxTranscriptSize / half / 5));
 
 test('the heap levels off once the transcript is full', {timeout: 120_000}, async () => {
-	const {server, agent, ui} = await stage({env: {...onSignal('heap'), NODE_ENV: undefined}});
+	const {server, agent, ui} = await startChat({env: {...preload('heap'), NODE_ENV: undefined}});
 	await Promise.all(
 		Array.from({length: 100}, (_, index) => mockAgent(server, {name: `w${index}`, intervalSeconds: 1})),
 	);
 	await ui.waitFor('101 online');
-	const turn = await startTurn(ui, agent);
+	const turn = await ask(ui, agent);
 
 	async function heapAfterHalf(index: number): Promise<number> {
 		for (let sent = index * half; sent < (index + 1) * half; sent += batch) {

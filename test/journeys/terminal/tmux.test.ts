@@ -2,26 +2,28 @@ import {execFile, spawnSync} from 'node:child_process';
 import path from 'node:path';
 import {promisify} from 'node:util';
 import {describe, expect, test} from 'vitest';
-import {afterTest, temporaryFolder} from '../support/cleanup.js';
-import {cliPath} from '../support/pty.js';
-import {askHost, eventually, promptsTo, type StageOptions, stage, startTurn} from './support/stage.js';
+import {ask, type ChatOptions, startChat} from '../../support/chat.js';
+import {afterTest, temporaryFolder} from '../../support/cleanup.js';
+import {askHost} from '../../support/hosting-console.js';
+import {cliPath} from '../../support/pty.js';
+import {eventually} from '../../support/wait.js';
 
 const hasTmux = spawnSync('tmux', ['-V']).status === 0;
 
 /** The console in a tmux server of its own, with default settings. `ui` is the terminal outside. */
-async function stageInTmux(options: StageOptions = {}) {
+async function startChatInTmux(options: ChatOptions = {}) {
 	const home = temporaryFolder();
 	const flags = ['-S', path.join(home, 'tmux'), '-f', '/dev/null'];
 	const tmux = async (...args: string[]) => (await promisify(execFile)('tmux', [...flags, ...args])).stdout.trim();
 	afterTest(() => tmux('kill-server').catch(() => {}));
 	// The console outlives its tmux by a moment, and must not write to a home that is being removed.
 	const command = ['tmux', ...flags, 'new-session', process.execPath, cliPath];
-	return {...(await stage({...options, command, flags: ['--no-history'], env: {HOME: home}})), tmux};
+	return {...(await startChat({...options, command, args: ['--no-history'], env: {HOME: home}})), tmux};
 }
 
 describe.skipIf(!hasTmux).concurrent('in tmux, which must be installed', () => {
 	test('the newline key in the footer adds a line', async () => {
-		const {agent, ui} = await stageInTmux();
+		const {agent, ui} = await startChatInTmux();
 		ui.type('one');
 		await ui.waitFor('> one');
 		const [, letter] = /\^(\w) newline/.exec(ui.screen()) ?? [];
@@ -30,12 +32,12 @@ describe.skipIf(!hasTmux).concurrent('in tmux, which must be installed', () => {
 		await ui.waitFor(/> one .*\n.* {3}two/);
 		ui.write('\r');
 		await agent.nextRequest();
-		expect(promptsTo(agent)).toEqual(['one\ntwo']);
+		expect(agent.prompts()).toEqual(['one\ntwo']);
 	});
 
 	test.each(['query', 'host prompt'])('a %s flags a background window, and 20 arrivals ring little', async kind => {
-		const {agent, ui, tmux} = await stageInTmux({isHosting: true});
-		const turn = await startTurn(ui, agent);
+		const {agent, ui, tmux} = await startChatInTmux({isHosting: true});
+		const turn = await ask(ui, agent);
 		const flag = () => tmux('display-message', '-p', '-t', ':0', '#{window_bell_flag}');
 		await tmux('new-window', 'cat', '-');
 		expect(await flag()).toBe('0');

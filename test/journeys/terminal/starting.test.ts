@@ -1,11 +1,11 @@
 import {expect, test} from 'vitest';
-import {startServer} from '../support/nats.js';
-import {cliPath, startConsole} from '../support/pty.js';
-import {stage, startTurn} from './support/stage.js';
+import {ask, startChat} from '../../support/chat.js';
+import {startServer} from '../../support/nats.js';
+import {cliPath, startConsole} from '../../support/pty.js';
 
 test.concurrent('works as usual with CI=true', async () => {
-	const {agent, ui} = await stage({env: {CI: 'true', CONTINUOUS_INTEGRATION: 'true'}});
-	const turn = await startTurn(ui, agent);
+	const {agent, ui} = await startChat({env: {CI: 'true', CONTINUOUS_INTEGRATION: 'true'}});
+	const turn = await ask(ui, agent);
 	turn.text('drawn while streaming');
 	await ui.waitFor('drawn while streaming');
 	ui.type('and typing');

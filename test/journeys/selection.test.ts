@@ -1,9 +1,8 @@
 import {expect, test} from 'vitest';
-import {send} from '../journeys/support.js';
+import {ask} from '../support/chat.js';
+import {consoleOn, send} from '../support/console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
-import {startConsole} from '../support/pty.js';
-import {promptsTo, startTurn} from './support/stage.js';
 
 test('the selection and its draft stay with one agent while others join and leave', async () => {
 	const server = await startServer();
@@ -11,7 +10,7 @@ test('the selection and its draft stay with one agent while others join and leav
 		Promise.all(Array.from({length}, (_, index) => mockAgent(server, {name: prefix + index, intervalSeconds: 1})));
 	const first = await join('w', 50);
 	const chosen = first[25] as (typeof first)[number];
-	const ui = startConsole({args: ['-s', server.url], cols: 120});
+	const ui = consoleOn(server);
 	await ui.waitFor('50 online');
 	ui.press('g', ...Array(25).fill('down'));
 	await ui.waitFor(/›. mock\/alice\/w25 /);
@@ -25,7 +24,7 @@ test('the selection and its draft stay with one agent while others join and leav
 	const [later] = await Promise.all([join('a', 10), ...first.slice(20, 25).map(agent => agent.kill())]);
 	await ui.waitFor('55 online');
 	ui.press('enter');
-	(await startTurn(ui, chosen, 'first')).end();
+	(await ask(ui, chosen, 'first')).end();
 	await ui.waitFor('took');
 
 	ui.type('second');
@@ -42,7 +41,7 @@ test('the selection and its draft stay with one agent while others join and leav
 	await later[0]?.nextRequest();
 	const everyone = [...first, ...later];
 	await Promise.all(everyone.map(({nc}) => nc.isClosed() || nc.flush()));
-	expect(everyone.flatMap(agent => promptsTo(agent).map(text => `${agent.address}: ${text}`))).toEqual([
+	expect(everyone.flatMap(agent => agent.prompts().map(text => `${agent.address}: ${text}`))).toEqual([
 		'mock/alice/w25: first',
 		'mock/alice/a0: third',
 	]);

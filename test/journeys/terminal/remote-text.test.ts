@@ -1,9 +1,10 @@
 import {expect, test} from 'vitest';
-import {send} from '../journeys/support.js';
-import {mockAgent} from '../support/mock-agent.js';
-import {startServer} from '../support/nats.js';
-import {startConsole, type TestConsole} from '../support/pty.js';
-import {askHost, stage, startTurn} from './support/stage.js';
+import {ask, startChat} from '../../support/chat.js';
+import {consoleOn, send} from '../../support/console.js';
+import {askHost} from '../../support/hosting-console.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import {startServer} from '../../support/nats.js';
+import type {TestConsole} from '../../support/pty.js';
 
 const controls = [
 	'\x1b]52;c;aGk=\x07',
@@ -48,12 +49,12 @@ test.concurrent('controls in metadata have no effect, in any view or in the noti
 		metadata: {[hostile('key')]: hostile('value')},
 		promptMetadata: {note: hostile('endpoint')},
 	});
-	const ui = startConsole({args: ['-s', server.url], ...size});
+	const ui = consoleOn(server, [], size);
 	await ui.waitFor('about␛');
 	ui.press('d');
 	await ui.waitFor(screen => ['key␛', 'value␛', 'endpoint␛'].every(text => screen.includes(text)));
 	ui.press('escape', 'enter');
-	(await startTurn(ui, agent)).query('Sure?');
+	(await ask(ui, agent)).query('Sure?');
 	await ui.waitFor('1 waiting');
 	expect(ui.raw()).toMatch(/\x1b\]9;[^\x1b]*name␛/);
 	await agent.kill();
@@ -63,8 +64,8 @@ test.concurrent('controls in metadata have no effect, in any view or in the noti
 });
 
 test.concurrent('controls in a reply have no effect, even when split across chunks', async () => {
-	const {agent, ui} = await stage(size);
-	const turn = await startTurn(ui, agent);
+	const {agent, ui} = await startChat(size);
+	const turn = await ask(ui, agent);
 	turn.text(`${hostile('text')}\n\n\`\`\`\n${hostile('code')}\n\`\`\`\n\n`);
 	// Markdown can also spell a control without containing one.
 	turn.text('entity&#27;[2J&#x9b;2J&#x202e;&#13; [link](https://example.com/&#27;[2J)\n\nsplit\x1b]5');
@@ -98,7 +99,7 @@ test.concurrent('controls in a reply have no effect, even when split across chun
 });
 
 test.concurrent('controls in a host prompt have no effect', async () => {
-	const {agent, ui} = await stage({...size, isHosting: true});
+	const {agent, ui} = await startChat({...size, isHosting: true});
 	askHost(agent, hostile('request'), {attachments: [fileNamed('file')]});
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');

@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import type {TestConsole} from '../support/pty.js';
-import {stage, startTurn} from './support/stage.js';
+import {ask, startChat} from '../../support/chat.js';
+import type {TestConsole} from '../../support/pty.js';
 
 const word = '日本語한글';
 
@@ -8,8 +8,8 @@ const cellAt = (ui: TestConsole, x: number, y: number) => ui.terminal.buffer.act
 
 // One of the two widths leaves a single cell at the end of the row, which no wide character fits.
 test.concurrent.each([80, 81])('the real cursor follows wide text over a wrap, at %i columns', async cols => {
-	const {agent, ui} = await stage({cols, rows: 24});
-	const turn = await startTurn(ui, agent);
+	const {agent, ui} = await startChat({cols, rows: 24});
+	const turn = await ask(ui, agent);
 	let chunks = 0;
 	/** Checks a frame that the stream caused, and not a key. */
 	async function expectCursorBy(offset: number, character: string) {

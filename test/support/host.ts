@@ -1,23 +1,26 @@
 import {createInbox, type NatsConnection} from '@nats-io/transport-node';
-import {toNatsHeaders} from '../../../source/library/connection/messages.js';
 import {
 	AgentService,
 	type AgentServiceOptions,
 	type PromptHandler,
 	type PromptOptions,
 	prompt,
-} from '../../../source/library/index.js';
-import {afterTest, connectWith, follow, lookUp, startServer, until} from '../caller/support.js';
+} from '../../source/library/index.js';
+import {follow, lookUp} from './caller.js';
+import {afterTest} from './cleanup.js';
+import {toHeaders} from './mock-agent.js';
+import {startServer} from './nats.js';
+import {connectWith} from './secure-servers.js';
+import {until} from './wait.js';
 
-export * from '../caller/support.js';
-
-export const names = {agent: 'echo', owner: 'me', name: 'main'};
+export const echoNames = {agent: 'echo', owner: 'me', name: 'main'};
 export const promptSubject = 'agents.prompt.echo.me.main';
 export const echo: PromptHandler = (envelope, stream) => stream.send(envelope.prompt);
 
+/** A real `AgentService`, which stops with the test. */
 export async function host(nc: NatsConnection, options: Partial<AgentServiceOptions> = {}, handler = echo) {
 	const errors: Error[] = [];
-	const service = new AgentService({nc, ...names, onError: error => errors.push(error as Error), ...options});
+	const service = new AgentService({nc, ...echoNames, onError: error => errors.push(error as Error), ...options});
 	afterTest(() => service.stop());
 	await service.onPrompt(handler).start();
 	return {service, errors};
@@ -39,16 +42,18 @@ export function rawPrompt(
 	subject = promptSubject,
 ) {
 	const lines: string[] = [];
+	const responses: string[] = [];
 	const reply = createInbox();
 	nc.subscribe(reply, {
 		callback(_error, message) {
-			const {type = 'end', data = ''} = message.data.length > 0 ? message.json<Record<string, string>>() : {};
+			const {type = 'end', data = ''} = message.data.length > 0 ? JSON.parse(message.string()) : {};
+			if (type === 'response') responses.push(data.text ?? data);
 			const error = ['Nats-Service-Error-Code', 'Nats-Service-Error'].map(name => message.headers?.get(name));
 			lines.push(message.headers ? error.join(' ') : `${type} ${data}`.trim().replace('status ack', 'ack'));
 		},
 	});
-	nc.publish(subject, payload, {reply, headers: headers && toNatsHeaders(headers)});
-	return {lines, done: () => until(() => lines.includes('end') && lines)};
+	nc.publish(subject, payload, {reply, headers: toHeaders(headers)});
+	return {lines, responses, done: () => until(() => lines.includes('end') && lines)};
 }
 
 /** A server with one hosted agent, and a caller that has found it. */

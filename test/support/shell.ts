@@ -2,9 +2,9 @@ import {existsSync, readFileSync} from 'node:fs';
 import path from 'node:path';
 import xterm from '@xterm/headless';
 import {expect} from 'vitest';
-import {afterTest} from '../../support/cleanup.js';
-import {cliPath, type TestConsole} from '../../support/pty.js';
-import {type StageOptions, stage} from './stage.js';
+import {type ChatOptions, startChat} from './chat.js';
+import {afterTest} from './cleanup.js';
+import {cliPath, type TestConsole} from './pty.js';
 
 /** `console` runs the program, and `report` says whether the terminal's settings are as they were. */
 const prelude = `
@@ -13,14 +13,14 @@ const prelude = `
 	report() { [ "$was" = "$(stty -g)" ] && echo "stty same" || echo "stty changed"; }
 `;
 
-/** Like `stage`, with the console started by a shell script that stays until the test finishes. */
-export async function stageInShell(script: string, options: StageOptions = {}) {
+/** Like `startChat`, with the console started by a shell script that stays until the test finishes. */
+export async function startChatInShell(script: string, options: ChatOptions = {}) {
 	const whole = `${prelude}${script}; rm ~/pid; echo finished; read _`;
-	const staged = await stage({...options, command: ['/bin/sh', '-c', whole, 'sh', process.execPath, cliPath]});
-	const pidFile = path.join(staged.ui.home, 'pid');
+	const chat = await startChat({...options, command: ['/bin/sh', '-c', whole, 'sh', process.execPath, cliPath]});
+	const pidFile = path.join(chat.ui.home, 'pid');
 	const signal = (name: NodeJS.Signals) => process.kill(Number(readFileSync(pidFile, 'utf8')), name);
 	afterTest(() => existsSync(pidFile) && signal('SIGKILL'));
-	return {...staged, signal};
+	return {...chat, signal};
 }
 
 /** Wrapping and the cursor. */
@@ -39,14 +39,18 @@ function changedModes(raw: string): string[] {
 	return [...changed];
 }
 
-/** Call it while the shell has the terminal, after a `report`. */
-export async function expectRestored(ui: TestConsole): Promise<void> {
-	await ui.waitFor(/stty (same|changed)/);
+export function expectModesRestored(ui: TestConsole): void {
 	const count = (pattern: RegExp) => ui.raw().match(pattern)?.length ?? 0;
-	expect(ui.screen()).not.toContain('stty changed');
 	expect(changedModes(ui.raw())).toEqual([]);
 	expect(ui.terminal.modes).toEqual(new xterm.Terminal().modes);
 	expect(ui.terminal.buffer.active.type).toBe('normal');
 	expect(count(/\x1b\[<u/g), 'keyboard flags popped').toBe(count(/\x1b\[>\d+u/g));
 	expect(count(/\x1b\[23;0t/g), 'titles popped').toBe(count(/\x1b\[22;0t/g));
+}
+
+/** Call it while the shell has the terminal, after a `report`. */
+export async function expectRestored(ui: TestConsole): Promise<void> {
+	await ui.waitFor(/stty (same|changed)/);
+	expect(ui.screen()).not.toContain('stty changed');
+	expectModesRestored(ui);
 }

@@ -1,7 +1,8 @@
 import {expect, test} from 'vitest';
-import {copied, send} from '../journeys/support.js';
-import type {TestConsole} from '../support/pty.js';
-import {eventually, promptsTo, stage, startTurn, streamLines} from './support/stage.js';
+import {ask, startChat, streamLines} from '../../support/chat.js';
+import {copied, send} from '../../support/console.js';
+import type {TestConsole} from '../../support/pty.js';
+import {eventually} from '../../support/wait.js';
 
 /** Sends what a terminal would in its present modes. Uncaptured, that is arrow keys unless they were switched off. */
 function turnWheel(ui: TestConsole, direction: 'up' | 'down') {
@@ -15,8 +16,8 @@ function turnWheel(ui: TestConsole, direction: 'up' | 'down') {
 }
 
 test.concurrent.each(['on', 'off'])('the wheel leaves the draft alone with capture %s', async capture => {
-	const {agent, ui} = await stage();
-	const turn = await startTurn(ui, agent, 'an earlier prompt');
+	const {agent, ui} = await startChat();
+	const turn = await ask(ui, agent, 'an earlier prompt');
 	streamLines(turn, 0, 100);
 	turn.end();
 	await ui.waitFor('took');
@@ -34,13 +35,13 @@ test.concurrent.each(['on', 'off'])('the wheel leaves the draft alone with captu
 	// Some terminals send arrows whatever they are told.
 	ui.press('up', 'up', 'up', 'down', 'down', 'down', 'enter');
 	await agent.nextRequest();
-	expect(promptsTo(agent)).toEqual(['an earlier prompt', 'my draft']);
+	expect(agent.prompts()).toEqual(['an earlier prompt', 'my draft']);
 });
 
 test.concurrent('a wrapped code block is copied as its source', async () => {
-	const {agent, ui} = await stage({cols: 80});
+	const {agent, ui} = await startChat({cols: 80});
 	const code = `if (ready) {\n\tcall(${'"an argument", '.repeat(8)}last);\n}`;
-	const turn = await startTurn(ui, agent);
+	const turn = await ask(ui, agent);
 	turn.text(`Like this:\n\n\`\`\`js\n${code}\n\`\`\`\n`);
 	turn.end();
 	await ui.waitFor('took');

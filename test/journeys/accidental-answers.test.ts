@@ -1,8 +1,9 @@
-import {setTimeout as pause} from 'node:timers/promises';
 import {describe, expect, test, vi} from 'vitest';
-import {send} from '../journeys/support.js';
+import {ask, startChat} from '../support/chat.js';
+import {send} from '../support/console.js';
+import {askHost} from '../support/hosting-console.js';
 import type {TestConsole} from '../support/pty.js';
-import {askHost, eventually, promptsTo, stage, startTurn} from './support/stage.js';
+import {eventually, letPass} from '../support/wait.js';
 
 vi.setConfig({maxConcurrency: 8});
 
@@ -12,10 +13,10 @@ const question = 'Delete it? 1. yes 2. no';
 const plainEnter = '\r';
 
 /** A console, and a way to make one more thing wait in it. */
-async function stageFor(kind: string) {
-	const {agent, ui} = await stage({isHosting: kind === 'host prompt'});
-	const turn = kind === 'query' ? await startTurn(ui, agent) : undefined;
-	return {agent, ui, turn, ask: () => turn?.query(question) ?? askHost(agent, question)};
+async function chatFor(kind: string) {
+	const {agent, ui} = await startChat({isHosting: kind === 'host prompt'});
+	const turn = kind === 'query' ? await ask(ui, agent) : undefined;
+	return {agent, ui, turn, askPerson: () => turn?.query(question) ?? askHost(agent, question)};
 }
 
 /** This follows whatever the console sent before, so being the only answer proves that none went earlier. */
@@ -30,7 +31,7 @@ async function answerDeliberately(ui: TestConsole, answers: string[]) {
 async function holdEnter(ui: TestConsole, repeats: number) {
 	for (let count = 0; count < repeats; count++) {
 		ui.write(plainEnter);
-		await pause(30);
+		await letPass(30);
 	}
 }
 
@@ -41,11 +42,11 @@ describe.concurrent.each(['query', 'host prompt'])('a %s that arrives', kind => 
 		['with no pause', 0, 'type'],
 		['before a paste', 0, 'paste'],
 	] as const)('mid-sentence, %s, takes none of it', async (_, pauseMs, method) => {
-		const {agent, ui, turn, ask} = await stageFor(kind);
+		const {agent, ui, turn, askPerson} = await chatFor(kind);
 		ui.type(sentence.slice(0, 1));
 		await ui.waitFor('> y');
-		const {answers} = ask();
-		await pause(pauseMs);
+		const {answers} = askPerson();
+		await letPass(pauseMs);
 		if (method === 'paste') await ui.waitFor('1 waiting');
 		for (const part of method === 'paste' ? [sentence.slice(1)] : sentence.slice(1)) ui[method](part);
 		await ui.waitFor('1 waiting');
@@ -54,13 +55,13 @@ describe.concurrent.each(['query', 'host prompt'])('a %s that arrives', kind => 
 		await (turn ? ui.waitFor('Nothing was sent') : agent.nextRequest());
 
 		await answerDeliberately(ui, answers);
-		expect(promptsTo(agent)).toEqual([turn ? 'go' : sentence]);
+		expect(agent.prompts()).toEqual([turn ? 'go' : sentence]);
 		if (turn) await ui.waitFor(`│ > ${sentence} `);
 	});
 
 	test('while Enter is held down, after another, is not answered', async () => {
-		const {ui, ask} = await stageFor(kind);
-		const first = ask();
+		const {ui, askPerson} = await chatFor(kind);
+		const first = askPerson();
 		await ui.waitFor('1 waiting');
 		ui.press('ctrl+o');
 		ui.type('yes');
@@ -68,7 +69,7 @@ describe.concurrent.each(['query', 'host prompt'])('a %s that arrives', kind => 
 		await holdEnter(ui, 5);
 		await eventually(() => expect(first.answers).toEqual(['yes']));
 		await ui.waitForGone('1 waiting');
-		const second = ask();
+		const second = askPerson();
 		await Promise.all([holdEnter(ui, 15), ui.waitFor('1 waiting')]);
 		await holdEnter(ui, 5);
 
@@ -78,17 +79,17 @@ describe.concurrent.each(['query', 'host prompt'])('a %s that arrives', kind => 
 });
 
 test.concurrent('Enter held down over a draft answers neither of two queries', async () => {
-	const {agent, ui, ask} = await stageFor('query');
-	const first = ask();
+	const {agent, ui, askPerson} = await chatFor('query');
+	const first = askPerson();
 	ui.type(sentence);
 	await ui.waitFor(screen => screen.includes('1 waiting') && screen.includes(sentence));
 	await holdEnter(ui, 5);
-	const second = ask();
+	const second = askPerson();
 	await Promise.all([holdEnter(ui, 10), ui.waitFor('2 waiting')]);
 	await holdEnter(ui, 5);
 
 	await answerDeliberately(ui, first.answers);
 	await answerDeliberately(ui, second.answers);
 	await ui.waitFor(`│ > ${sentence} `);
-	expect(promptsTo(agent)).toEqual(['go']);
+	expect(agent.prompts()).toEqual(['go']);
 });

@@ -1,44 +1,40 @@
-import {setTimeout} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
-import {vi} from 'vitest';
-import {survey} from '../../../source/library/caller/discover.js';
-import {type PromptOptions, prompt} from '../../../source/library/caller/prompt.js';
-import type {PromptEvent, PromptStream} from '../../../source/library/caller/prompt-stream.js';
-import {Tracker, type TrackerEvent, type TrackerOptions} from '../../../source/library/caller/tracker.js';
-import type {Agent} from '../../../source/library/protocol/agent.js';
-import type {Failure} from '../../../source/library/protocol/failure.js';
-import {afterTest} from '../../support/cleanup.js';
-import {type MockAgentOptions, mockAgent} from '../../support/mock-agent.js';
-import {startServer} from '../../support/nats.js';
-import {connectWith} from '../../support/secure-servers.js';
+import {survey} from '../../source/library/caller/discover.js';
+import {type PromptOptions, prompt} from '../../source/library/caller/prompt.js';
+import type {PromptEvent, PromptStream} from '../../source/library/caller/prompt-stream.js';
+import {Tracker, type TrackerEvent, type TrackerOptions} from '../../source/library/caller/tracker.js';
+import type {Agent} from '../../source/library/protocol/agent.js';
+import type {Failure} from '../../source/library/protocol/failure.js';
+import {afterTest} from './cleanup.js';
+import {type MockAgentOptions, mockAgent} from './mock-agent.js';
+import {startServer} from './nats.js';
+import {connectWith} from './secure-servers.js';
+import {until} from './wait.js';
 
-export * from '../../support/cleanup.js';
-export * from '../../support/mock-agent.js';
-export * from '../../support/nats.js';
-export * from '../../support/secure-servers.js';
-
-export const until = <T>(condition: () => T, timeout = 15_000) => vi.waitUntil(condition, {timeout, interval: 10});
-
-/** Only for showing that something does not happen in that time. */
-export const letPass = (ms: number) => setTimeout(ms);
-
-/** One instance's record, without discovery's wait for others. */
-export async function lookUp(nc: NatsConnection, instanceId?: string): Promise<Agent> {
-	let found: Agent | undefined;
-	await until(async () => {
-		await survey(nc, agent => (found = agent), {instanceId});
-		return found;
-	});
-	return found as Agent;
+/** Waits for one agent, without discovery's wait for the others. */
+function firstFound(nc: NatsConnection, isWanted: (agent: Agent) => boolean, instanceId?: string) {
+	return until(async () => {
+		const found = new AbortController();
+		await survey(nc, agent => isWanted(agent) && found.abort(agent), {instanceId, signal: found.signal});
+		return found.signal.reason;
+	}) as Promise<Agent>;
 }
 
+export const lookUp = (nc: NatsConnection, instanceId?: string) => firstFound(nc, () => true, instanceId);
+
+export const lookUpAddress = (nc: NatsConnection, address: string) =>
+	firstFound(nc, agent => agent.address === address);
+
 /** Reads a stream in the background. `ended` gives its failure, or nothing if it was complete. */
-export function follow(stream: PromptStream) {
+export function follow(stream: PromptStream, {answer}: {answer?: string} = {}) {
 	const events: PromptEvent[] = [];
 	const of = <T extends PromptEvent['type']>(type: T) =>
 		events.filter(event => event.type === type) as (PromptEvent & {type: T})[];
 	async function read() {
-		for await (const event of stream) events.push(event);
+		for await (const event of stream) {
+			events.push(event);
+			if (event.type === 'query' && answer) await event.query.answer(answer);
+		}
 	}
 
 	return {
@@ -48,6 +44,19 @@ export function follow(stream: PromptStream) {
 		ended: read().catch(error => error) as Promise<Failure | undefined>,
 		text: () => of('response').reduce((text, event) => text + event.text, ''),
 		query: async (index = 0) => (await until(() => of('query')[index])).query,
+	};
+}
+
+/** One whole turn. A failure is returned beside what arrived before it. */
+export async function talk(nc: NatsConnection, agent: Agent, text: string, answer?: string) {
+	const reply = follow(await prompt(nc, agent, text), {answer});
+	const error = await reply.ended;
+	return {
+		error,
+		responses: reply.of('response'),
+		text: reply.text(),
+		statuses: reply.of('status').flatMap(({status}) => (status === 'ack' ? [] : [status])),
+		questions: reply.of('query').map(({query}) => query.prompt),
 	};
 }
 
@@ -87,11 +96,4 @@ export async function withMock(options?: MockAgentOptions, config?: string) {
 	}
 
 	return {server, mock, nc, agent, send};
-}
-
-/** A server on which anonymous clients may do anything, and `limited` has these permissions. */
-export async function startLimitedServer(permissions: string) {
-	const users = `{user: free, password: p}, {user: limited, password: p, permissions: {${permissions}}}`;
-	const server = await startServer(`no_auth_user: free\nauthorization {users: [${users}]}`);
-	return {server, limited: () => connectWith({server: server.url, user: 'limited', password: 'p'})};
 }

@@ -1,12 +1,13 @@
 import {expect, test} from 'vitest';
-import {send} from '../journeys/support.js';
-import {startConsole, type TestConsole} from '../support/pty.js';
-import {expectRestored, stageInShell} from './support/shell.js';
-import {eventually, stage, startTurn, streamLines} from './support/stage.js';
+import {ask, openChat, startChat, streamLines} from '../../support/chat.js';
+import {send} from '../../support/console.js';
+import type {TestConsole} from '../../support/pty.js';
+import {expectRestored, startChatInShell} from '../../support/shell.js';
+import {eventually} from '../../support/wait.js';
 
 test.concurrent('a long stream never clears the screen, and leaves the scrollback alone', async () => {
-	const {agent, ui} = await stageInShell('seq 100; console "$@"; report', {cols: 80, rows: 24});
-	const turn = await startTurn(ui, agent);
+	const {agent, ui} = await startChatInShell('seq 100; console "$@"; report', {cols: 80, rows: 24});
+	const turn = await ask(ui, agent);
 	for (let sent = 0; sent < 2000; sent += 100) {
 		streamLines(turn, sent, sent + 100);
 		await ui.waitFor(`line ${sent + 99}.`);
@@ -25,8 +26,8 @@ test.concurrent('a long stream never clears the screen, and leaves the scrollbac
 });
 
 test.concurrent('the view holds still after PgUp, until End', async () => {
-	const {agent, ui} = await stage();
-	const turn = await startTurn(ui, agent);
+	const {agent, ui} = await startChat();
+	const turn = await ask(ui, agent);
 	const visible = () => ui.screen().match(/line \d+\./g);
 	streamLines(turn, 0, 100);
 	await ui.waitFor('line 99.');
@@ -51,11 +52,10 @@ test.concurrent('the view holds still after PgUp, until End', async () => {
 test.concurrent('resizing during a stream leaves no trace', async () => {
 	const large = {cols: 160, rows: 50};
 	// Without heartbeats, the turn's timings are all that differs between two consoles.
-	const {server, agent, ui} = await stage({...large, agent: {beats: false}});
+	const {server, agent, ui} = await startChat({...large, agent: {beats: false}});
 	const untimed = ({screen}: TestConsole) => screen().replace(/first token[^│]*/, '');
-	const steady = startConsole({...large, args: ['-s', server.url, agent.address]});
-	await steady.waitFor('No messages yet');
-	const turns = [await startTurn(ui, agent), await startTurn(steady, agent)];
+	const steady = await openChat(server, agent, large);
+	const turns = [await ask(ui, agent), await ask(steady, agent)];
 
 	let sent = 0;
 	const stream = (lines: number) => {

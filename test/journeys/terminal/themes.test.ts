@@ -1,7 +1,9 @@
 import {expect, test} from 'vitest';
-import {mockAgent} from '../support/mock-agent.js';
-import type {TestConsole} from '../support/pty.js';
-import {askHost, eventually, stage, startTurn} from './support/stage.js';
+import {ask, startChat} from '../../support/chat.js';
+import {askHost} from '../../support/hosting-console.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import type {TestConsole} from '../../support/pty.js';
+import {eventually} from '../../support/wait.js';
 
 const reply = [
 	'# Title',
@@ -27,7 +29,7 @@ test.concurrent.each([
 	['any palette, light or dark', {}, themed],
 	['NO_COLOR', {NO_COLOR: '1'}, []],
 ])('every screen reads with %s', async (_, env, colours) => {
-	const {server, agent, ui} = await stage({isHosting: true, rows: 50, env: {...env, COLORTERM: 'truecolor'}});
+	const {server, agent, ui} = await startChat({isHosting: true, rows: 50, env: {...env, COLORTERM: 'truecolor'}});
 	const quiet = await mockAgent(server, {name: 'quiet', intervalSeconds: 1});
 	const expectInverse = (...wanted: string[]) =>
 		eventually(() => {
@@ -37,7 +39,7 @@ test.concurrent.each([
 	await ui.waitFor('● mock/alice/quiet');
 	await quiet.kill();
 
-	const turn = await startTurn(ui, agent);
+	const turn = await ask(ui, agent);
 	turn.text(reply);
 	turn.status('tool_use:{"id":"1","name":"Read","input":{"path":"a"}}');
 	turn.status('tool_result:{"tool_use_id":"1","output":"missing","is_error":true}');

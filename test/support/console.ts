@@ -1,35 +1,13 @@
 import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import path from 'node:path';
-import {mockAgent} from '../support/mock-agent.js';
-import {startServer} from '../support/nats.js';
-import {startConsole} from '../support/pty.js';
+import {startConsole} from './pty.js';
 
 export const consoleOn = (server, args = [], options = {}) =>
 	startConsole({cols: 120, rows: 32, ...options, args: [...args, '-s', server.url]});
 
-/** A console whose composer is open on one agent that the test drives. */
-export async function chatting({agent: agentOptions = {}, ...options} = {}) {
-	const server = await startServer();
-	const agent = await mockAgent(server, agentOptions);
-	const ui = await openOn(server, agent, options);
-	return {server, agent, ui};
-}
-
-export async function openOn(server, agent, options = {}) {
-	const ui = consoleOn(server, [agent.address], options);
-	await ui.waitFor(new RegExp(`${agent.address} +online`));
-	return ui;
-}
-
 export function send(ui, text) {
 	ui.type(text);
 	ui.press('enter');
-}
-
-/** Sends a prompt and gives the request as the agent sees it. */
-export function ask(ui, agent, text = 'go') {
-	send(ui, text);
-	return agent.nextRequest();
 }
 
 export async function command(ui, line) {

@@ -1,9 +1,11 @@
 import {expect, test} from 'vitest';
-import {askHost, eventually, stage, startTurn} from './support/stage.js';
+import {ask, startChat} from '../../support/chat.js';
+import {askHost} from '../../support/hosting-console.js';
+import {eventually} from '../../support/wait.js';
 
 test.concurrent.each(['closing the window', 'SIGHUP', 'SIGTERM'] as const)('%s sends no typed answer', async way => {
-	const {agent, ui} = await stage({isHosting: true});
-	const turn = await startTurn(ui, agent);
+	const {agent, ui} = await startChat({isHosting: true});
+	const turn = await ask(ui, agent);
 	const request = askHost(agent, 'May I deploy?');
 	const query = turn.query('Run rm -rf build?');
 	await ui.waitFor('2 waiting');
