@@ -4,8 +4,6 @@ import {Component, createElement, type ReactElement, type ReactNode} from 'react
 
 type Handlers = {
 	size(): {columns: number; rows: number};
-	/** A component changed the frame by itself, outside `render`. */
-	onChange(): void;
 	/** Ink unmounts just before an unhandled signal kills the process, when no 'exit' event comes. */
 	onUnmount(): void;
 };
@@ -35,18 +33,16 @@ class Root extends Component<{onUnmount(): void; children?: ReactNode}, {failed:
 
 /** Runs Ink against a stream of our own, to get each frame as text while the terminal stays ours. */
 export class Frames {
-	latest = '';
+	#latest = '';
 	#ink: Instance | undefined;
-	#isRendering = false;
 
 	constructor(private readonly handlers: Handlers) {}
 
-	render(element: ReactElement): void {
+	render(element: ReactElement): string {
 		const root = createElement(Root, {onUnmount: this.handlers.onUnmount}, element);
-		this.#isRendering = true;
 		if (this.#ink) this.#ink.rerender(root);
 		else this.#ink = this.#mount(root);
-		this.#isRendering = false;
+		return this.#latest;
 	}
 
 	unmount(): void {
@@ -58,8 +54,7 @@ export class Frames {
 		const sink = new Writable({
 			decodeStrings: false,
 			write: (frame: string, _encoding, done) => {
-				this.latest = frame;
-				if (!this.#isRendering) this.handlers.onChange();
+				this.#latest = frame;
 				done();
 			},
 		});

@@ -19,13 +19,8 @@ export type ScreenHandlers = {
 export class Screen {
 	readonly #painter = new Painter();
 	readonly #tty: Tty;
-	readonly #frames = new Frames({
-		size: () => this.size,
-		onChange: () => this.#paint(),
-		onUnmount: () => this.close(),
-	});
+	readonly #frames = new Frames({size: () => this.size, onUnmount: () => this.close()});
 	#isOpen = false;
-	#cursor: Cursor | undefined;
 
 	constructor(private readonly handlers: ScreenHandlers) {
 		this.#tty = new Tty(
@@ -49,9 +44,7 @@ export class Screen {
 	/** Paints before it returns. Without a position, the cursor is hidden. */
 	draw(element: ReactElement, cursor?: Cursor): void {
 		if (!this.#tty.isTaken) return;
-		this.#cursor = cursor;
-		this.#frames.render(element);
-		this.#paint();
+		this.#tty.write(this.#painter.paint(this.#frames.render(element), this.size.rows, cursor));
 	}
 
 	readonly redraw = (): void => {
@@ -96,10 +89,6 @@ export class Screen {
 		process[method]('SIGTSTP', this.#stopAlone);
 		process[method]('SIGCONT', this.#continue);
 		process.stdout[method]('resize', this.redraw);
-	}
-
-	#paint(): void {
-		if (this.#tty.isTaken) this.#tty.write(this.#painter.paint(this.#frames.latest, this.size.rows, this.#cursor));
 	}
 
 	#takeBack(): void {
