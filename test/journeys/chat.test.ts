@@ -192,7 +192,7 @@ test('a huge line, an unclosed fence and an endless stream leave the keys workin
 	await ui.waitFor('> alive');
 	ui.press('shift+tab');
 	ui.type('g');
-	await ui.waitFor('dropped at the memory limit');
+	await ui.waitFor(/you {2}\d\d:\d\d/);
 	expect(ui.screen()).toContain('more below');
 });
 

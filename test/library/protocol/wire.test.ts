@@ -1,6 +1,6 @@
 import {readFileSync} from 'node:fs';
 import {describe, expect, test} from 'vitest';
-import {matchTarget} from '../../../source/core/bus/filter.js';
+import {matchTarget} from '../../../source/core/bus/targets.js';
 import {decodeActivity} from '../../../source/library/protocol/activity.js';
 import {type Agent, decodeAgent, speaksOurVersion} from '../../../source/library/protocol/agent.js';
 import {decodeChunk, encodeError} from '../../../source/library/protocol/chunks.js';
