@@ -1,4 +1,4 @@
-// Checks that each tier of source/ imports only from those that it may use.
+// Checks that each tier of source/ imports only from those that it may use, and that nats.js internals stay in one place.
 import {readdirSync, readFileSync} from 'node:fs';
 import path from 'node:path';
 import ts from 'typescript';
@@ -12,15 +12,21 @@ const mayUse = {
 	cli: ['library', 'core', 'tui', 'console'],
 };
 
+const adapter = /^source\/library\/nats-internals\//;
+const onlyAdapter = 'only library/nats-internals touches the internals of nats.js';
+/** nats.js exports some internals beside its API. Its types hide the rest, so reaching those takes a cast. */
+const internals = /\b(\w+Impl|setTransportFactory|nc as)\b/;
+
 /** Packages that belong in certain places only. */
 const homes = [
 	[/^(react|ink)($|[/-])/, /^source\/(tui|console)\//, 'only tui and console draw'],
-	[/^meow$/, /^source\/cli\//, 'only cli reads arguments'],
+	[/^meow$/, /^source\/cli\/arguments\//, 'only cli/arguments reads arguments'],
 	[
 		/^(@nats-io\/|node:(net|tls)$)/,
 		/^source\/(?!tui|console|library\/(protocol|identity))/,
 		'this folder knows nothing of connections',
 	],
+	[/^@nats-io\/[^/]+\//, adapter, onlyAdapter],
 	[/^agent-console$/, /^$/, 'inside source/, import the module itself'],
 ];
 
@@ -40,7 +46,10 @@ function problem(file, specifier) {
 
 function problemsOf(file) {
 	if (!Object.hasOwn(mayUse, tierOf(file))) return [`${file} is in none of ${Object.keys(mayUse).join(', ')}`];
-	const {importedFiles} = ts.preProcessFile(readFileSync(path.join(root, file), 'utf8'));
+	const text = readFileSync(path.join(root, file), 'utf8');
+	const internal = !adapter.test(file) && internals.exec(text)?.[0];
+	if (internal) return [`${file} has "${internal}": ${onlyAdapter}`];
+	const {importedFiles} = ts.preProcessFile(text);
 	const specifiers = [...importedFiles.map(({fileName}) => fileName), ...(file.endsWith('.tsx') ? ['react'] : [])];
 	return specifiers.flatMap(specifier => {
 		const why = problem(file, specifier);

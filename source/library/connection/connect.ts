@@ -1,11 +1,12 @@
-import type {NatsConnection, NatsConnectionImpl} from '@nats-io/transport-node';
+import type {NatsConnection} from '@nats-io/transport-node';
 import type {Identity} from '../identity/agent-id.js';
+import {openConnection} from '../nats-internals/transport.js';
 import {explain} from './explain.js';
 import type {ConnectOptions} from './options.js';
 import {resolveSettings, type Settings} from './settings.js';
 import {ConnectionState} from './state.js';
-import {openConnection} from './transport.js';
 
+export {isTls} from '../nats-internals/private-fields.js';
 export type {ConnectOptions} from './options.js';
 
 /** It has an identity if it logged in with a seed, unless sender identity is off. */
@@ -44,8 +45,6 @@ export async function dial(settings: Settings): Promise<Connection> {
 
 /** Connects as the NATS CLI would: by these options, then `NATS_*` variables, then the context. */
 export const connect = async (options: ConnectOptions = {}): Promise<Connection> => dial(resolveSettings(options));
-
-export const isTls = (nc: NatsConnection): boolean => (nc as NatsConnectionImpl).protocol.transport.isEncrypted();
 
 /** Gives pending messages half a second to leave, then closes. Unlike `drain`, it works with the server gone. */
 export async function closeConnection(nc: NatsConnection): Promise<void> {

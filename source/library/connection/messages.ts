@@ -1,4 +1,5 @@
 import {createInbox, headers, type Msg, type MsgHdrs, type NatsConnection} from '@nats-io/transport-node';
+import {inboxPrefixOf} from '../nats-internals/private-fields.js';
 import {Failure} from '../protocol/failure.js';
 import {ConnectionState, callApart} from './state.js';
 
@@ -32,8 +33,7 @@ export function toNatsHeaders(values: Readonly<Record<string, string>>): MsgHdrs
 	return result;
 }
 
-export const newInbox = (nc: NatsConnection): string =>
-	createInbox((nc as {options?: {inboxPrefix?: string}}).options?.inboxPrefix);
+export const newInbox = (nc: NatsConnection): string => createInbox(inboxPrefixOf(nc));
 
 export function denial(operation: 'publish' | 'subscription', subject: string): Failure {
 	const verb = operation === 'publish' ? 'publish' : 'subscribe';

@@ -1,4 +1,5 @@
-import type {NatsConnection, NatsConnectionImpl, PermissionViolationError} from '@nats-io/transport-node';
+import type {NatsConnection, PermissionViolationError} from '@nats-io/transport-node';
+import {isInOutage} from '../nats-internals/private-fields.js';
 
 export type ConnectionEvent =
 	| {readonly type: 'down' | 'up' | 'closed'}
@@ -46,7 +47,7 @@ export class ConnectionState {
 
 	private constructor(private readonly nc: NatsConnection) {
 		// A user's own connection may come to us in the middle of an outage.
-		this.isUp = !nc.isClosed() && (nc as Partial<NatsConnectionImpl>).protocol?.connected !== false;
+		this.isUp = !nc.isClosed() && !isInOutage(nc);
 		this.#maxPayload = nc.info?.max_payload ?? 1024 * 1024;
 		void this.#follow();
 		void nc.closed().then(() => {

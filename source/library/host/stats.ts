@@ -1,4 +1,4 @@
-import type {Endpoint} from '@nats-io/services';
+import {replacingStats} from '../nats-internals/private-fields.js';
 import type {RequestRejectedError} from '../protocol/failure.js';
 
 type Totals = {finished: number; num_errors: number; processing_time: number; last_error?: string};
@@ -18,10 +18,9 @@ export class Stats {
 		totals.last_error = `error ${error.code}`;
 	}
 
-	/** The library's `statsHandler`, which is handed the object that the reply is then built from. */
-	readonly correct = async (endpoint: Endpoint): Promise<undefined> => {
-		const {name, stats} = endpoint as Endpoint & {name: string; stats: object};
-		const {finished = 0, ...totals} = this.#byEndpoint.get(name) ?? {processing_time: 0};
-		Object.assign(stats, totals, {average_processing_time: Math.round(totals.processing_time / (finished || 1))});
-	};
+	/** The library's `statsHandler`. */
+	readonly correct = replacingStats(endpoint => {
+		const {finished = 0, ...totals} = this.#byEndpoint.get(endpoint) ?? {processing_time: 0};
+		return {...totals, average_processing_time: Math.round(totals.processing_time / (finished || 1))};
+	});
 }
