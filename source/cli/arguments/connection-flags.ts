@@ -56,6 +56,7 @@ export function optionsFromFlags(flags: Readonly<Record<string, unknown>>): Conn
 
 	return {
 		...options,
+		spellOption: option => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`,
 		noContext: contexts.includes(false) || undefined,
 		tlsfirst: flags.tlsfirst === true || undefined,
 		senderIdentity: parseSenderIdentity(options.senderIdentity, '--sender-identity'),

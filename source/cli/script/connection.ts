@@ -6,8 +6,8 @@ export type ScriptOptions = {readonly connect: ConnectOptions; readonly isJson: 
 const demoHint = 'To look around without a server or agents of your own, run: agent-console demo';
 
 function pointAtDemo(error: unknown): never {
-	const isAbsent = error instanceof Failure && error.message.includes('cannot be reached');
-	throw isAbsent ? new Failure(error.kind, `${error.message}\n${demoHint}`) : error;
+	const isAbsent = error instanceof Failure && error.reason === 'no server';
+	throw isAbsent ? new Failure(error.kind, `${error.message}\n${demoHint}`, error.reason) : error;
 }
 
 /** Runs some work on a connection. An exception in one of its callbacks fails the work, and not the process. */

@@ -1,21 +1,18 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import type {Identity} from '../identity/agent-id.js';
 import {openConnection} from '../nats-internals/transport.js';
+import {dialled} from './dialled.js';
 import {explain} from './explain.js';
 import type {ConnectOptions} from './options.js';
 import {resolveSettings, type Settings} from './settings.js';
 import {ConnectionState} from './state.js';
 
 export {isTls} from '../nats-internals/private-fields.js';
+export {settingsOf} from './dialled.js';
 export type {ConnectOptions} from './options.js';
 
 /** It has an identity if it logged in with a seed, unless sender identity is off. */
 export type Connection = NatsConnection & {readonly identity?: Identity};
-
-const dialled = new WeakMap<NatsConnection, Settings>();
-
-/** Gives nothing for a connection that was made elsewhere. */
-export const settingsOf = (nc: NatsConnection): Settings | undefined => dialled.get(nc);
 
 /** Tries each server once. Having connected, it reconnects for as long as it takes. */
 export async function dial(settings: Settings): Promise<Connection> {

@@ -3,7 +3,7 @@ import {join, parse} from 'node:path';
 import {Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {homeOf, readText, shown} from './files.js';
-import type {ConnectOptions, Env, Layer} from './options.js';
+import type {ConnectOptions, Env, Layer, Spell} from './options.js';
 
 export type Context = {
 	readonly layer: Layer;
@@ -26,9 +26,12 @@ const textFields = {
 	inbox_prefix: 'inboxPrefix',
 } as const;
 
-export function parseContext(text: string, contextName: string): Context {
+export function parseContext(text: string, contextName: string, spell: Spell): Context {
 	const damaged = (how: string): Failure =>
-		new Failure('invalid', `Context ${shown(contextName)} is damaged: ${how}. Repair it, or use --no-context.`);
+		new Failure(
+			'invalid',
+			`Context ${shown(contextName)} is damaged: ${how}. Repair it, or use ${spell('noContext')}.`,
+		);
 	const fields = parseObject(text);
 	if (!fields) throw damaged('it is not a JSON object (comments and trailing commas are not allowed)');
 
@@ -45,30 +48,32 @@ export function parseContext(text: string, contextName: string): Context {
 	return {layer: {...values, tlsfirst, contextName}, unsupported};
 }
 
-function loadContext(name: string, folder: string): Context {
+function loadContext(name: string, folder: string, spell: Spell): Context {
 	// A path is read even if it is missing, so that the error is about the file.
 	if (/\.json$/i.test(name) && (existsSync(name) || /[\\/]/.test(name))) {
-		return parseContext(readText(name, 'context file'), parse(name).name);
+		return parseContext(readText(name, 'context file'), parse(name).name, spell);
 	}
 
 	const path = join(folder, 'context', `${name}.json`);
 	if (/\.\.|[\\/]/.test(name) || !existsSync(path)) {
 		throw new Failure(
 			'invalid',
-			`There is no context ${shown(name)} in ${join(folder, 'context')}. Choose one from "nats context ls", or use --no-context.`,
+			`There is no context ${shown(name)} in ${join(folder, 'context')}. Choose one from "nats context ls", or use ${spell('noContext')}.`,
 		);
 	}
 
-	return parseContext(readText(path, 'context file'), name);
+	return parseContext(readText(path, 'context file'), name, spell);
 }
 
-/** The context to use. `isNamed` is false for one that is merely the NATS CLI's selected context. */
-export function findContext(options: ConnectOptions, env: Env): (Context & {readonly isNamed: boolean}) | undefined {
+/** `isNamed` is false for one that is merely the NATS CLI's selected context. */
+type FoundContext = Context & {readonly isNamed: boolean};
+
+export function findContext(options: ConnectOptions, env: Env, spell: Spell): FoundContext | undefined {
 	if (options.noContext) return undefined;
 	const folder = join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'nats');
 	const named = options.context || env.NATS_CONTEXT;
-	if (named) return {...loadContext(named, folder), isNamed: true};
+	if (named) return {...loadContext(named, folder, spell), isNamed: true};
 	const selector = join(folder, 'context.txt');
 	const selected = existsSync(selector) && readText(selector, 'context selection').trim();
-	return selected ? {...loadContext(selected, folder), isNamed: false} : undefined;
+	return selected ? {...loadContext(selected, folder, spell), isNamed: false} : undefined;
 }

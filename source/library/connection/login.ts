@@ -4,7 +4,7 @@ import {type Signer, signerFromSeed, signText} from '../identity/keys.js';
 import {Failure, messageOf} from '../protocol/failure.js';
 import {type Loaded, loadFile, loadLiteral} from './files.js';
 import {findJwt, type UserJwt} from './jwt.js';
-import type {Env, Layer} from './options.js';
+import type {Env, Layer, Spell} from './options.js';
 
 type Secrets = {user?: string; password?: string; token?: string; jwt?: UserJwt; signer?: Signer};
 
@@ -50,10 +50,10 @@ function readSigner({text, origin}: Loaded): Signer {
 	}
 }
 
-function readJwt(loaded: Loaded, seed: Loaded | undefined): Secrets {
+function readJwt(loaded: Loaded, seed: Loaded | undefined, spell: Spell): Secrets {
 	const jwt = findJwt(loaded.text);
 	if (!jwt) {
-		const remedy = 'Generate it again, or use --nkey if it is only a seed.';
+		const remedy = `Generate it again, or use ${spell('nkey')} if it is only a seed.`;
 		throw new Failure('invalid', `Cannot use the ${loaded.origin}: its user JWT is missing or damaged. ${remedy}`);
 	}
 
@@ -66,15 +66,15 @@ function readJwt(loaded: Loaded, seed: Loaded | undefined): Secrets {
 	return {jwt, signer};
 }
 
-function readKeys(layer: Layer, env: Env): Secrets {
+function readKeys(layer: Layer, env: Env, spell: Spell): Secrets {
 	if (layer.creds) {
 		const creds = loadFile(layer.creds, 'creds', layer, env);
-		return readJwt(creds, creds);
+		return readJwt(creds, creds, spell);
 	}
 
 	if (layer.nkey) return {signer: readSigner(loadFile(layer.nkey, 'NKEY seed', layer, env))};
 	const seed = layer.seed ? loadLiteral(layer.seed, 'user seed', layer, env) : undefined;
-	if (layer.jwt) return readJwt(loadLiteral(layer.jwt, 'user JWT', layer, env), seed);
+	if (layer.jwt) return readJwt(loadLiteral(layer.jwt, 'user JWT', layer, env), seed, spell);
 	return {signer: seed && readSigner(seed)};
 }
 
@@ -85,13 +85,13 @@ const namesLogin = ({user, token, creds, nkey, jwt, seed, urlLogin}: LoginLayer)
 	Boolean(user || token || creds || nkey || jwt || seed || urlLogin?.password || urlLogin?.token);
 
 /** The highest layer that names a way to log in decides. Only the password may come from another. */
-export function resolveLogin(layers: readonly LoginLayer[], env: Env): Login {
+export function resolveLogin(layers: readonly LoginLayer[], env: Env, spell: Spell): Login {
 	const literal = (from: Layer | undefined, name: 'user' | 'password' | 'token'): string | undefined =>
 		from?.[name] ? loadLiteral(from[name], name, from, env).text : undefined;
 	const layer = layers.find(namesLogin) ?? {};
 	const token = literal(layer, 'token') ?? layer.urlLogin?.token;
 	const user = literal(layer, 'user');
-	if (!user) return new Login({...layer.urlLogin, ...readKeys(layer, env), token});
+	if (!user) return new Login({...layer.urlLogin, ...readKeys(layer, env, spell), token});
 
 	const lender = layers.find(other => other.password && (!other.user || other.user === layer.user));
 	const password = literal(lender, 'password');

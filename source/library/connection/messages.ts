@@ -1,6 +1,8 @@
 import {createInbox, headers, type Msg, type MsgHdrs, type NatsConnection} from '@nats-io/transport-node';
 import {inboxPrefixOf} from '../nats-internals/private-fields.js';
 import {Failure} from '../protocol/failure.js';
+import {spellingOf} from './dialled.js';
+import {asInCode} from './options.js';
 import {ConnectionState, callApart} from './state.js';
 
 export type Headers = Readonly<Record<string, readonly string[]>>;
@@ -35,9 +37,9 @@ export function toNatsHeaders(values: Readonly<Record<string, string>>): MsgHdrs
 
 export const newInbox = (nc: NatsConnection): string => createInbox(inboxPrefixOf(nc));
 
-export function denial(operation: 'publish' | 'subscription', subject: string): Failure {
+export function denial(operation: 'publish' | 'subscription', subject: string, spell = asInCode): Failure {
 	const verb = operation === 'publish' ? 'publish' : 'subscribe';
-	const orPrefix = verb === 'subscribe' && subject.startsWith('_INBOX.') ? ', or set --inbox-prefix' : '';
+	const orPrefix = verb === 'subscribe' && subject.startsWith('_INBOX.') ? `, or set ${spell('inboxPrefix')}` : '';
 	return new Failure(
 		'unreachable',
 		`Permission denied: this user may not ${verb} to ${subject}. Ask the server's operator to allow it${orPrefix}.`,
@@ -61,7 +63,7 @@ export function listen(
 ): () => void {
 	const subscription = nc.subscribe(subject, {
 		callback(error, message) {
-			if (error) onDenied?.(denial('subscription', subject));
+			if (error) onDenied?.(denial('subscription', subject, spellingOf(nc)));
 			else callApart(onMessage, readMessage(message));
 		},
 	});

@@ -29,9 +29,15 @@ export type ConnectOptions = {
 	readonly name?: string;
 	/** The default is `process.env`. */
 	readonly env?: Env;
+	/** How messages name these options, for a program whose users set them under other names. */
+	readonly spellOption?: Spell;
 };
 
-/** What one source says: the flags, the variables or a context. */
+export type Spell = (option: keyof ConnectOptions) => string;
+
+export const asInCode: Spell = option => `\`${option}\``;
+
+/** What one source says: the options, the variables or a context. */
 export type Layer = Pick<
 	ConnectOptions,
 	| 'server'

@@ -3,23 +3,26 @@ import {Failure} from '../protocol/failure.js';
 import {findContext} from './context.js';
 import {shown} from './files.js';
 import {type Login, type LoginLayer, resolveLogin} from './login.js';
-import {type ConnectOptions, type Env, type Layer, parseSenderIdentity} from './options.js';
+import {asInCode, type ConnectOptions, type Env, type Layer, parseSenderIdentity, type Spell} from './options.js';
 import {resolveTls, type Tls} from './tls.js';
-import {defaultServer, parseServers} from './urls.js';
+import {defaultServer, parseServers, type Servers} from './urls.js';
 
 /** Everything needed to connect, with every file already read. Logging it shows no secret. */
 export type Settings = {
 	readonly servers: string[];
+	/** Names the servers: by the context only if they are its own, else as `host:port`, with `+N` for any more. */
+	readonly label: string;
 	readonly contextName?: string;
 	/** Tells logins apart: a user NKEY, a user name, a token's hash, or nothing. */
 	readonly principal: string;
 	readonly identity?: Identity;
-	/** Set only if a flag or variable set it. */
+	/** Set only if an option or variable set it. */
 	readonly senderIdentity?: 'off' | 'signed';
 	readonly login: Login;
 	readonly tls?: Tls;
 	readonly inboxPrefix?: string;
 	readonly name?: string;
+	readonly spell: Spell;
 };
 
 const variablesLayer = (env: Env): Layer => ({
@@ -38,16 +41,16 @@ const variablesLayer = (env: Env): Layer => ({
 });
 
 /** The context's layer, unless it is merely selected and we are bound for a server that it does not list. */
-function contextLayer(options: ConnectOptions, env: Env): Layer | undefined {
-	const context = findContext(options, env);
+function contextLayer(options: ConnectOptions, env: Env, spell: Spell): Layer | undefined {
+	const context = findContext(options, env, spell);
 	if (!context) return undefined;
 	const {layer, isNamed, unsupported} = context;
 	const chosen = options.server || env.NATS_URL;
-	if (chosen && !isNamed && !listsAll(layer, chosen)) return undefined;
+	if (chosen && !isNamed && !listsAll(layer, parseServers(chosen, spell))) return undefined;
 	if (unsupported.length === 0) return layer;
 	throw new Failure(
 		'invalid',
-		`Context ${shown(layer.contextName ?? '')} sets ${unsupported.join(' and ')}, which is not supported. Use a context without it, or --no-context.`,
+		`Context ${shown(layer.contextName ?? '')} sets ${unsupported.join(' and ')}, which is not supported. Use a context without it, or ${spell('noContext')}.`,
 	);
 }
 
@@ -60,11 +63,16 @@ function hostsOf({server}: Layer): readonly string[] {
 	}
 }
 
-const listsAll = (layer: Layer, servers: string): boolean =>
-	parseServers(servers).hosts.every(host => hostsOf(layer).includes(host));
+const listsAll = (layer: Layer, {hosts}: Servers): boolean => hosts.every(host => hostsOf(layer).includes(host));
+
+function labelOf(servers: Servers, context: Layer | undefined): string {
+	if (context?.contextName && listsAll(context, servers)) return context.contextName;
+	const [first = '', ...others] = servers.hosts;
+	return others.length > 0 ? `${first} +${others.length}` : first;
+}
 
 export function resolveSettings(options: ConnectOptions = {}): Settings {
-	const {env = process.env, account, name} = options;
+	const {env = process.env, account, name, spellOption: spell = asInCode} = options;
 	if (env.NATS_SOCKS_PROXY) {
 		throw new Failure(
 			'invalid',
@@ -73,15 +81,18 @@ export function resolveSettings(options: ConnectOptions = {}): Settings {
 	}
 
 	if (account !== undefined && !isOwnAccount(account)) {
-		throw new Failure('invalid', '--account must be an account NKEY, $G, or up to 64 letters, digits, "-" and "_".');
+		throw new Failure(
+			'invalid',
+			`${spell('account')} must be an account NKEY, $G, or up to 64 letters, digits, "-" and "_".`,
+		);
 	}
 
 	const senderIdentity =
-		parseSenderIdentity(options.senderIdentity, 'senderIdentity') ??
+		parseSenderIdentity(options.senderIdentity, spell('senderIdentity')) ??
 		parseSenderIdentity(env.NATS_SENDER_IDENTITY || undefined, 'NATS_SENDER_IDENTITY');
-	const context = contextLayer(options, env);
+	const context = contextLayer(options, env, spell);
 	const sources: Layer[] = [options, variablesLayer(env), context ?? {}];
-	const chosen = sources.find(layer => layer.server)?.server ?? defaultServer;
+	const chosen = parseServers(sources.find(layer => layer.server)?.server ?? defaultServer, spell);
 	// What a URL holds besides its address, credentials and a demand for TLS, is for that address only.
 	const urls = sources.map(layer => (layer.server && listsAll(layer, chosen) ? parseServers(layer.server) : undefined));
 	const layers = sources.map((layer, index): LoginLayer => ({...layer, urlLogin: urls[index]?.login}));
@@ -92,16 +103,18 @@ export function resolveSettings(options: ConnectOptions = {}): Settings {
 		throw new Failure('invalid', 'The inbox prefix must be a subject with no wildcards, such as _INBOX_alice.');
 	}
 
-	const login = resolveLogin(layers, env);
+	const login = resolveLogin(layers, env, spell);
 	return {
-		servers: parseServers(chosen).urls,
+		servers: chosen.urls,
+		label: labelOf(chosen, context),
 		contextName: context?.contextName,
 		principal: login.principal,
 		identity: login.signer && senderIdentity !== 'off' ? {signer: login.signer, account} : undefined,
 		senderIdentity,
 		login,
-		tls: resolveTls(layers, isTlsDemanded, env),
+		tls: resolveTls(layers, isTlsDemanded, env, spell),
 		inboxPrefix,
 		name,
+		spell,
 	};
 }

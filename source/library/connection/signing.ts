@@ -1,7 +1,8 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import {type AgentId, type BoundIdentity, type Identity, isOwnAccount} from '../identity/agent-id.js';
 import {isUserKey, shortKey} from '../identity/keys.js';
-import {settingsOf} from './connect.js';
+import {settingsOf, spellingOf} from './dialled.js';
+import type {Spell} from './options.js';
 import {userInfo, userInfoSubject} from './user-info.js';
 
 type Obstacle = {
@@ -19,8 +20,11 @@ export type Signing =
 			readonly isRequired: boolean;
 	  });
 
-const turnedOff = {reason: 'turned off', remedy: 'Sender identity is off. Use --sender-identity signed to sign.'};
-const noSeed = {reason: 'no seed', remedy: 'Signing needs a user seed. Connect with --creds or --nkey.'};
+const whyNoIdentity = (isOff: boolean, spell: Spell): Obstacle =>
+	isOff
+		? {reason: 'turned off', remedy: `Sender identity is off. To sign, set ${spell('senderIdentity')} to "signed".`}
+		: {reason: 'no seed', remedy: `Signing needs a user seed. Connect with ${spell('creds')} or ${spell('nkey')}.`};
+
 const notConnected = {
 	reason: 'not connected',
 	remedy: 'The server cannot be asked for our account while it is away. Try again once it is back.',
@@ -34,7 +38,7 @@ const whyUnknown = {
 };
 
 /** The account to sign as, if the identity is the one that the connection logged in with. */
-function match({signer, account}: Identity, login: AgentId): string | Obstacle {
+function match({signer, account}: Identity, login: AgentId, spell: Spell): string | Obstacle {
 	if (login.user !== signer.user) {
 		const actual = isUserKey(login.user) ? `as ${shortKey(login.user)}` : 'with a password or token';
 		const remedy = `The seed is that of ${shortKey(signer.user)}, but the connection logged in ${actual}. Log in and sign with the same seed.`;
@@ -48,31 +52,32 @@ function match({signer, account}: Identity, login: AgentId): string | Obstacle {
 	}
 
 	if (account === undefined || account === login.account) return login.account;
-	const remedy = `This user's account is ${login.account}, not ${account}. Correct --account, or leave it out.`;
+	const remedy = `This user's account is ${login.account}, not ${account}. Correct ${spell('account')}, or leave it out.`;
 	return {reason: 'wrong account', remedy};
 }
 
-async function accountOf(nc: NatsConnection, identity: Identity): Promise<string | Obstacle> {
+async function accountOf(nc: NatsConnection, identity: Identity, spell: Spell): Promise<string | Obstacle> {
 	if (identity.account !== undefined && !isOwnAccount(identity.account)) {
 		const remedy = 'The account must be an account NKEY, $G, or up to 64 letters, digits, "-" and "_".';
 		return {reason: 'unusable account name', remedy};
 	}
 
 	const info = settingsOf(nc)?.login.jwt?.id ?? (await userInfo(nc));
-	if ('user' in info && info.user !== '') return match(identity, info);
+	if ('user' in info && info.user !== '') return match(identity, info, spell);
 	const problem = 'problem' in info ? info.problem : 'open';
 	if (problem === 'disconnected') return notConnected;
-	const remedy = `${whyUnknown[problem]} State it with --account; the default account is '$G'.`;
+	const remedy = `${whyUnknown[problem]} State it with ${spell('account')}; the default account is '$G'.`;
 	return identity.account ?? {reason: 'account unknown', remedy};
 }
 
 /** Whether a connection can sign, and as whom. The identity defaults to the one that `connect` gave it. */
 export async function signingOf(nc: NatsConnection, given?: Identity): Promise<Signing> {
 	const settings = settingsOf(nc);
+	const spell = spellingOf(nc);
 	const identity = given ?? settings?.identity;
 	const isRequired = settings?.senderIdentity === 'signed' || identity !== settings?.identity;
-	if (!identity) return {signs: false, ...(settings?.senderIdentity === 'off' ? turnedOff : noSeed), isRequired};
-	const account = await accountOf(nc, identity);
+	if (!identity) return {signs: false, ...whyNoIdentity(settings?.senderIdentity === 'off', spell), isRequired};
+	const account = await accountOf(nc, identity, spell);
 	if (typeof account === 'string') return {signs: true, identity: {...identity, account}};
 	return {signs: false, ...account, isRequired};
 }

@@ -2,7 +2,7 @@ import {X509Certificate} from 'node:crypto';
 import {createSecureContext} from 'node:tls';
 import {Failure} from '../protocol/failure.js';
 import {type Loaded, loadFile} from './files.js';
-import type {Env, Layer} from './options.js';
+import type {Env, Layer, Spell} from './options.js';
 
 export type Tls = {
 	readonly isFirst: boolean;
@@ -18,8 +18,11 @@ function checkCertificate({text, origin}: Loaded): void {
 	}
 }
 
-function checkPair(cert: Loaded | undefined, key: Loaded | undefined): void {
-	if (!cert || !key) throw new Failure('invalid', 'A client certificate needs both --tlscert and --tlskey.');
+function checkPair(cert: Loaded | undefined, key: Loaded | undefined, spell: Spell): void {
+	if (!cert || !key) {
+		throw new Failure('invalid', `A client certificate needs both ${spell('tlscert')} and ${spell('tlskey')}.`);
+	}
+
 	checkCertificate(cert);
 	try {
 		createSecureContext({cert: cert.text, key: key.text});
@@ -32,7 +35,7 @@ function checkPair(cert: Loaded | undefined, key: Loaded | undefined): void {
 }
 
 /** Gives nothing unless some setting demands TLS. */
-export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: Env): Tls | undefined {
+export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: Env, spell: Spell): Tls | undefined {
 	const load = (name: 'tlsca' | 'tlscert' | 'tlskey', what: string): Loaded | undefined => {
 		const layer = layers.find(candidate => candidate[name]);
 		return layer?.[name] ? loadFile(layer[name], what, layer, env) : undefined;
@@ -43,7 +46,7 @@ export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: E
 	const key = load('tlskey', 'client key');
 	const isFirst = layers.find(layer => layer.tlsfirst !== undefined)?.tlsfirst ?? false;
 	if (ca) checkCertificate(ca);
-	if (cert || key) checkPair(cert, key);
+	if (cert || key) checkPair(cert, key, spell);
 	if (!(isDemanded || isFirst || ca || cert)) return undefined;
 	return {isFirst, pems: () => ({ca: ca?.text, cert: cert?.text, key: key?.text})};
 }

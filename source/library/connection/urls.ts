@@ -1,4 +1,5 @@
 import {Failure} from '../protocol/failure.js';
+import {asInCode} from './options.js';
 
 export type Servers = {
 	/** As `nats://host:port` or `tls://host:port`, with no credentials. */
@@ -39,7 +40,7 @@ function parseUrl(text: string): {scheme: string; host: string; user: string; pa
 	}
 }
 
-export function parseServers(list: string): Servers {
+export function parseServers(list: string, spell = asInCode): Servers {
 	const parsed = list
 		.split(',')
 		.map(text => text.trim())
@@ -51,7 +52,7 @@ export function parseServers(list: string): Servers {
 	if (parsed.some(other => other.user !== user || other.password !== password)) {
 		throw new Failure(
 			'invalid',
-			'The server URLs hold different credentials. Give them all the same, or use --user and --password.',
+			`The server URLs hold different credentials. Give them all the same, or use ${spell('user')} and ${spell('password')}.`,
 		);
 	}
 

@@ -75,7 +75,7 @@ test.concurrent('what the agent would refuse is refused here, unsent', async () 
 test.concurrent('a denied prompt or inbox says so', async () => {
 	for (const [permissions, words] of [
 		['publish: {deny: "agents.prompt.>"}', 'may not publish'],
-		['subscribe: {deny: "_INBOX.>"}', '--inbox-prefix'],
+		['subscribe: {deny: "_INBOX.>"}', '`inboxPrefix`'],
 	]) {
 		const {server, limited} = await startLimitedServer(permissions);
 		const mock = await mockAgent(server);

@@ -5,6 +5,7 @@ import {describe, expect, test} from 'vitest';
 import {closeConnection, isTls, settingsOf} from '../../../source/library/connection/connect.js';
 import {explain} from '../../../source/library/connection/explain.js';
 import {newInbox} from '../../../source/library/connection/messages.js';
+import {resolveSettings} from '../../../source/library/connection/settings.js';
 import {ConnectionState} from '../../../source/library/connection/state.js';
 import {verifyText} from '../../../source/library/identity/keys.js';
 import {afterTest} from '../../support/cleanup.js';
@@ -21,8 +22,12 @@ import {
 	temporaryFile,
 } from '../../support/secure-servers.js';
 
-const fails = (options: Parameters<typeof connectWith>[0], words: string) =>
-	expect(connectWith(options)).rejects.toMatchObject({kind: 'unreachable', message: expect.stringContaining(words)});
+const fails = (options: Parameters<typeof connectWith>[0], words: string, reason?: string) =>
+	expect(connectWith(options)).rejects.toMatchObject({
+		kind: 'unreachable',
+		reason,
+		message: expect.stringContaining(words),
+	});
 
 async function startMock(onClient: (socket: Socket) => void, port = 0) {
 	const server = createServer(socket => onClient(socket.on('error', () => {})));
@@ -36,15 +41,19 @@ describe('logging in', () => {
 		const dead = `127.0.0.1:${await freePort()}`;
 		const nc = await connectWith({server: `${dead},${(await startServer()).url}`, inboxPrefix: '_MINE'});
 		expect([nc.identity, isTls(nc), newInbox(nc).split('.')[0]]).toEqual([undefined, false, '_MINE']);
-		await fails({server: dead}, 'connection refused');
+		await fails({server: dead}, 'connection refused', 'no server');
 	});
 
 	test('by password', async () => {
 		const {url: server, port} = await startServer('authorization {user: alice, password: "p@ss"}');
 		await connectWith({server, user: 'alice', password: 'p@ss'});
 		await connectWith({server: `nats://alice:p%40ss@127.0.0.1:${port}`});
-		await fails({server: `nats://alice:wrong@127.0.0.1:${port}`}, `at ${server} refused the user name or password`);
-		await fails({server}, 'needs a login');
+		await fails(
+			{server: `nats://alice:wrong@127.0.0.1:${port}`},
+			`at ${server} refused the user name or password`,
+			'login',
+		);
+		await fails({server}, 'needs a login', 'login');
 	});
 
 	test('by token', async () => {
@@ -52,13 +61,13 @@ describe('logging in', () => {
 		await connectWith({server, token: 'sesame'});
 		await connectWith({server, user: 'sesame'});
 		await connectWith({server: `sesame@127.0.0.1:${port}`});
-		await fails({server, token: 'wrong'}, 'refused the token');
+		await fails({server, token: 'wrong'}, 'refused the token', 'login');
 	});
 
 	test('by NKEY', async () => {
 		const {url: server, alice} = await startNkeyServer();
 		expect((await connectWith({server, nkey: alice.nkey})).identity?.signer.user).toBe(alice.user);
-		await fails({server, nkey: newUser().nkey}, 'refused the NKEY');
+		await fails({server, nkey: newUser().nkey}, 'refused the NKEY', 'login');
 	});
 
 	test('by creds, a JWT with its seed, or a bearer JWT', async () => {
@@ -68,8 +77,8 @@ describe('logging in', () => {
 		await connectWith({server, env: {NATS_JWT: jwt, NATS_SEED: seed}});
 		const context = temporaryFile(JSON.stringify({user_jwt: (await issue({bearer: true})).jwt}), 'c.json');
 		await connectWith({server, context, noContext: false});
-		await fails({server, creds: (await issue({exp: 1000})).creds}, 'JWT has expired');
-		await fails({server, creds: (await (await newOperator()).issue()).creds}, 'refused the JWT');
+		await fails({server, creds: (await issue({exp: 1000})).creds}, 'JWT has expired', 'login');
+		await fails({server, creds: (await (await newOperator()).issue()).creds}, 'refused the JWT', 'login');
 	});
 
 	test('a JWT that expires later is explained, and the connection keeps trying', async () => {
@@ -90,8 +99,8 @@ describe.skipIf(!hasOpenssl)('TLS (needs openssl)', () => {
 	test('with a private CA', async () => {
 		const {url: server, ca} = await startTlsServer();
 		expect(isTls(await connectWith({server, tlsca: ca}))).toBe(true);
-		await fails({server}, '--tlsca');
-		await fails({server, tlsca: ca, tlsfirst: true}, 'Leave out --tlsfirst');
+		await fails({server}, '`tlsca`');
+		await fails({server, tlsca: ca, tlsfirst: true}, 'Leave out `tlsfirst`');
 		await expect(connectWith({server, tlsca: temporaryFile('text')})).rejects.toThrow('no certificate');
 	});
 
@@ -119,7 +128,7 @@ describe.skipIf(!hasOpenssl)('TLS (needs openssl)', () => {
 	test('before the greeting', async () => {
 		const {url: server, ca} = await startTlsServer({extra: 'handshake_first: true, timeout: 0.5'});
 		expect(isTls(await connectWith({server, tlsca: ca, tlsfirst: true}))).toBe(true);
-		await fails({server, tlsca: ca}, 'needs --tlsfirst');
+		await fails({server, tlsca: ca}, 'needs `tlsfirst`', 'no server');
 	});
 });
 
@@ -153,7 +162,17 @@ describe('the handshake nonce', () => {
 
 describe('outages', () => {
 	test('a port that does not speak NATS is named', async () => {
-		await fails({server: await startMock(socket => socket.end('HTTP/1.1 400\r\n'))}, 'does not speak NATS');
+		await fails(
+			{server: await startMock(socket => socket.end('HTTP/1.1 400\r\n'))},
+			'does not speak NATS',
+			'no server',
+		);
+	});
+
+	test('only a known cause gives a reason', () => {
+		const settings = resolveSettings({env: {}, noContext: true});
+		const reasonOf = (code: string) => explain(Object.assign(new Error('connect'), {code}), settings).reason;
+		expect(['EHOSTUNREACH', 'ENOTFOUND', 'EMFILE'].map(reasonOf)).toEqual(['no server', 'no server', undefined]);
 	});
 
 	test('a full server is named', async () => {

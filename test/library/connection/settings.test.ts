@@ -2,9 +2,7 @@ import {mkdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {inspect} from 'node:util';
 import fc from 'fast-check';
-import meow from 'meow';
 import {describe, expect, test} from 'vitest';
-import {connectionFlags, connectionHelp, optionsFromFlags} from '../../../source/cli/arguments/connection-flags.js';
 import {parseContext} from '../../../source/library/connection/context.js';
 import type {ConnectOptions} from '../../../source/library/connection/options.js';
 import {resolveSettings} from '../../../source/library/connection/settings.js';
@@ -45,7 +43,7 @@ function refusal(...args: Parameters<typeof resolve>): string {
 }
 
 describe('precedence', () => {
-	test('is flag, variable, context, default', () => {
+	test('is option, variable, context, default', () => {
 		const env = {NATS_URL: 'b.test:2'};
 		expect(resolve(prod, {server: 'a.test:1, tls://[::1]', env}).servers).toEqual([
 			'nats://a.test:1',
@@ -145,7 +143,9 @@ describe('contexts', () => {
 		check(
 			fc.property(text, source => {
 				try {
-					return Object.values(parseContext(String(source), 'c').layer).every(value => typeof value !== 'object');
+					return Object.values(parseContext(String(source), 'c', String).layer).every(
+						value => typeof value !== 'object',
+					);
 				} catch (error) {
 					return error instanceof Failure;
 				}
@@ -160,7 +160,7 @@ describe('secrets', () => {
 		const creds = temporaryFile(`\ufeff\r\n${credsText(jwt, seed).replaceAll('\n', '\r\n').trim()}`);
 		expect(sent({}, {creds})).toMatchObject({jwt, nkey: user});
 		expect(refusal({}, {creds: temporaryFile(credsText(jwt, newUser().seed))})).toContain('another user');
-		expect(refusal({}, {creds: nkey})).toContain('--nkey');
+		expect(refusal({}, {creds: nkey})).toContain('`nkey`');
 	});
 
 	test('a damaged file is named and never printed', () => {
@@ -180,32 +180,32 @@ describe('secrets', () => {
 	});
 });
 
-test('bad variables and accounts are refused by name', () => {
+test('bad variables are refused by name', () => {
 	expect(refusal({}, {env: {NATS_SOCKS_PROXY: 'proxy.test'}})).toContain('NATS_SOCKS_PROXY');
 	expect(refusal({}, {env: {NATS_SENDER_IDENTITY: 'on'}})).toContain('NATS_SENDER_IDENTITY');
-	expect(refusal({}, {account: 'a.b'})).toContain('--account');
 });
 
-describe('flags', () => {
-	const parse = (...argv: string[]) =>
-		optionsFromFlags(meow({importMeta: import.meta, argv, flags: connectionFlags, allowUnknownFlags: false}).flags);
+test.each([
+	['{', {}, 'noContext'],
+	[{nsc: 'a'}, {}, 'noContext'],
+	[{}, {context: 'missing'}, 'noContext'],
+	[{}, {account: 'a.b'}, 'account'],
+	[{}, {senderIdentity: 'on'}, 'senderIdentity'],
+	[{}, {server: 'a:b@a.test,b.test'}, 'password'],
+	[{url: 'a:b@a.test,b.test'}, {}, 'password'],
+	[{}, {creds: import.meta.filename}, 'nkey'],
+	[{}, {tlscert: import.meta.filename}, 'tlskey'],
+])('the refusal of %j names an option as its caller spells it', (context, options, name) => {
+	expect(refusal(context, options)).toContain(`\`${name}\``);
+	expect(refusal(context, {...options, spellOption: option => `<${option}>`})).toContain(`<${name}>`);
+});
 
-	test('become options', () => {
-		expect(parse()).toEqual({});
-		const options = {server: 'a', inboxPrefix: 'b', tlsfirst: true, password: '007', context: 'c'};
-		expect(parse(...'-s a --inbox-prefix b --tlsfirst --password 007 --context c'.split(' '))).toEqual(options);
-		expect(parse('--no-context')).toEqual({noContext: true});
-		expect(parse('--context', 'a', '--no-context').noContext).toBe(true);
-	});
-
-	test('need good values', () => {
-		expect(() => parse('--server', '')).toThrow('--server needs a value');
-		expect(() => parse('--sender-identity', 'on')).toThrow('"off" or "signed"');
-	});
-
-	test('are all in the help', () => {
-		for (const name of Object.keys(connectionFlags)) {
-			expect(connectionHelp).toContain(`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} `);
-		}
-	});
+test.each([
+	[{}, 'prod'],
+	[{server: 'B.test'}, 'prod'],
+	[{context: 'prod', env: {NATS_URL: 'tls://alice:hunter2@other.test'}}, 'other.test:4222'],
+	[{context: 'prod', server: 'a.test,b.test,other.test'}, 'a.test:4222 +2'],
+	[{noContext: true}, '127.0.0.1:4222'],
+])('the label names the servers in use: %j', (options, label) => {
+	expect(resolve({url: 'a.test,b.test'}, options).label).toBe(label);
 });

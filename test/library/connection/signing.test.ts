@@ -47,14 +47,14 @@ test('a JWT tells the account, also when a signing key issued it', async () => {
 	}
 });
 
-test('an open server needs --account', async () => {
+test('an open server needs the account stated', async () => {
 	const options = {server: (await startServer()).url, nkey: newUser().nkey};
 	const nc = await connectWith(options);
-	expect(await signingOf(nc, nc.identity)).toMatchObject({...unknown('--account'), isRequired: false});
+	expect(await signingOf(nc, nc.identity)).toMatchObject({...unknown('`account`'), isRequired: false});
 	expect(await signingWith({...options, account: 'ACME'})).toMatchObject(as('ACME'));
 });
 
-test('a denied lookup needs --account, and is tried again after 30 s', async () => {
+test('a denied lookup needs the account stated, and is tried again after 30 s', async () => {
 	const {url: server, alice} = await startNkeyServer({permissions: denied});
 	expect(await signingWith({server, nkey: alice.nkey, account: '$G'})).toMatchObject(as('$G'));
 	const nc = await connectWith({server, nkey: alice.nkey, senderIdentity: 'signed'});
@@ -66,7 +66,7 @@ test('a denied lookup needs --account, and is tried again after 30 s', async () 
 	expect(nc.stats().outMsgs).toBe(2);
 });
 
-test('a server that does not offer the lookup needs --account', async () => {
+test('a server that does not offer the lookup needs the account stated', async () => {
 	const {user, nkey} = newUser();
 	const {url: server} = await startServer(`no_sys_acc: true\nauthorization {users: [{nkey: ${user}}]}`);
 	expect(await signingWith({server, nkey})).toMatchObject(unknown('2.10'));

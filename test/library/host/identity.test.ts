@@ -46,7 +46,7 @@ test.concurrent("an identity that is not the connection's, or cannot sign, fails
 	const {hostNc, alice, bob} = await withKeys();
 	await expect(host(hostNc, {identity: {signer: bob.signer}})).rejects.toThrow('same seed');
 	await expect(host(hostNc, {identity: {signer: alice.signer, name: 'two\nlines'}})).rejects.toThrow('one line');
-	await expect(withHost({identity: {signer: bob.signer}})).rejects.toThrow('--account');
+	await expect(withHost({identity: {signer: bob.signer}})).rejects.toThrow('`account`');
 });
 
 test.concurrent('a signed endpoint refuses the unsigned on both sides, and status refuses no one', async () => {
@@ -55,7 +55,7 @@ test.concurrent('a signed endpoint refuses the unsigned on both sides, and statu
 	const {nc, unsigned, agent} = await withKeys({minSenderTrust: 'signed', acceptSender});
 	await expect(prompt(unsigned, agent, 'hi')).rejects.toMatchObject({
 		kind: 'invalid',
-		message: expect.stringContaining('--sender-identity'),
+		message: expect.stringContaining('`senderIdentity`'),
 	});
 	expect(await rawPrompt(nc, 'hi').done()).toEqual(['401 signature required', 'end']);
 	await expect((await prompt(nc, agent, 'hi')).text()).rejects.toMatchObject({code: 403});

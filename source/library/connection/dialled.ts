@@ -1,0 +1,10 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import {asInCode, type Spell} from './options.js';
+import type {Settings} from './settings.js';
+
+export const dialled = new WeakMap<NatsConnection, Settings>();
+
+/** Gives nothing for a connection that was made elsewhere. */
+export const settingsOf = (nc: NatsConnection): Settings | undefined => dialled.get(nc);
+
+export const spellingOf = (nc: NatsConnection): Spell => settingsOf(nc)?.spell ?? asInCode;
