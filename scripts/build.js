@@ -13,6 +13,7 @@ import path from 'node:path';
 import {parseArgs} from 'node:util';
 import esbuild from 'esbuild';
 import {inkSwaps} from './ink-swaps.js';
+import {leanMeow} from './lean-meow.js';
 import {notices} from './notices.js';
 import {root} from './root.js';
 
@@ -78,7 +79,7 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		banner: {js: banner},
 		define: {'process.env.NODE_ENV': '"production"'},
 		external: ['./devtools.js'],
-		plugins: stockInk ? [yogaWithoutFetch] : [yogaWithoutFetch, inkSwaps()],
+		plugins: [yogaWithoutFetch, leanMeow, ...(stockInk ? [] : [inkSwaps()])],
 		metafile: true,
 		write: false,
 	});

@@ -1,8 +1,10 @@
 import {userInfo} from 'node:os';
 import path from 'node:path';
 import {type AgentService, type Connection, connect, Failure, type Identity} from 'agent-console';
-import meow from 'meow';
-import {connectionFlags, connectionHelp, optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
+import {parseArguments} from '../../source/cli/arguments/arguments.js';
+import {everywhere} from '../../source/cli/arguments/command.js';
+import {connectionFlags, optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
+import {flagsHelp} from '../../source/cli/arguments/help.js';
 import {inertLine} from '../../source/core/text/inert.js';
 import {closeConnection} from '../../source/library/connection/connect.js';
 import {messageOf} from '../../source/library/protocol/failure.js';
@@ -46,25 +48,23 @@ function userName(): string {
 }
 
 function readCommandLine({about, flags}: Usage) {
-	const own = Object.entries({...flags, ...commonFlags});
-	const lines = own.map(([name, help]) => `  ${`--${name} <text>`.padEnd(26)}${help}`);
-	const usage = `Usage: node dist/demos/${path.basename(process.argv[1] ?? '')} [flags]`;
-	const cli = meow([usage, about, `Agent\n${lines.join('\n')}`, connectionHelp].join('\n\n'), {
-		importMeta: import.meta,
-		flags: {...connectionFlags, ...Object.fromEntries(own.map(([name]) => [name, {type: 'string'} as const]))},
-		description: false,
-		autoVersion: false,
-		allowUnknownFlags: false,
-	});
-	const values: Readonly<Record<string, unknown>> = cli.flags;
-	if (values.help) cli.showHelp(0);
-	if (cli.input.length > 0) throw new Failure('invalid', 'This demo takes only flags. See --help.');
-	const empty = own.find(([name]) => values[name] === '');
-	if (empty) throw new Failure('invalid', `--${empty[0]} needs a value.`);
-	return {
-		options: optionsFromFlags(values),
-		flags: Object.fromEntries(own.map(([name]) => [name, values[name]])) as Flags,
+	const own = Object.entries({...flags, ...commonFlags}).map(
+		([name, help]) => [name, {value: '<text>', help}] as const,
+	);
+	const syntax = {
+		name: '',
+		maxInput: 0,
+		flags: {...Object.fromEntries(own), help: everywhere.help, ...connectionFlags},
 	};
+	const script = path.basename(process.argv[1] ?? '');
+	const program = `node dist/demos/${script}`;
+	const given = parseArguments(process.argv.slice(2), [syntax], program).flags;
+	if (given.help) {
+		console.log([`Usage: ${program} [flags]`, about, flagsHelp(syntax.flags)].join('\n\n'));
+		process.exit(0);
+	}
+
+	return {options: {...optionsFromFlags(given), name: script}, flags: given as Flags};
 }
 
 async function serve(usage: Usage, setUp: SetUp): Promise<void> {

@@ -1,13 +1,16 @@
 import manifest from '../../package.json' with {type: 'json'};
 import {Failure, messageOf} from '../library/protocol/failure.js';
 import {parseArguments} from './arguments/arguments.js';
+import {helpOf} from './arguments/help.js';
+import {commands} from './arguments/table.js';
 import {exitCodeOf} from './script/exit-codes.js';
 import {flush, note, print, watchOutput} from './script/output.js';
 
 async function run(argv: readonly string[]): Promise<number> {
-	const {command, input, flags} = await parseArguments(argv);
-	if (!flags.help && !flags.version) return command.run(input, flags);
-	print(`${flags.help ? command.help : manifest.version}\n`);
+	const {command, ...given} = parseArguments(argv, commands);
+	const {help, version} = given.flags;
+	if (!help && !version) return command.run(given);
+	print(`${help ? helpOf(command, commands) : manifest.version}\n`);
 	return 0;
 }
 

@@ -1,15 +1,19 @@
 import fc from 'fast-check';
-import {describe, expect, test} from 'vitest';
+import {describe, expect, test, vi} from 'vitest';
 import {parseArguments} from '../../source/cli/arguments/arguments.js';
 import {optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
+import {spell} from '../../source/cli/arguments/flags.js';
+import {helpOf} from '../../source/cli/arguments/help.js';
 import {hostSettingsFrom} from '../../source/cli/arguments/host-flags.js';
-import {readDirectly, readWithMeow} from '../../source/cli/arguments/read-flags.js';
-import {commands, consoleCommand} from '../../source/cli/arguments/table.js';
+import {commands} from '../../source/cli/arguments/table.js';
 import {messageOf} from '../../source/library/protocol/failure.js';
 import {check} from '../support/property.js';
 import {newUser} from '../support/secure-servers.js';
 
-const parse = (line: string) => parseArguments(line.split(' '));
+vi.mock('../../source/cli/commands/prompt.js', () => ({runPrompt: options => options}));
+
+const parseWords = (...argv: string[]) => parseArguments(argv, commands);
+const parse = (line: string) => parseWords(...line.split(' '));
 
 async function refusalOf(work: () => unknown): Promise<string> {
 	try {
@@ -22,35 +26,67 @@ async function refusalOf(work: () => unknown): Promise<string> {
 }
 
 test.each(['list -s url', '-s url list', 'list -s=url', 'list -surl', '--json --server=url list'])('%s', async line => {
-	expect(await parse(line)).toMatchObject({command: {name: 'list'}, input: [], flags: {server: 'url'}});
+	expect(parse(line)).toMatchObject({command: {name: 'list'}, input: [], flags: {server: 'url'}});
 });
 
-test('arguments and values stay as typed', async () => {
-	expect((await parse('prompt 007 --json true')).input).toEqual(['007', 'true']);
-	expect(await parse('prompt a -- --json')).toMatchObject({input: ['a', '--json'], flags: {attach: []}});
-	expect(await parse('-- list')).toMatchObject({command: {name: ''}, input: ['list']});
-	expect(await parse('--context list')).toMatchObject({command: {name: ''}, input: []});
-	for (const value of ['007', '1e3', 'false', '"a"', "'a'", '"', '=a=b', '-x', 'a\nb', 'a,b']) {
-		const {flags} = await parse(`prompt a --expect=${value} --attach=${value} --attach b`);
-		expect(flags).toMatchObject({expect: value, attach: [value, 'b']});
-	}
+test('arguments and values stay as typed', () => {
+	expect(parse('prompt 007 --json true').input).toEqual(['007', 'true']);
+	expect(parse('prompt a -- --json')).toMatchObject({input: ['a', '--json']});
+	expect(parse('-- list')).toMatchObject({command: {name: ''}, input: ['list']});
+	expect(parse('--context list')).toMatchObject({command: {name: ''}, input: []});
+	expect(parse('prompt --attach a,b --attach c').flags).toEqual({attach: ['a,b', 'c']});
 });
 
-test('reading flags directly agrees with meow', async () => {
-	const specs = commands.find(({name}) => name === 'prompt')?.flags ?? {};
-	const text = fc.oneof(fc.constantFrom('007', 'false', '"a"', "'", '=a', '-x', 'a\nb'), fc.string({minLength: 1}));
-	const names = ['server', 'context', 'save-to', 'attach', 'attach', 'json', 'no-context', 'tlsfirst'];
-	const property = fc.asyncProperty(fc.shuffledSubarray(names), text, async (chosen, value) => {
-		const given = chosen.map(name => (names.indexOf(name) < 5 ? {name, value} : {name}));
-		expect(readDirectly(given, specs)).toEqual(await readWithMeow(given, specs));
+test('any text arrives as typed, wherever it stands', () => {
+	const odd = fc.constantFrom('007', 'true', 'false', '"a"', "'", '=a', ':', '-', '-x', '--', 'a\nb', ' ');
+	const property = fc.property(fc.oneof(odd, fc.string({minLength: 1, unit: 'binary'})), text => {
+		const inline = parseWords('prompt', `--expect=${text}`, `--attach=${text}`, '--', text);
+		expect(inline).toMatchObject({input: [text], flags: {expect: text, attach: [text]}});
+		if (/^-./s.test(text)) return;
+		const apart = parseWords('prompt', '--json', text, '-s', text, '--attach', text, text);
+		expect(apart).toMatchObject({input: [text, text], flags: {json: true, server: text, attach: [text]}});
 	});
-	await check(property, 100);
+	check(property);
 });
 
-test('--no- flags', async () => {
-	expect((await parse('--no-history')).flags.history).toBe(false);
-	expect((await parse('host')).flags.history).toBeUndefined();
-	expect(optionsFromFlags((await parse('list --no-context')).flags)).toMatchObject({noContext: true});
+test('a command may keep the words after --', () => {
+	const serve = {name: 'serve', flags: {json: {help: ''}}, maxInput: 0, takesRest: true};
+	const read = (line: string) => parseArguments(line.split(' '), [...commands, serve]);
+	const rest = ['claude', '-p', '--help', '--', '"a"', '007', ''];
+	expect(read(`serve --json -- ${rest.join(' ')}`)).toEqual({command: serve, input: [], flags: {json: true}, rest});
+	expect(() => read('serve claude')).toThrow('Put -- before the program');
+});
+
+test('connection flags become options, which messages then spell as flags', () => {
+	const options = (line: string) => optionsFromFlags(parse(line).flags);
+	const {spellOption, ...given} = options('list -s a --inbox-prefix b --tlsfirst --password 007 --context c --json');
+	expect(given).toEqual({
+		name: 'agent-console',
+		server: 'a',
+		inboxPrefix: 'b',
+		tlsfirst: true,
+		password: '007',
+		context: 'c',
+	});
+	expect(spellOption('inboxPrefix')).toBe('--inbox-prefix');
+	expect(options('list --context a --no-context').noContext).toBe(true);
+	expect(() => options('list --sender-identity on')).toThrow('--sender-identity must be "off" or "signed"');
+});
+
+describe('what a command is given', () => {
+	const run = (line: string) => {
+		const {command, ...given} = parse(line);
+		return command.run(given);
+	};
+
+	test.each([
+		['prompt a hi', {text: 'hi', readsStdin: true, attach: []}],
+		['prompt a -', {text: '-', readsStdin: true}],
+		['prompt a', {text: undefined, readsStdin: true}],
+		['prompt a --no-stdin hi', {text: 'hi', readsStdin: false}],
+	])('%s', async (line, options) => {
+		expect(await run(line)).toMatchObject(options);
+	});
 });
 
 test.each([
@@ -63,6 +99,13 @@ test.each([
 	['demo -s hunter2', '--server is not for demo'],
 	['list --password', '--password needs a value'],
 	['list --password=', '--password needs a value'],
+	['list --server ', '--server needs a value'],
+	['prompt --attach= hunter2', '--attach needs a value'],
+	['prompt a --attach --json', '--attach needs a value'],
+	['list --no-server', 'Unknown flag --no-server.'],
+	['list --json.a=hunter2', 'Unknown flag --json'],
+	['prompt a --saveTo hunter2', 'Unknown flag --saveTo.'],
+	['list --context a --context hunter2', 'only once'],
 	['list --password -hunter2', 'starts with a dash'],
 	['list --json=hunter2', 'takes no value'],
 	['list -s hunter2 --server hunter2', 'only once'],
@@ -74,15 +117,26 @@ test.each([
 	expect(refusal).not.toContain('hunter');
 });
 
-test("a command's help has each of its flags", () => {
-	for (const {flags, help} of [consoleCommand, ...commands]) {
-		for (const key of Object.keys(flags)) expect(help).toContain(`-${key.replace(/[A-Z]/g, '-$&').toLowerCase()} `);
-		expect(help).toContain('Exit codes');
+test('the overview has every command, and each help fits the screen', () => {
+	for (const command of commands) {
+		expect(helpOf(commands[0], commands)).toMatch(new RegExp(`agent-console ${command.name}.*  ${command.summary}`));
+		const help = helpOf(command, commands);
+		for (const name of Object.keys(command.flags)) expect(help).toContain(`${spell(name)} `);
+		expect(help).not.toMatch(/.{81}/);
 	}
 });
 
+// The command is found before its flags are known.
+test('a flag that commands share has one shape', () => {
+	const all = commands.flatMap(({flags}) => Object.entries(flags));
+	const shapes = new Set(
+		all.map(([name, {value, isRepeatable, short}]) => `${name} ${!value} ${isRepeatable} ${short}`),
+	);
+	expect(shapes.size).toBe(new Set(all.map(([name]) => name)).size);
+});
+
 describe('host settings', () => {
-	const settings = async (line: string, env = {}) => hostSettingsFrom((await parse(line)).flags, env);
+	const settings = async (line: string, env = {}) => hostSettingsFrom(parse(line).flags, env);
 
 	test('come from flags, then from the most specific variable', async () => {
 		const {user} = newUser();

@@ -28,7 +28,9 @@ test('without a terminal, the interactive commands point at the others', async (
 test('bad usage and files exit 2 before connecting, in one line that hides seeds', async () => {
 	const [server, {seed}] = [await nowhere(), newUser()];
 	const lines = [[], [' ', 'x'], ['a', ''], ['a', 'x', '--expect', ' '], ['a', 'x', '--idle-timeout', '0']];
-	const results = [...lines, ['a', 'x', '--attach', seed]].map(args => runCli(['prompt', ...server, ...args]));
+	const results = [...lines, ['a', '-', '--no-stdin'], ['a', 'x', '--attach', seed]].map(args =>
+		runCli(['prompt', ...server, ...args]),
+	);
 	for (const {code, stderr} of await Promise.all(results)) {
 		expect([code, stderr]).toEqual([2, expect.stringMatching(/^agent-console: .*\n$/)]);
 		expect(stderr).not.toContain(seed);
@@ -62,6 +64,11 @@ test('only the console loads React', () => {
 	const library = loadedBy(path.join(path.dirname(cliPath), 'index.js'), 'none');
 	expect([scripts.includes('function runPrompt'), library.includes('A service starts once')]).toEqual([true, true]);
 	expect([scripts, library, loadedBy(cliPath, 'main|console')].map(hasReact)).toEqual([false, false, true]);
+});
+
+test("meow's reader of package.json stays out of the bundle", () => {
+	const start = loadedBy(cliPath, 'main');
+	expect([start.includes('can only be set once'), /spdx/i.test(start)]).toEqual([true, false]);
 });
 
 test('a password leaves the process list', async () => {

@@ -1,92 +1,72 @@
-import {parseArgs} from 'node:util';
 import {Failure} from '../../library/protocol/failure.js';
-import {type GivenFlag, readDirectly, readWithMeow} from './read-flags.js';
-import {type Command, commands, consoleCommand, type FlagSpec} from './table.js';
-import type {Flags} from './values.js';
+import {type Flags, spell, type Values} from './flags.js';
+import {readWords, toWord, type Word} from './read-words.js';
 
-type Option = {name: string; rawName: string; value?: string; inlineValue?: boolean};
-type Invocation = {command: Command; input: string[]; flags: Flags};
-
-const everywhere: Record<string, FlagSpec> = {
-	help: {type: 'boolean', shortFlag: 'h'},
-	version: {type: 'boolean', shortFlag: 'v'},
+export type Syntax<F extends Flags = Flags> = {
+	/** Empty for the bare command. */
+	readonly name: string;
+	readonly flags: F;
+	readonly maxInput: number;
+	/** The words after `--` are its `rest`. For other commands they are more input. */
+	readonly takesRest?: boolean;
 };
 
-/** A command's flags, by the names that are typed. */
-function spellingsOf({flags}: Command): Map<string, FlagSpec> {
-	const spellings = new Map<string, FlagSpec>();
-	for (const [key, spec] of Object.entries({...flags, ...everywhere})) {
-		const name = key.replace(/[A-Z]/g, '-$&').toLowerCase();
-		if (key !== 'history') spellings.set(name, spec);
-		if (key === 'history' || key === 'context') spellings.set(`no-${name}`, {type: 'boolean'});
-	}
-
-	return spellings;
-}
-
-// A flag may come before its command, so telling values from words takes the flags of every command.
-const allSpellings = new Map([consoleCommand, ...commands].flatMap(command => [...spellingsOf(command)]));
-
-function tokenise(argv: readonly string[]) {
-	const options = Object.fromEntries(
-		[...allSpellings].map(([name, {type, shortFlag}]) => [name, shortFlag ? {type, short: shortFlag} : {type}]),
-	);
-	return parseArgs({args: [...argv], options, strict: false, tokens: true}).tokens;
-}
+export type Arguments<F extends Flags = Flags> = {input: string[]; flags: Values<F>; rest: string[]};
 
 // No message quotes a value or an argument, since any of them may be a password.
-function misuse({name}: Command, problem: string): Failure {
-	return new Failure('invalid', `${problem} See: agent-console ${name && `${name} `}--help`);
-}
+function whyUnknown({typed = '', name}: Word, command: Syntax, commands: readonly Syntax[]): string {
+	if (name) {
+		const owners = commands.filter(other => other.name && name in other.flags).map(other => other.name);
+		return `${spell(name)} is not for ${command.name || 'the console'}, only for ${owners.join(', ')}.`;
+	}
 
-function whyUnknown(command: Command, {name, rawName}: Option): string {
-	const owners = commands.filter(other => spellingsOf(other).has(name)).map(other => other.name);
-	if (owners.length > 0) return `--${name} is not for ${command.name || 'the console'}, only for ${owners.join(', ')}.`;
-	const shown = /^--(?:password|token)(?=.)/.exec(rawName)?.[0].concat('…') ?? /^-[a-z-]{0,30}/i.exec(rawName)?.[0];
+	const shown = /^--(?:password|token)(?=.)/.exec(typed)?.[0].concat('…') ?? /^-[a-z-]{0,30}/i.exec(typed)?.[0];
 	return `Unknown flag${shown === '-' ? '' : ` ${shown}`}. If it is text that starts with a dash, put -- before it.`;
 }
 
-/** meow may see only flags that are known to be good: it would print the values of any others, and exit. */
-function check(command: Command, options: readonly Option[]): GivenFlag[] {
-	const spellings = spellingsOf(command);
-	return options.map((option, index) => {
-		const {name, rawName, inlineValue} = option;
-		const spec = spellings.get(name);
-		if (!spec) throw misuse(command, whyUnknown(command, option));
-		if (spec.type === 'boolean') {
-			if (inlineValue) throw misuse(command, `--${name} takes no value.`);
-			return {name};
-		}
-
-		const value = inlineValue && !rawName.startsWith('--') ? option.value?.replace(/^=/, '') : option.value;
-		if (!value) throw misuse(command, `--${name} needs a value.`);
-		if (!inlineValue && /^-./.test(value)) {
-			throw misuse(command, `--${name} needs a value. Write one that starts with a dash as --${name}=<value>.`);
-		}
-
-		const isRepeated = options.findIndex(other => other.name === name) < index;
-		if (isRepeated && (!spec.isMultiple || name === 'context')) throw misuse(command, `Give --${name} only once.`);
-		return {name, value};
-	});
+function whyTooMany({name, takesRest}: Syntax, commands: readonly Syntax[]): string {
+	const remedy = takesRest ? 'Put -- before the program.' : 'Put quotes around text that has spaces.';
+	return `${name || commands.length === 1 ? 'Too' : 'Unknown command, or too'} many arguments. ${remedy}`;
 }
 
-export async function parseArguments(argv: readonly string[]): Promise<Invocation> {
-	const tokens = tokenise(argv);
-	const input = tokens.filter(token => token.kind === 'positional').map(token => token.value);
-	const options: Option[] = tokens.filter(token => token.kind === 'option');
-	// After `--`, even a command's name is a target.
-	const mayBeNamed = tokens.find(token => token.kind !== 'option')?.kind === 'positional';
-	if (mayBeNamed && input[0] === 'help') options.push({name: input.shift() ?? '', rawName: '--help'});
-	const named = mayBeNamed ? commands.find(({name}) => name === input[0]) : undefined;
-	if (named) input.shift();
-	const command = named ?? consoleCommand;
+function problemOf(words: readonly Word[], command: Syntax, commands: readonly Syntax[]): string | undefined {
+	for (const [index, word] of words.entries()) {
+		if (!word.typed) continue;
+		const {name = '', text} = word;
+		const [flag, shown, next] = [command.flags[name], spell(name), words[index + 1]];
+		if (!flag) return whyUnknown(word, command, commands);
+		if (!flag.value && text !== undefined) return `${shown} takes no value.`;
+		if (!flag.value) continue;
+		if (text === undefined && next?.typed) {
+			return `${shown} needs a value. Write one that starts with a dash as ${shown}=<value>.`;
+		}
 
-	const read = command.name === 'prompt' ? readDirectly : readWithMeow;
-	const flags = await read(check(command, options), {...command.flags, ...everywhere});
-	if (input.length > command.maxInput && !flags.help) {
-		const problem = named ? 'Too many arguments.' : 'Unknown command, or too many arguments.';
-		throw misuse(command, `${problem} Put quotes around text that has spaces.`);
+		// An unset shell variable must not quietly send us to another server, or as another user.
+		if (!(text ?? next?.text)) return `${shown} needs a value.`;
+		if (!flag.isRepeatable && words.findIndex(other => other.name === name) < index) return `Give ${shown} only once.`;
 	}
+}
 
-	return {command, input, flags};
+/** The first of `commands` is the one for a line that names none. */
+export function parseArguments<C extends Syntax>(
+	argv: readonly string[],
+	commands: readonly [C, ...C[]],
+	program = 'agent-console',
+): Arguments<C['flags']> & {command: C} {
+	const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+	// A flag may come before its command, so telling values from input takes the flags of every command.
+	const known: Flags = Object.assign({}, ...commands.map(({flags}) => flags));
+	const words = argv.slice(0, end).map(word => toWord(word, known));
+	const {input, values} = readWords(words);
+	if (input[0] === 'help') values.help = Boolean(input.shift());
+	const named = commands.find(({name}) => name && name === input[0]);
+	if (named) input.shift();
+	const command = named ?? commands[0];
+	const rest = argv.slice(end + 1);
+	if (!command.takesRest) input.push(...rest.splice(0));
+
+	const hasTooMany = input.length > command.maxInput && !values.help;
+	const problem = problemOf(words, command, commands) ?? (hasTooMany && whyTooMany(command, commands));
+	if (problem) throw new Failure('invalid', `${problem} See: ${program} ${named ? `${named.name} ` : ''}--help`);
+	return {command, input, flags: values as Values<C['flags']>, rest};
 }

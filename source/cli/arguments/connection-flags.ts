@@ -1,64 +1,36 @@
 import {type ConnectOptions, parseSenderIdentity} from '../../library/connection/options.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {spell, under, type Values} from './flags.js';
 
-const text = {type: 'string'} as const;
+/** Each has the name of the library's option. */
+export const connectionFlags = under('Connection', {
+	server: {short: 's', value: '<urls>', help: 'NATS servers, with commas between\n(default 127.0.0.1:4222)'},
+	context: {value: '<name>', help: 'a NATS CLI context (default: the selected one)'},
+	noContext: {help: 'ignore contexts'},
+	creds: {value: '<file>', help: 'log in with a creds file'},
+	nkey: {value: '<file>', help: 'log in with an NKEY seed file'},
+	user: {value: '<name>', help: 'log in as this user'},
+	password: {value: '<text>', help: "the user's password"},
+	token: {value: '<text>', help: 'log in with a token'},
+	tlscert: {value: '<file>', help: 'a client certificate'},
+	tlskey: {value: '<file>', help: "the certificate's key"},
+	tlsca: {value: '<file>', help: 'trust this certificate authority'},
+	tlsfirst: {help: "start TLS before the server's greeting"},
+	inboxPrefix: {value: '<prefix>', help: 'receive replies under this prefix, not _INBOX'},
+	account: {value: '<name>', help: 'the account to sign as, if the server cannot tell'},
+	senderIdentity: {value: '<mode>', help: 'off or signed (default: sign if there is a seed)'},
+});
 
-/** Flag definitions for meow. */
-export const connectionFlags = {
-	server: {type: 'string', shortFlag: 's'},
-	// meow reads --no-context as a second --context, with the value false.
-	context: {type: 'string', isMultiple: true},
-	creds: text,
-	nkey: text,
-	user: text,
-	password: text,
-	token: text,
-	tlscert: text,
-	tlskey: text,
-	tlsca: text,
-	tlsfirst: {type: 'boolean'},
-	inboxPrefix: text,
-	account: text,
-	senderIdentity: text,
-} as const;
+export const optionsFromFlags = (flags: Values<typeof connectionFlags>): ConnectOptions => ({
+	...Object.fromEntries(Object.entries(flags).filter(([name]) => name in connectionFlags)),
+	senderIdentity: parseSenderIdentity(flags.senderIdentity, '--sender-identity'),
+	name: 'agent-console',
+	spellOption: spell,
+});
 
-export const connectionHelp = `Connection
-  -s, --server <urls>       NATS servers, with commas between (default 127.0.0.1:4222)
-  --context <name>          a NATS CLI context (default: the selected one)
-  --no-context              ignore contexts
-  --creds <file>            log in with a creds file
-  --nkey <file>             log in with an NKEY seed file
-  --user <name>             log in as this user
-  --password <text>         the user's password
-  --token <text>            log in with a token
-  --tlscert <file>          a client certificate
-  --tlskey <file>           the certificate's key
-  --tlsca <file>            trust this certificate authority
-  --tlsfirst                start TLS before the server's greeting
-  --inbox-prefix <prefix>   receive replies under this prefix, not _INBOX
-  --account <name>          the account to sign as, if the server cannot tell
-  --sender-identity <mode>  off or signed (default: sign if there is a seed)`;
+/** For a command that scripts use. `json` says what it prints with `--json`. */
+export const scriptFlags = (json: string) => ({json: {help: json}, ...connectionFlags});
 
-export function optionsFromFlags(flags: Readonly<Record<string, unknown>>): ConnectOptions {
-	const contexts = [flags.context ?? []].flat();
-	const values: Record<string, unknown> = {...flags, context: contexts.findLast(value => value !== false)};
-	const options: Record<string, string> = {};
-	for (const [name, {type}] of Object.entries(connectionFlags)) {
-		const value = values[name];
-		if (type !== 'string' || value === undefined) continue;
-		// An unset shell variable must not quietly send us to another server, or as another user.
-		if (typeof value !== 'string' || value === '') {
-			throw new Failure('invalid', `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} needs a value.`);
-		}
-
-		options[name] = value;
-	}
-
-	return {
-		...options,
-		spellOption: option => `--${option.replace(/[A-Z]/g, '-$&').toLowerCase()}`,
-		noContext: contexts.includes(false) || undefined,
-		tlsfirst: flags.tlsfirst === true || undefined,
-		senderIdentity: parseSenderIdentity(options.senderIdentity, '--sender-identity'),
-	};
-}
+export const scriptOptions = (flags: Values<ReturnType<typeof scriptFlags>>) => ({
+	connect: optionsFromFlags(flags),
+	isJson: flags.json === true,
+});

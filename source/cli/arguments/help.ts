@@ -1,178 +1,45 @@
-import {connectionHelp} from './connection-flags.js';
+import type {Command} from './command.js';
+import {type Flags, spell} from './flags.js';
 
-const targets = `A target is an address (agent/owner/name), a prompt subject, or a filter that
+export const aboutTargets = `A target is an address (agent/owner/name), a prompt subject, or a filter that
 matches exactly one address.`;
 
-const filters = 'A filter keeps the addresses that contain each of its words, in any case.';
+export const aboutFilters = 'A filter keeps the addresses that contain each of its words, in any case.';
 
-const hostOptions = `Host mode
-  --owner <token>           the owner in your address (default: your user name)
-  --name <token>            the name in your address (default: this machine's)
-  --description <text>      what callers see about you
-  --min-sender-trust <min>  any (default), or signed to refuse unsigned senders
-  --allow <user NKEY>       accept only this verified key (repeatable)
-  --heartbeat <s>           seconds between heartbeats
-  --answer-within <s>       fail a request unanswered this long (default 3600)`;
+export const badUsage = 'bad usage, file or setting';
+export const unreachable = 'the server cannot be reached, or denies a permission';
 
-const exitCodes = `Exit codes
-  0  complete
-  1  the agent answered with an error, or not with the --expect text
-  2  bad usage, file or setting; an ambiguous target; a request refused locally
-  3  the server or the agent cannot be reached
-  4  incomplete: stalled, a disconnect mid-stream, or an unanswered question`;
+export const callExitCodes = {
+	0: 'complete',
+	1: 'the agent answered with an error, or not with the --expect text',
+	2: `${badUsage}; an ambiguous target; a request refused locally`,
+	3: 'the server or the agent cannot be reached',
+	4: 'incomplete: stalled, a disconnect mid-stream, or an unanswered question',
+};
 
-const plainExitCodes = (success: string): string => `Exit codes
-  0  ${success}
-  2  bad usage, file or setting
-  3  the server cannot be reached, or denies a permission`;
+const section = (heading: string, lines: readonly string[]): string => [heading, ...lines].join('\n  ');
 
-const overview = `A terminal console for AI agents on NATS.
+const row = (left: string, width: number, right: string): string =>
+	`${left.padEnd(width)}  ${right.replaceAll('\n', '\n'.padEnd(width + 5))}`;
 
-Usage
-  agent-console [target]                 open the console
-  agent-console host [target]            open it, and take prompts as a person
-  agent-console demo                     try it on a private server
-  agent-console list [filter]            list the agents
-  agent-console watch [filter]           follow agents as they come and go
-  agent-console prompt <target> [text]   send a prompt and print the reply
-  agent-console whoami                   show the connection and its identity
+export function flagsHelp(flags: Flags): string {
+	const sections = new Map<string, string[]>([['Options', []]]);
+	for (const [name, {short, value, help, heading = 'Options'}] of Object.entries(flags)) {
+		const typed = [short && `-${short},`, spell(name), value].filter(Boolean).join(' ');
+		sections.set(heading, [...(sections.get(heading) ?? []), row(typed, 24, help)]);
+	}
 
-${targets}
+	return [...sections].map(([heading, lines]) => section(heading, lines)).join('\n\n');
+}
 
-Options
-  --no-history              keep no conversations or drafts on disk
-  -h, --help                this page, or a command's own
-  -v, --version             print the version
+const usageOf = ({name, usage}: Command): string => ['agent-console', name, usage].filter(Boolean).join(' ');
 
-${hostOptions}
-
-${connectionHelp}
-
-Examples
-  agent-console demo
-  agent-console --context prod claude-code/alice/api
-  agent-console prompt human/alice/laptop "Deploy?" --expect yes && ./deploy
-
-${exitCodes}`;
-
-const host = `Open the console with host mode on. You appear as human/<owner>/<name>, and
-prompts sent there wait in your inbox.
-
-Usage
-  agent-console host [target]
-
-Options
-  --no-history              keep no conversations or drafts on disk
-
-${hostOptions}
-
-Variables, for flags that are left out
-  SYNADIA_HUMAN_OWNER, else SYNADIA_OWNER, else NATS_AGENT_OWNER
-  SYNADIA_HUMAN_NAME, else SYNADIA_NAME, else NATS_AGENT_NAME
-  NATS_MIN_SENDER_TRUST
-
-${connectionHelp}
-
-Examples
-  agent-console host
-  agent-console host --name oncall --nkey alice.nk --min-sender-trust signed
-
-Exit codes
-  0  you quit
-  2  bad usage, file or setting, or no terminal`;
-
-const demo = `Open the console on a private server with a few scripted agents. It uses none of
-your contexts or history, and leaves nothing behind.
-
-Usage
-  agent-console demo
-
-Exit codes
-  0  you quit
-  2  bad usage, or no terminal`;
-
-const list = `List every agent instance that answers discovery.
-
-Usage
-  agent-console list [filter]
-
-${filters}
-
-Options
-  --json                    an array with one object per instance
-
-${connectionHelp}
-
-Examples
-  agent-console list "cc alice"
-  agent-console list --json | jq -r '.[].address'
-
-${plainExitCodes('listed, even if there was nobody')}`;
-
-const watch = `Print a line whenever an instance turns online, late, offline or unknown. It
-runs until interrupted, and reconnects for as long as it takes.
-
-Usage
-  agent-console watch [filter]
-
-${filters}
-
-Options
-  --json                    one object per line
-
-${connectionHelp}
-
-Examples
-  agent-console watch human/
-  agent-console watch --json | jq 'select(.event == "offline")'
-
-${plainExitCodes('interrupted, or the reader closed the pipe')}`;
-
-const prompt = `Send a prompt. The reply's text goes to stdout, and everything else to stderr.
-
-Usage
-  agent-console prompt <target> [text]
-
-${targets} Without text, the prompt is read from stdin.
-If the agent asks a question, you answer on the terminal. With no terminal and
-no --answer, the question is printed and the exit code is 4.
-
-Options
-  --attach <file>           send a file (repeatable)
-  --save-to <folder>        save the files that the agent sends
-  --answer <text>           answer every question with this text
-  --expect <text>           exit 0 only if the whole reply is this text,
-                            ignoring case and outer spaces
-  --idle-timeout <s>        give up after this much silence (default 60)
-  --json                    one event per line
-
-${connectionHelp}
-
-Examples
-  agent-console prompt cc/alice/api "Summarise this" --attach notes.md
-  git diff | agent-console prompt reviewer > review.md
-  agent-console prompt human/alice/laptop "Deploy?" --expect yes && ./deploy
-
-${exitCodes}`;
-
-const whoami = `Show the server, TLS and your agent ID, and whether prompts are signed. If they
-are not, say why and what would mend it.
-
-Usage
-  agent-console whoami
-
-Options
-  --json                    one object
-
-${connectionHelp}
-
-Examples
-  agent-console whoami --context prod
-  agent-console whoami --nkey alice.nk --sender-identity signed
-
-Exit codes
-  0  connected
-  2  bad usage, file or setting; --sender-identity signed cannot be met
-  3  the server cannot be reached, or refuses the login`;
-
-export const help = {'': overview, host, demo, list, watch, prompt, whoami};
+/** The bare command's help is the overview, which lists them all. */
+export function helpOf(command: Command, commands: readonly Command[]): string {
+	const {name, about, notes, flags, examples, exitCodes} = command;
+	const overview = commands.map(each => row(usageOf(each), 37, each.summary));
+	const codes = Object.entries(exitCodes).map(([code, meaning]) => row(code, 1, meaning));
+	const usage = section('Usage', name ? [usageOf(command)] : overview);
+	const parts = [about, usage, notes, flagsHelp(flags), examples && section('Examples', examples)];
+	return [...parts.filter(Boolean), section('Exit codes', codes)].join('\n\n');
+}

@@ -5,15 +5,28 @@ import {isUserKey} from '../../library/identity/keys.js';
 import {maxHeartbeatSeconds} from '../../library/protocol/durations.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {isToken} from '../../library/protocol/subjects.js';
-import {type Flags, secondsOf, textOf, textsOf} from './values.js';
+import {under, type Values} from './flags.js';
+import {secondsOf} from './values.js';
+
+export const hostFlags = under('Host mode', {
+	owner: {value: '<token>', help: 'the owner in your address (default: your user name)'},
+	name: {value: '<token>', help: "the name in your address (default: this machine's)"},
+	description: {value: '<text>', help: 'what callers see about you'},
+	minSenderTrust: {value: '<min>', help: 'any (default), or signed to refuse unsigned senders'},
+	allow: {value: '<user NKEY>', isRepeatable: true, help: 'accept only this verified key (repeatable)'},
+	heartbeat: {value: '<s>', help: 'seconds between heartbeats'},
+	answerWithin: {value: '<s>', help: 'fail a request unanswered this long (default 3600)'},
+});
+
+type Given = Values<typeof hostFlags>;
 
 /** The flag's value or else the first variable's, with the name to blame if it is wrong. */
-function firstOf(flag: string, value: unknown, variables: string[], env: Env): [string, string | undefined] {
+function firstOf(flag: string, value: string | undefined, variables: string[], env: Env): [string, string | undefined] {
 	const variable = variables.find(name => env[name]);
-	return value === undefined && variable ? [variable, env[variable]] : [flag, textOf(value)];
+	return value === undefined && variable ? [variable, env[variable]] : [flag, value];
 }
 
-function addressPart(part: 'owner' | 'name', flags: Flags, env: Env): string | undefined {
+function addressPart(part: 'owner' | 'name', flags: Given, env: Env): string | undefined {
 	const variables = ['SYNADIA_HUMAN', 'SYNADIA', 'NATS_AGENT'].map(prefix => `${prefix}_${part.toUpperCase()}`);
 	const [source, value] = firstOf(`--${part}`, flags[part], variables, env);
 	// An address is public, so a seed that strayed here must go no further.
@@ -21,7 +34,7 @@ function addressPart(part: 'owner' | 'name', flags: Flags, env: Env): string | u
 	throw new Failure('invalid', `${source} must be one subject token. Use letters, digits, "-" and "_".`);
 }
 
-function minSenderTrust(flags: Flags, env: Env): HostSettings['minSenderTrust'] {
+function minSenderTrust(flags: Given, env: Env): HostSettings['minSenderTrust'] {
 	const [source, value] = firstOf('--min-sender-trust', flags.minSenderTrust, ['NATS_MIN_SENDER_TRUST'], env);
 	if (value === undefined || value === 'any' || value === 'signed') return value;
 	throw new Failure('invalid', `${source} must be "any" or "signed".`);
@@ -33,12 +46,12 @@ function allowedKey(key: string): string {
 	throw new Failure('invalid', `--allow takes a user's public NKEY: 56 characters that start with U. ${remedy}`);
 }
 
-export const hostSettingsFrom = (flags: Flags, env: Env): HostSettings => ({
+export const hostSettingsFrom = (flags: Given, env: Env): HostSettings => ({
 	owner: addressPart('owner', flags, env),
 	name: addressPart('name', flags, env),
-	description: textOf(flags.description),
+	description: flags.description,
 	minSenderTrust: minSenderTrust(flags, env),
-	allow: textsOf(flags.allow).map(allowedKey),
+	allow: (flags.allow ?? []).map(allowedKey),
 	heartbeatSeconds: secondsOf(flags.heartbeat, '--heartbeat', {most: maxHeartbeatSeconds}),
 	answerWithinSeconds: secondsOf(flags.answerWithin, '--answer-within'),
 });

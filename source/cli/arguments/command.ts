@@ -1,0 +1,22 @@
+import type {Arguments, Syntax} from './arguments.js';
+import type {Flags} from './flags.js';
+
+export type Command<F extends Flags = Flags> = Syntax<F> & {
+	/** What follows its name, such as `<target> [text]`. */
+	readonly usage?: string;
+	/** Its line in the overview. */
+	readonly summary: string;
+	/** The parts of its own help. `notes` come after the usage. */
+	readonly about: string;
+	readonly notes?: string;
+	readonly examples?: readonly string[];
+	readonly exitCodes: Readonly<Record<number, string>>;
+	/** Checks the values, and only then loads the command's code. */
+	run(given: Arguments<F>): Promise<number>;
+};
+
+export const everywhere = {help: {short: 'h', help: 'show the help'}, version: {short: 'v', help: 'print the version'}};
+
+/** Gives `run` the types of its flags, and adds the flags that every command has. */
+export const define = <const F extends Flags>(command: Command<F>): Command =>
+	({...command, flags: {...command.flags, ...everywhere}}) as Command;
