@@ -1,7 +1,7 @@
 import {type ExtraEndpoint, RequestRejectedError} from 'agent-console';
 import {parseObject} from '../../source/library/protocol/json.js';
+import {type Script, scriptedService} from './script.js';
 import {Session} from './session.js';
-import {type Script, scriptedService} from './stage.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -19,8 +19,8 @@ const endpoint = (verb: string, handle: (request: Fields) => Fields | Promise<Fi
 	},
 });
 
-export const controller: Script = async stage => {
-	const nc = await stage.connect();
+export const controller: Script = async context => {
+	const nc = await context.connect();
 	const sessions = new Map<unknown, Session>();
 
 	async function end(session: Session): Promise<void> {
@@ -31,7 +31,7 @@ export const controller: Script = async stage => {
 	}
 
 	async function spawn(request: Fields): Promise<Fields> {
-		const session = new Session(stage, nc, request);
+		const session = new Session(context, nc, request);
 		const {session_id: id, max_lifetime_s: lifetime} = session.settings;
 		if (id === name || sessions.has(id)) throw new RequestRejectedError(409, `the id ${id} is taken`);
 		if (sessions.size >= maxSessions) throw new RequestRejectedError(429, 'too many sessions; stop one first');
@@ -56,7 +56,7 @@ export const controller: Script = async stage => {
 		sessions: [...sessions.values()].map(each => ({...each.describe(), ...each.activity()})),
 	});
 
-	const service = scriptedService(stage, {
+	const service = scriptedService(context, {
 		nc,
 		agent: 'controller',
 		name,

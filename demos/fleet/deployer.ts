@@ -1,21 +1,21 @@
 import {type Agent, AgentError, type Connection, discover, prompt} from 'agent-console';
 import {isYes, readReply} from '../lib/answers.js';
-import {type Script, type Stage, scriptedService, typeOut} from './stage.js';
+import {type Script, type ScriptContext, scriptedService, typeOut} from './script.js';
 
-async function waitForPerson(stage: Stage, nc: Connection): Promise<Agent> {
+async function waitForPerson(context: ScriptContext, nc: Connection): Promise<Agent> {
 	for (;;) {
-		await stage.pause(2000);
+		await context.pause(2000);
 		const person = (await discover(nc)).find(({agent}) => agent === 'human');
 		if (person) return person;
 	}
 }
 
 /** Asks about one release, and says what came of it. The connection has a key, so the question is signed. */
-async function askAbout(release: number, stage: Stage, nc: Connection): Promise<string> {
+async function askAbout(release: number, context: ScriptContext, nc: Connection): Promise<string> {
 	const question = `May I deploy release ${release}? This is only pretend. Reply yes to allow it; anything else denies.`;
 	try {
-		const person = await waitForPerson(stage, nc);
-		const answer = await readReply(await prompt(nc, person, question), stage.signal);
+		const person = await waitForPerson(context, nc);
+		const answer = await readReply(await prompt(nc, person, question), context.signal);
 		const result = isYes(answer) ? 'I pretended to deploy' : 'That is not a yes, so I held back';
 		return `You replied ${JSON.stringify(answer)}. ${result} release ${release}.`;
 	} catch (error) {
@@ -24,17 +24,17 @@ async function askAbout(release: number, stage: Stage, nc: Connection): Promise<
 	}
 }
 
-export const deployer: Script = async stage => {
-	const nc = await stage.connect();
+export const deployer: Script = async context => {
+	const nc = await context.connect();
 	let release = 0;
 	let outcome: string | undefined;
 
 	async function askNext(): Promise<void> {
 		outcome = undefined;
-		outcome = await askAbout(++release, stage, nc);
+		outcome = await askAbout(++release, context, nc);
 	}
 
-	const service = scriptedService(stage, {
+	const service = scriptedService(context, {
 		nc,
 		agent: 'deployer',
 		name: 'release',
@@ -44,14 +44,14 @@ export const deployer: Script = async stage => {
 		const heard = outcome;
 		if (heard === undefined) {
 			return typeOut(
-				stage,
+				context,
 				stream,
 				`I have no answer about release ${release} yet. I ask in your inbox: press Ctrl+O.`,
 			);
 		}
 
 		void askNext();
-		await typeOut(stage, stream, `${heard}\n\nIn a moment I will ask about release ${release}.`);
+		await typeOut(context, stream, `${heard}\n\nIn a moment I will ask about release ${release}.`);
 	});
 	await service.start();
 	void askNext();

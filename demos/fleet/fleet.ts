@@ -4,7 +4,7 @@ import {cleaner} from './cleaner.js';
 import {controller} from './controller.js';
 import {deployer} from './deployer.js';
 import {flaky} from './flaky.js';
-import type {Script, Stage} from './stage.js';
+import type {Script, ScriptContext} from './script.js';
 import {writer} from './writer.js';
 
 const scripts: Record<string, Script> = {writer, cleaner, flaky, deployer, controller};
@@ -25,7 +25,7 @@ export async function startFleet({loginOf, speed = 1, onError}: FleetOptions): P
 	const {signal} = stopping;
 	const connections = new Set<Connection>();
 
-	const stageFor = (name: string): Stage => ({
+	const contextFor = (name: string): ScriptContext => ({
 		signal,
 		pause: (ms, until = signal) => setTimeout(ms / speed, undefined, {signal: until}),
 		onError: error => signal.aborted || onError?.(error),
@@ -46,7 +46,7 @@ export async function startFleet({loginOf, speed = 1, onError}: FleetOptions): P
 	}
 
 	try {
-		await Promise.all(Object.entries(scripts).map(([name, script]) => script(stageFor(name))));
+		await Promise.all(Object.entries(scripts).map(([name, script]) => script(contextFor(name))));
 	} catch (error) {
 		await stop();
 		throw error;

@@ -1,6 +1,6 @@
 import {randomBytes} from 'node:crypto';
 import {type AgentService, type Connection, RequestRejectedError} from 'agent-console';
-import {type Stage, scriptedService, typeOut} from './stage.js';
+import {type ScriptContext, scriptedService, typeOut} from './script.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -30,10 +30,10 @@ export class Session {
 	#lastActivity = this.#createdAt;
 	#activeCount = 0;
 
-	constructor(stage: Stage, nc: Connection, request: Fields) {
+	constructor(context: ScriptContext, nc: Connection, request: Fields) {
 		this.settings = readSettings(request);
 		const {session_id, cwd, model, max_lifetime_s} = this.settings;
-		this.service = scriptedService(stage, {
+		this.service = scriptedService(context, {
 			nc,
 			agent: 'controller',
 			name: session_id,
@@ -44,7 +44,7 @@ export class Session {
 			this.#lastActivity = new Date();
 			this.#activeCount++;
 			const text = `I am the scripted session \`${session_id}\`. Your prompt had ${[...prompt].length} characters.`;
-			await typeOut(stage, stream, text).finally(() => this.#activeCount--);
+			await typeOut(context, stream, text).finally(() => this.#activeCount--);
 		});
 	}
 

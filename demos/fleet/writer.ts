@@ -1,5 +1,5 @@
 import {reportCost, reportToolResult, reportToolUse} from '../lib/activity.js';
-import {type Script, scriptedService, typeOut} from './stage.js';
+import {type Script, scriptedService, typeOut} from './script.js';
 
 const turnUsd = 0.0042;
 const notes = 'Retries hammer the server after an outage.\nWait longer after each failure, with jitter.';
@@ -35,10 +35,10 @@ export function backoff(attempt: number, maxMs = 30_000): number {
 The waits are attached. For the bus that carried this reply, see [the NATS docs](https://docs.nats.io).
 `;
 
-export const writer: Script = async stage => {
+export const writer: Script = async context => {
 	let turns = 0;
-	const service = scriptedService(stage, {
-		nc: await stage.connect(),
+	const service = scriptedService(context, {
+		nc: await context.connect(),
 		agent: 'writer',
 		name: 'report',
 		description: 'Send it anything to watch markdown, tool calls and an attachment stream in.',
@@ -47,12 +47,12 @@ export const writer: Script = async stage => {
 	service.onPrompt(async ({attachments}, stream) => {
 		if (attachments.length > 0) await stream.status(`received ${attachments.length} attached, and read none`);
 		await reportToolUse(stream, 'read', 'Read', {file_path: 'notes/retries.md'});
-		await stage.pause(400, stream.signal);
+		await context.pause(400, stream.signal);
 		await reportToolResult(stream, 'read', notes);
 		await reportToolUse(stream, 'search', 'Grep', {pattern: 'retry', path: 'src'});
-		await stage.pause(300, stream.signal);
+		await context.pause(300, stream.signal);
 		await reportToolResult(stream, 'search', 'src/client.ts:41: // retry at once');
-		await typeOut(stage, stream, report);
+		await typeOut(context, stream, report);
 		await stream.send({attachments: [{filename: 'waits.csv', content: Buffer.from(delays)}]});
 		await reportCost(stream, turnUsd, turnUsd * ++turns);
 	});

@@ -7,7 +7,8 @@ import {host} from '../support/host.js';
 import {askHost, callerOn, startHostingConsole} from '../support/hosting-console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
-import {connectWith, startNkeyServer} from '../support/secure-servers.js';
+import {startConsole} from '../support/pty.js';
+import {connectWith, startNkeyServer, temporaryFile} from '../support/secure-servers.js';
 
 const replying = (server, options) => mockAgent(server, {onRequest: request => request.end('got it'), ...options});
 
@@ -116,4 +117,11 @@ test.concurrent('a signed sender is named from the fleet already tracked, with n
 	await ui.waitFor(/\? echo\/me\/main +verified/);
 	await nc.flush();
 	expect(discoveries.getReceived()).toBe(0);
+});
+
+test.concurrent('the header names the server in use, not a context that was overridden', async () => {
+	const [staging, other] = [await startServer(), await startServer()];
+	const context = temporaryFile(JSON.stringify({url: staging.url}), 'staging.json');
+	await startConsole({args: ['--context', context]}).waitFor('staging · connected');
+	await startConsole({args: ['--context', context], env: {NATS_URL: other.url}}).waitFor(`:${other.port} · connected`);
 });

@@ -17,7 +17,7 @@ export type PromptCommandOptions = ScriptOptions & {
 	readonly target: string;
 	/** Stdin alone is the prompt if this is missing, or `-`. */
 	readonly text?: string;
-	readonly readsStdin?: boolean;
+	readonly readsStdin: boolean;
 	readonly attach: readonly string[];
 	readonly saveTo?: string;
 	readonly answer?: string;

@@ -58,7 +58,7 @@ export class App implements Services {
 		const {settings, changed} = options;
 		const notices = new Notices(changed);
 		this.notices = notices;
-		this.label = options.label ?? settings.contextName ?? settings.servers[0]?.replace(/^nats:\/\//, '') ?? '';
+		this.label = options.label ?? settings.label;
 		const onProblem = (message: string): void => notices.raise('history', message);
 		this.history = options.keepsHistory ? new History({...settings, onProblem}) : undefined;
 		this.bus = new Bus(settings, event => this.#onBusEvent(event));

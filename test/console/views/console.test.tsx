@@ -1,6 +1,7 @@
+import fs from 'node:fs';
 import fc from 'fast-check';
 import {render} from 'ink-testing-library';
-import {expect, test} from 'vitest';
+import {expect, test, vi} from 'vitest';
 import {Router} from '../../../source/console/actions/router.js';
 import {App} from '../../../source/console/state/app.js';
 import {Console} from '../../../source/console/views/console.js';
@@ -8,7 +9,7 @@ import {layoutOf} from '../../../source/console/views/layout.js';
 import {resolveSettings} from '../../../source/library/connection/settings.js';
 import {plain} from '../../../source/tui/text/style.js';
 import {widthOf} from '../../../source/tui/text/width.js';
-import {afterTest} from '../../support/cleanup.js';
+import {afterTest, temporaryFolder} from '../../support/cleanup.js';
 import {mockAgent} from '../../support/mock-agent.js';
 import {startServer} from '../../support/nats.js';
 import {check} from '../../support/property.js';
@@ -19,7 +20,8 @@ async function setUp() {
 	const server = await startServer();
 	const agent = await mockAgent(server, {agent: 'claude-code', name: 'api'});
 	const settings = resolveSettings({server: server.url, env: {}, noContext: true});
-	const options = {settings, host: {allow: []}, keepsHistory: false, label: 'prod'};
+	vi.stubEnv('XDG_STATE_HOME', temporaryFolder());
+	const options = {settings, host: {allow: []}, keepsHistory: true, label: 'prod'};
 	const app = new App({...options, changed: nothing, alert: nothing, onHostRefused: nothing});
 	afterTest(() => app.close());
 	await app.bus.open();
@@ -41,7 +43,7 @@ async function setUp() {
 	press('enter', 'h', 'i', 'enter');
 	const query = (await agent.nextRequest()).query('Bash: rm -rf build');
 	await expect.poll(() => app.waiting).toHaveLength(1);
-	return {app, agent, query, press, draw};
+	return {app, agent, query, press, draw, router};
 }
 
 test('at 80×24 a waiting question shows in the header, the row, the card and the footer', async () => {
@@ -92,4 +94,16 @@ test('no run of keys without Ctrl+O answers, crashes, or draws outside a window 
 	await app.bus.connection.nc.flush();
 	await agent.nc.flush();
 	expect([query.answers, app.waiting.length]).toEqual([[], 1]);
+});
+
+test('drawing moves no focus and reads no disk', async () => {
+	const {app, draw, router} = await setUp();
+	draw(80, 24);
+	const before = {...app.focus};
+	const spies = ['openSync', 'readSync', 'readFileSync', 'statSync'].map(name => vi.spyOn(fs, name));
+	afterTest(() => vi.restoreAllMocks());
+	const {lastFrame} = render(<Console app={app} layout={layoutOf(app, router, {columns: 100, rows: 200})} />);
+	expect(lastFrame()).toContain('rm -rf build');
+	expect({...app.focus}).toEqual(before);
+	expect(spies.flatMap(spy => spy.mock.calls)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import {AgentService, type AgentServiceOptions, type Connection, type ResponseStream} from 'agent-console';
 
 /** What a scripted agent is given. */
-export type Stage = {
+export type ScriptContext = {
 	/** Logs in with this agent's own key. The fleet closes the connection when it stops. */
 	connect(): Promise<Connection>;
 	/** Aborted when the fleet stops. */
@@ -12,27 +12,27 @@ export type Stage = {
 };
 
 /** Resolves once the agent is registered. It plays on in the background. */
-export type Script = (stage: Stage) => Promise<void>;
+export type Script = (context: ScriptContext) => Promise<void>;
 
-type Part = Omit<AgentServiceOptions, 'owner'> & {readonly nc: Connection; readonly description: string};
+type ServiceOptions = Omit<AgentServiceOptions, 'owner'> & {readonly nc: Connection; readonly description: string};
 
 /** A service that says it is scripted, and beats often enough to watch. It stops when its connection closes. */
-export const scriptedService = (stage: Stage, part: Part): AgentService =>
+export const scriptedService = (context: ScriptContext, options: ServiceOptions): AgentService =>
 	new AgentService({
-		identity: part.nc.identity,
+		identity: options.nc.identity,
 		heartbeatSeconds: 2,
 		maxConcurrentPrompts: 8,
 		attachmentsOk: false,
-		onError: stage.onError,
-		...part,
+		onError: context.onError,
+		...options,
 		owner: 'scripted',
-		description: `Scripted, no model behind it. ${part.description}`,
+		description: `Scripted, no model behind it. ${options.description}`,
 	});
 
 /** Sends text a few characters at a time, as a model would. */
-export async function typeOut(stage: Stage, stream: ResponseStream, text: string): Promise<void> {
+export async function typeOut(context: ScriptContext, stream: ResponseStream, text: string): Promise<void> {
 	for (const piece of text.match(/.{1,12}/gsu) ?? []) {
 		await stream.send(piece);
-		await stage.pause(25, stream.signal);
+		await context.pause(25, stream.signal);
 	}
 }
