@@ -8,6 +8,7 @@ export {Tracker, type TrackerEvent} from './caller/tracker.js';
 export {type Connection, type ConnectOptions, connect} from './connection/connect.js';
 export type {Delivery} from './connection/delivery.js';
 export {AgentService} from './host/agent-service.js';
+export type {FinishedReply, RequestId} from './host/call-record.js';
 export type {Interceptor, RequestContext} from './host/interceptors.js';
 export type {AgentServiceOptions, ExtraEndpoint} from './host/options.js';
 export type {PromptHandler} from './host/prompt-runner.js';
@@ -15,8 +16,19 @@ export type {ResponseStream} from './host/response-stream.js';
 export {type AgentId, formatAgentId, type Identity, parseAgentId} from './identity/agent-id.js';
 export {type Sender, SenderGate, type SenderGateOptions} from './identity/gate.js';
 export {type Signer, signerFromSeed} from './identity/keys.js';
+export {
+	type Decision,
+	openReceipt,
+	type Receipt,
+	type ReceiptClaims,
+	type ReceiptEnvelope,
+	type ReceiptFacts,
+	signReceipt,
+	verifyReceipt,
+} from './identity/receipt.js';
 export type {Trust} from './identity/registration.js';
 export {signSender} from './identity/sender-header.js';
 export type {Agent} from './protocol/agent.js';
 export type {Attachment, Envelope} from './protocol/envelope.js';
+export {CancelledError, newCallId} from './protocol/extensions.js';
 export {AgentError, Failure, ProtocolError, RequestRejectedError} from './protocol/failure.js';

@@ -1,5 +1,6 @@
 import type {PromptEvent} from '../../library/caller/prompt-stream.js';
 import type {Query} from '../../library/caller/query.js';
+import type {Receipt} from '../../library/identity/receipt.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {Verdict} from './events.js';
 import {CallLog} from './log.js';
@@ -7,7 +8,7 @@ import {Question, type QuestionState} from './question.js';
 import type {CallSource} from './source.js';
 
 /** What a call that is still open is doing. */
-export type Progress = 'prompted' | 'working' | 'streaming' | 'waiting';
+export type Progress = 'prompted' | 'no output yet' | 'working' | 'streaming' | 'waiting' | 'cancelling';
 
 const unanswered: Partial<Record<QuestionState, string>> = {
 	expired: 'The reply ended first, so a question expired unanswered.',
@@ -22,6 +23,10 @@ export class Call {
 	readonly ended: Promise<void>;
 	/** Why the reply is not complete, once that is so. */
 	failure?: Failure;
+	/** Set at the end, if a key signed exactly this request and reply. */
+	receipt?: Receipt;
+	/** A cancel has been asked for, and the agent has not confirmed it. */
+	isCancelling = false;
 	/** Whether a message of the reply could not be read. */
 	hasSkipped = false;
 	/** In the order asked. One whose answer was sent leaves when the next is asked. */
@@ -37,6 +42,7 @@ export class Call {
 	}
 
 	get progress(): Progress {
+		if (this.isCancelling) return 'cancelling';
 		return this.questions.some(({isWaiting}) => isWaiting) ? 'waiting' : this.#progress;
 	}
 
@@ -55,6 +61,19 @@ export class Call {
 		return this.questions.findLast(question => question.number === number);
 	}
 
+	/** Cancels where the agent supports that. Elsewhere, and the second time, it stops listening. */
+	interrupt(reason: string): void {
+		if (!this.#reply.canCancel || this.isCancelling || this.log.interruption) {
+			this.stopListening();
+			return;
+		}
+
+		this.isCancelling = true;
+		for (const question of this.questions) question.expire();
+		this.log.add({type: 'change'});
+		this.#reply.cancel?.(reason).catch(() => this.stopListening());
+	}
+
 	stopListening(): void {
 		this.#end(this.log.interruption ?? {outcome: 'stopped listening', text: 'The agent may still be working.'});
 		this.#reply.stop();
@@ -67,6 +86,7 @@ export class Call {
 		} catch (error) {
 			if (!(error instanceof Failure)) throw error;
 			this.failure = error;
+			if (error.reason === 'cancelled') return this.#end({outcome: 'cancelled', text: ''});
 			this.#end({outcome: error.kind === 'incomplete' ? 'incomplete' : 'error', text: error.message.slice(0, 4000)});
 		}
 	}
@@ -80,11 +100,17 @@ export class Call {
 				log.addFiles(event.attachments);
 				break;
 			case 'status':
-				if (this.#progress === 'prompted') this.#progress = 'working';
+				// An ack says only that the agent has the prompt, which may still be in its queue.
+				if (this.#progress !== 'streaming' && event.status !== 'ack') this.#progress = 'working';
+				else if (this.#progress === 'prompted') this.#progress = 'no output yet';
 				log.add({type: 'status', text: event.status});
 				break;
 			case 'query':
 				this.#ask(event.query);
+				break;
+			case 'receipt':
+				this.receipt = event.receipt;
+				log.addReceipt(event.receipt);
 				break;
 			case 'gap':
 			case 'warning':

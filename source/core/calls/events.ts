@@ -1,3 +1,4 @@
+import type {Decision, ReceiptEnvelope} from '../../library/identity/receipt.js';
 import type {Attachment} from '../../library/protocol/envelope.js';
 
 /** A file's name and size. Its content is never stored. */
@@ -24,15 +25,33 @@ export const outcomes = [
 	'declined',
 	'expired',
 	'caller left',
+	'cancelled',
+	'approved',
+	'rejected',
 ] as const;
 export type Outcome = (typeof outcomes)[number];
 
 export type Verdict = {readonly outcome: Outcome; readonly text: string};
 
+/** What an inbox request says of the reply that it wants. Only one with a call ID has any. */
+export type Terms = {
+	readonly terms?: {
+		/** It asks for a decision. */
+		readonly confirm?: boolean;
+		/** The one reply that passes its gate. */
+		readonly expect?: string;
+	};
+};
+
 /** The first event. `prompt` starts a call of ours, and `request` starts one in the inbox. */
 type Opening<File> =
 	| {readonly type: 'prompt'; readonly text: string; readonly files: readonly File[]}
-	| {readonly type: 'request'; readonly text: string; readonly files: readonly File[]; readonly from: SenderNote};
+	| ({
+			readonly type: 'request';
+			readonly text: string;
+			readonly files: readonly File[];
+			readonly from: SenderNote;
+	  } & Terms);
 
 type Event<File> =
 	| Opening<File>
@@ -41,6 +60,8 @@ type Event<File> =
 	| {readonly type: 'file'; readonly file: File}
 	| {readonly type: 'query'; readonly query: number; readonly text: string}
 	| {readonly type: 'answer'; readonly query: number; readonly outcome: QueryOutcome; readonly text: string}
+	/** The key `by` signed exactly this request and reply. */
+	| {readonly type: 'receipt'; readonly by: string; readonly decision?: Decision; readonly envelope: ReceiptEnvelope}
 	| ({readonly type: 'end'} & Verdict);
 
 export type CallFile = Attachment & {readonly isOurs?: boolean};
@@ -50,7 +71,7 @@ export type CallEvent =
 	| Event<CallFile>
 	/** The log's `interruption` has been set or taken back. */
 	| {readonly type: 'interruption'}
-	/** A question's state has changed, short of an outcome. */
+	/** The call's progress or a question's state has changed, short of an outcome. */
 	| {readonly type: 'change'};
 
 /** Starts the next page of a long call. `fence` opened a code block that is still open. */

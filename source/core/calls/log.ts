@@ -1,7 +1,6 @@
-import {randomBytes} from 'node:crypto';
+import type {Receipt} from '../../library/identity/receipt.js';
+import {newCallId} from '../../library/protocol/extensions.js';
 import type {CallEvent, CallFile, Verdict} from './events.js';
-
-export const newCallId = (): string => randomBytes(16).toString('hex');
 
 /**
  * The events of one call in order, and how it stands. It hands each event to its reader and keeps none, so a call
@@ -34,6 +33,10 @@ export class CallLog {
 
 	addFiles(files: readonly CallFile[]): void {
 		for (const file of files) this.add({type: 'file', file});
+	}
+
+	addReceipt({claims: {by, decision}, envelope}: Receipt): void {
+		this.add({type: 'receipt', by, envelope, ...(decision && {decision})});
 	}
 
 	/** The number that a question and its answer share. */

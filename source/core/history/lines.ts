@@ -7,15 +7,20 @@ import {maskSeeds} from '../text/secrets.js';
 export const formatVersion = 1;
 
 // A file can be edited or damaged, so a line is trusted no more than a message.
-const text = v.pipe(v.string(), v.transform(inert));
+export const text = v.pipe(v.string(), v.transform(inert));
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const at = v.pipe(v.number(), v.minValue(-8.64e15), v.maxValue(8.64e15));
-const file = v.object({name: text, size: count});
-const from = v.object({
+export const file = v.object({name: text, size: count});
+export const from = v.object({
 	trust: v.picklist(['verified', 'claimed', 'unsigned']),
 	id: v.optional(text),
 	name: v.optional(text),
 	address: v.optional(text),
+});
+const envelope = v.object({
+	payloadType: text,
+	payload: text,
+	signatures: v.array(v.object({keyid: v.optional(text), sig: text})),
 });
 const opening = {text, files: v.array(file), altered: v.optional(v.boolean())};
 
@@ -24,7 +29,11 @@ const record = <const Type extends string, Fields extends v.ObjectEntries>(type:
 
 const schema = v.variant('type', [
 	record('prompt', opening),
-	record('request', {...opening, from}),
+	record('request', {
+		...opening,
+		from,
+		terms: v.optional(v.object({confirm: v.optional(v.boolean()), expect: v.optional(text)})),
+	}),
 	record('sender', {from}),
 	record('text', {text}),
 	record('status', {text}),
@@ -33,6 +42,7 @@ const schema = v.variant('type', [
 	record('file', {file}),
 	record('query', {query: count, text}),
 	record('answer', {query: count, outcome: v.picklist(queryOutcomes), text}),
+	record('receipt', {by: text, decision: v.optional(v.picklist(['approve', 'reject'])), envelope}),
 	record('page', {fence: v.optional(text)}),
 	record('end', {outcome: v.picklist(outcomes), text}),
 ]);

@@ -1,13 +1,21 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {exchange, type Message} from '../connection/messages.js';
-import {ConnectionState} from '../connection/state.js';
+import type {Delivery} from '../connection/delivery.js';
+import type {Message} from '../connection/messages.js';
+import type {Identity} from '../identity/agent-id.js';
+import type {Receipt} from '../identity/receipt.js';
 import type {Agent} from '../protocol/agent.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
 import type {Attachment} from '../protocol/envelope.js';
-import {Failure} from '../protocol/failure.js';
+import {encodeCancel} from '../protocol/extensions.js';
+import {type AgentError, Failure} from '../protocol/failure.js';
+import {isAnswerable} from '../protocol/subjects.js';
 import {type Loss, watchForLoss} from './agent-loss.js';
 import {EventQueue} from './event-queue.js';
+import {IdleClock} from './idle-clock.js';
 import {createQuery, type Query} from './query.js';
+import {ReplyProof} from './reply-proof.js';
+import type {ReplySource} from './reply-source.js';
+import {type SentRequest, sendFollowUp} from './request.js';
 import type {Tracker} from './tracker.js';
 
 export const maxOpenQueries = 100;
@@ -16,6 +24,7 @@ const warnings = {
 	malformed: 'Skipped a malformed message from the agent.',
 	'damaged file': 'Skipped a damaged attachment.',
 	'too many questions': `Over ${maxOpenQueries} questions are open in this reply. Further ones are dropped unanswered.`,
+	'bad receipt': 'The reply came with a receipt that does not hold, so it proves nothing.',
 	'instance lost': 'One instance of this agent went offline. It may be the one that was replying.',
 };
 type Warning = keyof typeof warnings;
@@ -24,7 +33,9 @@ export type PromptEvent =
 	| {readonly type: 'response'; readonly text: string; readonly attachments: readonly Attachment[]}
 	| {readonly type: 'status'; readonly status: string}
 	| {readonly type: 'query'; readonly query: Query}
-	/** Our connection broke here, so the stream ends as incomplete. */
+	/** Comes last. A key signed exactly this request and reply, which also proves that nothing was lost. */
+	| {readonly type: 'receipt'; readonly receipt: Receipt}
+	/** Our connection broke here, so the stream ends as incomplete unless a receipt follows. */
 	| {readonly type: 'gap'; readonly message: string}
 	/** The stream goes on. */
 	| {readonly type: 'warning'; readonly reason: Warning; readonly message: string}
@@ -33,6 +44,8 @@ export type PromptEvent =
 	| {readonly type: 'resumed'};
 
 export type StreamOptions = {
+	/** Signs with this. A connection from `connect()` brings its own. */
+	readonly identity?: Identity;
 	/** How long the agent may be silent, 60 s by default. The clock stops while a query waits for its answer. */
 	readonly idleTimeoutMs?: number;
 	/** With a running tracker, an agent that dies ends the stream within seconds. */
@@ -43,17 +56,24 @@ export type StreamOptions = {
 	readonly onMessage?: (message: Message) => void;
 };
 
+const notWhole = (): Failure =>
+	new Failure('incomplete', 'What arrived is not the reply that the agent says it sent. Ask again.', 'not whole');
+
 /**
  * An agent's reply. A loop over it ends normally only if the reply was complete. Otherwise it throws a `Failure`,
  * after yielding all that did arrive.
  */
 export class PromptStream implements AsyncIterable<PromptEvent> {
+	/** Set at the end, if a key signed exactly this request and reply. Whether you trust `claims.by` is up to you. */
+	receipt?: Receipt;
 	readonly #events = new EventQueue<PromptEvent>(() => this.stop());
 	readonly #cleanups: (() => void)[] = [];
-	readonly #idleTimeoutMs: number;
-	#timer?: NodeJS.Timeout;
+	readonly #idle: IdleClock;
+	readonly #proof?: ReplyProof;
+	readonly #control: Promise<string | undefined>;
+	#setControl: (subject?: string) => void = () => {};
+	#hasControl = false;
 	#messageCount = 0;
-	#heardAt = performance.now();
 	#openQueries = 0;
 	#hasGap = false;
 	#hasAgentEnded = false;
@@ -64,25 +84,32 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	constructor(
 		private readonly nc: NatsConnection,
 		private readonly agent: Agent,
-		request: {subject: string; data: Uint8Array; headers?: Record<string, string>},
+		readonly request: SentRequest,
+		source: ReplySource,
 		private readonly options: StreamOptions,
 	) {
-		this.#idleTimeoutMs = options.idleTimeoutMs ?? 60_000;
+		const {idleTimeoutMs = 60_000, tracker} = options;
+		this.#proof = request.callId ? new ReplyProof(request, agent.prompt?.subject ?? '') : undefined;
+		this.#control = new Promise(resolve => {
+			this.#setControl = resolve;
+		});
 		this.#cleanups.push(
-			exchange(
-				nc,
-				request.subject,
-				request,
-				message => this.#onMessage(message),
-				failure => this.#end(failure),
-			),
-			ConnectionState.of(nc).on(({type}) => {
-				if (type === 'down') this.#onGap();
-				if (type === 'closed') this.#end(new Failure('incomplete', 'The connection was closed mid-reply.'));
+			source({
+				onMessage: message => this.#onMessage(message),
+				onGap: () => this.#onGap(),
+				onFailure: failure => this.#end(failure),
 			}),
 		);
-		if (options.tracker) this.#cleanups.push(watchForLoss(options.tracker, agent, loss => this.#onLoss(loss)));
-		this.#checkIdle();
+		if (tracker) this.#cleanups.push(watchForLoss(tracker, agent, loss => this.#onLoss(loss)));
+		this.#idle = new IdleClock(idleTimeoutMs, () =>
+			this.#stall(`Nothing from the agent for ${idleTimeoutMs / 1000} s.`),
+		);
+	}
+
+	/** Whether the agent has offered a way to cancel, or advertises that it will. */
+	get canCancel(): boolean {
+		const isAdvertised = this.#proof !== undefined && this.agent.prompt?.extensions.includes('cancel') === true;
+		return !this.#events.isEnded && (this.#hasControl || isAdvertised);
 	}
 
 	[Symbol.asyncIterator](): AsyncIterator<PromptEvent> {
@@ -102,53 +129,100 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		return text;
 	}
 
-	/** Stops listening. The protocol has no cancel, so the agent runs on. */
+	/** Asks the agent to stop. Keep reading: only a failure with the reason `cancelled` shows that it did. */
+	async cancel(reason = ''): Promise<Delivery> {
+		const subject = this.canCancel ? await this.#control : undefined;
+		return subject === undefined ? 'not delivered' : this.#send(subject, encodeCancel(reason));
+	}
+
+	/** Stops listening, and leaves the agent running. */
 	stop(): void {
 		this.#end(new Failure('incomplete', 'Stopped listening. The agent may still be working.', 'stopped'));
 	}
 
+	#send(subject: string, data: Uint8Array): Promise<Delivery> {
+		return sendFollowUp(this.nc, this.request, {subject, data, identity: this.options.identity});
+	}
+
 	#onMessage(message: Message): void {
+		if (this.#events.isEnded) return;
 		this.options.onMessage?.(message);
-		this.#heardAt = performance.now();
+		this.#idle.hear();
 		if (this.#stalledBy) this.#resume();
 		// Only the first message can be the server's word on our request.
 		if (this.#messageCount++ === 0 && message.isNoResponders) {
-			this.#end(
-				new Failure('unreachable', `Nobody is listening at ${this.agent.address}: no responders.`, 'no responders'),
-			);
+			const text = `Nobody is listening at ${this.agent.address}: no responders.`;
+			this.#end(new Failure('unreachable', text, 'no responders'));
 		} else this.#onChunk(decodeChunk(message));
 	}
 
 	#onChunk(chunk: Chunk): void {
-		this.#hasAgentEnded = chunk.type === 'error' || chunk.type === 'end';
-		if (chunk.type === 'response')
+		const proof = this.#proof;
+		if (chunk.type === 'response') {
+			proof?.digest.add(chunk.text, chunk.attachments);
+			this.#idle.movedOn();
 			this.#events.push({type: 'response', text: chunk.text, attachments: chunk.attachments});
-		else if (chunk.type === 'status') this.#events.push(chunk);
+		} else if (chunk.type === 'status') this.#events.push(chunk);
 		else if (chunk.type === 'query') this.#onQuery(chunk);
 		else if (chunk.type === 'malformed') this.#warn('malformed');
 		// Some agents send no terminator after an error, so it is not waited for.
-		else if (chunk.type === 'error') this.#end(chunk.error);
-		else if (chunk.type === 'end') {
-			const message = 'The connection broke during the reply, so part of it may be missing.';
-			this.#end(this.#hasGap ? new Failure('incomplete', message) : undefined);
-		}
+		else if (chunk.type === 'error' || chunk.type === 'end')
+			this.#onEnding(chunk.type === 'error' ? chunk.error : undefined);
+		else if (proof) this.#onExtension(chunk, proof);
 
 		if ('hasDamagedFile' in chunk && chunk.hasDamagedFile) this.#warn('damaged file');
 	}
 
+	#onExtension(chunk: Chunk, proof: ReplyProof): void {
+		if (chunk.type === 'receipt') proof.offered = chunk;
+		else if (chunk.type === 'checkpoint' && chunk.reply !== proof.digest.hashes.reply) this.#end(notWhole());
+		else if (chunk.type === 'control' && isAnswerable(chunk.subject)) {
+			this.#hasControl = true;
+			this.#setControl(chunk.subject);
+		}
+	}
+
+	#onEnding(error?: AgentError): void {
+		this.#hasAgentEnded = true;
+		const proof = this.#proof?.judge(error?.code ?? null);
+		if (typeof proof === 'object') {
+			this.receipt = proof;
+			this.#events.push({type: 'receipt', receipt: proof});
+		} else if (proof === 'bad receipt') this.#warn(proof);
+
+		if (error || this.receipt) this.#end(error);
+		else if (this.#hasGap) {
+			this.#end(new Failure('incomplete', 'The connection broke during the reply, so part of it may be missing.'));
+		} else this.#end(proof === 'not whole' ? notWhole() : undefined);
+	}
+
 	#onQuery(chunk: Chunk & {type: 'query'}): void {
+		const answers = this.#proof?.ask(chunk.prompt);
 		if (this.#openQueries >= maxOpenQueries) {
 			this.#warn('too many questions');
 			return;
 		}
 
-		const onAnswered = (): void => {
-			this.#openQueries--;
-			this.#heardAt = performance.now();
-		};
+		const query = createQuery(chunk, {
+			nc: this.nc,
+			agent: this.agent,
+			isClosed: () => this.#hasAgentEnded,
+			send: async (text, data) => {
+				answers?.trying(text);
+				const delivery = await this.#send(chunk.replySubject, data);
+				if (delivery === 'sent') answers?.sent();
+				return delivery;
+			},
+			onAnswered: () => {
+				this.#openQueries--;
+				this.#idle.answered(query);
+			},
+		});
+		if (query.canAnswer) {
+			this.#openQueries++;
+			this.#idle.asked(query);
+		}
 
-		const query = createQuery(chunk, {nc: this.nc, agent: this.agent, isClosed: () => this.#hasAgentEnded, onAnswered});
-		if (query.canAnswer) this.#openQueries++;
 		this.#lastWarning = undefined;
 		this.#events.push({type: 'query', query});
 	}
@@ -169,29 +243,23 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		else if (loss === 'some') this.#warn('instance lost');
 	}
 
-	#checkIdle(): void {
-		const isPaused = this.#openQueries > 0 || this.#stalledBy !== undefined;
-		const left = isPaused ? this.#idleTimeoutMs : this.#heardAt + this.#idleTimeoutMs - performance.now();
-		if (left <= 0) this.#stall(`Nothing from the agent for ${this.#idleTimeoutMs / 1000} s.`, false);
-		if (this.#events.isEnded) return;
-		// Checked after the socket has been read, so that our own pause is not taken for the agent's silence.
-		this.#timer = setTimeout(() => setImmediate(() => this.#checkIdle()), Math.min(Math.max(left, 1), 1000));
-	}
-
-	#stall(message: string, isAgentGone: boolean): void {
+	#stall(message: string, isAgentGone = false): void {
 		this.#stalledBy = isAgentGone ? 'death' : 'silence';
+		this.#idle.isHeld = true;
 		if (this.options.outlastStalls) this.#events.push({type: 'stalled', message, isAgentGone});
 		else this.#end(new Failure('incomplete', `The reply stalled. ${message}`));
 	}
 
 	#resume(): void {
 		this.#stalledBy = undefined;
-		this.#heardAt = performance.now();
+		this.#idle.isHeld = false;
+		this.#idle.hear();
 		this.#events.push({type: 'resumed'});
 	}
 
 	#end(failure?: Failure): void {
-		clearTimeout(this.#timer);
+		this.#idle.stop();
+		this.#setControl();
 		for (const cleanup of this.#cleanups.splice(0)) cleanup();
 		this.#events.end(failure);
 	}

@@ -1,17 +1,22 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import type {Identity} from '../identity/agent-id.js';
+import {newInbox} from '../connection/messages.js';
+import {sha256} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
+import {isCallId, newCallId} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {PromptStream, type StreamOptions} from './prompt-stream.js';
-import {checkAttachmentsOk, checkSubject, payloadLimit, promptEndpointOf, senderHeaders} from './request.js';
+import {liveReply} from './reply-source.js';
+import {checkAttachmentsOk, checkSubject, payloadLimit, promptEndpointOf, senderHeaders, signerIn} from './request.js';
 
 export type PromptOptions = StreamOptions & {
 	readonly attachments?: readonly Attachment[];
 	/** Fields for the envelope beyond the protocol's own. */
 	readonly extras?: Readonly<Record<string, unknown>>;
-	/** Signs with this. A connection from `connect()` brings its own. */
-	readonly identity?: Identity;
+	/** Opts in to cancel and receipts. One is made anyway for an agent that advertises either, and for `confirm`. */
+	readonly callId?: string;
+	/** Asks for a decision, which the receipt then carries. */
+	readonly confirm?: boolean;
 	/** Where to publish, if an import has renamed the subject that discovery reports. */
 	readonly subject?: string;
 	/** The subject to sign, if not the one that discovery reports. */
@@ -32,10 +37,24 @@ export async function prompt(
 	if (attachments.length > 0) checkAttachmentsOk(agent);
 	checkSubject(subject);
 
-	const data = encodeEnvelope({prompt: text, attachments, extras});
+	const {confirm, callId = confirm || endpoint.extensions.length > 0 ? newCallId() : undefined} = options;
+	if (callId !== undefined && !isCallId(callId)) {
+		throw new Failure('invalid', 'A call ID has 22 to 64 letters, digits, "-" and "_", and must be random.');
+	}
+
+	const optIn = callId && {call_id: callId, ...(confirm && {confirm})};
+	const data = encodeEnvelope({prompt: text, attachments, extras: {...extras, ...optIn}});
 	const requiredBy = endpoint.minSenderTrust === 'signed' ? agent.address : undefined;
 	const headers = await senderHeaders(nc, {sub, payload: data, limit: payloadLimit(nc, agent), identity, requiredBy});
-	const stream = new PromptStream(nc, agent, {subject, data, headers}, options);
+	const reply = newInbox(nc);
+	const request = {
+		digest: sha256(data),
+		replySubject: reply,
+		callId,
+		from: signerIn(headers),
+		asksForDecision: confirm,
+	};
+	const stream = new PromptStream(nc, agent, request, liveReply(nc, {subject, reply, data, headers}), options);
 	const sentHeaders = headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value]]));
 	options.onMessage?.({subject, data, headers: sentHeaders, isNoResponders: false});
 	return stream;

@@ -1,5 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {type Delivery, deliver} from '../connection/delivery.js';
+import type {Delivery} from '../connection/delivery.js';
 import type {Agent} from '../protocol/agent.js';
 import type {Chunk} from '../protocol/chunks.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
@@ -21,9 +21,15 @@ export type Query = {
 	answer(text: string, attachments?: readonly Attachment[]): Promise<Delivery>;
 };
 
-type Context = {nc: NatsConnection; agent: Agent; isClosed(): boolean; onAnswered(): void};
+type Context = {
+	nc: NatsConnection;
+	agent: Agent;
+	isClosed(): boolean;
+	send(text: string, data: Uint8Array): Promise<Delivery>;
+	onAnswered(): void;
+};
 
-export function createQuery(chunk: Chunk & {type: 'query'}, {nc, agent, isClosed, onAnswered}: Context): Query {
+export function createQuery(chunk: Chunk & {type: 'query'}, {nc, agent, isClosed, send, onAnswered}: Context): Query {
 	const canAnswer = isAnswerable(chunk.replySubject);
 	let isTaken = false;
 
@@ -39,7 +45,7 @@ export function createQuery(chunk: Chunk & {type: 'query'}, {nc, agent, isClosed
 		isTaken = true;
 		let delivery: Delivery = 'unconfirmed';
 		try {
-			delivery = await deliver(nc, chunk.replySubject, data);
+			delivery = await send(text, data);
 			return delivery;
 		} finally {
 			isTaken = delivery !== 'unconfirmed';

@@ -1,10 +1,10 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {maxPayloadOf} from '../connection/delivery.js';
+import {type Delivery, deliver, maxPayloadOf} from '../connection/delivery.js';
 import {disconnected} from '../connection/messages.js';
 import {signingOf} from '../connection/signing.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Identity} from '../identity/agent-id.js';
-import {headerBlockBytes, senderHeaderName, signSender} from '../identity/sender-header.js';
+import {headerBlockBytes, readSenderHeader, senderHeaderName, signSender} from '../identity/sender-header.js';
 import type {Agent, PromptEndpoint} from '../protocol/agent.js';
 import {Failure} from '../protocol/failure.js';
 import {describeSize} from '../protocol/sizes.js';
@@ -59,3 +59,28 @@ export async function senderHeaders(
 	if (signing.isRequired) throw new Failure('invalid', `Signing was asked for and is not possible. ${signing.remedy}`);
 	return undefined;
 }
+
+/** A request as it went out, which is all that following its reply takes. */
+export type SentRequest = {
+	/** The SHA-256 of its payload. */
+	readonly digest: string;
+	readonly replySubject: string;
+	/** Set if it opted in to cancel and receipts. */
+	readonly callId?: string;
+	/** The key that signed it. */
+	readonly from?: string;
+	readonly asksForDecision?: boolean;
+};
+
+/** Sends an answer or a cancel. After a signed request with a call ID, the host takes only what the same key signed. */
+export async function sendFollowUp(
+	nc: NatsConnection,
+	{callId, from}: Pick<SentRequest, 'callId' | 'from'>,
+	{subject, data, identity}: {subject: string; data: Uint8Array; identity?: Identity},
+): Promise<Delivery> {
+	const signing = {sub: subject, payload: data, limit: maxPayloadOf(nc), identity, requiredBy: 'This call'};
+	return deliver(nc, subject, data, callId && from ? await senderHeaders(nc, signing) : undefined);
+}
+
+export const signerIn = (headers: Readonly<Record<string, string>> | undefined): string | undefined =>
+	headers && readSenderHeader({[senderHeaderName]: [headers[senderHeaderName] ?? '']})?.user;

@@ -14,13 +14,18 @@ export type Delivery = 'sent' | 'not delivered' | 'unconfirmed';
 export const maxPayloadOf = (nc: NatsConnection): number => ConnectionState.of(nc).maxPayload;
 
 /** Publishes a message that gets no reply, and learns what can be known of it. Rejects if denied or disconnected. */
-export async function deliver(nc: NatsConnection, subject: string, data: Uint8Array): Promise<Delivery> {
+export async function deliver(
+	nc: NatsConnection,
+	subject: string,
+	data: Uint8Array,
+	headers?: Readonly<Record<string, string>>,
+): Promise<Delivery> {
 	let isUnheard = false;
 	let denied: Failure | undefined;
 	const stop = exchange(
 		nc,
 		subject,
-		{data},
+		{data, headers},
 		message => {
 			isUnheard ||= message.isNoResponders;
 		},

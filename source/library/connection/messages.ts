@@ -70,7 +70,12 @@ export function listen(
 	return () => subscription.unsubscribe();
 }
 
-type Outgoing = {readonly data?: Uint8Array; readonly headers?: Readonly<Record<string, string>>};
+type Outgoing = {
+	readonly data?: Uint8Array;
+	readonly headers?: Readonly<Record<string, string>>;
+	/** A fresh inbox by default. */
+	readonly reply?: string;
+};
 
 /** Publishes with a private reply subject, and hears what comes back until the returned function is called. */
 export function exchange(
@@ -82,7 +87,7 @@ export function exchange(
 ): () => void {
 	const state = ConnectionState.of(nc);
 	if (!state.canSend) throw disconnected();
-	const reply = newInbox(nc);
+	const {reply = newInbox(nc)} = outgoing;
 	const unsubscribe = listen(nc, reply, onMessage, onDenied);
 	const unwatch = state.on(event => {
 		const isOurs = event.type === 'denied' && event.operation === 'publish' && event.subject === subject;

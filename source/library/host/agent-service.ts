@@ -5,6 +5,7 @@ import {denial, disconnected, type Message, readMessage} from '../connection/mes
 import {signingOf} from '../connection/signing.js';
 import {ConnectionState} from '../connection/state.js';
 import type {BoundIdentity} from '../identity/agent-id.js';
+import {setListening} from '../nats-internals/pausing.js';
 import type {Metadata} from '../protocol/agent.js';
 import {Failure, RequestRejectedError} from '../protocol/failure.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
@@ -32,6 +33,7 @@ export class AgentService {
 	#service?: Service;
 	#heartbeats?: Heartbeats;
 	#isStarted = false;
+	#pausedAtOutage?: number;
 	#stopping?: Promise<void>;
 
 	constructor(options: AgentServiceOptions) {
@@ -91,6 +93,15 @@ export class AgentService {
 	/** Sends a heartbeat now, for when its extras have changed. */
 	beat(): void {
 		if (!this.#stopping) this.#heartbeats?.beat();
+	}
+
+	/** Leaves new prompts to the other instances at this address, or takes them again. A reconnect ends the pause. */
+	setPaused(isPaused: boolean): void {
+		const {nc} = this.#options;
+		const {outages, canSend} = ConnectionState.of(nc);
+		if (!this.#service || this.#stopping || !canSend || isPaused === (this.#pausedAtOutage === outages)) return;
+		this.#pausedAtOutage = isPaused ? outages : undefined;
+		setListening(nc, this.#service, 'prompt', !isPaused);
 	}
 
 	/** Aborts what is running or queued. Each caller gets an error, then the terminator. */

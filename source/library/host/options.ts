@@ -2,10 +2,12 @@ import type {NatsConnection} from '@nats-io/transport-node';
 import type {Message} from '../connection/messages.js';
 import type {Identity} from '../identity/agent-id.js';
 import type {SenderGateOptions} from '../identity/gate.js';
+import type {Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
 import {Failure} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
+import type {FinishedReply, RequestId} from './call-record.js';
 import type {Interceptor} from './interceptors.js';
 
 type Reply = string | Uint8Array | undefined;
@@ -37,6 +39,10 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly extraMetadata?: Metadata;
 	/** Registers this identity and signs heartbeats with it. It must be the connection's own. */
 	readonly identity?: Identity;
+	/** Signs receipts. The identity's own key by default. */
+	readonly signingKey?: Signer;
+	/** A stored reply to this very request, if there is one, so that a repeat is not run again after a restart. */
+	readonly recallReply?: (id: RequestId) => FinishedReply | undefined;
 	/** True by default. */
 	readonly attachmentsOk?: boolean;
 	/** The largest request in bytes. By default, and at most, the server's limit. */
@@ -52,7 +58,7 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly maxConcurrentPrompts?: number;
 	/** How many prompts may wait for a slot before the rest get 429. 100 by default. */
 	readonly maxQueuedPrompts?: number;
-	/** Aborts a handler that runs longer. The protocol has no cancel, so nothing else would. */
+	/** Aborts a handler that runs longer. */
 	readonly promptTimeoutMs?: number;
 	/** How often a waiting caller gets another ack. 10 s by default. */
 	readonly keepAliveMs?: number;

@@ -1,12 +1,19 @@
 import {directory} from '../caller/directory.js';
 import {maxPayloadOf} from '../connection/delivery.js';
-import type {Message} from '../connection/messages.js';
+import {listen, type Message, newInbox} from '../connection/messages.js';
 import {SenderGate} from '../identity/gate.js';
+import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
+import {encodeExtension} from '../protocol/chunks.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
+import {CancelledError, decodeCancel, hasCallId} from '../protocol/extensions.js';
 import {ProtocolError, RequestRejectedError} from '../protocol/failure.js';
+import type {CallerCheck} from './ask.js';
+import {CallRecord, type RequestId} from './call-record.js';
 import {intercept, type RequestContext} from './interceptors.js';
 import type {AgentServiceOptions} from './options.js';
+import {signingKeyOf, subjectOf} from './registration.js';
+import {Repeats} from './repeats.js';
 import {Reply} from './reply.js';
 import {createResponseStream, type ResponseStream} from './response-stream.js';
 import {Slots} from './slots.js';
@@ -26,6 +33,7 @@ export class PromptRunner {
 	readonly gate: SenderGate;
 	readonly #slots: Slots;
 	readonly #open = new Set<Reply>();
+	readonly #repeats = new Repeats();
 	#refusal?: RequestRejectedError;
 
 	constructor(
@@ -45,22 +53,34 @@ export class PromptRunner {
 		const reply = new Reply(this.options.nc, replySubject);
 		const clock: {startedAt?: number} = {};
 		this.#open.add(reply);
-		reply.signal.addEventListener('abort', () => {
+		reply.ended.addEventListener('abort', () => {
 			this.#open.delete(reply);
-			this.stats.record('prompt', performance.now() - (clock.startedAt ?? performance.now()), reply.error);
+			// A cancel is the caller's wish, and no fault of the agent.
+			const fault = reply.error instanceof CancelledError ? undefined : reply.error;
+			this.stats.record('prompt', performance.now() - (clock.startedAt ?? performance.now()), fault);
 		});
 
 		try {
 			if (this.#refusal) throw this.#refusal;
 			const envelope = this.#decode(message);
+			const request = hasCallId(envelope) ? sha256(message.data) : undefined;
+			// A refusal is signed too, so that a caller can tell it from an impostor's.
+			if (request) reply.record = this.#newRecord({request, from: null});
 			const sender = await this.gate.admit(message);
+			if (request) {
+				const id = {request, from: sender.trust === 'verified' ? sender.id.user : null};
+				reply.record = this.#newRecord(id);
+				if (this.#answerRepeat(id, reply)) return;
+				this.#repeats.add(id, reply);
+			}
+
 			const context = {envelope, sender, subject: message.subject, headers: message.headers ?? {}};
 			const handle = (): Promise<void> => this.#handle(context, reply, handler, clock);
 			await intercept(this.options.interceptors ?? [], context, handle, this.onError);
 			await reply.end();
 		} catch (error) {
-			// Once the stream is over, an exception is only the handler noticing.
-			if (!reply.signal.aborted) await reply.end(toRejection(error, this.onError));
+			// After a cancel or the end, an exception is only the handler noticing.
+			await reply.end(reply.signal.aborted ? undefined : toRejection(error, this.onError));
 		}
 	}
 
@@ -69,6 +89,36 @@ export class PromptRunner {
 		this.#refusal = error;
 		// Newest first, so that a freed slot starts nothing.
 		for (const reply of [...this.#open].reverse()) reply.endNow(error);
+	}
+
+	#newRecord(id: RequestId): CallRecord {
+		return new CallRecord(id, subjectOf('prompt', this.options), signingKeyOf(this.options));
+	}
+
+	/** False if the request is new. */
+	#answerRepeat(id: RequestId, reply: Reply): boolean {
+		const known = this.#repeats.find(id);
+		const earlier = known === undefined || known === 'gone' ? (this.options.recallReply?.(id) ?? known) : known;
+		if (earlier === undefined) return false;
+		if (earlier === 'gone' || (earlier instanceof Reply && !earlier.moveTo(reply.subject))) {
+			throw new RequestRejectedError(409, 'this request was taken before, and its reply is not kept');
+		}
+
+		if (earlier instanceof Reply) reply.markEnded();
+		else reply.repeat(earlier);
+		return true;
+	}
+
+	/** Opens the subject on which the caller may cancel. */
+	#offerControl(reply: Reply, isFromCaller: CallerCheck): void {
+		const {nc} = this.options;
+		const subject = newInbox(nc);
+		const stop = listen(nc, subject, message => {
+			const reason = decodeCancel(message.data);
+			if (reason !== undefined && isFromCaller(message)) reply.cancel(reason);
+		});
+		reply.ended.addEventListener('abort', stop);
+		reply.standing.add(encodeExtension('control', {subject}, maxPayloadOf(nc)));
 	}
 
 	#decode({data, headers}: Message): Envelope {
@@ -90,7 +140,10 @@ export class PromptRunner {
 		clock: {startedAt?: number},
 	): Promise<void> {
 		const {keepAliveMs = 10_000, promptTimeoutMs} = this.options;
-		const slot = this.#slots.take(reply.signal);
+		const from = reply.record?.id.from;
+		const isFromCaller: CallerCheck = message => !from || this.gate.isSignedBy(from, message);
+		const slot = this.#slots.take(reply.signal, reply.ended);
+		if (reply.record) this.#offerControl(reply, isFromCaller);
 		reply.open(keepAliveMs);
 		await slot;
 		reply.signal.throwIfAborted();
@@ -99,7 +152,7 @@ export class PromptRunner {
 		const expire = (): void => reply.endNow(new RequestRejectedError(500, 'the prompt timed out'));
 		const timer = promptTimeoutMs === undefined ? undefined : setTimeout(expire, promptTimeoutMs).unref();
 		try {
-			await handler(envelope, createResponseStream(reply, sender));
+			await handler(envelope, createResponseStream(reply, {envelope, sender, isFromCaller}));
 		} finally {
 			clearTimeout(timer);
 		}

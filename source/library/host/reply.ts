@@ -4,8 +4,11 @@ import type {NatsConnection} from '@nats-io/transport-node';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {toNatsHeaders} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
-import {encodeError, encodeStatus} from '../protocol/chunks.js';
+import type {Receipt} from '../identity/receipt.js';
+import {codeOnWire, encodeError, encodeExtension, encodeResponse, encodeStatus} from '../protocol/chunks.js';
+import {CancelledError} from '../protocol/extensions.js';
 import {RequestRejectedError} from '../protocol/failure.js';
+import type {CallRecord, FinishedReply, Output} from './call-record.js';
 
 /** A handler that writes faster than the socket drains is made to wait after this much. */
 const maxUnconfirmedBytes = 1024 * 1024;
@@ -24,13 +27,20 @@ export function publishError(nc: NatsConnection, subject: string, error: Request
 
 /** The wire side of one response stream (§6): its keep-alives, and an ending that never passes a loss for success. */
 export class Reply {
-	readonly #over = new AbortController();
+	readonly #ended = new AbortController();
+	readonly #stopped = new AbortController();
 	/** Aborted once the stream has ended, in whatever way. */
-	readonly signal: AbortSignal = this.#over.signal;
+	readonly ended: AbortSignal = this.#ended.signal;
+	/** The handler's signal: aborted by the end, or before it by a cancel. */
+	readonly signal: AbortSignal = this.#stopped.signal;
+	/** Set for a request with a call ID. */
+	record?: CallRecord;
 	/** The error that the stream ended with. */
 	error?: RequestRejectedError;
 	/** Whether the connection broke with output of ours unconfirmed. */
 	mayHaveLostOutput = false;
+	/** The chunks that a caller needs, besides the output, to take the stream up: control, and the open questions. */
+	readonly standing = new Set<Uint8Array>();
 	readonly #state: ConnectionState;
 	#keepAlive?: NodeJS.Timeout;
 	#confirming?: Promise<void>;
@@ -38,50 +48,85 @@ export class Reply {
 
 	constructor(
 		readonly nc: NatsConnection,
-		readonly subject: string,
+		public subject: string,
 	) {
 		this.#state = ConnectionState.of(nc);
 		// Each open question and each waiting write listens.
-		setMaxListeners(0, this.signal);
+		setMaxListeners(0, this.ended, this.signal);
 	}
 
 	get ack(): Uint8Array {
 		return encodeStatus('ack', maxPayloadOf(this.nc));
 	}
 
-	open(keepAliveMs: number): void {
-		const acknowledge = (): void => {
-			if (this.#state.canSend) this.nc.publish(this.subject, this.ack);
-		};
-
-		acknowledge();
-		this.#keepAlive = setInterval(acknowledge, keepAliveMs);
+	encode({text, attachments}: Output): Uint8Array[] {
+		return encodeResponse(text, attachments, maxPayloadOf(this.nc));
 	}
 
-	/** Waits out an outage. Does nothing after the end. A lost question leaves the reply whole, so it is not output. */
-	async write(chunks: readonly Uint8Array[], {isOutput = true} = {}): Promise<void> {
+	/** A receipt too big for the server is left out, which costs the proof and not the reply. */
+	encodeReceipt(receipt: Receipt | undefined): Uint8Array[] {
+		const chunk = receipt && encodeExtension('receipt', receipt.envelope, Number.POSITIVE_INFINITY);
+		return chunk && chunk.length <= maxPayloadOf(this.nc) ? [chunk] : [];
+	}
+
+	open(keepAliveMs: number): void {
+		this.#publishIfUp([this.ack, ...this.standing]);
+		this.#keepAlive = setInterval(() => this.#publishIfUp([this.ack]), keepAliveMs);
+	}
+
+	/** Takes the stream to a caller that has sent its request again. False if it is too long to start over. */
+	moveTo(subject: string): boolean {
+		const output = this.record?.output;
+		if (!output) return false;
+		const isNew = subject !== this.subject;
+		this.subject = subject;
+		if (this.#keepAlive) this.#publishIfUp([this.ack, ...this.standing, ...(isNew ? this.encode(output) : [])]);
+		if (isNew) this.mayHaveLostOutput = false;
+		return true;
+	}
+
+	/** Sends a whole reply that was given before. */
+	repeat(finished: FinishedReply): void {
+		this.#publishIfUp([this.ack, ...this.encode(finished), ...this.encodeReceipt(finished.receipt), new Uint8Array()]);
+		this.markEnded();
+	}
+
+	/** Waits out an outage. Does nothing after the end. */
+	async write(
+		chunks: readonly Uint8Array[],
+		{output, isVital = true}: {output?: Output; isVital?: boolean} = {},
+	): Promise<void> {
 		if (!this.#state.isUp) await this.#reconnected();
 		// Yields, or a handler that loops without heeding the signal would freeze the process.
-		if (this.signal.aborted || this.#state.isEnding) return setImmediate();
+		if (this.ended.aborted || this.#state.isEnding) return setImmediate();
+		if (output) this.record?.add(output);
 		for (const chunk of chunks) {
 			this.nc.publish(this.subject, chunk);
-			if (isOutput) this.#unconfirmedBytes += chunk.length;
+			if (isVital) this.#unconfirmedBytes += chunk.length;
 		}
 
 		if (this.#unconfirmedBytes > 0) this.#confirming ??= this.#confirm();
 		if (this.#unconfirmedBytes > maxUnconfirmedBytes) await this.#confirming;
 	}
 
+	/** Tells the handler to stop. The stream goes on until it has. */
+	cancel(reason: string): void {
+		this.#stopped.abort(new CancelledError(reason));
+	}
+
 	/** Ends the stream once the connection is there to carry the ending. */
 	async end(error?: RequestRejectedError): Promise<void> {
 		if (!this.#state.isUp) await this.#reconnected();
+		const cancel = this.signal.reason instanceof CancelledError ? this.signal.reason : undefined;
 		const loss = this.mayHaveLostOutput && new RequestRejectedError(500, 'the agent lost its connection mid-reply');
-		this.endNow(error ?? (loss || undefined));
+		this.endNow(cancel ?? error ?? (loss || undefined));
 	}
 
 	endNow(error?: RequestRejectedError): void {
-		if (this.signal.aborted) return;
+		if (this.ended.aborted) return;
+		if (this.record) this.record.receipt = this.record.sign({error: error && codeOnWire(error)});
 		if (!this.#state.isEnding) {
+			for (const chunk of this.encodeReceipt(this.record?.receipt)) this.nc.publish(this.subject, chunk);
 			if (error) publishError(this.nc, this.subject, error);
 			this.nc.publish(this.subject);
 		}
@@ -89,11 +134,16 @@ export class Reply {
 		this.markEnded(error);
 	}
 
-	/** For when the terminator has been sent by other means. */
+	/** For when the terminator is sent by other means. */
 	markEnded(error?: RequestRejectedError): void {
 		this.error = error;
 		clearInterval(this.#keepAlive);
-		this.#over.abort(error);
+		this.#stopped.abort(error);
+		this.#ended.abort(error);
+	}
+
+	#publishIfUp(chunks: readonly Uint8Array[]): void {
+		if (this.#state.canSend) for (const chunk of chunks) this.nc.publish(this.subject, chunk);
 	}
 
 	async #confirm(): Promise<void> {
@@ -107,16 +157,16 @@ export class Reply {
 	}
 
 	#reconnected(): Promise<void> {
-		if (this.signal.aborted || this.nc.isClosed()) return Promise.resolve();
+		if (this.ended.aborted || this.nc.isClosed()) return Promise.resolve();
 		return new Promise(resolve => {
 			const finish = (): void => {
 				stop();
-				this.signal.removeEventListener('abort', finish);
+				this.ended.removeEventListener('abort', finish);
 				resolve();
 			};
 
 			const stop = this.#state.on(({type}) => (type === 'up' || type === 'closed') && finish());
-			this.signal.addEventListener('abort', finish);
+			this.ended.addEventListener('abort', finish);
 		});
 	}
 }

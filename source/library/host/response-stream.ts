@@ -1,26 +1,34 @@
-import {randomUUID} from 'node:crypto';
 import {type Delivery, deliver, maxPayloadOf} from '../connection/delivery.js';
-import {listen, type Message, newInbox} from '../connection/messages.js';
+import {disconnected} from '../connection/messages.js';
+import {ConnectionState} from '../connection/state.js';
 import type {Sender} from '../identity/gate.js';
-import {encodeQuery, encodeResponse, encodeStatus} from '../protocol/chunks.js';
-import {maxTimerMs} from '../protocol/durations.js';
-import {type Attachment, decodeEnvelope, type Envelope} from '../protocol/envelope.js';
+import type {Decision, Receipt} from '../identity/receipt.js';
+import {encodeExtension, encodeStatus} from '../protocol/chunks.js';
+import type {Attachment, Envelope} from '../protocol/envelope.js';
+import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
+import {type AskOptions, ask, type CallerCheck} from './ask.js';
+import type {FinishedReply, Output} from './call-record.js';
 import type {Reply} from './reply.js';
 
 export type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
 
-export type AskOptions = {
-	/** 5 minutes by default. */
-	readonly timeoutMs?: number;
-	readonly attachments?: readonly Attachment[];
+export type DecideOptions = {
+	/** Follows the reply's "yes" or "no". */
+	readonly note?: string;
+	/** Runs once the decision is signed and before it is sent, to store it. If it throws, nothing is decided. */
+	readonly onSigned?: (reply: FinishedReply) => void;
 };
 
 /** What a handler replies through. The stream ends when the handler returns or throws. */
 export type ResponseStream = {
 	readonly sender: Sender;
-	/** Aborted once the stream is over, which before the handler returns means `stop()` or `promptTimeoutMs`. */
+	/** Aborted by a cancel, with a `CancelledError`, and once the stream is over, as on `stop()` or `promptTimeoutMs`. */
 	readonly signal: AbortSignal;
+	/** Whether the caller wants `decide()`. */
+	readonly asksForDecision: boolean;
+	/** The latest that was signed for this reply. */
+	readonly receipt?: Receipt;
 	/** Sends part of the reply. Text of any length is split to fit. */
 	send(content: Content): Promise<void>;
 	status(text: string): Promise<void>;
@@ -33,61 +41,88 @@ export type ResponseStream = {
 	 * With `isFinal`, a result of `sent` ends the stream, and any other leaves it open for another try.
 	 */
 	deliver(content: Content, options?: {readonly isFinal?: boolean}): Promise<Delivery>;
+	/**
+	 * Signs a decision, and ends the stream with it. It stands even if it is not delivered, since a caller that asks again
+	 * gets the same. Rejects, with nothing decided, during an outage or without a signing key.
+	 */
+	decide(decision: Decision, options?: DecideOptions): Promise<Delivery>;
 };
 
-function ask(reply: Reply, prompt: string, {timeoutMs = 300_000, attachments = []}: AskOptions): Promise<Message> {
-	const {nc, signal} = reply;
-	return new Promise((resolve, reject) => {
-		signal.throwIfAborted();
-		const replySubject = newInbox(nc);
-		const chunk = encodeQuery({id: randomUUID(), replySubject, prompt, attachments}, maxPayloadOf(nc));
-		const settle = (result: Message | Error): void => {
-			// Unsubscribing is what tells a late answerer that nobody waits.
-			stop();
-			clearTimeout(timer);
-			signal.removeEventListener('abort', onAbort);
-			if (result instanceof Error) reject(result);
-			else resolve(result);
-		};
+const terminator = new Uint8Array();
 
-		const stop = listen(nc, replySubject, settle, settle);
-		const expire = (): void => settle(new Failure('incomplete', `No answer within ${timeoutMs / 1000} s.`));
-		const timer = setTimeout(expire, Math.min(timeoutMs, maxTimerMs));
-		const onAbort = (): void => settle(signal.reason);
-		signal.addEventListener('abort', onAbort);
-		reply.write([chunk], {isOutput: false}).catch(settle);
-	});
-}
+const toOutput = (content: Content): Output =>
+	typeof content === 'string'
+		? {text: content, attachments: []}
+		: {text: content.text ?? '', attachments: content.attachments ?? []};
 
-export function createResponseStream(reply: Reply, sender: Sender): ResponseStream {
-	const {nc, subject, signal} = reply;
-	const encode = (content: Content): Uint8Array[] => {
-		const {text = '', attachments = []} = typeof content === 'string' ? {text: content} : content;
-		return encodeResponse(text, attachments, maxPayloadOf(nc));
-	};
+export const decisionText = (decision: Decision, note = ''): string =>
+	`${decision === 'approve' ? 'yes' : 'no'}${note && `: ${note}`}`;
 
-	async function deliverAll(chunks: readonly Uint8Array[]): Promise<Delivery> {
-		if (signal.aborted) return 'not delivered';
-		const results = await Promise.all(chunks.map(chunk => deliver(nc, subject, chunk)));
+type Request = {readonly envelope: Envelope; readonly sender: Sender; readonly isFromCaller: CallerCheck};
+
+export function createResponseStream(reply: Reply, {envelope, sender, isFromCaller}: Request): ResponseStream {
+	const {nc, signal, record} = reply;
+	/** Output went out unconfirmed, and is not counted as sent. The caller may have it all the same. */
+	let isInDoubt = false;
+
+	async function publishAll(chunks: readonly Uint8Array[]): Promise<Delivery> {
+		const results = await Promise.all(chunks.map(chunk => deliver(nc, reply.subject, chunk)));
 		// Only the first can tell, since a caller stops listening as soon as it has the terminator.
 		if (results[0] === 'not delivered') return 'not delivered';
 		return results.includes('unconfirmed') ? 'unconfirmed' : 'sent';
 	}
 
+	async function deliverOutput(output: Output, isFinal: boolean): Promise<Delivery> {
+		if (signal.aborted) return 'not delivered';
+		// After a loss the terminator is left to `end`, which puts an error before it.
+		const isWhole = isFinal && !reply.mayHaveLostOutput;
+		const receipt = isWhole ? record?.sign({last: output}) : undefined;
+		const soFar = isInDoubt && record && !reply.mayHaveLostOutput ? {reply: record.digest.hashes.reply} : undefined;
+		const delivery = await publishAll([
+			...(soFar ? [encodeExtension('checkpoint', soFar, maxPayloadOf(nc))] : []),
+			...reply.encode(output),
+			...(isWhole ? [...reply.encodeReceipt(receipt), terminator] : []),
+		]);
+		if (record && delivery !== 'not delivered') record.receipt = receipt;
+		isInDoubt ||= delivery === 'unconfirmed';
+		if (delivery !== 'sent') return delivery;
+		record?.add(output);
+		if (isWhole) reply.markEnded();
+		else if (isFinal) await reply.end();
+		return delivery;
+	}
+
+	async function decide(decision: Decision, {note, onSigned}: DecideOptions = {}): Promise<Delivery> {
+		if (!asksForDecision(envelope)) throw new Failure('invalid', 'This request does not ask for a decision.');
+		if (signal.aborted) throw new Failure('invalid', 'This request is over, so nothing was decided.');
+		if (!ConnectionState.of(nc).canSend) throw disconnected();
+		const last = toOutput(decisionText(decision, note));
+		const receipt = record?.sign({last, decision});
+		if (!record || !receipt)
+			throw new Failure('invalid', 'A decision counts only if it is signed, and there is no signing key.');
+		onSigned?.({...(record.with(last) ?? last), receipt});
+		record.add(last);
+		record.receipt = receipt;
+		const delivery = publishAll([...reply.encode(last), ...reply.encodeReceipt(receipt), terminator]);
+		reply.markEnded();
+		return delivery.catch(() => 'not delivered');
+	}
+
 	return {
 		sender,
 		signal,
-		send: async content => reply.write(encode(content)),
-		status: async text => reply.write([encodeStatus(text, maxPayloadOf(nc))]),
-		ask: async (question, options = {}) => decodeEnvelope((await ask(reply, question, options)).data),
-		probe: () => deliverAll([reply.ack]),
-		async deliver(content, {isFinal = false} = {}) {
-			// After a loss the terminator is left to `end`, which puts an error before it.
-			const isWhole = isFinal && !reply.mayHaveLostOutput;
-			const delivery = await deliverAll([...encode(content), ...(isWhole ? [new Uint8Array()] : [])]);
-			if (delivery === 'sent' && isWhole) reply.markEnded();
-			else if (delivery === 'sent' && isFinal) await reply.end();
-			return delivery;
+		asksForDecision: asksForDecision(envelope),
+		get receipt() {
+			return record?.receipt;
 		},
+		async send(content) {
+			const output = toOutput(content);
+			return reply.write(reply.encode(output), {output});
+		},
+		status: async text => reply.write([encodeStatus(text, maxPayloadOf(nc))]),
+		ask: (question, options = {}) => ask(reply, isFromCaller, question, options),
+		probe: async () => (reply.ended.aborted ? 'not delivered' : publishAll([reply.ack])),
+		deliver: async (content, {isFinal = false} = {}) => deliverOutput(toOutput(content), isFinal),
+		decide,
 	};
 }

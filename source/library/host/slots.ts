@@ -10,8 +10,8 @@ export class Slots {
 		private readonly maxWaiting: number,
 	) {}
 
-	/** Throws at once if the queue is full. Aborting `signal` gives up the slot, or the place in the queue. */
-	take(signal: AbortSignal): Promise<void> {
+	/** Throws at once if the queue is full. `signal` gives up a place in the queue, and `ended` a slot. */
+	take(signal: AbortSignal, ended: AbortSignal): Promise<void> {
 		signal.throwIfAborted();
 		const isFree = this.#running < this.maxRunning;
 		if (!isFree && this.#waiting.size >= this.maxWaiting) {
@@ -22,15 +22,17 @@ export class Slots {
 			const start = (): void => {
 				this.#waiting.delete(start);
 				this.#running++;
+				ended.addEventListener('abort', release);
 				resolve();
 			};
 
-			signal.addEventListener('abort', () => {
-				if (this.#waiting.delete(start)) return reject(signal.reason);
+			const release = (): void => {
 				this.#running--;
 				const [next] = this.#waiting;
 				next?.();
-			});
+			};
+
+			signal.addEventListener('abort', () => this.#waiting.delete(start) && reject(signal.reason));
 			if (isFree) start();
 			else this.#waiting.add(start);
 		});

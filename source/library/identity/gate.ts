@@ -78,8 +78,18 @@ export class SenderGate {
 		}
 	}
 
+	/** For an answer or a cancel. No export rewrites an inbox, so its subject must be signed as it is. */
+	isSignedBy(user: string, message: Arrival): boolean {
+		try {
+			const sender = this.#identify(message, {replayWindowMs: this.#options.replayWindowMs});
+			return sender.trust === 'verified' && sender.id.user === user;
+		} catch {
+			return false;
+		}
+	}
+
 	/** Synchronous, so that two copies of a request cannot both find their nonce unseen. */
-	#identify(request: Arrival): Sender {
+	#identify(request: Arrival, options = this.#options): Sender {
 		const headers = headersOf(request);
 		const header = readSenderHeader(headers);
 		if (!header) return unsigned();
@@ -87,7 +97,7 @@ export class SenderGate {
 		const id = {account, user};
 		if (!proof) return {trust: 'claimed', id, name, resolve: nobody};
 
-		const {replayWindowMs = 30_000, accountTokenPosition, operatorAttested} = this.#options;
+		const {replayWindowMs = 30_000, accountTokenPosition, operatorAttested} = options;
 		const now = Date.now();
 		const signedAt = Date.parse(proof.ts);
 		const stamp = operatorAttested ? compareStamp(headers, id) : 'absent';

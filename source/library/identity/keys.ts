@@ -56,7 +56,10 @@ function publicKeyOf(user: string): KeyObject | undefined {
 	return key;
 }
 
-export function verifyText(user: string, text: string, signature: string): boolean {
-	const key = isSignature(signature) ? publicKeyOf(user) : undefined;
-	return key !== undefined && verify(null, toBytes(text), key, Buffer.from(signature, 'base64url'));
+export function verifyBytes(user: string, bytes: Uint8Array, signature: Uint8Array): boolean {
+	const key = publicKeyOf(user);
+	return key !== undefined && verify(null, bytes, key, signature);
 }
+
+export const verifyText = (user: string, text: string, signature: string): boolean =>
+	isSignature(signature) && verifyBytes(user, toBytes(text), Buffer.from(signature, 'base64url'));

@@ -16,6 +16,8 @@ export type PromptEndpoint = {
 	readonly maxPayload?: number;
 	readonly attachmentsOk: boolean;
 	readonly minSenderTrust: 'any' | 'signed';
+	/** Such as `cancel` and `receipt`. It is a hint, and proves nothing. */
+	readonly extensions: readonly string[];
 };
 
 /** What one instance says about itself in discovery (§3). All of its text is untrusted. */
@@ -33,6 +35,7 @@ export type Agent = AddressParts & {
 
 const maxRecordBytes = 64 * 1024;
 const noMetadata: Metadata = {};
+const noExtensions: readonly string[] = [];
 
 const text = (value: unknown): string => (typeof value === 'string' ? value : '');
 
@@ -57,6 +60,11 @@ const toPromptEndpoint = ({subject, metadata}: Endpoint): PromptEndpoint => ({
 	maxPayload: parseSize(metadata.max_payload ?? ''),
 	attachmentsOk: metadata.attachments_ok !== 'false',
 	minSenderTrust: (metadata.min_sender_trust ?? 'any') === 'any' ? 'any' : 'signed',
+	extensions:
+		metadata.extensions
+			?.split(',')
+			.map(name => name.trim())
+			.filter(Boolean) ?? noExtensions,
 });
 
 function nameOf(subject: string, session: string | undefined): string {

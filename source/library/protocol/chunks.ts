@@ -1,5 +1,5 @@
 import {type Attachment, decodeAttachment, encodeAttachments} from './envelope.js';
-import {AgentError, Failure, type RequestRejectedError} from './failure.js';
+import {AgentError, type ErrorCode, Failure, type RequestRejectedError} from './failure.js';
 import {isObject, parseObject, toBytes} from './json.js';
 import {describeSize} from './sizes.js';
 
@@ -13,6 +13,10 @@ export type Chunk =
 	| {readonly type: 'status'; readonly status: string}
 	| ({readonly type: 'response'; readonly text: string} & Files)
 	| ({readonly type: 'query'; readonly id: string; readonly replySubject: string; readonly prompt: string} & Files)
+	| {readonly type: 'control'; readonly subject: string}
+	| {readonly type: 'receipt'; readonly envelope: unknown}
+	/** After output that may have been lost: the hash of the text that the host takes the caller to have. */
+	| {readonly type: 'checkpoint'; readonly reply: string}
 	| {readonly type: 'error'; readonly error: AgentError}
 	| {readonly type: 'end' | 'unknown' | 'malformed'};
 
@@ -56,7 +60,11 @@ export function decodeChunk(message: Received): Chunk {
 			const replySubject = textOr(data.reply_subject, '');
 			return {type, id: textOr(data.id, ''), replySubject, prompt: data.prompt, ...decodeFiles(data.attachments)};
 		}
-	} else if (typeof type === 'string') return {type: 'unknown'};
+	} else if (type === 'receipt') return {type, envelope: data};
+	else if (type === 'control' && isObject(data) && typeof data.subject === 'string')
+		return {type, subject: data.subject};
+	else if (type === 'checkpoint' && isObject(data) && typeof data.reply === 'string') return {type, reply: data.reply};
+	else if (typeof type === 'string') return {type: 'unknown'};
 	return {type: 'malformed'};
 }
 
@@ -68,6 +76,12 @@ function encode(type: string, data: unknown, maxBytes: number): Uint8Array {
 }
 
 export const encodeStatus = (status: string, maxBytes: number): Uint8Array => encode('status', status, maxBytes);
+
+export const encodeExtension = (
+	type: 'control' | 'receipt' | 'checkpoint',
+	data: object,
+	maxBytes: number,
+): Uint8Array => encode(type, data, maxBytes);
 
 export function encodeQuery(
 	query: {id: string; replySubject: string; prompt: string; attachments: readonly Attachment[]},
@@ -103,13 +117,16 @@ const errorNames = {
 	500: 'internal_error',
 };
 
+/** Plain JavaScript can pass any code, and an agent may use only these. */
+export const codeOnWire = ({code}: RequestRejectedError): ErrorCode => (Object.hasOwn(errorNames, code) ? code : 500);
+
 /** An error message (§9). The header holds one short line, and the body the whole text if there is room. */
 export function encodeError(
-	{code: given, message, details}: RequestRejectedError,
+	error: RequestRejectedError,
 	maxBytes: number,
 ): {headers: Record<string, string>; data: Uint8Array} {
-	// Plain JavaScript can pass any code, and an agent may use only these.
-	const code = Object.hasOwn(errorNames, given) ? given : 500;
+	const {message, details} = error;
+	const code = codeOnWire(error);
 	const headerRoom = 80;
 	const maxLength = Math.max(0, Math.min(200, Math.floor((maxBytes - headerRoom) / 3)));
 	const line =
@@ -118,7 +135,9 @@ export function encodeError(
 			.toWellFormed()
 			.replace(/[\s\p{Cc}]+/gu, ' ')
 			.trim() || errorNames[code];
-	const body = toBytes(JSON.stringify({error: errorNames[code], ...details, message}));
+	const body = toBytes(
+		JSON.stringify({error: errorNames[code], ...details, ...(message !== details.error && {message})}),
+	);
 	const fits = headerRoom + Buffer.byteLength(line) + body.length <= maxBytes;
 	return {headers: {[codeHeader]: String(code), [descriptionHeader]: line}, data: fits ? body : new Uint8Array()};
 }

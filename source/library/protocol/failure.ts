@@ -11,8 +11,10 @@ export type FailureKind = 'agent' | 'invalid' | 'unreachable' | 'incomplete';
  * - `no server`: nothing at the address speaks NATS. `login`: the server refused the login.
  * - `disconnected`: the connection is down, so nothing was sent. `denied`: the server refused a subject.
  * - `no responders`: nobody listens on the agent's subject. `stopped`: we stopped listening.
+ * - `cancelled`: the agent confirmed a cancel. `not whole`: the agent's own account of its reply is not what arrived.
  */
-export type FailureReason = 'no server' | 'login' | 'disconnected' | 'denied' | 'no responders' | 'stopped';
+export type FailureReason =
+	'no server' | 'login' | 'disconnected' | 'denied' | 'no responders' | 'stopped' | 'cancelled' | 'not whole';
 
 /** An expected failure. Its message is written for a person, names the remedy and holds no secret. */
 export class Failure extends Error {
@@ -37,7 +39,11 @@ export class AgentError extends Failure {
 		/** The error's JSON body, with extras such as `retry_after_s`. */
 		readonly details: Readonly<Record<string, unknown>> = {},
 	) {
-		super('agent', `error ${code}: ${description}`);
+		super(
+			'agent',
+			`error ${code}: ${description}`,
+			code === 409 && details.error === 'cancelled' ? 'cancelled' : undefined,
+		);
 	}
 }
 

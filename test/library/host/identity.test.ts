@@ -78,7 +78,9 @@ test.concurrent('a prompt is verified on arrival, before it queues, and only onc
 });
 
 test.concurrent('the header counts toward max_payload, to the byte, on both sides', async () => {
-	const {nc, agent, bob} = await withKeys({maxPayload: 1024});
+	const {nc, agent: found, bob} = await withKeys({maxPayload: 1024});
+	// With no extension to opt in to, the text travels bare.
+	const agent = {...found, prompt: {...found.prompt, extensions: []}};
 	const sign = (text: string) =>
 		signSender({signer: bob.signer, account: 'ACME'}, {sub: promptSubject, payload: Buffer.from(text)});
 	const fits = 'x'.repeat(1024 - headerBlockBytes(sign('')));

@@ -32,7 +32,7 @@ test.concurrent('the registration follows the protocol, whose keys win over extr
 	const extraEndpoints = [{...endpoint, queue: 'tools', metadata: {a: 'b'}}];
 	const {agent} = await withHost({subjectToken: 'e', session: 's', extraMetadata, extraEndpoints});
 	expect(agent.metadata).toEqual({team: 'ops', agent: 'echo', owner: 'me', session: 's', protocol_version: '0.3'});
-	const metadata = {max_payload: '1MB', attachments_ok: 'true', min_sender_trust: 'any'};
+	const metadata = {max_payload: '1MB', attachments_ok: 'true', min_sender_trust: 'any', extensions: 'cancel'};
 	expect(agent.endpoints).toEqual([
 		{name: 'prompt', subject: 'agents.prompt.e.me.main', queueGroup: 'agents', metadata},
 		{name: 'status', subject: 'agents.status.e.me.main', queueGroup: 'agents', metadata: {}},

@@ -1,0 +1,52 @@
+import {randomUUID} from 'node:crypto';
+import {maxPayloadOf} from '../connection/delivery.js';
+import {listen, type Message, newInbox} from '../connection/messages.js';
+import {encodeQuery} from '../protocol/chunks.js';
+import {maxTimerMs} from '../protocol/durations.js';
+import {type Attachment, decodeEnvelope, type Envelope} from '../protocol/envelope.js';
+import {Failure} from '../protocol/failure.js';
+import type {Reply} from './reply.js';
+
+export type AskOptions = {
+	/** 5 minutes by default. */
+	readonly timeoutMs?: number;
+	readonly attachments?: readonly Attachment[];
+};
+
+/** Whether an answer or a cancel is the caller's own. */
+export type CallerCheck = (message: Message) => boolean;
+
+export function ask(reply: Reply, isFromCaller: CallerCheck, prompt: string, options: AskOptions): Promise<Envelope> {
+	const {nc, signal} = reply;
+	const {timeoutMs = 300_000, attachments = []} = options;
+	return new Promise((resolve, reject) => {
+		signal.throwIfAborted();
+		const replySubject = newInbox(nc);
+		const chunk = encodeQuery({id: randomUUID(), replySubject, prompt, attachments}, maxPayloadOf(nc));
+		const noteAnswer = reply.record?.digest.ask(prompt);
+		const settle = (result: Message | Error): void => {
+			// Unsubscribing is what tells a late answerer that nobody waits.
+			stop();
+			clearTimeout(timer);
+			reply.standing.delete(chunk);
+			signal.removeEventListener('abort', onAbort);
+			try {
+				if (result instanceof Error) throw result;
+				const answer = decodeEnvelope(result.data);
+				noteAnswer?.(answer.prompt);
+				resolve(answer);
+			} catch (error) {
+				reject(error);
+			}
+		};
+
+		const stop = listen(nc, replySubject, message => isFromCaller(message) && settle(message), settle);
+		const expire = (): void => settle(new Failure('incomplete', `No answer within ${timeoutMs / 1000} s.`));
+		const timer = setTimeout(expire, Math.min(timeoutMs, maxTimerMs));
+		const onAbort = (): void => settle(signal.reason);
+		signal.addEventListener('abort', onAbort);
+		reply.standing.add(chunk);
+		// A lost question leaves the reply whole.
+		reply.write([chunk], {isVital: false}).catch(settle);
+	});
+}

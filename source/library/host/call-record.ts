@@ -1,0 +1,62 @@
+import type {Signer} from '../identity/keys.js';
+import {type Decision, type Receipt, signReceipt} from '../identity/receipt.js';
+import {ReplyDigest} from '../identity/reply-digest.js';
+import {timestamp} from '../identity/sender-header.js';
+import type {Attachment} from '../protocol/envelope.js';
+
+/** A reply longer than this is not kept, so a request that repeats it is refused. */
+const maxKeptBytes = 1024 * 1024;
+
+export type Output = {readonly text: string; readonly attachments: readonly Attachment[]};
+
+/** A reply that is over, to give again to a request that repeats. */
+export type FinishedReply = Output & {readonly receipt?: Receipt};
+
+/** Which request this is. Two with the same `request` and `from` are one, sent twice. */
+export type RequestId = {
+	/** The SHA-256 of its payload. */
+	readonly request: string;
+	/** The key of its verified sender. */
+	readonly from: string | null;
+};
+
+export const sizeOf = ({text, attachments}: Output): number =>
+	attachments.reduce((sum, {content}) => sum + content.length, text.length);
+
+/** A host's own account of its reply to a request with a call ID. */
+export class CallRecord {
+	readonly digest = new ReplyDigest();
+	/** The reply so far, until it grows too long to keep. */
+	output?: Output = {text: '', attachments: []};
+	receipt?: Receipt;
+
+	constructor(
+		readonly id: RequestId,
+		private readonly subject: string,
+		private readonly signer?: Signer,
+	) {}
+
+	add(more: Output): void {
+		this.digest.add(more.text, more.attachments);
+		const joined = this.with(more);
+		this.output = joined && sizeOf(joined) <= maxKeptBytes ? joined : undefined;
+	}
+
+	with({text, attachments}: Output): Output | undefined {
+		const {output} = this;
+		return (
+			output && {
+				text: output.text + text,
+				attachments: attachments.length > 0 ? [...output.attachments, ...attachments] : output.attachments,
+			}
+		);
+	}
+
+	/** Signs for the reply so far and `last`. Nothing without a key. */
+	sign({last, error, decision}: {last?: Output; error?: number; decision?: Decision}): Receipt | undefined {
+		if (!this.signer) return undefined;
+		const {hashes} = last ? this.digest.copy().add(last.text, last.attachments) : this.digest;
+		const outcome = {decision: decision ?? null, error: error ?? null};
+		return signReceipt(this.signer, {...this.id, ...hashes, ...outcome, subject: this.subject, at: timestamp()});
+	}
+}

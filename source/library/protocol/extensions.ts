@@ -1,0 +1,36 @@
+// Cancel and receipts are ours, beyond protocol 0.3. A host uses them only for a request that has a `call_id`.
+import {randomBytes} from 'node:crypto';
+import type {Envelope} from './envelope.js';
+import {RequestRejectedError} from './failure.js';
+import {parseObject, toBytes} from './json.js';
+
+const maxReasonLength = 1000;
+
+export const newCallId = (): string => randomBytes(16).toString('hex');
+
+export const isCallId = (value: unknown): value is string => typeof value === 'string' && /^[\w-]{22,64}$/.test(value);
+
+export const hasCallId = ({extras}: Envelope): boolean => isCallId(extras.call_id);
+
+/** Whether a request asks for a decision: approve or reject. */
+export const asksForDecision = (envelope: Envelope): boolean => hasCallId(envelope) && envelope.extras.confirm === true;
+
+export const encodeCancel = (reason: string): Uint8Array =>
+	toBytes(JSON.stringify({type: 'cancel', reason: reason.slice(0, maxReasonLength)}));
+
+/** The reason, or nothing if the message is no cancel. */
+export function decodeCancel(payload: Uint8Array): string | undefined {
+	const {type, reason} = parseObject(payload) ?? {};
+	if (type !== 'cancel') return undefined;
+	return typeof reason === 'string' ? reason.slice(0, maxReasonLength) : '';
+}
+
+/** What a handler's `signal` is aborted with when its caller cancels. */
+export class CancelledError extends RequestRejectedError {
+	override readonly name = 'CancelledError';
+
+	/** `reason` is the caller's text, so treat it as untrusted. */
+	constructor(readonly reason: string) {
+		super(409, 'cancelled', {error: 'cancelled'});
+	}
+}
