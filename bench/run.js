@@ -3,6 +3,7 @@ import {parseArgs} from 'node:util';
 import {printHeading, printRow, printSummary} from './harness/report.js';
 import {closeEverything, scoped} from './harness/scope.js';
 import {openWorkspace} from './harness/workspace.js';
+import {confirm} from './measures/confirm.js';
 import {growth} from './measures/growth.js';
 import {lastChunk} from './measures/last-chunk.js';
 import {library} from './measures/library.js';
@@ -12,7 +13,7 @@ import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
 
-const measures = {prompt, start, stream, 'last-chunk': lastChunk, growth, idle, memory, library, soak};
+const measures = {prompt, confirm, start, stream, 'last-chunk': lastChunk, growth, idle, memory, library, soak};
 const allNames = Object.keys(measures);
 
 function readArguments() {

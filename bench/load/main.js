@@ -1,5 +1,6 @@
 // The load process: a fleet, one of whose agents takes prompts.
 import {connect} from '@nats-io/transport-node';
+import {startApprover} from './approver.js';
 import {Author} from './author.js';
 import {Fleet} from './fleet.js';
 import {serve} from './serve.js';
@@ -16,6 +17,7 @@ serve({
 		return fleet.target.address;
 	},
 	ready() {},
+	approver: () => startApprover(author.nc),
 	churn: rates => fleet.churn(rates),
 	nextPrompt: () => author.nextPrompt(),
 	write: pace => author.write(pace),

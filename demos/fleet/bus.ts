@@ -4,6 +4,7 @@ import {newUserSeed} from '../../source/library/identity/keys.js';
 
 export type PrivateBus = {
 	loginOf(name: string): ConnectOptions;
+	keyOf(name: string): string;
 	stop(): Promise<void>;
 };
 
@@ -21,6 +22,7 @@ export async function startPrivateBus(binary: string, names: readonly string[]):
 			// In place of process.env, so that none of the user's own settings apply.
 			env: {NATS_SEED: seeds.get(name)},
 		}),
+		keyOf: name => signerFromSeed(seeds.get(name) ?? '').user,
 		stop: server.stop,
 	};
 }

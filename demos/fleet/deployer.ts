@@ -1,5 +1,4 @@
 import {type Agent, AgentError, type Connection, discover, prompt} from 'agent-console';
-import {isYes, readReply} from '../lib/answers.js';
 import {type Script, type ScriptContext, scriptedService, typeOut} from './script.js';
 
 async function waitForPerson(context: ScriptContext, nc: Connection): Promise<Agent> {
@@ -12,12 +11,16 @@ async function waitForPerson(context: ScriptContext, nc: Connection): Promise<Ag
 
 /** Asks about one release, and says what came of it. The connection has a key, so the question is signed. */
 async function askAbout(release: number, context: ScriptContext, nc: Connection): Promise<string> {
-	const question = `May I deploy release ${release}? This is only pretend. Reply yes to allow it; anything else denies.`;
+	const question = `May I deploy release ${release}? This is only pretend.`;
 	try {
 		const person = await waitForPerson(context, nc);
-		const answer = await readReply(await prompt(nc, person, question), context.signal);
-		const result = isYes(answer) ? 'I pretended to deploy' : 'That is not a yes, so I held back';
-		return `You replied ${JSON.stringify(answer)}. ${result} release ${release}.`;
+		const reply = await prompt(nc, person, question, {confirm: true});
+		await reply.text();
+		const {by, decision} = reply.receipt?.claims ?? {};
+		if (by !== context.approver || !decision)
+			return `Nobody I trust signed a decision, so I held back release ${release}.`;
+		const result = decision === 'approve' ? 'approval, so I pretended to deploy' : 'rejection, so I held back';
+		return `I checked your signed ${result} release ${release}.`;
 	} catch (error) {
 		const isDeclined = error instanceof AgentError && error.code === 403;
 		return `${isDeclined ? 'You declined' : 'No answer reached me'}, so I held back release ${release}.`;
@@ -38,7 +41,7 @@ export const deployer: Script = async context => {
 		nc,
 		agent: 'deployer',
 		name: 'release',
-		description: 'It sends a signed question to your inbox. Answer with Ctrl+O, then prompt it to hear what it did.',
+		description: 'It asks for your signed approval. Decide with Ctrl+O, then prompt it to hear what it did.',
 	});
 	service.onPrompt(async (_envelope, stream) => {
 		const heard = outcome;

@@ -13,6 +13,8 @@ export const fleetLogins = Object.keys(scripts);
 
 export type FleetOptions = {
 	loginOf(name: string): ConnectOptions;
+	/** The public key of the person whose decisions count. */
+	readonly approver: string;
 	/** Divides every pause in the scripts. */
 	readonly speed?: number;
 	/** Silent by default, since the console has the screen. */
@@ -20,13 +22,19 @@ export type FleetOptions = {
 };
 
 /** Starts every scripted agent in this process, and resolves once all are registered. */
-export async function startFleet({loginOf, speed = 1, onError}: FleetOptions): Promise<{stop(): Promise<void>}> {
+export async function startFleet({
+	loginOf,
+	approver,
+	speed = 1,
+	onError,
+}: FleetOptions): Promise<{stop(): Promise<void>}> {
 	const stopping = new AbortController();
 	const {signal} = stopping;
 	const connections = new Set<Connection>();
 
 	const contextFor = (name: string): ScriptContext => ({
 		signal,
+		approver,
 		pause: (ms, until = signal) => setTimeout(ms / speed, undefined, {signal: until}),
 		onError: error => signal.aborted || onError?.(error),
 		async connect() {

@@ -4,6 +4,8 @@ import {AgentService, type AgentServiceOptions, type Connection, type ResponseSt
 export type ScriptContext = {
 	/** Logs in with this agent's own key. The fleet closes the connection when it stops. */
 	connect(): Promise<Connection>;
+	/** The public key of the person whose decisions count. */
+	readonly approver: string;
 	/** Aborted when the fleet stops. */
 	readonly signal: AbortSignal;
 	/** Waits, and rejects if the signal aborts first. The default signal is the fleet's. */

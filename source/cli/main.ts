@@ -4,6 +4,7 @@ import {parseArguments} from './arguments/arguments.js';
 import {helpOf} from './arguments/help.js';
 import {commands} from './arguments/table.js';
 import {exitCodeOf} from './script/exit-codes.js';
+import {dieIfInterrupted} from './script/interrupts.js';
 import {flush, note, print, watchOutput} from './script/output.js';
 
 async function run(argv: readonly string[]): Promise<number> {
@@ -24,6 +25,7 @@ export async function main(argv: readonly string[]): Promise<number> {
 	watchOutput();
 	const code = await run(argv).catch(report);
 	const failure = await flush();
+	dieIfInterrupted();
 	if (!failure || code !== 0) return code;
 	const lateCode = report(failure);
 	await flush();

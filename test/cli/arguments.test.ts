@@ -6,6 +6,7 @@ import {spell} from '../../source/cli/arguments/flags.js';
 import {helpOf} from '../../source/cli/arguments/help.js';
 import {hostSettingsFrom} from '../../source/cli/arguments/host-flags.js';
 import {commands} from '../../source/cli/arguments/table.js';
+import {TrustedKeys} from '../../source/core/trust/trusted-keys.js';
 import {messageOf} from '../../source/library/protocol/failure.js';
 import {check} from '../support/property.js';
 import {newUser} from '../support/secure-servers.js';
@@ -136,7 +137,7 @@ test('a flag that commands share has one shape', () => {
 });
 
 describe('host settings', () => {
-	const settings = async (line: string, env = {}) => hostSettingsFrom(parse(line).flags, env);
+	const settings = async (line: string, env = {}) => hostSettingsFrom(parse(line).flags, env, new TrustedKeys());
 
 	test('come from flags, then from the most specific variable', async () => {
 		const {user} = newUser();
@@ -157,7 +158,7 @@ describe('host settings', () => {
 
 	test('are checked, and never quoted', async () => {
 		const {seed} = newUser();
-		const bad = ['--owner a.b', '--name a/b', `--name ${seed}`, `--allow ${seed}`, '--allow UABC', '--heartbeat 0.5'];
+		const bad = ['--owner a.b', '--name a/b', `--name ${seed}`, `--allow ${seed}`, '--allow #UABC', '--heartbeat 0.5'];
 		for (const line of [...bad, '--heartbeat 0', '--answer-within 9999999', '--min-sender-trust most']) {
 			const [flag = '', value = ''] = line.split(' ');
 			expect(await refusalOf(() => settings(line))).toContain(flag);

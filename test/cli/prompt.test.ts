@@ -131,7 +131,13 @@ test('--json ends with the outcome, whatever it is', async () => {
 	});
 	const deaf = await mockAgent(server, {name: 'deaf'});
 	await deaf.stopServing();
-	const lines = [['ok'], ['fail'], ['ok', '--expect=yes'], ['stall', '--idle-timeout=0.2'], ['ok', '--attach=.']];
+	const lines = [
+		['ok'],
+		['fail'],
+		['ok', '--expect=yes', '--unverified'],
+		['stall', '--idle-timeout=0.2'],
+		['ok', '--attach=.'],
+	];
 	const all = [...lines.map(args => [...prompt, ...args]), ['prompt', 'mock/alice/deaf', 'hi']];
 	const results = await Promise.all(all.map(args => cli.run([...args, '--json'])));
 	const ends = results.map(({stdout}) => jsonLines(stdout).at(-1));
@@ -162,9 +168,9 @@ test('a gate passes only on the whole reply, read or not', async () => {
 
 	const replies = [' Y|eS|\n |end', 'yes|  |, but no|end', 'end', 'yes|junk|end', 'no, and more'];
 	const [stalled, ungated, ...results] = await Promise.all([
-		unread('yes', '--expect=yes', '--idle-timeout=0.3'),
+		unread('yes', '--expect=yes', '--unverified', '--idle-timeout=0.3'),
 		unread('more to come'),
-		...replies.map(reply => unread(reply, '--expect=yes')),
+		...replies.map(reply => unread(reply, '--expect=yes', '--unverified')),
 	]);
 	expect([stalled, ...results].map(({code}) => code)).toEqual([4, 0, 1, 1, 4, 1]);
 	expect(ungated).toMatchObject({code: 0, stderr: ''});
@@ -187,7 +193,7 @@ test('a reply that crosses a disconnect is incomplete, even with its terminator'
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
 	const agent = await mockAgent(server, {onRequest: request => request.text('yes')});
-	const program = spawnCli([...prompt, 'hi', '--expect', 'yes', '-s', proxy.url]);
+	const program = spawnCli([...prompt, 'hi', '--expect', 'yes', '--unverified', '-s', proxy.url]);
 	await expect.poll(program.stdout).toBe('yes');
 	proxy.cut();
 	await expect.poll(program.stderr).toContain('broke here');

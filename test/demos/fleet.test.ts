@@ -13,7 +13,12 @@ async function start(speed = 20) {
 	const bus = await startPrivateBus(process.env.AGENT_CONSOLE_NATS_SERVER ?? '', ['person', ...fleetLogins]);
 	afterTest(bus.stop);
 	const errors: unknown[] = [];
-	const fleet = await startFleet({loginOf: bus.loginOf, speed, onError: error => errors.push(error)});
+	const fleet = await startFleet({
+		loginOf: bus.loginOf,
+		approver: bus.keyOf('person'),
+		speed,
+		onError: error => errors.push(error),
+	});
 	afterTest(async () => {
 		await fleet.stop();
 		expect(errors).toEqual([]);
@@ -68,21 +73,22 @@ test('the flaky worker dies and returns as a new instance', async () => {
 	await expect(nc.request(`$SRV.PING.agents.${first}`)).rejects.toThrow(/no responders/i);
 });
 
-test('the deployer signs its question, checks the reply and asks again', async () => {
+test('the deployer signs its question, checks the receipt and asks again', async () => {
 	const nc = await start();
-	const answers = ['yes', 'yes, later'];
+	const answers = ['approve', 'yes', 'reject'];
 	const trusts: string[] = [];
-	await host(nc, {agent: 'human', owner: 'you', name: 'demo'}, (_envelope, stream) => {
+	await host(nc, {agent: 'human', owner: 'you', name: 'demo', identity: nc.identity}, (_envelope, stream) => {
 		trusts.push(stream.sender.trust);
 		const answer = answers.shift();
 		if (!answer) throw new RequestRejectedError(403, 'declined');
-		return stream.send(answer);
+		return answer === 'yes' ? stream.send(answer) : stream.decide(answer);
 	});
 	const agent = await lookUpAddress(nc, 'deployer/scripted/release');
 	const news = async () => (await talk(nc, agent, 'news?')).text;
-	await expect.poll(news).toContain('You replied "yes". I pretended to deploy release 1.');
-	await expect.poll(news).toContain('That is not a yes, so I held back release 2.');
-	await expect.poll(news).toContain('You declined, so I held back release 3.');
+	await expect.poll(news).toContain('signed approval, so I pretended to deploy release 1.');
+	await expect.poll(news).toContain('Nobody I trust signed a decision, so I held back release 2.');
+	await expect.poll(news).toContain('signed rejection, so I held back release 3.');
+	await expect.poll(news).toContain('You declined, so I held back release 4.');
 	expect(trusts.slice(0, 3)).toEqual(['verified', 'verified', 'verified']);
 });
 

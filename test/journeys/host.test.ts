@@ -22,7 +22,7 @@ test('a person signs as a human agent, and answers a verified agent', async () =
 	const reply = (await prompt(nc, human, 'Deploy?', {identity: {...nc.identity, name: 'root/ops/boss'}})).text();
 	await ui.waitFor(/\? deployer\/ci\/prod +verified/);
 	ui.press('ctrl+o');
-	await ui.waitFor('official callers give up in');
+	await ui.waitFor('┃ Deploy?');
 	expect(ui.screen().split('root/ops/boss')).toHaveLength(2);
 	expect(ui.screen()).toContain('unproved name: "root/ops/boss"');
 	send(ui, 'yes');
@@ -37,7 +37,7 @@ test('prompt works as a gate between two real processes', async () => {
 	const server = await startServer();
 	const ui = await startHostingConsole(server);
 	const gate = text =>
-		runCli(['prompt', hostAddress, text, '--expect', 'yes', '--idle-timeout', '3', '-s', server.url]);
+		runCli(['prompt', hostAddress, text, '--expect', 'yes', '--unverified', '--idle-timeout', '3', '-s', server.url]);
 	const approved = gate('Deploy?');
 	// Longer than the caller's idle timeout, so only the keep-alives hold it.
 	await ui.waitFor(/unsigned 0:0[4-9]/);

@@ -1,11 +1,14 @@
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import {maskSeeds} from '../../core/text/secrets.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {readText} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
-import {isUserKey} from '../../library/identity/keys.js';
+import {type Signer, signerFromSeed} from '../../library/identity/keys.js';
 import {maxHeartbeatSeconds} from '../../library/protocol/durations.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {isToken} from '../../library/protocol/subjects.js';
 import {under, type Values} from './flags.js';
+import {listOf} from './trust-flags.js';
 import {secondsOf} from './values.js';
 
 export const hostFlags = under('Host mode', {
@@ -13,7 +16,8 @@ export const hostFlags = under('Host mode', {
 	name: {value: '<token>', help: "the name in your address (default: this machine's)"},
 	description: {value: '<text>', help: 'what callers see about you'},
 	minSenderTrust: {value: '<min>', help: 'any (default), or signed to refuse unsigned senders'},
-	allow: {value: '<user NKEY>', isRepeatable: true, help: 'accept only this verified key (repeatable)'},
+	allow: {value: '<who>', isRepeatable: true, help: 'accept only this trusted name or key (repeatable)'},
+	signingKey: {value: '<file>', help: "sign receipts with this seed, not the login's"},
 	heartbeat: {value: '<s>', help: 'seconds between heartbeats'},
 	answerWithin: {value: '<s>', help: 'fail a request unanswered this long (default 3600)'},
 });
@@ -40,18 +44,23 @@ function minSenderTrust(flags: Given, env: Env): HostSettings['minSenderTrust'] 
 	throw new Failure('invalid', `${source} must be "any" or "signed".`);
 }
 
-function allowedKey(key: string): string {
-	if (isUserKey(key)) return key;
-	const remedy = maskSeeds(key) === key ? 'Repeat the flag for each key.' : 'That was a seed, which must stay secret.';
-	throw new Failure('invalid', `--allow takes a user's public NKEY: 56 characters that start with U. ${remedy}`);
+function signingKey(flags: Given, env: Env): Signer | undefined {
+	const [source, file] = firstOf('--signing-key', flags.signingKey, ['AGENT_CONSOLE_SIGNING_KEY'], env);
+	const text = file && readText(file, 'signing key');
+	try {
+		return text === undefined ? undefined : signerFromSeed(text);
+	} catch (error) {
+		throw new Failure('invalid', `Cannot use the file that ${source} names. ${messageOf(error)}`);
+	}
 }
 
-export const hostSettingsFrom = (flags: Given, env: Env): HostSettings => ({
+export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys): HostSettings => ({
 	owner: addressPart('owner', flags, env),
 	name: addressPart('name', flags, env),
 	description: flags.description,
 	minSenderTrust: minSenderTrust(flags, env),
-	allow: (flags.allow ?? []).map(allowedKey),
+	allow: listOf(flags.allow, '--allow').flatMap(who => trusted.load().keysOf(who, '--allow')),
+	signingKey: signingKey(flags, env),
 	heartbeatSeconds: secondsOf(flags.heartbeat, '--heartbeat', {most: maxHeartbeatSeconds}),
 	answerWithinSeconds: secondsOf(flags.answerWithin, '--answer-within'),
 });

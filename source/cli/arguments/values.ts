@@ -25,3 +25,19 @@ export function needTerminal(): void {
 			'In a script or a pipe, use agent-console list, watch, prompt or whoami. See: agent-console --help',
 	);
 }
+
+const unitMs: Readonly<Record<string, number>> = {s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000};
+
+/** In milliseconds, from a text such as `90s`, `15m` or `1h30m`. */
+export function durationOf(value: string | undefined, flag: string, {mostDays = 24} = {}): number | undefined {
+	if (value === undefined) return undefined;
+	const parts = /^(?:\d+(?:\.\d+)?[smhd])+$/.test(value) ? [...value.matchAll(/([\d.]+)(\w)/g)] : [];
+	const ms = parts.reduce((sum, [, number, unit = '']) => sum + Number(number) * (unitMs[unit] ?? 0), 0);
+	if (ms > 0 && ms <= mostDays * 86_400_000) return ms;
+	throw new Failure('invalid', `${flag} must be a duration such as 90s, 15m, 2h or 2d, of at most ${mostDays} days.`);
+}
+
+export function countOf(value: string | undefined, flag: string): number | undefined {
+	if (value === undefined || /^[1-9]\d{0,8}$/.test(value)) return value === undefined ? undefined : Number(value);
+	throw new Failure('invalid', `${flag} must be a whole number from 1 up.`);
+}

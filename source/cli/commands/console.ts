@@ -1,13 +1,15 @@
-import {constants} from 'node:os';
 import {setFlagsFromString} from 'node:v8';
 import {Program} from '../../console/program.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
+import {exitCodeFor} from '../script/interrupts.js';
 
 export type ConsoleOptions = {
 	readonly connect: ConnectOptions;
 	readonly target?: string;
+	readonly trusted: TrustedKeys;
 	readonly keepsHistory: boolean;
 	readonly host: HostSettings;
 	readonly isHosting: boolean;
@@ -16,8 +18,6 @@ export type ConsoleOptions = {
 };
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-const codeFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
 export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
@@ -35,11 +35,11 @@ export async function runConsole({connect, isHosting, ...options}: ConsoleOption
 		...options,
 		settings,
 		onQuit: () => finish(0),
-		onHangUp: () => finish(codeFor('SIGHUP')),
+		onHangUp: () => finish(exitCodeFor('SIGHUP')),
 		// Started to be on call, it must not sit there looking as if it were.
 		onHostRefused: error => (isHosting && !program.app.hosting.hasRun ? fail(error) : program.app.notices.fail(error)),
 	});
-	const onSignal = (signal: NodeJS.Signals): void => finish(codeFor(signal));
+	const onSignal = (signal: NodeJS.Signals): void => finish(exitCodeFor(signal));
 	for (const signal of signals) process.on(signal, onSignal);
 	process.on('uncaughtException', fail);
 	try {

@@ -4,12 +4,15 @@ import {Call} from '../../core/calls/call.js';
 import {fileLimit, sendPrompt} from '../../core/calls/source.js';
 import {checkFilesFit, type FileToSend, inspectFile} from '../../core/files/attachments.js';
 import {prepareFolder} from '../../core/files/save.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {payloadLimit, promptEndpointOf} from '../../library/caller/request.js';
 import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
+import {newCallId} from '../../library/protocol/extensions.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
 import {note} from '../script/output.js';
 import {present} from './prompt/present.js';
+import {checkProof, keysForTarget} from './prompt/proof.js';
 import {Reporter} from './prompt/reporter.js';
 import {PromptInput} from './prompt/stdin.js';
 
@@ -22,11 +25,16 @@ export type PromptCommandOptions = ScriptOptions & {
 	readonly saveTo?: string;
 	readonly answer?: string;
 	readonly expect?: string;
+	readonly needsProof: boolean;
+	readonly from: readonly string[];
+	readonly trusted: TrustedKeys;
 	readonly idleTimeoutSeconds?: number;
 };
 
 type Job = PromptCommandOptions & {
 	readonly files: readonly FileToSend[];
+	/** Those of `from`. */
+	readonly keys: readonly string[];
 	readonly input: PromptInput;
 	readonly reporter: Reporter;
 };
@@ -44,9 +52,10 @@ async function findAgent(connection: BusConnection, target: string): Promise<Age
 
 async function converse(connection: BusConnection, job: Job): Promise<void> {
 	const {nc, tracker} = connection;
-	const {files, input, idleTimeoutSeconds} = job;
+	const {files, input, idleTimeoutSeconds, expect, needsProof, trusted} = job;
 	const agent = await findAgent(connection, job.target);
-	promptEndpointOf(agent);
+	const {extensions} = promptEndpointOf(agent);
+	const keys = !needsProof || job.keys.length > 0 ? job.keys : keysForTarget(trusted, agent, job.target);
 	if (!speaksOurVersion(agent.metadata)) note('This agent speaks another protocol version, so it may misbehave.');
 	if (files.length > 0) checkFilesFit(files, fileLimit(connection, agent));
 	if (job.saveTo !== undefined) prepareFolder(job.saveTo);
@@ -56,18 +65,24 @@ async function converse(connection: BusConnection, job: Job): Promise<void> {
 	const [instance] = tracker.at(agent.address);
 	if (instance) tracker.ping(instance).catch(() => {});
 	const idleTimeoutMs = idleTimeoutSeconds && idleTimeoutSeconds * 1000;
-	const call = new Call(await sendPrompt(connection, agent, {text, files}, {idleTimeoutMs}));
+	const callId = needsProof || extensions.length > 0 ? newCallId() : undefined;
+	// So that a person can see which word passes.
+	const extras = callId && expect !== undefined ? {expect} : undefined;
+	const call = new Call(await sendPrompt(connection, agent, {text, files}, {idleTimeoutMs, callId, extras}));
 	await present(call, job.reporter, {...job, isStdinUsed: input.isUsed});
+	if (needsProof) checkProof(call, keys, trusted);
 }
 
 export async function runPrompt(options: PromptCommandOptions): Promise<number> {
 	const reporter = new Reporter(options);
 	try {
 		const files = options.attach.map(inspectFile);
+		if (options.needsProof) options.trusted.load();
+		const keys = options.from.flatMap(who => options.trusted.keysOf(who, '--from'));
 		const input = new PromptInput(options);
 		await withConnection(options.connect, nc => {
 			const connection = track(nc);
-			return converse(connection, {...options, files, input, reporter}).finally(() => connection.tracker.stop());
+			return converse(connection, {...options, files, keys, input, reporter}).finally(() => connection.tracker.stop());
 		});
 	} catch (error) {
 		reporter.end(error);

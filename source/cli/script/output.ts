@@ -75,6 +75,13 @@ export function printJson(value: unknown): void {
 /** Says something on stderr, on a line of its own. */
 export const note = (text: string): void => show(process.stderr, `${safe(text)}\n`);
 
+/** On a terminal, shows one line that the next output replaces. */
+export function showStatus(text: string): void {
+	if (!process.stderr.isTTY) return;
+	// With wrapping off, a long line stays on one row.
+	process.stderr.write(`\r\x1b[K\x1b[?7l${text}\x1b[?7h`);
+}
+
 /** Shows where to type. Until `dropLabel`, `onCovered` hears of any output that comes after it. */
 export function showLabel(label: string, onCovered: () => void): void {
 	show(process.stderr, label, 'label');

@@ -2,6 +2,7 @@ import {count} from '../../core/text/words.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {detailsOf} from '../pages/details.js';
 import {logOf} from '../pages/log.js';
+import {senderDetails} from '../pages/sender.js';
 import type {App} from '../state/app.js';
 import {newEditor} from '../state/editor.js';
 import {type Fleet, orderNames} from '../state/fleet.js';
@@ -72,14 +73,15 @@ export const fleetActions: Action[] = [
 		run: ({app}) => app.focus.open(app.broadcast),
 	},
 	{
-		description: "show an agent's details",
-		bindings: [on('fleet', 'd'), on('transcript', 'd')],
+		description: "show an agent's or a sender's details",
+		bindings: [on(lists, 'd'), on('transcript', 'd')],
 		command: 'details',
 		hint: 'details',
-		unavailable: needsAgent,
-		run({app: {fleet, focus}}) {
-			const row = fleet.selected;
-			if (row) focus.overlay = page(row.label, () => detailsOf(row));
+		unavailable: context => !context.app.focus.requestThread && needsAgent(context),
+		run({app: {fleet, focus, trusted}}) {
+			const [row, thread] = [fleet.selected, focus.requestThread];
+			if (thread) focus.overlay = page(thread.title, () => senderDetails(thread.request, trusted));
+			else if (row) focus.overlay = page(row.label, () => detailsOf(row, trusted));
 		},
 	},
 	{

@@ -1,4 +1,6 @@
 import {count} from '../../core/text/words.js';
+import type {Decision} from '../../library/identity/receipt.js';
+import {Failure} from '../../library/protocol/failure.js';
 import type {Action, Context} from './action.js';
 
 const needsRequest = ({app}: Context): string | false =>
@@ -21,12 +23,24 @@ function toggleHosting({app}: Context): void {
 	}
 }
 
+const needsDecision = (context: Context): string | false =>
+	needsRequest(context) ||
+	(!context.app.focus.requestThread?.asksForDecision && 'This request asks for a reply, not a decision.');
+
+function decide({app, before}: Context, decision: Decision, note: string): Promise<void> | undefined {
+	// A held Enter would complete the command from a letter or two, and then run it.
+	if (performance.now() < (before.enterHeldUntil ?? 0))
+		throw new Failure('invalid', 'Nothing was decided yet. Press Enter again.');
+	return app.focus.requestThread?.decide(decision, note);
+}
+
 export const requestActions: Action[] = [
 	{
 		description: 'ask the caller a question',
 		command: 'ask',
 		argument: '<question>',
-		unavailable: needsRequest,
+		unavailable: context =>
+			needsRequest(context) || (context.app.focus.requestThread?.asksForDecision && 'A gate cannot answer questions.'),
 		run: ({app}, question) => app.focus.requestThread?.ask(question),
 	},
 	{
@@ -41,7 +55,26 @@ export const requestActions: Action[] = [
 		command: 'decline',
 		argument: '[reason]',
 		unavailable: needsRequest,
-		run: ({app}, reason) => app.focus.requestThread?.decline(reason),
+		run(context, reason) {
+			const {focus, hosting} = context.app;
+			// An error decides nothing, so the caller would only ask again.
+			if (focus.requestThread?.asksForDecision && hosting.signingKey) return decide(context, 'reject', reason);
+			return focus.requestThread?.decline(reason);
+		},
+	},
+	{
+		description: 'approve the request, and sign that',
+		command: 'approve',
+		argument: '[note]',
+		unavailable: needsDecision,
+		run: (context, note) => decide(context, 'approve', note),
+	},
+	{
+		description: 'reject the request, and sign that',
+		command: 'reject',
+		argument: '[reason]',
+		unavailable: needsDecision,
+		run: (context, reason) => decide(context, 'reject', reason),
 	},
 ];
 
@@ -54,6 +87,7 @@ export const hostingActions: Action[] = [
 		unavailable: ({app}) => !app.hosting.address && 'Host mode is off. Switch it on with /host.',
 		run({app}, note) {
 			app.hosting.awayNote = note;
+			app.hosting.announce();
 		},
 	},
 	{
@@ -62,6 +96,7 @@ export const hostingActions: Action[] = [
 		unavailable: ({app}) => app.hosting.awayNote === undefined && 'You are not away.',
 		run({app}) {
 			app.hosting.awayNote = undefined;
+			app.hosting.announce();
 		},
 	},
 	{

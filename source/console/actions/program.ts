@@ -22,7 +22,7 @@ function interrupt(context: Context): void {
 		if (overlay.onYes === context.shell.quit) overlay.onYes();
 	} else if (draft && !draft.isEmpty) draft.clear();
 	else if (card) focus.closeCard();
-	else if (thread?.isListening) thread.stopListening?.();
+	else if (thread?.isListening) thread.interrupt?.();
 	else quit(context);
 }
 
@@ -66,7 +66,7 @@ export const programActions: Action[] = [
 		},
 	},
 	{
-		description: 'clear the draft, else stop listening, else quit',
+		description: 'clear the draft, else cancel or stop listening, else quit',
 		bindings: [on([...panes, 'confirm'], 'ctrl+c')],
 		run: interrupt,
 	},

@@ -9,6 +9,7 @@ import {overlayActions} from './overlays.js';
 import {paletteActions} from './palette.js';
 import {helpActions, programActions} from './program.js';
 import {readingActions} from './reading.js';
+import {trustActions} from './trusting.js';
 
 /** Everything that a person can do. A key goes to the first action that applies, and the footer keeps this order. */
 export const actions: readonly Action[] = [
@@ -20,6 +21,7 @@ export const actions: readonly Action[] = [
 	...movingActions,
 	...readingActions,
 	...hostingActions,
+	...trustActions,
 	...controllerActions,
 	...paletteActions,
 	...overlayActions,

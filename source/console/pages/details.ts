@@ -1,6 +1,7 @@
 import {safeLine} from '../../core/text/safe.js';
 import {roughly} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Instance} from '../../library/caller/instance.js';
 import type {Agent, Metadata} from '../../library/protocol/agent.js';
 import {describeSize} from '../../library/protocol/sizes.js';
@@ -33,7 +34,8 @@ const pairs = (values: Readonly<Record<string, unknown>>): string =>
 const metadataFields = (metadata: Metadata): Block[] =>
 	Object.entries(metadata).map(([key, value]) => field(safeLine(key), safeLine(value, 2000)));
 
-function instanceField({agent, liveness, trust, beats, intervalMs, signsBeats, beatFault, extras}: Instance): Block {
+function instanceField(instance: Instance, trusted?: TrustedKeys): Block {
+	const {agent, liveness, trust, beats, intervalMs, signsBeats, beatFault, extras} = instance;
 	const lastBeat = beats.at(-1);
 	const beat = `beat ${roughly(performance.now() - (lastBeat ?? 0))} ago, every ${intervalMs / 1000} s`;
 	const summary = dotted(
@@ -43,7 +45,11 @@ function instanceField({agent, liveness, trust, beats, intervalMs, signsBeats, b
 		lastBeat !== undefined && (signsBeats ? 'beats verified' : 'beats unsigned'),
 		beatFault && style.yellow(`last beat discarded: ${beatFault.reason}`),
 	);
-	const lines = [summary, safeLine(agent.metadata.user_nkey ?? ''), pairs(extras)];
+	const keys = [agent.metadata.user_nkey, agent.metadata.signing_nkey].map(key => {
+		const name = trusted?.nameOf(key ?? '');
+		return dotted(safeLine(key ?? ''), name && `the key of ${name}`);
+	});
+	const lines = [summary, ...keys, pairs(extras)];
 	return field(safeLine(agent.instanceId), lines.filter(Boolean).join('\n'), 24);
 }
 
@@ -56,7 +62,7 @@ function limits({prompt}: Agent): string {
 	);
 }
 
-export function detailsOf(row: FleetRow): Block[] {
+export function detailsOf(row: FleetRow, trusted?: TrustedKeys): Block[] {
 	const {agent, trust, instances, warning, foreignVersion} = row;
 	if (!agent || !trust) return [field('state', `${row.liveness}: no instance of it is known on the bus.`)];
 	const protocol = foreignVersion && style.yellow(`${foreignVersion}, while this console speaks ${protocolVersion}`);
@@ -68,7 +74,7 @@ export function detailsOf(row: FleetRow): Block[] {
 		field('identity', trustMeanings[trust]),
 		...(warning ? [field('warning', style.red(warnings[warning]))] : []),
 		heading(`Instances (${instances.length})`),
-		...instances.slice(0, shownInstances).map(instanceField),
+		...instances.slice(0, shownInstances).map(instance => instanceField(instance, trusted)),
 		...(instances.length > shownInstances ? [field('', `and ${instances.length - shownInstances} more`)] : []),
 		heading('Endpoints'),
 		...agent.endpoints.map(({name, subject, queueGroup, metadata}) =>

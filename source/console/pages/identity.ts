@@ -13,7 +13,7 @@ function signing({bus: {signing}}: App): string {
 }
 
 export function identityOf(app: App): Block[] {
-	const {bus, hosting, history} = app;
+	const {bus, hosting, history, trusted} = app;
 	const nc = bus.isUp ? bus.connection?.nc : undefined;
 	return [
 		field('server', safeLine(nc ? `${nc.getServer()}, version ${nc.info?.version}` : bus.settings.servers.join(', '))),
@@ -21,6 +21,11 @@ export function identityOf(app: App): Block[] {
 		field('TLS', nc ? (isTls(nc) ? 'yes' : 'no') : 'not known until connected'),
 		field('signing', signing(app)),
 		field('hosting', hosting.address ?? 'off'),
+		field('receipts', hosting.signingKey ? `signed with ${hosting.signingKey}` : 'not signed'),
+		field(
+			'trusted keys',
+			`${trusted.entries.length}${trusted.file ? `, in ${safeLine(trusted.file.path, 1000)}` : ''}`,
+		),
 		field('history', history ? safeLine(history.folder, 1000) : 'off'),
 	];
 }

@@ -5,6 +5,7 @@ import {inboxKey} from '../../core/history/layout.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import {Hosting} from '../../core/inbox/hosting.js';
 import {Inbox} from '../../core/inbox/inbox.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Settings} from '../../library/connection/settings.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {Display} from '../transcript/part.js';
@@ -26,6 +27,7 @@ const inboxFull = 'The inbox, or one sender’s share of it, is full. More get e
 export type AppOptions = {
 	readonly settings: Settings;
 	readonly host: HostSettings;
+	readonly trusted: TrustedKeys;
 	readonly keepsHistory: boolean;
 	readonly target?: string;
 	/** Names the bus in the header, in place of the context or the server. */
@@ -38,7 +40,8 @@ export type AppOptions = {
 
 /** All that the console knows. It lives outside React, which only draws it. */
 export class App implements Services {
-	readonly display: Display = {now: Date.now(), showsTools: false};
+	readonly display: Display;
+	readonly trusted: TrustedKeys;
 	readonly received = new ReceivedFiles();
 	readonly notices: Notices;
 	readonly history?: History;
@@ -58,6 +61,9 @@ export class App implements Services {
 		const {settings, changed} = options;
 		const notices = new Notices(changed);
 		this.notices = notices;
+		this.trusted = options.trusted;
+		this.display = {now: Date.now(), showsTools: false, trusted: this.trusted};
+		this.#loadTrustedKeys();
 		this.label = options.label ?? settings.label;
 		const onProblem = (message: string): void => notices.raise('history', message);
 		this.history = options.keepsHistory ? new History({...settings, onProblem}) : undefined;
@@ -68,13 +74,25 @@ export class App implements Services {
 			onRequest: request => this.inbox.add(request),
 			onFull: () => notices.raise('inbox', inboxFull, 30_000),
 		});
-		this.hosting = new Hosting(this.bus, requests, options.host, {
-			onChange: () => {
-				if (this.hosting.address) notices.resolve('host');
-				changed();
+		this.hosting = new Hosting(
+			this.bus,
+			requests,
+			options.host,
+			{
+				onChange: () => {
+					if (this.hosting.address) notices.resolve('host');
+					changed();
+				},
+				onError: error => notices.raise('host', messageOf(error)),
+				onRefused: key =>
+					notices.raise(
+						'refused',
+						`Refused ${this.trusted.nameOf(key) ?? 'a sender'}, whom --allow does not list: ${key}`,
+						30_000,
+					),
 			},
-			onError: error => notices.raise('host', messageOf(error)),
-		});
+			this.history,
+		);
 		this.broadcast = new Broadcast(this, this.fleet);
 		this.focus = new Focus(this.fleet, this.inbox);
 		this.opening = new Opening(this, options.target);
@@ -127,6 +145,7 @@ export class App implements Services {
 	tick(now: number): void {
 		this.notices.expire(now);
 		this.inbox.tidy();
+		this.#loadTrustedKeys();
 		this.hosting.announce();
 		const transcripts = [...this.fleet.conversations, this.inbox.archive].map(({transcript}) => transcript);
 		limitMemory(transcripts, this.focus.thread?.transcript);
@@ -143,7 +162,8 @@ export class App implements Services {
 		const {fleet, inbox, broadcast} = this;
 		const threads: Thread[] = [broadcast, ...fleet.conversations, ...inbox.threads, inbox.archive];
 		this.focus.closeCard();
-		for (const thread of threads) thread.stopListening?.();
+		broadcast.dropPending();
+		for (const conversation of fleet.conversations) conversation.stopListening();
 		const stopped = this.hosting.stop();
 		for (const {draft} of threads) draft.save();
 		this.history?.close();
@@ -165,11 +185,22 @@ export class App implements Services {
 		if (bus.connection && !this.#hasConnected) {
 			this.#hasConnected = true;
 			bus.connection.tracker.watch(() => (fleet.selected ? [fleet.selected.address] : []));
+			// While away, a colleague's exit must show at once, or nobody would take the requests.
+			bus.connection.tracker.watch(() => (this.hosting.awayNote === undefined ? [] : [this.hosting.address ?? '']));
 			bus.connection.tracker.watch(() => fleet.inView.map(({address}) => address), {isUrgent: false});
 			void this.opening.findTarget(bus.connection);
 		}
 
 		this.changed();
+	}
+
+	#loadTrustedKeys(): void {
+		const before = this.trusted.entries;
+		try {
+			if (this.trusted.load().entries !== before) this.notices.resolve('trust');
+		} catch (error) {
+			this.notices.raise('trust', `${messageOf(error)} No key is trusted until that is mended.`);
+		}
 	}
 
 	#restoreHistory(): void {

@@ -88,9 +88,13 @@ export class Broadcast implements Thread {
 		this.#fill(text);
 	}
 
-	stopListening(): void {
+	interrupt(): void {
+		this.dropPending();
+		for (const {row} of this.#running) row.conversation?.interrupt();
+	}
+
+	dropPending(): void {
 		for (const target of this.#pending.splice(0)) target.refusal = 'The broadcast was stopped first.';
-		for (const {row} of this.#running) row.conversation?.stopListening();
 	}
 
 	#summary(): string {

@@ -83,6 +83,10 @@ export class Conversation implements Thread {
 		return fileLimit(this.services.bus.require(), this.#agent());
 	}
 
+	interrupt(): void {
+		for (const {call} of this.#open) call.interrupt('The person pressed Ctrl+C.');
+	}
+
 	stopListening(): void {
 		for (const {call} of this.#open) call.stopListening();
 	}
@@ -132,7 +136,7 @@ export class Conversation implements Thread {
 	// What was queued assumed a reply that went well. After anything else, the person decides again.
 	#onRest({log: {verdict}}: Call): void {
 		const isComplete = verdict?.outcome === 'complete';
-		this.hasFailed = !isComplete && verdict?.outcome !== 'stopped listening';
+		this.hasFailed = !isComplete && verdict?.outcome !== 'stopped listening' && verdict?.outcome !== 'cancelled';
 		if (this.isBusy) return;
 		const next = isComplete ? this.queue.shift() : undefined;
 		if (next) this.#sendOrRestore(next);

@@ -38,6 +38,7 @@ export class FleetRow {
 	wasPresent?: boolean;
 	#firstKey?: string;
 	#hasKeyChanged = false;
+	#wasShared = false;
 
 	constructor(readonly address: string) {
 		this.label = safeLine(address);
@@ -77,7 +78,10 @@ export class FleetRow {
 		const keys = new Set(counted.map(keyOf));
 		this.#firstKey ??= instances[0] && keyOf(instances[0]);
 		this.#hasKeyChanged ||= keys.size > 0 && !keys.has(this.#firstKey ?? '');
-		if (keys.size > 1) this.warning = 'keys differ';
+		// People share a queue on purpose, each with a key of their own.
+		this.#wasShared ||= keys.size > 1 && this.trust === 'verified' && lead?.agent.agent === 'human';
+		if (this.#wasShared && this.trust === 'verified') this.warning = undefined;
+		else if (keys.size > 1) this.warning = 'keys differ';
 		else if (this.#hasKeyChanged) this.warning = 'key changed';
 		else this.warning = new Set(live.map(subjectOf)).size > 1 ? 'subjects differ' : undefined;
 	}

@@ -4,13 +4,25 @@ import {inboxKey} from '../../core/history/layout.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {safeLine} from '../../core/text/safe.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
+import type {Decision} from '../../library/identity/receipt.js';
+import {Failure} from '../../library/protocol/failure.js';
+import type {Block} from '../../tui/text/block.js';
 import type {Viewport} from '../../tui/viewport.js';
+import {attachedText} from '../transcript/attached-text.js';
 import {senderLabel} from '../transcript/captions.js';
 import {Transcript} from '../transcript/transcript.js';
 import {Draft} from './draft.js';
 import {recording} from './recording.js';
 import type {Services} from './services.js';
 import type {Thread} from './thread.js';
+
+const decisions = new Map<string, Decision>([
+	['yes', 'approve'],
+	['y', 'approve'],
+	['no', 'reject'],
+	['n', 'reject'],
+]);
+const onlyYesOrNo = 'Nothing was sent: only yes or no decides. To add words, use /approve <note> or /reject <reason>.';
 
 const failures = {
 	'not delivered': 'Your reply was not delivered: the caller left. It is back in the draft.',
@@ -36,8 +48,10 @@ export class RequestThread implements Thread {
 		this.draft = new Draft(services, `${inboxKey}:${log.id}`);
 		this.transcript = new Transcript('', services.display);
 		this.viewport = this.transcript.viewport;
-		const record = recording(services, {key: inboxKey, transcript: this.transcript, live: {log}});
+		const fileTexts: Block[][] = [];
+		const record = recording(services, {key: inboxKey, transcript: this.transcript, live: {log, fileTexts}});
 		log.read(event => {
+			if (event.type === 'request' && this.asksForDecision) fileTexts.push(...event.files.map(attachedText));
 			record(event);
 			if (event.type === 'interruption' && request.isWaiting) services.alert(`${this.title} is back, and waiting`);
 			if (event.type !== 'answer' || event.outcome !== 'answered') return;
@@ -47,17 +61,37 @@ export class RequestThread implements Thread {
 		this.gist = safeLine(this.transcript.turns[0]?.opening.text.slice(0, 400) ?? '');
 		// What is approved must be read from its start, however long it is.
 		this.viewport.toTop();
-		services.alert(`a request from ${this.title} (${request.from.trust})`);
+		services.alert(`a ${this.asksForDecision ? 'decision for' : 'request from'} ${this.title} (${request.from.trust})`);
+	}
+
+	get asksForDecision(): boolean {
+		return this.request.terms?.confirm === true;
 	}
 
 	get title(): string {
-		return senderLabel(this.request.from);
+		return senderLabel(this.request.from, this.services.trusted);
 	}
 
 	/** Sends the draft as the reply, and ends the request. */
 	send(): void {
 		this.#prepare();
-		void this.#deliver(this.draft.take(), true);
+		if (!this.asksForDecision) {
+			void this.#deliver(this.draft.take(), true);
+			return;
+		}
+
+		const decision = decisions.get(this.draft.text.trim().toLowerCase());
+		if (!decision) throw new Failure('invalid', onlyYesOrNo);
+		const typed = this.draft.take();
+		this.decide(decision, '').catch((error: unknown) => {
+			this.draft.restore(typed);
+			this.services.notices.fail(error);
+		});
+	}
+
+	decide(decision: Decision, note: string): Promise<void> {
+		this.#prepare();
+		return this.request.decide(decision, note);
 	}
 
 	/** Sends part of the reply, on a line of its own, and keeps the caller waiting. */
@@ -78,6 +112,7 @@ export class RequestThread implements Thread {
 
 	fileLimit(): number {
 		this.request.checkWaiting();
+		if (this.asksForDecision) throw new Failure('invalid', 'A decision carries no files.');
 		return maxPayloadOf(this.services.bus.require().nc);
 	}
 
@@ -92,7 +127,11 @@ export class RequestThread implements Thread {
 		let failure: unknown;
 		try {
 			const text = isFinal ? outgoing.text : `${outgoing.text}\n`;
-			const delivery = await this.request.send(text, readFiles(outgoing.files, this.fileLimit()), {isFinal});
+			const delivery = await this.request.send(
+				text,
+				outgoing.files.length > 0 ? readFiles(outgoing.files, this.fileLimit()) : [],
+				{isFinal},
+			);
 			if (delivery !== 'sent') failure = failures[delivery];
 		} catch (error) {
 			failure = error;

@@ -1,6 +1,7 @@
 import type {Bus} from '../../core/bus/bus.js';
 import type {ReceivedFiles} from '../../core/files/received.js';
 import type {History} from '../../core/history/history.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Display} from '../transcript/part.js';
 import type {Notices} from './notices.js';
 
@@ -10,6 +11,7 @@ export type Services = {
 	/** Missing with `--no-history`. */
 	readonly history?: History;
 	readonly display: Display;
+	readonly trusted: TrustedKeys;
 	readonly notices: Notices;
 	readonly received: ReceivedFiles;
 	/** Asks for a paint, which is batched with others. */

@@ -17,5 +17,6 @@ export type Thread = {
 	fileLimit?(): number;
 	/** Whether Ctrl+C has something to stop. */
 	readonly isListening?: boolean;
-	stopListening?(): void;
+	/** Cancels where the agent supports that, and else stops listening. */
+	interrupt?(): void;
 };

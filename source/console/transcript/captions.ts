@@ -1,6 +1,7 @@
-import type {Outcome, SenderNote, Verdict} from '../../core/calls/events.js';
+import type {OpeningRecord, Outcome, SenderNote, Verdict} from '../../core/calls/events.js';
 import {duration, moment, stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {shortKey} from '../../library/identity/keys.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import type {Turn} from './turn.js';
@@ -17,14 +18,25 @@ export const trustPaint: Record<SenderNote['trust'], Paint> = {
 const outcomePaint: Partial<Record<Outcome, Paint>> = {
 	complete: style.dim,
 	sent: style.green,
+	approved: style.green,
+	rejected: style.red,
+	cancelled: style.dim,
 	error: style.red,
 	declined: style.dim,
 	'stopped listening': style.dim,
 };
 
+export const keyOf = ({id}: SenderNote): string | undefined => id?.slice(id.lastIndexOf('.') + 1);
+
+const trustedName = (from: SenderNote, trusted?: TrustedKeys): string | undefined =>
+	from.trust === 'verified' ? trusted?.nameOf(keyOf(from) ?? '') : undefined;
+
 /** What a sender goes by. Never its `name`, which is unsigned and could pass for a verified address. */
-export function senderLabel({address, id}: SenderNote): string {
-	return address ?? (id === undefined ? 'anonymous' : shortKey(id.slice(id.lastIndexOf('.') + 1)));
+export function senderLabel(from: SenderNote, trusted?: TrustedKeys): string {
+	const key = keyOf(from);
+	// Anyone can register any address, so one that belongs to a trusted key is not shown for another.
+	const address = from.address && trusted?.keysFor(from.address).length ? undefined : from.address;
+	return trustedName(from, trusted) ?? address ?? (key === undefined ? 'anonymous' : shortKey(key));
 }
 
 /** An error's text starts with its code, so it needs no word before it. */
@@ -37,8 +49,9 @@ export function askerCaption({from, opening, display}: Turn): string {
 	const time = style.dim(moment(opening.at, display.now));
 	if (!from) return `${style.bold(style.blue('you'))}  ${time}`;
 	return [
-		`${style.bold(style.cyan(senderLabel(from)))}  ${trustPaint[from.trust](from.trust)}  ${time}`,
+		`${style.bold(style.cyan(senderLabel(from, display.trusted)))}  ${trustPaint[from.trust](from.trust)}  ${time}`,
 		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'}\u00a0${from.id}`),
+		trustedName(from, display.trusted) && style.green('you trust this key'),
 		from.name && style.dim(`unproved name: "${from.name}"`),
 	]
 		.filter(Boolean)
@@ -60,14 +73,33 @@ function figures({opening, firstTextAt, ending, cost, page}: Turn): string {
 	);
 }
 
-function requestCaption({opening, display, verdict, ending}: Turn): string {
-	const age = (ending?.at ?? display.now) - opening.at;
-	// A caller is given time to come back, so the ending says nothing of when it left.
-	const isTimed = ending && ending.outcome !== 'caller left';
-	if (verdict) return paintVerdict(verdict) + style.dim(isTimed ? ` · after ${stopwatch(age)}` : '');
+/** Only a key that the person trusts verifies anything. A reply without a receipt claims nothing. */
+function proofCaption({receipt, display: {trusted}}: Turn): string | undefined {
+	if (!receipt) return undefined;
+	const isTrusted = trusted?.nameOf(receipt.by) !== undefined;
+	return isTrusted
+		? style.green(`verified · ${trusted?.describe(receipt.by)}`)
+		: style.dim(`signed by ${shortKey(receipt.by)}, which you have not trusted`);
+}
+
+/** What the person must know of a request before they answer it. */
+function termsCaption(opening: OpeningRecord, age: number): string | undefined {
+	const terms = opening.type === 'request' ? opening.terms : undefined;
+	if (terms?.confirm) return style.bold(style.yellow('approve or reject'));
+	// The official callers send no call ID, and so no terms.
+	if (terms) return terms.expect && style.bold(`only the reply "${terms.expect}" passes`);
 	const left = callersGiveUpMs - age;
 	const ceiling = left > 0 ? `official callers give up in ${stopwatch(left)}` : 'official callers gave up at 10:00';
-	return `${style.yellow(`waiting ${stopwatch(age)}`)} · ${(left > 60_000 ? style.dim : style.red)(ceiling)}`;
+	return (left > 60_000 ? style.dim : style.red)(ceiling);
+}
+
+function requestCaption({opening, display, verdict, ending, receipt}: Turn): string {
+	const age = (ending?.at ?? display.now) - opening.at;
+	if (!verdict) return dotted(style.yellow(`waiting ${stopwatch(age)}`), termsCaption(opening, age));
+	// A caller is given time to come back, so the ending says nothing of when it left.
+	const isTimed = ending && ending.outcome !== 'caller left';
+	const facts = dotted(isTimed && `after ${stopwatch(age)}`, receipt && `signed as ${shortKey(receipt.by)}`);
+	return dotted(paintVerdict(verdict), style.dim(facts));
 }
 
 /** The last lines of a turn: how it ended, or how it is going. */
@@ -76,7 +108,7 @@ export function closingCaption(turn: Turn): string {
 	const {verdict, opening, display} = turn;
 	if (!verdict)
 		return style.dim(dotted(`${turn.live?.call?.progress}… ${stopwatch(display.now - opening.at)}`, figures(turn)));
-	const lines = [verdict.outcome !== 'complete' && paintVerdict(verdict), style.dim(figures(turn))];
+	const lines = [verdict.outcome !== 'complete' && paintVerdict(verdict), proofCaption(turn), style.dim(figures(turn))];
 	if (turn.page === 0 && turn.parts.length === 0 && verdict.outcome === 'complete')
 		lines.unshift(style.dim('(an empty reply)'));
 	return lines.filter(Boolean).join('\n');

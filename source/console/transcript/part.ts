@@ -1,3 +1,4 @@
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Block} from '../../tui/text/block.js';
 
 /** What the whole transcript is drawn with. The owner sets it before each paint. */
@@ -6,6 +7,8 @@ export type Display = {
 	now: number;
 	/** Whether tool cards are open, unless one was toggled by itself. */
 	showsTools: boolean;
+	/** Gives keys their names. */
+	readonly trusted?: TrustedKeys;
 };
 
 /** One piece of a reply. Its blocks keep their identity between paints, so that a scroll position can hold on to one. */

@@ -19,7 +19,10 @@ function frameOf(turn: Turn, agent: string): Frame {
 						liveBlock(width => wrap(askerCaption(turn), width)),
 						// A request is a question too, so it is verbatim, and barred off from the console's own words.
 						...textBlocks(turn.opening.text, {prefix: turn.from ? `${style.yellow('┃')} ` : ''}),
-						...turn.opening.files.flatMap(file => fileNote(file).blocks),
+						...turn.opening.files.flatMap((file, index) => [
+							...fileNote(file).blocks,
+							...(turn.live?.fileTexts?.[index] ?? []),
+						]),
 					],
 		replier: liveBlock(width => ['', ...wrap(replierCaption(turn, agent), width)]),
 		closing: liveBlock(width => [...wrap(closingCaption(turn), width), '']),

@@ -3,6 +3,7 @@ import type {CallRecord, OpeningRecord, SenderNote, Verdict} from '../../core/ca
 import type {CallLog} from '../../core/calls/log.js';
 import type {WireLog} from '../../core/calls/wire-log.js';
 import {decodeActivity} from '../../library/protocol/activity.js';
+import type {Block} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {fileNote, NotePart, ProgressPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
@@ -10,8 +11,13 @@ import {QueryPart} from './query-part.js';
 import {TextPart} from './text-part.js';
 import {ToolPart} from './tool-part.js';
 
-/** What only a turn of this run has. `call` is missing for an inbox request. */
-export type Live = {readonly log: CallLog; readonly call?: Call; readonly wire?: WireLog};
+/** What only a turn of this run has. `call` is missing for an inbox request, and `fileTexts` is for a decision. */
+export type Live = {
+	readonly log: CallLog;
+	readonly call?: Call;
+	readonly wire?: WireLog;
+	readonly fileTexts?: readonly (readonly Block[])[];
+};
 
 /**
  * A prompt and its reply, or an inbox request and ours, as they are shown. A long turn takes several of these, one for
@@ -21,12 +27,14 @@ export class Turn {
 	readonly parts: Part[] = [];
 	from?: SenderNote;
 	ending?: Verdict & {readonly at: number};
+	receipt?: {readonly by: string};
 	firstTextAt?: number;
 	cost?: {readonly turnUsd: number; readonly totalUsd?: number};
 	/** Whether another page follows. */
 	isContinued = false;
 	#openText?: TextPart;
 	#fence?: string;
+	readonly #gaps: Part[] = [];
 
 	constructor(
 		readonly opening: OpeningRecord,
@@ -38,7 +46,8 @@ export class Turn {
 	}
 
 	get size(): number {
-		const opening = this.page === 0 ? this.opening.text.length : 0;
+		const files = this.live?.fileTexts?.length ? this.opening.files.reduce((sum, {size}) => sum + size, 0) : 0;
+		const opening = this.page === 0 ? this.opening.text.length + files : 0;
 		const wire = this.isContinued ? 0 : (this.live?.wire?.size ?? 0);
 		return this.parts.reduce((sum, part) => sum + part.size, partOverhead + opening + wire);
 	}
@@ -98,13 +107,17 @@ export class Turn {
 				this.query(record.query)?.settle(record.outcome, record.text);
 				break;
 			case 'gap':
-				this.#interrupt(new NotePart(`╌╌ incomplete · ${record.text}`, style.yellow));
+				this.#gaps.push(this.#interrupt(new NotePart(`╌╌ incomplete · ${record.text}`, style.yellow)));
+				break;
+			case 'receipt':
+				this.receipt = record;
 				break;
 			case 'sender':
 				this.from = record.from;
 				break;
 			case 'end':
 				this.ending = record;
+				if (this.receipt && record.outcome === 'complete') this.#closeGaps();
 				this.#expireQuestions();
 				break;
 			case 'page':
@@ -112,6 +125,11 @@ export class Turn {
 				break;
 			default:
 		}
+	}
+
+	#closeGaps(): void {
+		const note = '╌╌ The connection broke here. The receipt shows that nothing was lost.';
+		for (const gap of this.#gaps.splice(0)) this.parts[this.parts.indexOf(gap)] = new NotePart(note, style.dim);
 	}
 
 	#expireQuestions(): void {

@@ -42,7 +42,8 @@ function placeholderOf({focus}: App): string {
 	if (focus.thread?.draft.sending && !focus.card) return 'sending…';
 	if (focus.pane !== 'composer') return '';
 	if (focus.card) return 'your answer, exactly as typed';
-	return focus.requestThread?.request.isWaiting ? 'your reply, or /ask /say /decline' : '';
+	if (!focus.requestThread?.request.isWaiting) return '';
+	return focus.requestThread.asksForDecision ? 'yes or no, or /approve /reject' : 'your reply, or /ask /say /decline';
 }
 
 export function composerOf(app: App, width: number, maxRows: number): Panel | undefined {

@@ -1,15 +1,14 @@
 import type {ReactElement} from 'react';
 import {safeLine} from '../../core/text/safe.js';
-import {shortKey} from '../../library/identity/keys.js';
 import {firstFitting, spread} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
 import {style} from '../../tui/text/style.js';
 import {widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
 
-function signingText({bus: {signing}}: App): string {
+function signingText({bus: {signing}, trusted}: App): string {
 	if (!signing) return '';
-	if (signing.signs) return `signing as ${shortKey(signing.identity.signer.user)}`;
+	if (signing.signs) return `signing as ${trusted.describe(signing.identity.signer.user)}`;
 	return (signing.isRequired ? style.red : style.dim)(`not signing: ${signing.reason}`);
 }
 

@@ -26,7 +26,7 @@ export function readRange(descriptor: number, start: number, end: number): Buffe
 }
 
 /** Makes the folder if need be, and closes it to other users even if it was there before. */
-function makePrivateFolder(folder: string): void {
+export function makePrivateFolder(folder: string): void {
 	fs.mkdirSync(folder, {recursive: true, mode: 0o700});
 	fs.chmodSync(folder, 0o700);
 }

@@ -1,11 +1,13 @@
+import type {FinishedReply, RequestId} from '../../library/host/call-record.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {CallRecord} from '../calls/events.js';
 import {codeOf} from '../files/problem.js';
 import {inertLine} from '../text/inert.js';
 import {LogBuffer} from './buffer.js';
 import {Drafts} from './drafts.js';
-import {historyFolder, logFile, recentKeys, removeLog} from './layout.js';
+import {historyFolder, inboxKey, logFile, recentKeys, removeLog} from './layout.js';
 import {LogReader} from './reader.js';
+import {type Signed, SignedLog} from './signed.js';
 import {LogWriter} from './writer.js';
 
 export type HistoryOptions = {
@@ -25,6 +27,7 @@ export class History {
 	readonly #buffer: LogBuffer;
 	readonly #writer: LogWriter;
 	readonly #drafts: Drafts;
+	readonly #signed: SignedLog;
 	readonly #reported = new Set<string>();
 	#timer: NodeJS.Timeout | undefined;
 	#isClosed = false;
@@ -34,6 +37,7 @@ export class History {
 		this.#buffer = new LogBuffer(this.folder, error => this.#report('saved', error));
 		this.#writer = new LogWriter(this.#buffer);
 		this.#drafts = new Drafts(this.folder);
+		this.#signed = new SignedLog(this.folder);
 	}
 
 	append(key: string, record: CallRecord): void {
@@ -58,6 +62,16 @@ export class History {
 		// Each failure is told, since the person believes that the text is gone.
 		this.#reported.delete('cleared');
 		this.#attempt('cleared', () => removeLog(this.folder, key));
+		if (key === inboxKey) this.#attempt('cleared', () => this.#signed.clear());
+	}
+
+	/** Unlike the rest, this is written at once. */
+	keepSigned(signed: Signed): void {
+		this.#attempt('saved', () => this.#signed.append(signed));
+	}
+
+	recallReply(id: RequestId): FinishedReply | undefined {
+		return this.#attempt('read', () => this.#signed.recall(id));
 	}
 
 	/** Drafts left by consoles that are no longer running. They are this console's now, until saved as ''. */

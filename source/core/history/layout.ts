@@ -24,11 +24,15 @@ function hostAndPort(server: string): string {
 	return (/:\d+$/.test(host) ? host : `${host}:4222`).replace(/^localhost:/, '127.0.0.1:');
 }
 
-export function historyFolder(servers: readonly string[], principal: string, env: NodeJS.ProcessEnv): string {
+export function stateFolder(env: NodeJS.ProcessEnv): string {
 	const configured = env.XDG_STATE_HOME ?? '';
 	const state = path.isAbsolute(configured) ? configured : path.join(env.HOME || homedir(), '.local', 'state');
+	return path.join(state, 'agent-console');
+}
+
+export function historyFolder(servers: readonly string[], principal: string, env: NodeJS.ProcessEnv): string {
 	const bus = [...new Set(servers.map(hostAndPort))].sort();
-	return path.join(state, 'agent-console', safeName(bus[0] ?? '', [bus, principal]));
+	return path.join(stateFolder(env), safeName(bus[0] ?? '', [bus, principal]));
 }
 
 export const logFile = (folder: string, key: string): string => path.join(folder, `${safeName(key, key)}.jsonl`);

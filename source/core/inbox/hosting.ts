@@ -1,24 +1,21 @@
-import {hostname, userInfo} from 'node:os';
-import {signingOf} from '../../library/connection/signing.js';
+import type {Instance} from '../../library/caller/instance.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
-import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
-import {formatAddress, toToken} from '../../library/protocol/subjects.js';
+import {RequestRejectedError} from '../../library/protocol/failure.js';
+import {formatAddress} from '../../library/protocol/subjects.js';
 import type {Bus} from '../bus/bus.js';
 import {addressOfSender} from '../bus/senders.js';
+import type {History} from '../history/history.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
+import {defaultOwner, identityOptions, machineName} from './registration.js';
 
 const agent = 'human';
 
-function userName(): string {
-	try {
-		return userInfo().username;
-	} catch {
-		// A container's user may have no entry in the password file.
-		return process.env.USER ?? '';
-	}
-}
+/** A sender that keeps trying is mentioned only this often. */
+const refusalMs = 10_000;
+
+type Listeners = {onChange(): void; onError(error: unknown): void; onRefused(key: string): void};
 
 /** Host mode: the person as an agent on the bus, whose prompts go to the inbox. */
 export class Hosting {
@@ -26,18 +23,22 @@ export class Hosting {
 	isWanted = false;
 	/** Set while it runs. */
 	address?: string;
+	/** The public key that signs the person's replies and decisions. */
+	signingKey?: string;
 	/** Set while away, and told to each caller that is turned back. */
 	awayNote?: string;
 	#service?: AgentService;
 	#isStarting = false;
 	readonly #ownInstances = new Set<string | undefined>();
 	#announced = '';
+	#refusedAt = -refusalMs;
 
 	constructor(
 		private readonly bus: Bus,
 		private readonly inbox: Inbox,
 		private readonly settings: HostSettings,
-		private readonly listeners: {onChange(): void; onError(error: unknown): void},
+		private readonly listeners: Listeners,
+		private readonly history?: History,
 	) {}
 
 	get hasRun(): boolean {
@@ -46,7 +47,7 @@ export class Hosting {
 
 	/** How many consoles take requests at our address, this one included. */
 	get sharers(): number {
-		return this.address === undefined ? 0 : this.#othersAt(this.address) + 1;
+		return this.address === undefined ? 0 : this.#othersAt(this.address).length + 1;
 	}
 
 	/** Starts hosting if that is wanted and now possible. A rejection means that it is off. */
@@ -79,8 +80,13 @@ export class Hosting {
 		await service?.stop();
 	}
 
-	/** Beats early if the waiting count or the availability has changed since the last call. */
+	/** Tells the bus of whatever has changed since the last call, in the waiting count or the availability. */
 	announce(): void {
+		const others = this.awayNote === undefined || !this.address ? [] : this.#othersAt(this.address);
+		// With a colleague there, the requests are theirs. Alone, we turn them back with the note.
+		this.#service?.setPaused(
+			others.some(({liveness, extras}) => liveness === 'online' && extras.availability !== 'away'),
+		);
 		const extras = JSON.stringify(this.#extras());
 		if (extras !== this.#announced) this.#service?.beat();
 		this.#announced = extras;
@@ -89,36 +95,36 @@ export class Hosting {
 	async #start(): Promise<void> {
 		const connection = this.bus.require();
 		const {nc} = connection;
-		const {allow, minSenderTrust, heartbeatSeconds, description, answerWithinSeconds = 3600} = this.settings;
-		const signing = await signingOf(nc);
-		// With a seed, callers may be relying on our signature, so there is no falling back to unsigned.
-		if (!signing.signs && (signing.isRequired || nc.identity)) {
-			throw new Failure('invalid', `Host mode cannot sign (${signing.reason}), so it did not start. ${signing.remedy}`);
-		}
-
-		const owner = this.settings.owner ?? (toToken(userName()) || 'someone');
+		const {description, answerWithinSeconds = 3600, owner = defaultOwner()} = this.settings;
+		const {history} = this;
+		const identity = await identityOptions(nc, this.settings, key => this.#onRefused(key));
 		const service = new AgentService({
-			nc,
+			...identity,
 			agent,
 			owner,
 			name: this.settings.name ?? this.#freeName(owner),
 			description: description ?? 'A person, answering from agent-console',
-			identity: nc.identity,
-			heartbeatSeconds,
 			heartbeatExtras: () => this.#extras(),
-			minSenderTrust: allow.length > 0 ? 'signed' : minSenderTrust,
-			acceptSender: sender => allow.length === 0 || (sender.trust === 'verified' && allow.includes(sender.id.user)),
+			recallReply: id => history?.recallReply(id),
 			interceptors: [(context, next) => this.#admit(context, next)],
 			resolveAgent: id => addressOfSender(connection, id),
 			maxConcurrentPrompts: Number.POSITIVE_INFINITY,
 			onError: error => this.#onError(error),
 		});
-		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, answerWithinSeconds * 1000));
+		const options = {answerWithinMs: answerWithinSeconds * 1000, keepSigned: history?.keepSigned.bind(history)};
+		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, options));
 		await service.start();
 		this.#ownInstances.add(service.instanceId);
 		this.#service = service;
 		this.address = service.address;
+		this.signingKey = identity.signingKey?.user;
 		if (!this.isWanted) await this.stop();
+	}
+
+	#onRefused(key: string): void {
+		if (performance.now() - this.#refusedAt < refusalMs) return;
+		this.#refusedAt = performance.now();
+		this.listeners.onRefused(key);
 	}
 
 	#onError(error: unknown): void {
@@ -136,17 +142,16 @@ export class Hosting {
 		return {waiting: this.inbox.waitingCount, availability: this.awayNote === undefined ? 'available' : 'away'};
 	}
 
-	#othersAt(address: string): number {
+	#othersAt(address: string): Instance[] {
 		const instances = this.bus.connection?.tracker.at(address) ?? [];
-		return instances.filter(each => each.liveness !== 'offline' && !this.#ownInstances.has(each.agent.instanceId))
-			.length;
+		return instances.filter(each => each.liveness !== 'offline' && !this.#ownInstances.has(each.agent.instanceId));
 	}
 
 	// Two consoles on one address would split its requests, so the default name is never a shared one.
 	#freeName(owner: string): string {
-		const machine = toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';
+		const machine = machineName();
 		let name = machine;
-		for (let number = 2; this.#othersAt(formatAddress({agent, owner, name})) > 0; number++)
+		for (let number = 2; this.#othersAt(formatAddress({agent, owner, name})).length > 0; number++)
 			name = `${machine}-${number}`;
 		return name;
 	}

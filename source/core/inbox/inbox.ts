@@ -2,7 +2,7 @@ import type {ResponseStream} from '../../library/host/response-stream.js';
 import type {Sender} from '../../library/identity/gate.js';
 import type {Envelope} from '../../library/protocol/envelope.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
-import {InboxRequest} from './request.js';
+import {InboxRequest, type RequestOptions} from './request.js';
 
 const maxWaiting = 100;
 const maxPerSender = 20;
@@ -37,8 +37,8 @@ export class Inbox {
 		await next().finally(() => this.#places.delete(sender));
 	}
 
-	receive(envelope: Envelope, stream: ResponseStream, answerWithinMs: number): Promise<void> {
-		const request = new InboxRequest(envelope, stream, answerWithinMs);
+	receive(envelope: Envelope, stream: ResponseStream, options: RequestOptions): Promise<void> {
+		const request = new InboxRequest(envelope, stream, options);
 		this.#places.set(stream.sender, request);
 		const departed = [...this.#places.values()].filter(each => each?.log.interruption && !each.log.ending);
 		for (const oldest of departed.slice(0, -maxDeparted)) oldest?.giveUp();

@@ -1,11 +1,16 @@
 import type {Delivery} from '../../library/connection/delivery.js';
-import type {ResponseStream} from '../../library/host/response-stream.js';
+import type {FinishedReply} from '../../library/host/call-record.js';
+import {decisionText, type ResponseStream} from '../../library/host/response-stream.js';
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import type {Sender} from '../../library/identity/gate.js';
+import type {Decision, Receipt} from '../../library/identity/receipt.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
+import {asksForDecision, CancelledError, hasCallId} from '../../library/protocol/extensions.js';
 import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
-import type {SenderNote, Verdict} from '../calls/events.js';
+import type {SenderNote, Terms, Verdict} from '../calls/events.js';
 import {CallLog} from '../calls/log.js';
+import {noteOf} from '../files/received.js';
+import type {Signed} from '../history/signed.js';
 import {safeLine} from '../text/safe.js';
 
 const probeMs = 2000;
@@ -17,10 +22,21 @@ function noteSender(sender: Sender): SenderNote {
 	return {trust: sender.trust, id: formatAgentId(sender.id), name: sender.name && safeLine(sender.name)};
 }
 
+function termsOf(envelope: Envelope): Terms['terms'] {
+	if (!hasCallId(envelope)) return undefined;
+	const {expect} = envelope.extras;
+	return asksForDecision(envelope)
+		? {confirm: true}
+		: {expect: typeof expect === 'string' ? safeLine(expect) : undefined};
+}
+
+export type RequestOptions = {readonly answerWithinMs: number; keepSigned?(signed: Signed): void};
+
 /** A prompt to the person, from its arrival to its end: the mirror image of a call. */
 export class InboxRequest {
 	readonly log = new CallLog();
 	from: SenderNote;
+	readonly terms: Terms['terms'];
 	/** These two are on the monotonic clock, which orders everything that waits. */
 	readonly since = performance.now();
 	lapsedAt?: number;
@@ -28,17 +44,31 @@ export class InboxRequest {
 	readonly ended: Promise<void>;
 	#release: (error?: RequestRejectedError) => void = () => {};
 	#isSending = false;
+	readonly #asked: Pick<Signed, 'text' | 'files'>;
+	#replySoFar = '';
 
 	constructor(
 		envelope: Envelope,
 		private readonly stream: ResponseStream,
-		answerWithinMs: number,
+		private readonly options: RequestOptions,
 	) {
+		const {answerWithinMs} = options;
+		this.terms = termsOf(envelope);
+		this.#asked = {text: envelope.prompt, files: envelope.attachments.map(noteOf)};
 		this.from = noteSender(stream.sender);
-		this.log.add({type: 'request', text: envelope.prompt, files: envelope.attachments, from: this.from});
+		this.log.add({
+			type: 'request',
+			text: envelope.prompt,
+			files: envelope.attachments,
+			from: this.from,
+			terms: this.terms,
+		});
 
 		const probing = setInterval(() => void this.#probe(), probeMs);
-		const deadline = setTimeout(() => this.#expire(`No answer within ${answerWithinMs / 1000} s.`), answerWithinMs);
+		const deadline = setTimeout(
+			() => this.#lapse({outcome: 'expired', text: `No answer within ${answerWithinMs / 1000} s.`}),
+			answerWithinMs,
+		);
 		this.ended = new Promise((resolve, reject) => {
 			this.#release = error => {
 				clearInterval(probing);
@@ -48,8 +78,10 @@ export class InboxRequest {
 			};
 		});
 		stream.signal.addEventListener('abort', () => {
+			const {reason} = stream.signal;
+			if (reason instanceof CancelledError) this.#lapse({outcome: 'cancelled', text: reason.reason});
 			// A reason of this kind means that the service ended the stream, and not our own reply.
-			if (stream.signal.reason instanceof RequestRejectedError) this.#expire('Hosting stopped.');
+			else if (reason instanceof RequestRejectedError) this.#lapse({outcome: 'expired', text: 'Hosting stopped.'});
 		});
 		void stream.sender.resolve().then(address => {
 			if (address === undefined) return;
@@ -81,12 +113,28 @@ export class InboxRequest {
 			return delivery;
 		}
 
+		const {receipt} = this.stream;
+		if (receipt) this.#keep(this.#replySoFar + text, receipt);
+		if (delivery === 'sent') this.#replySoFar += text;
 		this.log.add({type: 'text', text});
 		this.log.addFiles(attachments.map(file => ({...file, isOurs: true})));
 		if (delivery === 'unconfirmed')
 			this.log.add({type: 'gap', text: 'The connection broke, so this may have been lost.'});
-		else if (isFinal) this.#end({outcome: 'sent', text: ''});
+		else if (isFinal) this.#finish({outcome: 'sent', text: ''});
 		return delivery;
+	}
+
+	/** A decision is stored before it is sent, and stands whatever becomes of it. Rejects if nothing was decided. */
+	async decide(decision: Decision, note: string): Promise<void> {
+		this.checkWaiting();
+		this.#isSending = true;
+		const onSigned = ({text, receipt}: FinishedReply): void => receipt && this.#keep(text, receipt);
+		const delivery = await this.stream.decide(decision, {note, onSigned}).finally(() => {
+			this.#isSending = false;
+		});
+		this.log.add({type: 'text', text: decisionText(decision, note)});
+		const text = delivery === 'sent' ? 'sent' : 'not known to be delivered; the caller gets it if it asks again';
+		this.#finish({outcome: decision === 'approve' ? 'approved' : 'rejected', text});
 	}
 
 	/** Asks the caller. Resolves once it has answered, or the request is over. */
@@ -115,6 +163,17 @@ export class InboxRequest {
 		this.#end({outcome: 'caller left', text: ''});
 	}
 
+	#keep(reply: string, receipt: Receipt): void {
+		this.options.keepSigned?.({...this.#asked, from: this.from, reply, receipt});
+	}
+
+	/** Ends it with our reply. */
+	#finish(verdict: Verdict): void {
+		if (this.stream.receipt) this.log.addReceipt(this.stream.receipt);
+		if (!this.log.ending) this.log.end(verdict);
+		this.#release();
+	}
+
 	async #probe(): Promise<void> {
 		const delivery = await this.stream.probe().catch(() => 'unconfirmed');
 		// A caller that has just had our reply stops listening, which is not leaving.
@@ -129,14 +188,15 @@ export class InboxRequest {
 		} else if (now - (this.lapsedAt ?? now) >= graceMs) this.giveUp();
 	}
 
-	#expire(text: string): void {
+	#lapse(verdict: Verdict): void {
 		this.lapsedAt ??= performance.now();
-		this.#end({outcome: 'expired', text});
+		if (verdict.outcome === 'cancelled') this.log.interruption = undefined;
+		this.#end(verdict);
 	}
 
 	#end(verdict: Verdict, error = new RequestRejectedError(500, verdict.text || verdict.outcome)): void {
 		if (this.log.ending) return;
 		this.log.end(this.log.interruption ?? verdict);
-		this.#release(verdict.outcome === 'sent' ? undefined : error);
+		this.#release(error);
 	}
 }

@@ -6,6 +6,7 @@ import {Router} from '../../../source/console/actions/router.js';
 import {App} from '../../../source/console/state/app.js';
 import {Console} from '../../../source/console/views/console.js';
 import {layoutOf} from '../../../source/console/views/layout.js';
+import {TrustedKeys} from '../../../source/core/trust/trusted-keys.js';
 import {resolveSettings} from '../../../source/library/connection/settings.js';
 import {plain} from '../../../source/tui/text/style.js';
 import {widthOf} from '../../../source/tui/text/width.js';
@@ -21,7 +22,7 @@ async function setUp() {
 	const agent = await mockAgent(server, {agent: 'claude-code', name: 'api'});
 	const settings = resolveSettings({server: server.url, env: {}, noContext: true});
 	vi.stubEnv('XDG_STATE_HOME', temporaryFolder());
-	const options = {settings, host: {allow: []}, keepsHistory: true, label: 'prod'};
+	const options = {settings, host: {allow: []}, trusted: new TrustedKeys(), keepsHistory: true, label: 'prod'};
 	const app = new App({...options, changed: nothing, alert: nothing, onHostRefused: nothing});
 	afterTest(() => app.close());
 	await app.bus.open();

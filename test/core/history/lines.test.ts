@@ -60,7 +60,7 @@ test('a line with a field missing or of another type is skipped', () => {
 	);
 });
 
-test.each([{type: 'constructor'}, {at: 1e300}, {outcome: 'approved'}])('skips a line with %o', change => {
+test.each([{type: 'constructor'}, {at: 1e300}, {outcome: 'blessed'}])('skips a line with %o', change => {
 	const line = {v: 1, turn: 'a', at: 1, type: 'end', outcome: 'complete', text: ''};
 	expect(decodeLine(JSON.stringify(line))).toBeTypeOf('object');
 	expect(decodeLine(JSON.stringify({...line, ...change}))).toBeTypeOf('string');

@@ -3,18 +3,22 @@ import {define} from '../command.js';
 import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
 import {aboutTargets, callExitCodes} from '../help.js';
 import {hostFlags, hostSettingsFrom} from '../host-flags.js';
+import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
 import {needTerminal, notBlank} from '../values.js';
 
 export const consoleFlags = {
 	noHistory: {help: 'keep no conversations or drafts on disk'},
+	...trustFlags,
 	...hostFlags,
 	...connectionFlags,
 };
 
 export async function openConsole({input, flags}: Arguments<typeof consoleFlags>, isHosting = false): Promise<number> {
+	const trusted = trustedKeysFrom(flags);
 	const options = {
+		trusted,
 		connect: optionsFromFlags(flags),
-		host: hostSettingsFrom(flags, process.env),
+		host: hostSettingsFrom(flags, process.env, trusted),
 		target: notBlank(input[0], 'The target'),
 		keepsHistory: !flags.noHistory,
 		isHosting,
@@ -34,7 +38,7 @@ export const bare = define({
 	examples: [
 		'agent-console demo',
 		'agent-console --context prod claude-code/alice/api',
-		'agent-console prompt human/alice/laptop "Deploy?" --expect yes && ./deploy',
+		'agent-console confirm "Deploy?" --from alice,bob && ./deploy',
 	],
 	exitCodes: callExitCodes,
 	run: openConsole,

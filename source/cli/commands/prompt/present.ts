@@ -1,9 +1,13 @@
 import type {Call} from '../../../core/calls/call.js';
 import {Failure} from '../../../library/protocol/failure.js';
+import {interruptedBy, onInterrupt} from '../../script/interrupts.js';
 import {outputFailure, outputLost} from '../../script/output.js';
 import {Answerer} from './answerer.js';
 import {Expectation} from './expectation.js';
 import type {Reporter} from './reporter.js';
+
+/** How long an agent has to confirm a cancel. A second Ctrl+C does not wait. */
+const cancelMs = 10_000;
 
 type Options = {readonly answer?: string; readonly expect?: string; readonly isStdinUsed: boolean};
 
@@ -31,8 +35,21 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 		if (event.type === 'query' && question) answerer.add(question);
 		leaveIfUnread();
 	});
+	const heedSignals = onInterrupt(() => {
+		// Only Ctrl+C means "do not go on". After any other signal the agent runs on, as it does after a crash.
+		if (interruptedBy() === 'SIGINT') call.interrupt('The caller was interrupted.');
+		else call.stopListening();
+		setTimeout(() => call.stopListening(), cancelMs).unref();
+	});
 	await call.ended;
+	heedSignals();
 	await answerer.close();
+
+	if (interruptedBy() && call.log.ending?.outcome !== 'complete') {
+		if (call.failure?.reason === 'cancelled')
+			throw new Failure('incomplete', 'The agent confirms that it cancelled.', 'cancelled');
+		throw new Failure('incomplete', 'Stopped listening. The agent may still be working.', 'stopped');
+	}
 
 	const failure = (left ? left.failure : call.failure) ?? call.questionFailure ?? reporter.saveFailure;
 	if (failure) throw failure;

@@ -3,12 +3,15 @@ import type {Question} from '../../../core/calls/question.js';
 import {saveFile} from '../../../core/files/save.js';
 import {safeLine} from '../../../core/text/safe.js';
 import {maskSeeds} from '../../../core/text/secrets.js';
+import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {decodeActivity} from '../../../library/protocol/activity.js';
 import type {Attachment} from '../../../library/protocol/envelope.js';
-import {AgentError, type Failure, messageOf} from '../../../library/protocol/failure.js';
+import {AgentError, Failure, messageOf} from '../../../library/protocol/failure.js';
 import {describeSize} from '../../../library/protocol/sizes.js';
 import {exitCodeOf, kindOf} from '../../script/exit-codes.js';
+import {exitCodeFor, interruptedBy} from '../../script/interrupts.js';
 import {note, printJson} from '../../script/output.js';
+import {Unproven} from './proof.js';
 import {ReplyText} from './reply-text.js';
 
 function describeStatus(status: string): string {
@@ -21,8 +24,12 @@ function describeStatus(status: string): string {
 function outcomeOf(error: unknown): object {
 	const {code, details} = error instanceof AgentError ? error : {code: undefined, details: undefined};
 	const kind = kindOf(error);
-	const outcome = kind === 'agent' ? (code === undefined ? 'mismatch' : 'error') : kind;
-	return {outcome, exitCode: exitCodeOf(error), message: maskSeeds(messageOf(error)), code, details};
+	const signal = interruptedBy();
+	const exitCode = signal ? exitCodeFor(signal) : exitCodeOf(error);
+	let outcome = kind === 'agent' ? (code === undefined ? 'mismatch' : 'error') : (kind as string);
+	if (error instanceof Unproven) outcome = 'unproven';
+	if (signal && error instanceof Failure) outcome = error.reason === 'cancelled' ? 'cancelled' : 'stopped listening';
+	return {outcome, exitCode, message: maskSeeds(messageOf(error)), code, details};
 }
 
 /** Tells what happens in a reply, as text or as JSON events, and saves its files if asked to. */
@@ -30,7 +37,9 @@ export class Reporter {
 	saveFailure?: Failure;
 	readonly #text = new ReplyText();
 
-	constructor(private readonly options: {readonly isJson: boolean; readonly saveTo?: string}) {}
+	constructor(
+		private readonly options: {readonly isJson: boolean; readonly saveTo?: string; readonly trusted: TrustedKeys},
+	) {}
 
 	/** `question` is the one that a query or an answer is about. */
 	event(event: CallEvent, question?: Question): void {
@@ -47,6 +56,10 @@ export class Reporter {
 		} else if (event.type === 'status') {
 			if (isJson) printJson({type: 'status', status: event.text});
 			else if (event.text !== 'ack') note(safeLine(describeStatus(event.text)));
+		} else if (event.type === 'receipt') {
+			const name = this.#nameOf(event.by);
+			this.#json({type: 'receipt', by: event.by, name: name ?? null, envelope: event.envelope});
+			if (name !== undefined) note(`verified: signed by ${this.options.trusted.describe(event.by)}`);
 		} else if (event.type === 'gap' || event.type === 'warning') {
 			this.#json({type: event.type, message: event.text});
 			note(event.text);
@@ -57,6 +70,15 @@ export class Reporter {
 	end(error?: unknown): void {
 		this.#text.end();
 		this.#json({type: 'end', ...(error === undefined ? {outcome: 'complete', exitCode: 0} : outcomeOf(error))});
+	}
+
+	#nameOf(key: string): string | undefined {
+		try {
+			return this.options.trusted.load().nameOf(key);
+		} catch (error) {
+			note(messageOf(error));
+			return undefined;
+		}
 	}
 
 	#file({filename, content}: Attachment): void {

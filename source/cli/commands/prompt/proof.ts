@@ -1,0 +1,33 @@
+import {hasStandardSubject} from '../../../core/bus/filter.js';
+import type {Call} from '../../../core/calls/call.js';
+import {safeLine} from '../../../core/text/safe.js';
+import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
+import type {Agent} from '../../../library/protocol/agent.js';
+import {Failure} from '../../../library/protocol/failure.js';
+
+/** A reply that may be right, and that nobody trusted has signed. */
+export class Unproven extends Failure {
+	constructor(why: string) {
+		super('agent', `The reply proves nothing: ${why}. To accept whoever answers, add --unverified.`);
+	}
+}
+
+/** The keys that are trusted for the agent that a target led to. */
+export function keysForTarget(trusted: TrustedKeys, agent: Agent, target: string): string[] {
+	// The address in a record is its own word, and must not bring another person's keys to the subject that was named.
+	const keys = target === agent.address || hasStandardSubject(agent) ? trusted.keysFor(agent.address) : [];
+	if (keys.length > 0) return keys;
+	const name = safeLine(agent.agent === 'human' ? agent.owner : agent.address);
+	throw new Failure(
+		'invalid',
+		`--expect needs proof of who answered, and no key is trusted for ${safeLine(agent.address)}, so nothing was sent.
+Get the public key from its owner, and run: agent-console trust ${name} <key>
+Or name a key with --from, or accept whoever answers with --unverified.`,
+	);
+}
+
+export function checkProof({receipt}: Call, keys: readonly string[], trusted: TrustedKeys): void {
+	if (!receipt) throw new Unproven('it came with no valid receipt');
+	const {by} = receipt.claims;
+	if (!keys.includes(by)) throw new Unproven(`${trusted.describe(by)} signed it, and that key is not trusted here`);
+}

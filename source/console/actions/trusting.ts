@@ -1,0 +1,50 @@
+import {whyNoName} from '../../core/trust/key-list.js';
+import {isUserKey} from '../../library/identity/keys.js';
+import {Failure} from '../../library/protocol/failure.js';
+import type {App} from '../state/app.js';
+import {keyOf} from '../transcript/captions.js';
+import type {Action, Context} from './action.js';
+
+const nameFor = (address = ''): string => /^human\/([^/]+)\//.exec(address)?.[1] ?? address;
+
+/** The key of the open request's sender, or the one that the selected agent signs with. */
+function candidate({focus, fleet}: App): {key: string; name: string} {
+	const from = focus.requestThread?.request.from;
+	if (from && from.trust !== 'verified')
+		throw new Failure('invalid', 'This sender did not sign, so there is no key to trust.');
+	if (from) return {key: keyOf(from) ?? '', name: nameFor(from.address)};
+	const row = fleet.find(focus.conversation?.address ?? '');
+	const live = row?.instances.filter(({liveness}) => liveness !== 'offline') ?? [];
+	const [key = '', other] = new Set(live.map(({agent: {metadata}}) => metadata.signing_nkey ?? metadata.user_nkey));
+	if (other !== undefined)
+		throw new Failure('invalid', 'Its instances show different keys. Add the right one with: agent-console trust');
+	if (!isUserKey(key)) throw new Failure('invalid', 'This agent names no key, so there is none to trust.');
+	return {key, name: nameFor(row?.address)};
+}
+
+function trust({app}: Context, given: string): void {
+	const {key, name: suggested} = candidate(app);
+	const name = given || suggested;
+	const known = app.trusted.nameOf(key);
+	if (known !== undefined && !given) throw new Failure('invalid', `You trust this key already, as ${known}.`);
+	if (whyNoName(name)) throw new Failure('invalid', 'Give the key a name, as in: /trust alice');
+	app.focus.overlay = {
+		type: 'confirm',
+		question: `Trust this key as ${name}? Anyone can claim an address, so first compare it with one that its owner gave you.\n${key}`,
+		onYes() {
+			app.trusted.add(name, key);
+			app.notices.say(`Trusted as ${name}.`);
+		},
+	};
+}
+
+export const trustActions: Action[] = [
+	{
+		description: "trust the selected agent's or sender's key, after asking",
+		command: 'trust',
+		argument: '[name]',
+		unavailable: ({app: {focus}}) =>
+			!focus.conversation && !focus.requestThread && 'Select an agent or a request first.',
+		run: trust,
+	},
+];

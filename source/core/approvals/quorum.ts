@@ -1,0 +1,100 @@
+import {isUserKey, shortKey} from '../../library/identity/keys.js';
+import type {Decision} from '../../library/identity/receipt.js';
+import type {Agent} from '../../library/protocol/agent.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {standsFor, type TrustedKeys} from '../trust/trusted-keys.js';
+
+export type Result = 'approved' | 'rejected' | 'undecided';
+
+/** One person, however many names, keys and consoles they have. */
+export type Approver = {
+	readonly name: string;
+	readonly whos: string[];
+	readonly keys: Set<string>;
+	decision?: Decision;
+};
+
+const personOf = (name: string): string => /^human\/([^/]+)\//.exec(name)?.[1] ?? name;
+
+/** Who may decide, how many must approve, and what each has decided. */
+export class Quorum {
+	readonly approvers: Approver[] = [];
+	readonly need: number;
+
+	constructor(from: readonly string[], need: number | undefined, trusted: TrustedKeys) {
+		if (from.length === 0) throw new Failure('invalid', 'Say who may decide with --from, by trusted name or by key.');
+		const nameOf = (who: string): string => (isUserKey(who) ? (trusted.nameOf(who) ?? who) : who);
+		const marks = new Map<Approver, Set<string>>();
+		for (const who of new Set(from)) {
+			const keys = trusted.keysOf(who, '--from');
+			// Whoever shares a key or a name with another is the same person.
+			const names = trusted.entries.filter(({key}) => keys.includes(key)).map(({name}) => personOf(name));
+			const own = new Set([...keys, ...names]);
+			const approver: Approver = {
+				name: isUserKey(nameOf(who)) ? shortKey(who) : nameOf(who),
+				whos: [who],
+				keys: new Set(keys),
+			};
+			for (const [other, theirs] of marks) {
+				if (![...theirs].some(mark => own.has(mark))) continue;
+				for (const mark of theirs) own.add(mark);
+				for (const key of other.keys) approver.keys.add(key);
+				approver.whos.push(...other.whos);
+				marks.delete(other);
+			}
+
+			marks.set(approver, own);
+		}
+
+		this.approvers.push(...marks.keys());
+		this.need = need ?? new Set(from.map(who => personOf(nameOf(who)))).size;
+		const {length} = this.approvers;
+		if (this.need > length) {
+			const people = length === 1 ? '1 person' : `${length} people`;
+			throw new Failure(
+				'invalid',
+				`${this.need} approvals are needed, and --from names only ${people} with keys of their own. Lower --need, or name more.`,
+			);
+		}
+	}
+
+	get result(): Result {
+		if (this.who('reject').length > 0) return 'rejected';
+		return this.who('approve').length >= this.need ? 'approved' : 'undecided';
+	}
+
+	/** Such as "approved by alice and bob". */
+	get summary(): string {
+		const {result} = this;
+		if (result === 'undecided') return `undecided: ${this.who('approve').length} of ${this.need} approved`;
+		return `${result} by ${this.who(result === 'approved' ? 'approve' : 'reject').join(', ')}`;
+	}
+
+	who(decision: Decision | undefined): string[] {
+		return this.approvers.filter(approver => approver.decision === decision).map(({name}) => name);
+	}
+
+	ownerOf(key: string): Approver | undefined {
+		return this.approvers.find(({keys}) => keys.has(key));
+	}
+
+	/** Whether a decision by this key would change anything. A person may still reject what they approved. */
+	isNews(key: string, decision: Decision): boolean {
+		const owner = this.ownerOf(key);
+		return owner !== undefined && owner.decision !== 'reject' && owner.decision !== decision;
+	}
+
+	count(key: string, decision: Decision): void {
+		const owner = this.ownerOf(key);
+		if (owner && this.isNews(key, decision)) owner.decision = decision;
+	}
+
+	/** Those who have not decided, and whom this agent could be. That proves nothing: only a receipt does. */
+	undecidedAt({address, agent, metadata}: Agent): Approver[] {
+		const isThere = (who: string): boolean =>
+			isUserKey(who)
+				? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who)
+				: standsFor(who, address);
+		return this.approvers.filter(({decision, whos}) => !decision && whos.some(isThere));
+	}
+}

@@ -1,0 +1,43 @@
+import {hostname, userInfo} from 'node:os';
+import {type Connection, settingsOf} from '../../library/connection/connect.js';
+import {signingOf} from '../../library/connection/signing.js';
+import type {AgentServiceOptions} from '../../library/host/options.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {toToken} from '../../library/protocol/subjects.js';
+import type {HostSettings} from './host-settings.js';
+
+function userName(): string {
+	try {
+		return userInfo().username;
+	} catch {
+		// A container's user may have no entry in the password file.
+		return process.env.USER ?? '';
+	}
+}
+
+export const defaultOwner = (): string => toToken(userName()) || 'someone';
+
+export const machineName = (): string => toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';
+
+/** The options of a service that say who it is and who may ask it. `onRefused` hears of each key that is turned away. */
+export async function identityOptions(nc: Connection, settings: HostSettings, onRefused: (key: string) => void) {
+	const {allow, minSenderTrust, heartbeatSeconds, signingKey = settingsOf(nc)?.login.signer} = settings;
+	const signing = await signingOf(nc);
+	// With a seed, callers may be relying on our signature, so there is no falling back to unsigned.
+	if (!signing.signs && (signing.isRequired || nc.identity)) {
+		throw new Failure('invalid', `Host mode cannot sign (${signing.reason}), so it did not start. ${signing.remedy}`);
+	}
+
+	return {
+		nc,
+		identity: nc.identity,
+		signingKey,
+		heartbeatSeconds,
+		minSenderTrust: allow.length > 0 ? 'signed' : minSenderTrust,
+		acceptSender(sender) {
+			const isAllowed = allow.length === 0 || (sender.trust === 'verified' && allow.includes(sender.id.user));
+			if (!isAllowed && sender.trust === 'verified') onRefused(sender.id.user);
+			return isAllowed;
+		},
+	} satisfies Partial<AgentServiceOptions>;
+}

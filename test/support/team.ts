@@ -1,0 +1,59 @@
+import {AgentService} from '../../source/library/index.js';
+import {afterTest, temporaryFolder} from './cleanup.js';
+import {cliOn} from './cli.js';
+import {consoleOn} from './console.js';
+import {startServer} from './nats.js';
+import {connectWith, newUser, temporaryFile} from './secure-servers.js';
+import {until} from './wait.js';
+
+/** An open server, on which anyone can pose as anyone, and a trusted-keys file that names alice, bob and carol. */
+export async function startTeam() {
+	const server = await startServer();
+	const keys = {alice: newUser(), bob: newUser(), carol: newUser(), aliceDesktop: newUser()};
+	const lines = Object.entries(keys).map(([name, {user}]) => `${name.replace('Desktop', '')} ${user}\n`);
+	const env = {AGENT_CONSOLE_TRUSTED_KEYS: temporaryFile(lines.join(''), 'trusted-keys')};
+	const cli = cliOn(server);
+	const run = (...args) => cli.run(args, {env});
+	return {
+		server,
+		keys,
+		env,
+		run,
+		receiptFile: `${temporaryFolder()}/receipt.json`,
+		confirm: (...args) => cli.spawn(['confirm', 'Deploy 42?', ...args], {env}),
+
+		/** A person as a library host, whose requests the test decides. */
+		async person(owner, {name = 'laptop', key = keys[owner], ...options} = {}) {
+			const nc = await connectWith({server: server.url});
+			const streams = [];
+			const service = new AgentService({
+				nc,
+				agent: 'human',
+				owner,
+				name,
+				signingKey: key.signer,
+				maxConcurrentPrompts: 50,
+				...options,
+			});
+			afterTest(() => service.stop());
+			await service
+				.onPrompt(
+					(_envelope, stream) =>
+						new Promise(end => {
+							streams.push(stream);
+							stream.signal.addEventListener('abort', end);
+						}),
+				)
+				.start();
+			return {service, streams, asked: (index = 0) => until(() => streams[index])};
+		},
+
+		/** A person at a real console. */
+		async console(owner, {args = [], home = undefined} = {}) {
+			const flags = ['host', '--owner', owner, '--name', 'laptop', '--signing-key', keys[owner].nkey, ...args];
+			const ui = consoleOn(server, flags, {env: {...env, ...(home && {HOME: home})}});
+			await ui.waitFor(`hosting human/${owner}/laptop`);
+			return ui;
+		},
+	};
+}
