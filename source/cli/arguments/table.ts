@@ -3,13 +3,30 @@ import {confirm} from './commands/confirm.js';
 import {bare} from './commands/console.js';
 import {demo} from './commands/demo.js';
 import {host} from './commands/host.js';
+import {keep} from './commands/keep.js';
 import {keygen} from './commands/keygen.js';
 import {list} from './commands/list.js';
 import {prompt} from './commands/prompt.js';
+import {resume} from './commands/resume.js';
 import {trust} from './commands/trust.js';
 import {verify} from './commands/verify.js';
 import {watch} from './commands/watch.js';
 import {whoami} from './commands/whoami.js';
 
 /** In the order of the overview, with the bare command first. */
-export const commands = [bare, host, demo, list, watch, prompt, confirm, verify, audit, keygen, trust, whoami] as const;
+export const commands = [
+	bare,
+	host,
+	demo,
+	list,
+	watch,
+	prompt,
+	resume,
+	keep,
+	confirm,
+	verify,
+	audit,
+	keygen,
+	trust,
+	whoami,
+] as const;

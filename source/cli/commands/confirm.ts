@@ -2,15 +2,16 @@ import fs from 'node:fs';
 import {Confirmation, type News} from '../../core/approvals/confirmation.js';
 import {describeDecision, toReceiptFile} from '../../core/approvals/evidence.js';
 import {Quorum} from '../../core/approvals/quorum.js';
-import {type BusConnection, track} from '../../core/bus/bus.js';
+import type {BusConnection} from '../../core/bus/bus.js';
 import {type FileToSend, inspectFile} from '../../core/files/attachments.js';
 import {explaining} from '../../core/files/problem.js';
 import {safeLine} from '../../core/text/safe.js';
 import {stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
-import {type ScriptOptions, withConnection} from '../script/connection.js';
+import type {ScriptOptions} from '../script/connection.js';
 import {decisionLine} from '../script/decisions.js';
+import {withFleet} from '../script/fleet.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note, print, printJson, showStatus} from '../script/output.js';
 
@@ -91,10 +92,7 @@ export async function runConfirm(options: ConfirmOptions): Promise<number> {
 	const save = options.receipt === undefined ? undefined : openReceiptFile(options.receipt);
 	let confirmation: Confirmation | undefined;
 	try {
-		confirmation = await withConnection(options.connect, nc => {
-			const connection = track(nc);
-			return ask(connection, quorum, files, options).finally(() => connection.tracker.stop());
-		});
+		confirmation = await withFleet(options, connection => ask(connection, quorum, files, options));
 	} finally {
 		save?.(confirmation);
 	}

@@ -1,42 +1,30 @@
-import {type BusConnection, track} from '../../core/bus/bus.js';
+import type {BusConnection} from '../../core/bus/bus.js';
 import {agentFor, findRecipient, TargetFailure} from '../../core/bus/targets.js';
 import {Call} from '../../core/calls/call.js';
 import {fileLimit, sendPrompt} from '../../core/calls/source.js';
-import {checkFilesFit, type FileToSend, inspectFile} from '../../core/files/attachments.js';
+import {checkFilesFit, inspectFile} from '../../core/files/attachments.js';
 import {prepareFolder} from '../../core/files/save.js';
-import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {isKeeping, notKeeping} from '../../core/kept/setting.js';
 import {payloadLimit, promptEndpointOf} from '../../library/caller/request.js';
+import {settingsOf} from '../../library/connection/connect.js';
 import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
-import {note} from '../script/output.js';
-import {present} from './prompt/present.js';
-import {checkProof, keysForTarget} from './prompt/proof.js';
-import {Reporter} from './prompt/reporter.js';
+import type {ReplyOptions} from '../arguments/reply-flags.js';
+import {whyEmpty} from '../script/connection.js';
+import {withFleet} from '../script/fleet.js';
+import {note, print, printJson} from '../script/output.js';
+import {present, reporting} from './prompt/present.js';
+import {Proof} from './prompt/proof.js';
 import {PromptInput} from './prompt/stdin.js';
 
-export type PromptCommandOptions = ScriptOptions & {
+export type PromptCommandOptions = ReplyOptions & {
 	readonly target: string;
 	/** Stdin alone is the prompt if this is missing, or `-`. */
 	readonly text?: string;
 	readonly readsStdin: boolean;
 	readonly attach: readonly string[];
-	readonly saveTo?: string;
-	readonly answer?: string;
-	readonly expect?: string;
-	readonly needsProof: boolean;
-	readonly from: readonly string[];
-	readonly trusted: TrustedKeys;
-	readonly idleTimeoutSeconds?: number;
-};
-
-type Job = PromptCommandOptions & {
-	readonly files: readonly FileToSend[];
-	/** Those of `from`. */
-	readonly keys: readonly string[];
-	readonly input: PromptInput;
-	readonly reporter: Reporter;
+	readonly detaches: boolean;
 };
 
 async function findAgent(connection: BusConnection, target: string): Promise<Agent> {
@@ -50,45 +38,46 @@ async function findAgent(connection: BusConnection, target: string): Promise<Age
 	}
 }
 
-async function converse(connection: BusConnection, job: Job): Promise<void> {
-	const {nc, tracker} = connection;
-	const {files, input, idleTimeoutSeconds, expect, needsProof, trusted} = job;
-	const agent = await findAgent(connection, job.target);
-	const {extensions} = promptEndpointOf(agent);
-	const keys = !needsProof || job.keys.length > 0 ? job.keys : keysForTarget(trusted, agent, job.target);
-	if (!speaksOurVersion(agent.metadata)) note('This agent speaks another protocol version, so it may misbehave.');
-	if (files.length > 0) checkFilesFit(files, fileLimit(connection, agent));
-	if (job.saveTo !== undefined) prepareFolder(job.saveTo);
-	const text = await input.read(payloadLimit(nc, agent));
-
-	// A missed ping proves a death only after one that was answered, so the first goes ahead of the prompt.
-	const [instance] = tracker.at(agent.address);
-	if (instance) tracker.ping(instance).catch(() => {});
-	const idleTimeoutMs = idleTimeoutSeconds && idleTimeoutSeconds * 1000;
-	const callId = needsProof || extensions.length > 0 ? newCallId() : undefined;
-	// So that a person can see which word passes.
-	const extras = callId && expect !== undefined ? {expect} : undefined;
-	const call = new Call(await sendPrompt(connection, agent, {text, files}, {idleTimeoutMs, callId, extras}));
-	await present(call, job.reporter, {...job, isStdinUsed: input.isUsed});
-	if (needsProof) checkProof(call, keys, trusted);
+/** Waits only for the first sign that the agent has the prompt. */
+async function detach(call: Call, isJson: boolean): Promise<void> {
+	const {id} = call.log;
+	await new Promise<void>(resolve => call.log.read(({type}) => type !== 'prompt' && type !== 'change' && resolve()));
+	const {failure} = call;
+	call.stopListening();
+	if (failure?.kind === 'incomplete') note(`The agent may still take it. To see, run: agent-console resume ${id}`);
+	if (failure) throw failure;
+	if (isJson) printJson({type: 'detached', id});
+	else print(`${id}\n`);
 }
 
-export async function runPrompt(options: PromptCommandOptions): Promise<number> {
-	const reporter = new Reporter(options);
-	try {
+export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
+	reporting(options, async reporter => {
+		const {target, expect, idleTimeoutMs, detaches} = options;
 		const files = options.attach.map(inspectFile);
-		if (options.needsProof) options.trusted.load();
-		const keys = options.from.flatMap(who => options.trusted.keysOf(who, '--from'));
+		const proof = new Proof(options);
 		const input = new PromptInput(options);
-		await withConnection(options.connect, nc => {
-			const connection = track(nc);
-			return converse(connection, {...options, files, keys, input, reporter}).finally(() => connection.tracker.stop());
-		});
-	} catch (error) {
-		reporter.end(error);
-		throw error;
-	}
+		await withFleet(options, async connection => {
+			const {nc, tracker} = connection;
+			if (detaches && !isKeeping(settingsOf(nc))) throw notKeeping();
+			const agent = await findAgent(connection, target);
+			const {extensions} = promptEndpointOf(agent);
+			const check = proof.about(agent, target);
+			if (!speaksOurVersion(agent.metadata)) note('This agent speaks another protocol version, so it may misbehave.');
+			if (files.length > 0) checkFilesFit(files, fileLimit(connection, agent));
+			if (options.saveTo !== undefined) prepareFolder(options.saveTo);
+			const text = await input.read(payloadLimit(nc, agent));
 
-	reporter.end();
-	return 0;
-}
+			// A missed ping proves a death only after one that was answered, so the first goes ahead of the prompt.
+			const [instance] = tracker.at(agent.address);
+			if (instance) tracker.ping(instance).catch(() => {});
+			const callId = options.needsProof || extensions.length > 0 ? newCallId() : undefined;
+			// So that a person can see which word passes.
+			const extras = callId && expect !== undefined ? {expect} : undefined;
+			const call = new Call(
+				await sendPrompt(connection, agent, {text, files}, {idleTimeoutMs, callId, extras, mustKeep: detaches}),
+			);
+			if (detaches) return detach(call, options.isJson);
+			await present(call, reporter, {...options, isStdinUsed: input.isUsed});
+			check(call);
+		});
+	});

@@ -8,7 +8,8 @@ import {Question, type QuestionState} from './question.js';
 import type {CallSource} from './source.js';
 
 /** What a call that is still open is doing. */
-export type Progress = 'prompted' | 'no output yet' | 'working' | 'streaming' | 'waiting' | 'cancelling';
+export type Progress =
+	'prompted' | 'no output yet' | 'working' | 'streaming' | 'waiting' | 'cancelling' | 'catching up';
 
 const unanswered: Partial<Record<QuestionState, string>> = {
 	expired: 'The reply ended first, so a question expired unanswered.',
@@ -21,6 +22,9 @@ export class Call {
 	readonly log: CallLog;
 	/** Resolves when the log has ended. */
 	readonly ended: Promise<void>;
+	readonly isKept: boolean;
+	/** A kept reply is being read from its stream, and what arrives may be old. */
+	isBehind = false;
 	/** Why the reply is not complete, once that is so. */
 	failure?: Failure;
 	/** Set at the end, if a key signed exactly this request and reply. */
@@ -34,15 +38,18 @@ export class Call {
 	readonly #reply: CallSource['reply'];
 	#progress: Progress = 'prompted';
 
-	constructor({id, text, files, reply}: CallSource) {
+	constructor({id, text, files, reply, isKept = false, warning}: CallSource) {
 		this.log = new CallLog(id);
 		this.log.add({type: 'prompt', text, files});
+		if (warning) this.log.add({type: 'warning', text: warning});
+		this.isKept = isKept;
 		this.#reply = reply;
 		this.ended = this.#follow();
 	}
 
 	get progress(): Progress {
 		if (this.isCancelling) return 'cancelling';
+		if (this.isBehind) return 'catching up';
 		return this.questions.some(({isWaiting}) => isWaiting) ? 'waiting' : this.#progress;
 	}
 
@@ -117,6 +124,11 @@ export class Call {
 				this.hasSkipped ||= event.type === 'warning' && event.reason === 'malformed';
 				log.add({type: event.type, text: event.message});
 				break;
+			case 'behind':
+			case 'caught up':
+				this.isBehind = event.type === 'behind';
+				log.add({type: 'change'});
+				break;
 			case 'stalled':
 				if (event.isAgentGone) for (const question of this.questions) question.expire();
 				log.interrupt({outcome: 'stalled', text: event.message});
@@ -134,6 +146,7 @@ export class Call {
 		const isKept = (each: Question): boolean =>
 			each === firstFailed || !['sent', 'not delivered', 'unanswerable'].includes(each.state);
 		this.questions = [...this.questions.filter(isKept), question];
+		if (query.wasAnswered) question.state = 'sent';
 		this.log.add({type: 'query', query: question.number, text: query.prompt});
 		this.log.addFiles(query.attachments);
 		if (!query.canAnswer) question.settle('unanswerable');

@@ -1,10 +1,12 @@
 import {type PromptOptions, prompt} from '../../library/caller/prompt.js';
 import type {PromptEvent, PromptStream} from '../../library/caller/prompt-stream.js';
 import {checkAttachmentsOk, payloadLimit} from '../../library/caller/request.js';
+import {settingsOf} from '../../library/connection/connect.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import type {BusConnection} from '../bus/bus.js';
 import {type FileToSend, readFiles} from '../files/attachments.js';
+import {isKeeping, notKeeping} from '../kept/setting.js';
 import type {CallFile} from './events.js';
 
 /** What a person has written and not sent yet. Its files are read only when it goes. */
@@ -15,6 +17,9 @@ export type CallSource = {
 	readonly id: string;
 	readonly text: string;
 	readonly files: readonly CallFile[];
+	/** Whether a stream keeps the reply, so that it can be taken up again by its ID. */
+	readonly isKept?: boolean;
+	readonly warning?: string;
 	/** A loop over it ends normally only if the reply was complete. */
 	readonly reply: AsyncIterable<PromptEvent> &
 		Pick<PromptStream, 'stop'> &
@@ -27,19 +32,30 @@ export function fileLimit({nc}: BusConnection, agent: Agent): number {
 	return payloadLimit(nc, agent);
 }
 
-/** Sends a prompt, and takes its reply from a live subscription. If this rejects, nothing was sent. */
+export type SendOptions = Omit<PromptOptions, 'tracker' | 'attachments'> & {
+	/** Fails rather than send a prompt whose reply would not be kept. */
+	readonly mustKeep?: boolean;
+};
+
+/** Sends a prompt, whose reply a stream keeps too if that is switched on. If this rejects, nothing was sent. */
 export async function sendPrompt(
 	connection: BusConnection,
 	agent: Agent,
 	{text, files}: Outgoing,
-	options: Omit<PromptOptions, 'tracker' | 'attachments'> = {},
+	given: SendOptions = {},
 ): Promise<CallSource> {
+	const {nc, tracker} = connection;
 	const attachments = files.length > 0 ? readFiles(files, fileLimit(connection, agent)) : [];
-	const reply = await prompt(connection.nc, agent, text, {...options, attachments, tracker: connection.tracker});
-	return {
-		id: reply.request.callId ?? newCallId(),
-		text,
-		files: attachments.map(file => ({...file, isOurs: true})),
-		reply,
-	};
+	const id = given.callId ?? newCallId();
+	const options = {...given, attachments, tracker, callId: agent.prompt?.extensions.length ? id : given.callId};
+	const request = {id, text, files: attachments.map(file => ({...file, isOurs: true}))};
+	const settings = settingsOf(nc);
+	// A captured subject always has a listener, so a person could no longer see that their caller had left.
+	if ((given.mustKeep || agent.agent !== 'human') && isKeeping(settings)) {
+		const {sendKept} = await import('../kept/calls.js');
+		return {...request, ...(await sendKept(connection, settings, agent, {...options, id, text}))};
+	}
+
+	if (given.mustKeep) throw notKeeping();
+	return {...request, reply: await prompt(nc, agent, text, options)};
 }

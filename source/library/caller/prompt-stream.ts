@@ -3,6 +3,7 @@ import type {Delivery} from '../connection/delivery.js';
 import type {Message} from '../connection/messages.js';
 import type {Identity} from '../identity/agent-id.js';
 import type {Receipt} from '../identity/receipt.js';
+import {sha256} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
 import type {Attachment} from '../protocol/envelope.js';
@@ -41,7 +42,9 @@ export type PromptEvent =
 	| {readonly type: 'warning'; readonly reason: Warning; readonly message: string}
 	/** Only with `outlastStalls`. `resumed` takes it back. */
 	| {readonly type: 'stalled'; readonly message: string; readonly isAgentGone: boolean}
-	| {readonly type: 'resumed'};
+	| {readonly type: 'resumed'}
+	/** Only from a source that stores messages. */
+	| {readonly type: 'behind' | 'caught up'};
 
 export type StreamOptions = {
 	/** Signs with this. A connection from `connect()` brings its own. */
@@ -52,6 +55,8 @@ export type StreamOptions = {
 	readonly tracker?: Tracker;
 	/** Reports a silent or dead agent as a `stalled` event and keeps listening, instead of failing. */
 	readonly outlastStalls?: boolean;
+	/** For a reply that may be read again: the hashes of the answers given so far, by the subject that each went to. */
+	readonly answers?: {get(subject: string): string | undefined; set(subject: string, hash: string): void};
 	/** Sees the request and each message of the reply as they were on the wire. */
 	readonly onMessage?: (message: Message) => void;
 };
@@ -75,7 +80,10 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	#hasControl = false;
 	#messageCount = 0;
 	#openQueries = 0;
-	#hasGap = false;
+	/** Why messages may be missing. */
+	#gap?: string;
+	#isBehind = false;
+	#loss: Loss = 'none';
 	#hasAgentEnded = false;
 	#stalledBy?: 'silence' | 'death';
 	#lastWarning?: Warning;
@@ -96,7 +104,8 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		this.#cleanups.push(
 			source({
 				onMessage: message => this.#onMessage(message),
-				onGap: () => this.#onGap(),
+				onGap: cause => this.#onGap(cause),
+				onBehind: isBehind => this.#onBehind(isBehind),
 				onFailure: failure => this.#end(failure),
 			}),
 		);
@@ -191,13 +200,13 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		} else if (proof === 'bad receipt') this.#warn(proof);
 
 		if (error || this.receipt) this.#end(error);
-		else if (this.#hasGap) {
-			this.#end(new Failure('incomplete', 'The connection broke during the reply, so part of it may be missing.'));
-		} else this.#end(proof === 'not whole' ? notWhole() : undefined);
+		else if (this.#gap) this.#end(new Failure('incomplete', `${this.#gap}, so part of it may be missing.`));
+		else this.#end(proof === 'not whole' ? notWhole() : undefined);
 	}
 
 	#onQuery(chunk: Chunk & {type: 'query'}): void {
-		const answers = this.#proof?.ask(chunk.prompt);
+		const earlier = this.options.answers?.get(chunk.replySubject);
+		const answers = this.#proof?.ask(chunk.prompt, earlier);
 		if (this.#openQueries >= maxOpenQueries) {
 			this.#warn('too many questions');
 			return;
@@ -206,11 +215,14 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		const query = createQuery(chunk, {
 			nc: this.nc,
 			agent: this.agent,
+			wasAnswered: earlier !== undefined,
 			isClosed: () => this.#hasAgentEnded,
 			send: async (text, data) => {
 				answers?.trying(text);
 				const delivery = await this.#send(chunk.replySubject, data);
-				if (delivery === 'sent') answers?.sent();
+				if (delivery !== 'sent') return delivery;
+				answers?.sent();
+				this.options.answers?.set(chunk.replySubject, sha256(text));
 				return delivery;
 			},
 			onAnswered: () => {
@@ -218,7 +230,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 				this.#idle.answered(query);
 			},
 		});
-		if (query.canAnswer) {
+		if (query.canAnswer && !query.wasAnswered) {
 			this.#openQueries++;
 			this.#idle.asked(query);
 		}
@@ -232,12 +244,26 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		this.#lastWarning = reason;
 	}
 
-	#onGap(): void {
-		this.#hasGap = true;
-		this.#events.push({type: 'gap', message: 'The connection broke here. Output or questions may be missing.'});
+	#onGap(cause?: string): void {
+		this.#gap = cause ?? 'The connection broke during the reply';
+		this.#events.push({
+			type: 'gap',
+			message: `${cause ?? 'The connection broke here'}. Output or questions may be missing.`,
+		});
+	}
+
+	#onBehind(isBehind: boolean): void {
+		if (isBehind === this.#isBehind) return;
+		this.#isBehind = isBehind;
+		this.#idle.isHeld = isBehind || this.#stalledBy !== undefined;
+		this.#idle.hear();
+		this.#events.push({type: isBehind ? 'behind' : 'caught up'});
+		if (this.#loss !== 'none') this.#onLoss(this.#loss);
 	}
 
 	#onLoss(loss: Loss): void {
+		this.#loss = loss;
+		if (this.#isBehind) return;
 		if (loss === 'all') this.#stall('The agent went offline before it finished.', true);
 		else if (this.#stalledBy === 'death') this.#resume();
 		else if (loss === 'some') this.#warn('instance lost');
@@ -252,7 +278,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 
 	#resume(): void {
 		this.#stalledBy = undefined;
-		this.#idle.isHeld = false;
+		this.#idle.isHeld = this.#isBehind;
 		this.#idle.hear();
 		this.#events.push({type: 'resumed'});
 	}

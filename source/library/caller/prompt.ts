@@ -6,8 +6,16 @@ import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
 import {isCallId, newCallId} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {PromptStream, type StreamOptions} from './prompt-stream.js';
-import {liveReply} from './reply-source.js';
-import {checkAttachmentsOk, checkSubject, payloadLimit, promptEndpointOf, senderHeaders, signerIn} from './request.js';
+import {liveReply, type ReplySource, type WireRequest} from './reply-source.js';
+import {
+	checkAttachmentsOk,
+	checkSubject,
+	payloadLimit,
+	promptEndpointOf,
+	type SentRequest,
+	senderHeaders,
+	signerIn,
+} from './request.js';
 
 export type PromptOptions = StreamOptions & {
 	readonly attachments?: readonly Attachment[];
@@ -23,12 +31,33 @@ export type PromptOptions = StreamOptions & {
 	readonly sub?: string;
 };
 
+/** Decides where a request's reply goes, and gives the source that publishes the request and hears that reply. */
+export type Route = (
+	request: Omit<SentRequest, 'replySubject'>,
+	wire: Omit<WireRequest, 'reply'>,
+) => Promise<{replySubject: string; source: ReplySource}>;
+
+export const liveRoute =
+	(nc: NatsConnection): Route =>
+	async (_request, wire) => {
+		const reply = newInbox(nc);
+		return {replySubject: reply, source: liveReply(nc, {...wire, reply})};
+	};
+
 /** Sends a prompt (§5). If this rejects, nothing was sent. */
-export async function prompt(
+export const prompt = (
 	nc: NatsConnection,
 	agent: Agent,
 	text: string,
 	options: PromptOptions = {},
+): Promise<PromptStream> => promptBy(liveRoute(nc), nc, agent, text, options);
+
+export async function promptBy(
+	route: Route,
+	nc: NatsConnection,
+	agent: Agent,
+	text: string,
+	options: PromptOptions,
 ): Promise<PromptStream> {
 	const endpoint = promptEndpointOf(agent);
 	const {attachments = [], extras, identity, subject = endpoint.subject, sub = endpoint.subject} = options;
@@ -46,15 +75,9 @@ export async function prompt(
 	const data = encodeEnvelope({prompt: text, attachments, extras: {...extras, ...optIn}});
 	const requiredBy = endpoint.minSenderTrust === 'signed' ? agent.address : undefined;
 	const headers = await senderHeaders(nc, {sub, payload: data, limit: payloadLimit(nc, agent), identity, requiredBy});
-	const reply = newInbox(nc);
-	const request = {
-		digest: sha256(data),
-		replySubject: reply,
-		callId,
-		from: signerIn(headers),
-		asksForDecision: confirm,
-	};
-	const stream = new PromptStream(nc, agent, request, liveReply(nc, {subject, reply, data, headers}), options);
+	const request = {digest: sha256(data), callId, from: signerIn(headers), asksForDecision: confirm};
+	const {replySubject, source} = await route(request, {subject, data, headers});
+	const stream = new PromptStream(nc, agent, {...request, replySubject}, source, options);
 	const sentHeaders = headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value]]));
 	options.onMessage?.({subject, data, headers: sentHeaders, isNoResponders: false});
 	return stream;

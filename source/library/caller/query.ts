@@ -14,6 +14,8 @@ export type Query = {
 	readonly attachments: readonly Attachment[];
 	/** False when the agent gave no subject that is safe to answer on. */
 	readonly canAnswer: boolean;
+	/** True in a reply that is read again, if it had its answer before. */
+	readonly wasAnswered: boolean;
 	/**
 	 * Can be called again only after it rejects, which means that nothing was sent, or gives `unconfirmed`.
 	 * Once the agent has ended its reply, it sends nothing and gives `not delivered`.
@@ -24,14 +26,18 @@ export type Query = {
 type Context = {
 	nc: NatsConnection;
 	agent: Agent;
+	wasAnswered: boolean;
 	isClosed(): boolean;
 	send(text: string, data: Uint8Array): Promise<Delivery>;
 	onAnswered(): void;
 };
 
-export function createQuery(chunk: Chunk & {type: 'query'}, {nc, agent, isClosed, send, onAnswered}: Context): Query {
+export function createQuery(
+	chunk: Chunk & {type: 'query'},
+	{nc, agent, wasAnswered, isClosed, send, onAnswered}: Context,
+): Query {
 	const canAnswer = isAnswerable(chunk.replySubject);
-	let isTaken = false;
+	let isTaken = wasAnswered;
 
 	async function answer(text: string, attachments: readonly Attachment[] = []): Promise<Delivery> {
 		if (!canAnswer) throw new Failure('invalid', 'This query has no subject that is safe to answer on.');
@@ -53,5 +59,5 @@ export function createQuery(chunk: Chunk & {type: 'query'}, {nc, agent, isClosed
 		}
 	}
 
-	return {id: chunk.id, prompt: chunk.prompt, attachments: chunk.attachments, canAnswer, answer};
+	return {id: chunk.id, prompt: chunk.prompt, attachments: chunk.attachments, canAnswer, wasAnswered, answer};
 }

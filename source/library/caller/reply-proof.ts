@@ -19,8 +19,8 @@ export class ReplyProof {
 	) {}
 
 	/** Gives the means to note what becomes of this question's answers. */
-	ask(prompt: string) {
-		const answers = new Set<string | null>([null]);
+	ask(prompt: string, earlierAnswer: string | null = null) {
+		const answers = new Set<string | null>([earlierAnswer]);
 		this.digest.ask(prompt);
 		this.#answers.push(answers);
 		return {

@@ -5,8 +5,10 @@ import {Failure} from '../protocol/failure.js';
 
 export type ReplyListener = {
 	onMessage(message: Message): void;
-	/** Messages may be missing here. */
-	onGap(): void;
+	/** Messages may be missing. The cause is a broken connection, unless another is given. */
+	onGap(cause?: string): void;
+	/** For a source that stores messages: while it is behind, the agent's silence or absence says nothing. */
+	onBehind(isBehind: boolean): void;
 	onFailure(failure: Failure): void;
 };
 

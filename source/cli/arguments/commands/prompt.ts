@@ -1,9 +1,8 @@
 import {Failure} from '../../../library/protocol/failure.js';
 import {define} from '../command.js';
-import {scriptFlags, scriptOptions} from '../connection-flags.js';
 import {aboutTargets, callExitCodes} from '../help.js';
-import {listOf, trustedKeysFrom, trustFlags} from '../trust-flags.js';
-import {notBlank, secondsOf} from '../values.js';
+import {replyFlags, replyOptions} from '../reply-flags.js';
+import {notBlank} from '../values.js';
 
 export const prompt = define({
 	name: 'prompt',
@@ -23,17 +22,8 @@ Ctrl+C cancels, where the agent supports that.`,
 	flags: {
 		attach: {value: '<file>', isRepeatable: true, help: 'send a file (repeatable)'},
 		noStdin: {help: 'send only the text, and leave piped input unread'},
-		saveTo: {value: '<folder>', help: 'save the files that the agent sends'},
-		answer: {value: '<text>', help: 'answer every question with this text'},
-		expect: {
-			value: '<text>',
-			help: 'exit 0 only if the whole reply is this text,\nignoring case and outer spaces, and a trusted key\nsigned it',
-		},
-		from: {value: '<who>', isRepeatable: true, help: "whose signature counts (default: the address's)"},
-		unverified: {help: 'with --expect, accept whoever answers'},
-		...trustFlags,
-		idleTimeout: {value: '<s>', help: 'give up after this much silence (default 60)'},
-		...scriptFlags('one event per line'),
+		detach: {help: 'print a call ID once the agent has the prompt,\nand leave the reply for resume'},
+		...replyFlags,
 	},
 	examples: [
 		'agent-console prompt cc/alice/api "Summarise this" --attach notes.md',
@@ -43,23 +33,17 @@ Ctrl+C cancels, where the agent supports that.`,
 	exitCodes: callExitCodes,
 	async run({input: [target, text], flags}) {
 		if (target === undefined) throw new Failure('invalid', 'prompt needs a target. See: agent-console prompt --help');
-		if ((flags.from || flags.unverified) && (flags.expect === undefined || (flags.from && flags.unverified))) {
-			throw new Failure('invalid', '--from and --unverified each go with --expect, and not with each other.');
+		if (flags.detach && (flags.expect ?? flags.answer ?? flags.saveTo) !== undefined) {
+			throw new Failure('invalid', '--detach reads no reply. Give --expect, --answer and --save-to to resume instead.');
 		}
 
 		const options = {
-			trusted: trustedKeysFrom(flags),
-			from: listOf(flags.from, '--from'),
-			needsProof: flags.expect !== undefined && !flags.unverified,
-			...scriptOptions(flags),
+			...replyOptions(flags),
 			target: notBlank(target, 'The target'),
 			text: notBlank(text, 'The text'),
 			readsStdin: !flags.noStdin,
 			attach: flags.attach ?? [],
-			saveTo: flags.saveTo,
-			answer: notBlank(flags.answer, '--answer'),
-			expect: notBlank(flags.expect, '--expect'),
-			idleTimeoutSeconds: secondsOf(flags.idleTimeout, '--idle-timeout', {isWhole: false}),
+			detaches: flags.detach === true,
 		};
 		return (await import('../../commands/prompt.js')).runPrompt(options);
 	},

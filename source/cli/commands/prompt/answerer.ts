@@ -41,6 +41,7 @@ export class Answerer {
 		const {answer} = this.options;
 		if (question.isWaiting && this.#keyboard) return this.#ask(question, this.#keyboard);
 		show(question);
+		if (question.state === 'expired') return;
 		if (question.state === 'unanswerable')
 			return this.#giveUp('The agent gave no subject that is safe to answer its question on.');
 		if (answer === undefined) {

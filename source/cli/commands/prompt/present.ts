@@ -1,15 +1,31 @@
 import type {Call} from '../../../core/calls/call.js';
+import type {Question} from '../../../core/calls/question.js';
 import {Failure} from '../../../library/protocol/failure.js';
+import type {ReplyOptions} from '../../arguments/reply-flags.js';
 import {interruptedBy, onInterrupt} from '../../script/interrupts.js';
-import {outputFailure, outputLost} from '../../script/output.js';
+import {note, outputFailure, outputLost} from '../../script/output.js';
 import {Answerer} from './answerer.js';
 import {Expectation} from './expectation.js';
-import type {Reporter} from './reporter.js';
+import {Reporter} from './reporter.js';
 
 /** How long an agent has to confirm a cancel. A second Ctrl+C does not wait. */
 const cancelMs = 10_000;
 
 type Options = {readonly answer?: string; readonly expect?: string; readonly isStdinUsed: boolean};
+
+/** Runs a command that follows a reply, so that its last word is said however it ends. */
+export async function reporting(options: ReplyOptions, work: (reporter: Reporter) => Promise<void>): Promise<number> {
+	const reporter = new Reporter(options);
+	try {
+		await work(reporter);
+	} catch (error) {
+		reporter.end(error);
+		throw error;
+	}
+
+	reporter.end();
+	return 0;
+}
 
 /** Presents a call to its end. It returns only where exit code 0 is deserved, and throws the reason otherwise. */
 export async function present(call: Call, reporter: Reporter, options: Options): Promise<void> {
@@ -27,12 +43,19 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	};
 
 	const answerer = new Answerer({...options, onStuck: leave});
+	const unasked: Question[] = [];
+	let hasBegun = false;
 	outputLost.addEventListener('abort', leaveIfUnread);
 	call.log.read(event => {
 		const question = 'query' in event ? call.question(event.query) : undefined;
 		reporter.event(event, question);
 		if (event.type === 'text') expectation?.push(event.text);
-		if (event.type === 'query' && question) answerer.add(question);
+		if (event.type === 'query' && question && !question.query.wasAnswered) unasked.push(question);
+		// In a reply that is being read back, a question may be long over.
+		if (!call.isBehind || event.type === 'end') for (const each of unasked.splice(0)) answerer.add(each);
+		if (event.type === 'change' && call.isBehind && hasBegun)
+			note('Cut off from the reply, which is kept. Catching up…');
+		hasBegun ||= event.type === 'text' || event.type === 'status';
 		leaveIfUnread();
 	});
 	const heedSignals = onInterrupt(() => {
@@ -52,6 +75,8 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	}
 
 	const failure = (left ? left.failure : call.failure) ?? call.questionFailure ?? reporter.saveFailure;
+	if (call.isKept && failure?.kind === 'incomplete')
+		note(`To read this reply again, run: agent-console resume ${call.log.id}`);
 	if (failure) throw failure;
 	if (!expectation) return;
 	if (!expectation.isMet) throw new Failure('agent', 'The reply is not the --expect text.');

@@ -4,6 +4,7 @@ import {safeLine} from '../../../core/text/safe.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import type {Agent} from '../../../library/protocol/agent.js';
 import {Failure} from '../../../library/protocol/failure.js';
+import type {ReplyOptions} from '../../arguments/reply-flags.js';
 
 /** A reply that may be right, and that nobody trusted has signed. */
 export class Unproven extends Failure {
@@ -13,21 +14,37 @@ export class Unproven extends Failure {
 }
 
 /** The keys that are trusted for the agent that a target led to. */
-export function keysForTarget(trusted: TrustedKeys, agent: Agent, target: string): string[] {
+function keysForTarget(trusted: TrustedKeys, agent: Agent, target?: string): string[] {
 	// The address in a record is its own word, and must not bring another person's keys to the subject that was named.
 	const keys = target === agent.address || hasStandardSubject(agent) ? trusted.keysFor(agent.address) : [];
 	if (keys.length > 0) return keys;
 	const name = safeLine(agent.agent === 'human' ? agent.owner : agent.address);
 	throw new Failure(
 		'invalid',
-		`--expect needs proof of who answered, and no key is trusted for ${safeLine(agent.address)}, so nothing was sent.
+		`--expect needs proof of who answered, and no key is trusted for ${safeLine(agent.address)}.
 Get the public key from its owner, and run: agent-console trust ${name} <key>
 Or name a key with --from, or accept whoever answers with --unverified.`,
 	);
 }
 
-export function checkProof({receipt}: Call, keys: readonly string[], trusted: TrustedKeys): void {
-	if (!receipt) throw new Unproven('it came with no valid receipt');
-	const {by} = receipt.claims;
-	if (!keys.includes(by)) throw new Unproven(`${trusted.describe(by)} signed it, and that key is not trusted here`);
+/** What `--expect` demands of a reply, besides its text. */
+export class Proof {
+	readonly #named: readonly string[];
+
+	constructor(private readonly options: Pick<ReplyOptions, 'needsProof' | 'from' | 'trusted'>) {
+		if (options.needsProof) options.trusted.load();
+		this.#named = options.from.flatMap(who => options.trusted.keysOf(who, '--from'));
+	}
+
+	/** Throws if no reply of this agent's could pass. Gives the check for its call. */
+	about(agent: Agent, target?: string): (call: Call) => void {
+		const {needsProof, trusted} = this.options;
+		if (!needsProof) return () => {};
+		const keys = this.#named.length > 0 ? this.#named : keysForTarget(trusted, agent, target);
+		return ({receipt}) => {
+			if (!receipt) throw new Unproven('it came with no valid receipt');
+			const {by} = receipt.claims;
+			if (!keys.includes(by)) throw new Unproven(`${trusted.describe(by)} signed it, and that key is not trusted here`);
+		};
+	}
 }

@@ -1,0 +1,40 @@
+import {Failure} from '../../library/protocol/failure.js';
+import {scriptFlags, scriptOptions} from './connection-flags.js';
+import type {Values} from './flags.js';
+import {listOf, trustedKeysFrom, trustFlags} from './trust-flags.js';
+import {notBlank, secondsOf} from './values.js';
+
+/** For the commands that follow a reply. */
+export const replyFlags = {
+	saveTo: {value: '<folder>', help: 'save the files that the agent sends'},
+	answer: {value: '<text>', help: 'answer every question with this text'},
+	expect: {
+		value: '<text>',
+		help: 'exit 0 only if the whole reply is this text,\nignoring case and outer spaces, and a trusted key\nsigned it',
+	},
+	from: {value: '<who>', isRepeatable: true, help: "whose signature counts (default: the address's)"},
+	unverified: {help: 'with --expect, accept whoever answers'},
+	...trustFlags,
+	idleTimeout: {value: '<s>', help: 'give up after this much silence (default 60)'},
+	...scriptFlags('one event per line'),
+} as const;
+
+export function replyOptions(flags: Values<typeof replyFlags>) {
+	if ((flags.from || flags.unverified) && (flags.expect === undefined || (flags.from && flags.unverified))) {
+		throw new Failure('invalid', '--from and --unverified each go with --expect, and not with each other.');
+	}
+
+	const seconds = secondsOf(flags.idleTimeout, '--idle-timeout', {isWhole: false});
+	return {
+		...scriptOptions(flags),
+		saveTo: flags.saveTo,
+		answer: notBlank(flags.answer, '--answer'),
+		expect: notBlank(flags.expect, '--expect'),
+		needsProof: flags.expect !== undefined && !flags.unverified,
+		from: listOf(flags.from, '--from'),
+		trusted: trustedKeysFrom(flags),
+		idleTimeoutMs: seconds && seconds * 1000,
+	};
+}
+
+export type ReplyOptions = ReturnType<typeof replyOptions>;

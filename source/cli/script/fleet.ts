@@ -1,0 +1,9 @@
+import {type BusConnection, track} from '../../core/bus/bus.js';
+import {type ScriptOptions, withConnection} from './connection.js';
+
+/** Like `withConnection`, with the fleet tracked meanwhile. */
+export const withFleet = <T>({connect}: ScriptOptions, work: (connection: BusConnection) => Promise<T>): Promise<T> =>
+	withConnection(connect, nc => {
+		const connection = track(nc);
+		return work(connection).finally(() => connection.tracker.stop());
+	});

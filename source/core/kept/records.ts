@@ -1,0 +1,56 @@
+import {createHash} from 'node:crypto';
+import * as v from 'valibot';
+import type {Message} from '../../library/connection/messages.js';
+import {parseObject} from '../../library/protocol/json.js';
+
+const text = v.string();
+
+const start = v.object({
+	v: v.literal(1),
+	/** Its first 200 characters, without seeds. */
+	gist: text,
+	agent: v.object({
+		agent: text,
+		owner: text,
+		name: text,
+		subject: text,
+		extensions: v.array(text),
+		attachmentsOk: v.boolean(),
+	}),
+	request: v.object({digest: text, callId: v.optional(text), from: v.optional(text)}),
+	epoch: v.optional(text),
+});
+
+const note = v.variant('type', [
+	v.object({v: v.literal(1), type: v.literal('answer'), subject: text, hash: text}),
+	/** Someone saw the reply whole, and this is its `Tally`. */
+	v.object({v: v.literal(1), type: v.literal('whole'), tally: text}),
+]);
+
+/** Stored before a call's request is sent. */
+export type StartRecord = Omit<v.InferOutput<typeof start>, 'v'>;
+
+function decoder<Schema extends v.GenericSchema>(schema: Schema) {
+	return (data: Uint8Array): v.InferOutput<Schema> | undefined => {
+		const result = v.safeParse(schema, parseObject(data));
+		return result.success ? result.output : undefined;
+	};
+}
+
+export const decodeStart = decoder(start);
+export const decodeNote = decoder(note);
+
+/** A fingerprint of a run of messages, for telling whether two readers saw the same. */
+export class Tally {
+	count = 0;
+	readonly #hash = createHash('sha256');
+
+	get value(): string {
+		return `${this.count}:${this.#hash.copy().digest('hex')}`;
+	}
+
+	add({data}: Pick<Message, 'data'>): void {
+		this.count++;
+		this.#hash.update(data);
+	}
+}
