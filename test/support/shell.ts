@@ -45,6 +45,7 @@ export function expectModesRestored(ui: TestConsole): void {
 	expect(ui.terminal.modes).toEqual(new xterm.Terminal().modes);
 	expect(ui.terminal.buffer.active.type).toBe('normal');
 	expect(count(/\x1b\[<u/g), 'keyboard flags popped').toBe(count(/\x1b\[>\d+u/g));
+	expect(count(/\x1b\[>4m/g), 'modified keys reset').toBe(count(/\x1b\[>4;1m/g));
 	expect(count(/\x1b\[23;0t/g), 'titles popped').toBe(count(/\x1b\[22;0t/g));
 }
 

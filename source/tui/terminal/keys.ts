@@ -18,7 +18,7 @@ const namedCharacters: Record<string, string> = {
 /** Modifier bits, as xterm and kitty number them. */
 export const shift = 1;
 export const alt = 2;
-const ctrl = 4;
+export const ctrl = 4;
 const capsAndNumLock = 64 | 128;
 
 /** Chords that only newer protocols can tell apart, and that people expect to work as they always did. */
@@ -31,6 +31,13 @@ const aliases: Record<string, string> = {
 	'ctrl+shift+_': 'ctrl+_',
 	'ctrl+@': 'ctrl+space',
 	'shift+backspace': 'backspace',
+	'shift+delete': 'delete',
+	'ctrl+shift+backspace': 'ctrl+backspace',
+	'alt+shift+,': 'alt+<',
+	'alt+shift+.': 'alt+>',
+	'alt+shift+<': 'alt+<',
+	'alt+shift+>': 'alt+>',
+	'ctrl+alt+h': 'alt+backspace',
 };
 
 /** A named key with its modifiers. Chords with Super, Hyper or Meta are the desktop's. */
@@ -41,10 +48,18 @@ export function chord(name: string | undefined, modifiers: number): Input | unde
 	return key(aliases[full] ?? full);
 }
 
-export function characterKey(character: string, modifiers = 0): Input | undefined {
+/** For terminals that name only the letter: each Cyrillic one, and below it the Latin one on the same key. */
+const cyrillic = 'йцукенгшщзфывапролдячсмитьі';
+const latin = 'qwertyuiopasdfghjklzxcvbnms';
+
+/** Shortcuts are Latin letters, so in another script a chord goes by its key. `base` is that key in the US layout. */
+const shortcutOf = (character: string, base?: string): string =>
+	character < '\x80' ? character : (base ?? latin[cyrillic.indexOf(character.toLowerCase())] ?? character);
+
+export function characterKey(character: string, modifiers = 0, base?: string): Input | undefined {
 	const name = namedCharacters[character];
 	if (!/\p{Cc}/u.test(character)) {
-		if ((modifiers & ~capsAndNumLock) > shift) return chord(name ?? character, modifiers);
+		if ((modifiers & ~capsAndNumLock) > shift) return chord(name ?? shortcutOf(character, base), modifiers);
 		const text = modifiers & shift ? character.toUpperCase() : character;
 		return {type: 'key', name: name ?? text, text};
 	}
@@ -59,10 +74,11 @@ const keypadCharacters = '0123456789./*-+\r=,';
 const keypadNames = ['left', 'right', 'up', 'down', 'pageup', 'pagedown', 'home', 'end', 'insert', 'delete'];
 
 /** A key given by number, in the kitty and modifyOtherKeys protocols. */
-export function numberedKey(code: number, modifiers: number): Input | undefined {
+export function numberedKey(code: number, modifiers: number, baseCode = 0): Input | undefined {
 	if (!(code > 0 && code <= 0x10ffff)) return undefined;
+	const base = baseCode > 0x20 && baseCode < 0x7f ? String.fromCharCode(baseCode) : undefined;
 	// Kitty numbers the keys that have no character in the private use area, which follows the surrogates.
-	if (code < 0xd800 || code > 0xf8ff) return characterKey(String.fromCodePoint(code), modifiers);
+	if (code < 0xd800 || code > 0xf8ff) return characterKey(String.fromCodePoint(code), modifiers, base);
 	const index = code - firstKeypadCode;
 	const character = keypadCharacters[index];
 	if (character) return characterKey(character, modifiers);

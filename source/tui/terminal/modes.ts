@@ -10,14 +10,34 @@ const modes = {
 	// Where the terminal thinks a character wider than we do, the row must not spill into the next.
 	noWrapping: {on: '\x1b[?7l', off: '\x1b[?7h'},
 	bracketedPaste: {on: '\x1b[?2004h', off: '\x1b[?2004l'},
-	// Each screen has its own keyboard flags, so these come after the switch.
-	kittyKeyboard: {on: '\x1b[>1u', off: '\x1b[<u'},
-	// An uncaptured wheel would otherwise send arrow keys. Terminals differ in their default, so it is saved.
-	noAlternateScroll: {on: '\x1b[?1007s\x1b[?1007l', off: '\x1b[?1007r'},
+	// Each screen has its own keyboard flags, so these come after the switch. They ask for chords that can be told apart,
+	// and for each one's key in the US layout.
+	kittyKeyboard: {on: '\x1b[>5u', off: '\x1b[<u'},
+	// xterm and tmux tell Shift+Enter from Enter only when asked in this way.
+	modifyOtherKeys: {on: '\x1b[>4;1m', off: '\x1b[>4m'},
 } satisfies Record<string, Mode>;
 
-const inUse = (mouse: boolean): Mode[] => [...Object.values(modes), ...(mouse ? [mouseMode] : [])];
+/** The answer to the query below. */
+export const alternateScrollIsOff = '\x1b[?1007;2$y';
 
-export const enterModes = (mouse: boolean): string => inUse(mouse).reduce((all, mode) => all + mode.on, '');
+/**
+ * An uncaptured wheel would otherwise send arrow keys. Some terminals can save this mode, and some can say how it is
+ * set. Those that do neither have it on.
+ */
+const noAlternateScroll = (wasOn: boolean): Mode => ({
+	on: '\x1b[?1007$p\x1b[?1007s\x1b[?1007l',
+	off: `${wasOn ? '\x1b[?1007h' : ''}\x1b[?1007r`,
+});
 
-export const leaveModes = (mouse: boolean): string => inUse(mouse).reduceRight((all, mode) => all + mode.off, '');
+export type Settings = {mouse: boolean; hadAlternateScroll: boolean};
+
+const inUse = ({mouse, hadAlternateScroll}: Settings): Mode[] => [
+	...Object.values(modes),
+	noAlternateScroll(hadAlternateScroll),
+	...(mouse ? [mouseMode] : []),
+];
+
+export const enterModes = (settings: Settings): string => inUse(settings).reduce((all, mode) => all + mode.on, '');
+
+export const leaveModes = (settings: Settings): string =>
+	inUse(settings).reduceRight((all, mode) => all + mode.off, '');

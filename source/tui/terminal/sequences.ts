@@ -1,4 +1,4 @@
-import {alt, characterKey, chord, type Input, key, numberedKey, shift} from './keys.js';
+import {alt, characterKey, chord, ctrl, type Input, key, numberedKey, shift} from './keys.js';
 
 /** One character or escape sequence. Those that mean nothing to us have no input. */
 export type Token = {source: string; input: Input | undefined};
@@ -27,8 +27,10 @@ function controlSequence(parameters: string, final: string): Input | undefined {
 	if (isRelease || !/^[\d:;]*$/.test(parameters)) return undefined;
 	const [first = 0, second = 0, third = 0] = parameters.split(';').map(part => Number.parseInt(part, 10) || 0);
 	const modifiers = Math.max(0, second - 1);
-	if (final === 'u') return numberedKey(first, modifiers);
+	if (final === 'u') return numberedKey(first, modifiers, Number(/^\d*:\d*:(\d+)/.exec(parameters)?.[1]));
 	if (final === '~') return first === 27 ? numberedKey(third, modifiers) : chord(tildeKeys[first], modifiers);
+	// rxvt marks Ctrl by the ending.
+	if (final === '^') return chord(tildeKeys[first], ctrl);
 	return final === 'Z' ? chord('tab', modifiers | shift) : chord(letterKeys[final], modifiers);
 }
 
@@ -38,6 +40,9 @@ const sequences: [pattern: RegExp, decode?: (parameters: string, final: string) 
 	[/\x1b\[M(?:(.{3})|.{0,2})/sy],
 	[/\x1b\[\[([A-E])?/y],
 	[/\x1b\[([ -?]*)([@-~])?/y, controlSequence],
+	// Alt with an arrow in macOS's terminals, and Ctrl with one in rxvt.
+	[/\x1b\x1b\[([CD])/y, letter => chord(letterKeys[letter], alt)],
+	[/\x1bO([cd])/y, letter => chord(letterKeys[letter.toUpperCase()], ctrl)],
 	[
 		/\x1bO([\d;]*)([@-~])?/y,
 		(parameters, final) => (final === 'M' ? key('enter') : controlSequence(parameters, final)),

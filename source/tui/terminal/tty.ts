@@ -1,5 +1,5 @@
 import {type Input, InputDecoder} from './input.js';
-import {enterModes, leaveModes, mouseMode} from './modes.js';
+import {alternateScrollIsOff, enterModes, leaveModes, mouseMode, type Settings} from './modes.js';
 import {isWindowTitle} from './osc.js';
 
 /** The terminal device: its input, its modes and its title, which are all ours between `take` and `release`. */
@@ -7,7 +7,7 @@ export class Tty {
 	readonly #decoder: InputDecoder;
 	#isTaken = false;
 	#isGone = false;
-	#mouse = true;
+	readonly #settings: Settings = {mouse: true, hadAlternateScroll: true};
 	#title = '';
 
 	constructor(
@@ -31,21 +31,21 @@ export class Tty {
 		if (this.#isTaken || this.#isGone) return;
 		this.#isTaken = true;
 		process.stdin.on('data', this.#read).resume().setRawMode(true);
-		this.write(enterModes(this.#mouse) + this.#title);
+		this.write(enterModes(this.#settings) + this.#title);
 	}
 
 	release(): void {
 		if (!this.#isTaken) return;
 		this.#isTaken = false;
 		this.#decoder.stop();
-		this.write(leaveModes(this.#mouse));
+		this.write(leaveModes(this.#settings));
 		process.stdin.off('data', this.#read).pause();
 		if (!this.#isGone) process.stdin.setRawMode(false);
 	}
 
 	setMouse(on: boolean): void {
-		if (this.#isTaken && on !== this.#mouse) this.write(on ? mouseMode.on : mouseMode.off);
-		this.#mouse = on;
+		if (this.#isTaken && on !== this.#settings.mouse) this.write(on ? mouseMode.on : mouseMode.off);
+		this.#settings.mouse = on;
 	}
 
 	/** A bell still rings while another program has the terminal, but a title waits for our return. */
@@ -58,7 +58,10 @@ export class Tty {
 		if (sequence !== '' && !this.#isGone) process.stdout.write(sequence);
 	}
 
-	readonly #read = (bytes: Buffer): void => this.#decoder.push(bytes);
+	readonly #read = (bytes: Buffer): void => {
+		if (bytes.includes(alternateScrollIsOff)) this.#settings.hadAlternateScroll = false;
+		this.#decoder.push(bytes);
+	};
 
 	readonly #hangUp = (): void => {
 		if (this.#isGone) return;

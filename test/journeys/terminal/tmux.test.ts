@@ -1,4 +1,5 @@
 import {execFile, spawnSync} from 'node:child_process';
+import {writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {promisify} from 'node:util';
 import {describe, expect, test} from 'vitest';
@@ -10,10 +11,11 @@ import {eventually} from '../../support/wait.js';
 
 const hasTmux = spawnSync('tmux', ['-V']).status === 0;
 
-/** The console in a tmux server of its own, with default settings. `ui` is the terminal outside. */
-async function startChatInTmux(options: ChatOptions = {}) {
+/** The console in a tmux server of its own, with default settings unless some are given. `ui` is the terminal outside. */
+async function startChatInTmux(options: ChatOptions = {}, settings = '') {
 	const home = temporaryFolder();
-	const flags = ['-S', path.join(home, 'tmux'), '-f', '/dev/null'];
+	const flags = ['-S', path.join(home, 'tmux'), '-f', path.join(home, 'tmux.conf')];
+	writeFileSync(path.join(home, 'tmux.conf'), settings);
 	const tmux = async (...args: string[]) => (await promisify(execFile)('tmux', [...flags, ...args])).stdout.trim();
 	afterTest(() => tmux('kill-server').catch(() => {}));
 	// The console outlives its tmux by a moment, and must not write to a home that is being removed.
@@ -33,6 +35,20 @@ describe.skipIf(!hasTmux).concurrent('in tmux, which must be installed', () => {
 		ui.write('\r');
 		await agent.nextRequest();
 		expect(agent.prompts()).toEqual(['one\ntwo']);
+	});
+
+	test('with extended keys, Shift+Enter adds a line, and the other keys still work', async () => {
+		const {agent, ui} = await startChatInTmux({}, 'set -s extended-keys on');
+		ui.type('one');
+		await ui.waitFor('> one');
+		ui.press('shift+enter');
+		ui.type('Two three');
+		await ui.waitFor(/> one .*\n.* {3}Two three/);
+		ui.press('ctrl+w');
+		await ui.waitForGone('three');
+		ui.write('\r');
+		await agent.nextRequest();
+		expect(agent.prompts()).toEqual(['one\nTwo ']);
 	});
 
 	test.each(['query', 'host prompt'])('a %s flags a background window, and 20 arrivals ring little', async kind => {

@@ -59,9 +59,21 @@ const keys = Object.entries({
 	'\x1b[57414u': 'enter',
 	'\x1b[57419u': 'up',
 	'\x1b[27;2;13~': 'shift+enter',
+	'\x1b[1089::99;5u': 'ctrl+c',
+	'\x1b[1089;5u': 'ctrl+c',
+	'\x1b[27;5;1097~': 'ctrl+o',
+	'\x1b[968::99;5u': 'ctrl+c',
+	'\x1b[106::99;5u': 'ctrl+j',
+	'\x1bи': 'alt+b',
+	'\x1b[44:60;4u': 'alt+<',
+	'\x1b[127;5u': 'ctrl+backspace',
+	'\x1b[27;5;127~': 'ctrl+backspace',
+	'\x1b[3;5~': 'ctrl+delete',
+	'\x1b[3^': 'ctrl+delete',
+	'\x1bOd': 'ctrl+left',
 });
 
-test.each([...keys, ['\r', 'enter']])('%j is %s, at once', (bytes, name) => {
+test.each([...keys, ['\r', 'enter'], ['\x1b\x1b[D', 'alt+left']])('%j is %s, at once', (bytes, name) => {
 	expect(names(feed(bytes))).toEqual([name]);
 });
 
@@ -84,6 +96,7 @@ test.each([
 	'\x1b]11;rgb:00/00/00\x07',
 	'\x1bP>|tmux\x1b\\',
 	'\x1b[?1u',
+	'\x1b[?1007;1$y',
 	'\x1b[5;9R',
 	'\x1b[I',
 	'\x1b[15~',
