@@ -1,4 +1,5 @@
-import {parsePaths} from '../../core/files/paths.js';
+import {parseFiles} from '../../core/files/paths.js';
+import {count} from '../../core/text/words.js';
 import {type Action, type Context, needsThread, on, writing} from './action.js';
 
 async function editExternally({app, shell}: Context): Promise<void> {
@@ -9,6 +10,15 @@ async function editExternally({app, shell}: Context): Promise<void> {
 	const returned = draft?.text.slice(0, draft.text.length - before.length).trimEnd();
 	draft?.set([returned, edited].filter(Boolean).join('\n'));
 	thread?.draft.save();
+}
+
+function attach({app: {focus, notices}}: Context, argument: string): void {
+	const {thread} = focus;
+	thread?.draft.attach(parseFiles(argument), thread.fileLimit?.() ?? 0);
+	focus.pane = 'composer';
+	// The draft has one row for its files, which a pattern soon overfills.
+	const names = thread?.draft.files.map(({name}) => name) ?? [];
+	if (names.length > 1) notices.say(`${count(names.length, 'file')} will go with the draft: ${names.join(', ')}`);
 }
 
 const canRecall = ({app}: Context): boolean => app.focus.conversation?.recall.isPossible ?? false;
@@ -55,10 +65,7 @@ export const composingActions: Action[] = [
 		unavailable: ({app: {focus}}) =>
 			(focus.card && 'An answer carries no files.') ||
 			(!focus.thread?.fileLimit && 'Files go with a prompt to one agent, or with a reply. Open one of those first.'),
-		run({app: {focus}}, argument) {
-			focus.thread?.draft.attach(parsePaths(argument), focus.thread.fileLimit?.() ?? 0);
-			focus.pane = 'composer';
-		},
+		run: attach,
 	},
 	{
 		description: 'take the files off the draft',

@@ -1,12 +1,12 @@
 import {type Action, type Context, on, overlays} from './action.js';
-import {suggestions} from './palette.js';
+import {isCommand, suggestions} from './palette.js';
 
 export function dismissOverlay(context: Context): void {
 	const {focus} = context.app;
 	const {overlay} = focus;
 	focus.overlay = undefined;
 	// Text that names no command was a prompt that happened to start with a slash.
-	const isProse = overlay?.type === 'palette' && overlay.sigil === '/' && suggestions(context, overlay).length === 0;
+	const isProse = overlay?.type === 'palette' && overlay.sigil === '/' && !isCommand(context, overlay);
 	if (isProse) focus.draft?.insert(`/${overlay.editor.text}`);
 }
 

@@ -46,6 +46,12 @@ export function rescueCommand({app: {focus, notices}, actions}: Context): boolea
 	return true;
 }
 
+/** Whether the text could be run, or completed to something that could. */
+export function isCommand(context: Context, open: Palette): boolean {
+	const [best] = suggestions(context, open);
+	return best !== undefined && (best.action.argument !== undefined || parse(open).argument === '');
+}
+
 function withPalette(run: (context: Context, open: Palette) => void): Action['run'] {
 	return context => {
 		const {overlay} = context.app.focus;
@@ -57,14 +63,15 @@ function accept(context: Context, open: Palette): void {
 	const {focus} = context.app;
 	const {name, argument} = parse(open);
 	const action = suggestions(context, open)[open.index]?.action;
-	if (!action) throw new Failure('invalid', `There is no command "${name}". To start a prompt with a slash, type two.`);
+	const remedy = open.sigil === '/' ? ' Esc keeps this as a draft.' : '';
+	if (!action) throw new Failure('invalid', `There is no command "${name}".${remedy}`);
 	const wantsMore = action.command === name ? action.argument?.startsWith('<') && !argument : action.argument;
 	if (wantsMore && !action.unavailable?.(context)) {
 		complete(context, open);
 		return;
 	}
 
-	if (argument && !action.argument) throw new Failure('invalid', `${action.command} takes nothing after it.`);
+	if (argument && !action.argument) throw new Failure('invalid', `${action.command} takes nothing after it.${remedy}`);
 
 	focus.overlay = undefined;
 	try {

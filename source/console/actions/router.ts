@@ -5,6 +5,7 @@ import {type Action, type Context, guardEnter, type Memo, type Shell, writing} f
 import {shortKeyName} from './key-names.js';
 import {click, type Spot, turnWheel} from './mouse.js';
 import {perform} from './palette.js';
+import {releaseProse} from './slash.js';
 import {actions} from './table.js';
 
 export type Hint = {readonly key: string; readonly label: string};
@@ -40,7 +41,7 @@ export class Router {
 		app.notices.current = undefined;
 		try {
 			if (input.type === 'key') this.#onKey(context, input);
-			else if (input.type === 'paste') this.#onPaste(input.text);
+			else if (input.type === 'paste') this.#onPaste(context, input.text);
 			else if (input.action === 'click') click(app, locate(input.x, input.y));
 			else turnWheel(app, input.action === 'wheel-up' ? -1 : 1, locate(input.x, input.y));
 		} catch (error) {
@@ -65,18 +66,23 @@ export class Router {
 			return;
 		}
 
-		if (text !== undefined) this.#resumeTyping();
 		if (text === undefined) focus.editor?.handleKey(name);
-		else focus.editor?.insert(text);
+		else {
+			this.#resumeTyping();
+			focus.editor?.insert(text);
+			releaseProse(context);
+		}
+
 		this.#onEdit();
 	}
 
 	/** A paste is only ever text: it sends nothing and triggers no key. */
-	#onPaste(text: string): void {
+	#onPaste(context: Context, text: string): void {
 		this.#resumeTyping();
 		const {editor, scope} = this.app.focus;
 		if (!editor) throw new Failure('invalid', 'There is no text field here to paste into. Open a conversation first.');
 		editor.paste(scope === 'field' ? text.replace(/\s+/g, ' ').trim().slice(0, 500) : text);
+		releaseProse(context);
 		this.#onEdit();
 	}
 

@@ -2,16 +2,28 @@ import {existsSync, readdirSync, statSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {fileURLToPath} from 'node:url';
 import {inertLine} from '../text/inert.js';
+import {filesMatching, wildcard} from './glob.js';
 
 // A quote may be left open, as it is while a path is being typed.
 const quoting = /'([^']*)'?|"((?:\\.|[^"])*)"?|\\(.)/gs;
 // Only ASCII spaces divide: the names of macOS screenshots hold another kind, which is dragged in unescaped.
 const words = new RegExp(String.raw`(?:${quoting.source}|[^ \t\n])+`, 'gs');
 
-const unquote = (word: string): string =>
-	word.replace(quoting, (_, single, double, escaped) => single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped);
+const variable = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
+const inDoubleQuotes = new RegExp(String.raw`\\(["\\$\x60])|${variable.source}`, 'g');
+const inWord = new RegExp(`${quoting.source}|${variable.source}`, 'gs');
 
-const quote = (path: string): string => path.replace(/[\s'"\\]/g, '\\$&');
+/** One that is not set stays as written, so that `$LOGS/a` fails by that name and never means `/a`. */
+const withVariables = (text: string): string =>
+	text.replace(variable, (written, bare, braced) => process.env[bare ?? braced] || written);
+
+const unquote = (word: string): string =>
+	word.replace(inWord, (written, single, double, escaped) => {
+		if (double === undefined) return single ?? escaped ?? withVariables(written);
+		return double.replace(inDoubleQuotes, (found: string, sign?: string) => sign ?? withVariables(found));
+	});
+
+const quote = (path: string): string => path.replace(/[\s'"\\$]/g, '\\$&');
 
 /** What `read` returns, unless the path is malformed or the file system refuses. */
 function attempt<T>(read: () => T): T | undefined {
@@ -26,12 +38,20 @@ const fromUrl = (path: string): string => (path.startsWith('file://') && attempt
 
 const expand = (path: string): string => fromUrl(path).replace(/^~(?=\/|$)/, homedir);
 
-/** The paths in a command's argument, as typed or as a terminal writes files that are dragged in. */
-export function parsePaths(argument: string): string[] {
-	const whole = expand(argument.trim());
-	if (existsSync(whole)) return [whole];
-	return (argument.match(words) ?? []).map(word => expand(unquote(word))).filter(path => path !== '');
+function readWords(argument: string): {path: string; isPattern: boolean}[] {
+	const whole = [argument.trim(), withVariables(argument.trim())].map(expand).find(path => existsSync(path));
+	if (whole !== undefined) return [{path: whole, isPattern: false}];
+	return (argument.match(words) ?? [])
+		.map(word => ({path: expand(unquote(word)), isPattern: wildcard.test(word.replace(inWord, ''))}))
+		.filter(({path}) => path !== '');
 }
+
+/** The paths in a command's argument, as typed or as a terminal writes files that are dragged in. */
+export const parsePaths = (argument: string): string[] => readWords(argument).map(({path}) => path);
+
+/** Like `parsePaths`, with the files that each pattern matches in its place. As in a shell, quotes make no pattern. */
+export const parseFiles = (argument: string): string[] =>
+	readWords(argument).flatMap(({path, isPattern}) => (isPattern ? filesMatching(path) : path));
 
 /** The entries that a partial path could mean, with a slash after each folder. */
 function matchesOf(path: string): {folder: string; names: string[]} {
