@@ -1,5 +1,5 @@
 import type {Block} from './text/block.js';
-import {plain} from './text/style.js';
+import {rowsMatching, sourcePattern} from './text/matching.js';
 
 export type Document = {
 	blocks(): readonly Block[];
@@ -126,13 +126,11 @@ export class Viewport {
 
 	/** The rows of a block that hold this text, in any case. */
 	rowsWith(needle: string, block: Block): number[] {
-		const wanted = needle.toLowerCase();
 		// The source rules out most blocks without rendering them. Short live ones have none.
-		const source = block.source.toLowerCase();
-		if (source && !source.includes(wanted)) return [];
-		const hits = block.rows(this.#width).flatMap((row, at) => (plain(row).toLowerCase().includes(wanted) ? at : []));
-		// A match that wraps is on no single row, so its block stands for it.
-		return hits.length === 0 && source ? [0] : hits;
+		if (block.source && !sourcePattern(needle).test(block.source)) return [];
+		const hits = rowsMatching(block.rows(this.#width), needle);
+		// A match with a marker in it is on no row, so its block stands for it.
+		return hits.length === 0 && block.source.toLowerCase().includes(needle.toLowerCase()) ? [0] : hits;
 	}
 
 	get #hasNewer(): boolean {

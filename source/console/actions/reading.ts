@@ -193,6 +193,15 @@ export const readingActions: Action[] = [
 	},
 	{description: 'open or close the tool cards', bindings: [on(panes, 'ctrl+t')], command: 'tools', run: toggleTools},
 	{
+		description: 'show replies as they came, or formatted again',
+		bindings: [on('transcript', 's')],
+		command: 'source',
+		hint: 'source',
+		run({app: {display}}) {
+			display.showsSource = !display.showsSource;
+		},
+	},
+	{
 		description: "show that turn's wire messages",
 		bindings: [on('transcript', 'w'), on('fleet', 'w')],
 		command: 'raw',

@@ -4,7 +4,8 @@ import {describeSize} from '../../library/protocol/sizes.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
-import {type Display, type Part, partOverhead} from './part.js';
+import {wrapVerbatim} from '../../tui/text/wrap.js';
+import {type Display, type Part, partOverhead, remark} from './part.js';
 
 const shownSteps = 3;
 const keptSteps = 50;
@@ -25,7 +26,7 @@ export class NotePart implements Part {
 	}
 
 	toMarkdown(): string {
-		return `*${this.text}*`;
+		return remark(this.text);
 	}
 }
 
@@ -46,11 +47,11 @@ export class ProgressPart implements Part {
 	}
 
 	toMarkdown(): string {
-		return this.#steps.map(step => `- *${step}*`).join('\n');
+		return this.#steps.map(step => `- ${remark(step)}`).join('\n');
 	}
 
 	#rows(width: number): string[] {
-		const steps = this.display.showsTools ? this.#steps : this.#steps.slice(-shownSteps);
-		return steps.map(step => style.dim(truncate(`· ${step}`, width)));
+		if (this.display.showsTools) return this.#steps.flatMap(step => wrapVerbatim(style.dim(`· ${step}`), width));
+		return this.#steps.slice(-shownSteps).map(step => style.dim(truncate(`· ${step}`, width)));
 	}
 }

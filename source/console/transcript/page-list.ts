@@ -1,10 +1,21 @@
-import type {OpeningRecord} from '../../core/calls/events.js';
+import type {CallRecord, OpeningRecord} from '../../core/calls/events.js';
 import type {LogReader, PageId} from '../../core/history/reader.js';
+import {decodeActivity} from '../../library/protocol/activity.js';
+import {sourcePattern} from '../../tui/text/matching.js';
 import type {Display} from './part.js';
+import {toolInput, toolOutput} from './tool-text.js';
 import {Turn} from './turn.js';
 
 /** One page of a turn. `view` is there only while the page is in memory. */
 export type Page = PageId & {view?: Turn};
+
+/** All the words that a record could show. */
+function wordsOf(record: CallRecord): string {
+	const activity = record.type === 'status' ? decodeActivity(record.text) : undefined;
+	if (activity?.type === 'tool_result') return Object.values(toolOutput(activity.output)).join('\n');
+	if (activity?.type === 'tool_use') return `${activity.name} ${Object.values(toolInput(activity.input)).join('\n')}`;
+	return `${'text' in record ? record.text : ''}\n${JSON.stringify({...record, text: ''})}`;
+}
 
 /** Every page of a conversation that is known so far, oldest first, and the way to any of them. */
 export class PageList {
@@ -51,10 +62,7 @@ export class PageList {
 		const stored = page.view ? undefined : this.reader?.read(page);
 		if (!stored) return page.view !== undefined;
 		const texts = stored.records.map(record => (record.type === 'text' ? record.text : ''));
-		const others = [stored.opening, ...stored.records].filter(({type}) => type !== 'text');
-		const wanted = needle.toLowerCase();
-		// A tool's text is JSON within a status, so its quotes and backslashes are escaped there.
-		const bare = (text: string): string => text.replaceAll('\\', '').toLowerCase();
-		return texts.join('').toLowerCase().includes(wanted) || bare(JSON.stringify(others)).includes(bare(wanted));
+		const others = [stored.opening, ...stored.records].filter(({type}) => type !== 'text').map(wordsOf);
+		return sourcePattern(needle).test([texts.join(''), ...others].join('\n'));
 	}
 }

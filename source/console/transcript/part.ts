@@ -9,6 +9,8 @@ export type Display = {
 	showsTools: boolean;
 	/** Gives keys their names. */
 	readonly trusted?: TrustedKeys;
+	/** Whether replies are shown as they came, without formatting. */
+	showsSource?: boolean;
 };
 
 /** One piece of a reply. Its blocks keep their identity between paints, so that a scroll position can hold on to one. */
@@ -22,9 +24,21 @@ export type Part = {
 /** What a part costs beyond its text, so that a flood of tiny ones meets the memory limit too. */
 export const partOverhead = 500;
 
-/** Fences a text so that nothing in it can end the fence. */
+/** More backticks than the text has in a row, so that nothing in it can end what they start. */
+const ticksAround = (text: string, atLeast: number): string =>
+	'`'.repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), atLeast));
+
 export function fenced(text: string): string {
-	const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
-	const fence = '`'.repeat(longest + 1);
+	const fence = ticksAround(text, 3);
 	return `${fence}\n${text}\n${fence}`;
+}
+
+/** Whether a reader of markdown might hide or change a part of the text. */
+export const hasMarkup = (text: string): boolean => /[*_~`\\[<&|$]|^[ \t#>+=-]|^\d+[.)]/m.test(text);
+
+/** A remark of the console's, which may quote other people's words, as markdown that shows all of it. */
+export function remark(text: string): string {
+	if (text.includes('\n')) return fenced(text);
+	const ticks = ticksAround(text, 1);
+	return hasMarkup(text) ? `${ticks} ${text} ${ticks}` : `*${text}*`;
 }

@@ -1,16 +1,17 @@
 import {MarkdownStream} from '../../tui/markdown/stream.js';
 import type {Block} from '../../tui/text/block.js';
-import {type Part, partOverhead} from './part.js';
+import {type Display, type Part, partOverhead} from './part.js';
 
 /** A stretch of a reply's text, as markdown. */
 export class TextPart implements Part {
-	readonly #markdown = new MarkdownStream();
-	readonly #lead: string;
+	readonly #markdown: MarkdownStream;
 
-	/** `fence` opened a code block on the page before, which goes on here. */
-	constructor(fence?: string) {
-		this.#lead = fence === undefined ? '' : `${fence}\n`;
-		this.#markdown.append(this.#lead);
+	constructor(
+		display: Display,
+		/** The line that opened a code block on the page before, which goes on here. */
+		readonly opener?: string,
+	) {
+		this.#markdown = new MarkdownStream(display, opener);
 	}
 
 	get blocks(): readonly Block[] {
@@ -21,11 +22,15 @@ export class TextPart implements Part {
 		return partOverhead + this.#markdown.length;
 	}
 
+	get missingCloser(): string | undefined {
+		return this.#markdown.missingCloser;
+	}
+
 	append(text: string): void {
 		this.#markdown.append(text);
 	}
 
 	toMarkdown(): string {
-		return this.#markdown.source.slice(this.#lead.length);
+		return this.#markdown.source;
 	}
 }

@@ -1,20 +1,11 @@
-import {safe, safeLine} from '../../core/text/safe.js';
-import {isObject} from '../../library/protocol/json.js';
+import {safeLine} from '../../core/text/safe.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
+import {toolInput, toolOutput} from './tool-text.js';
 
-function describeInput(input: unknown): {summary: string; whole: string} {
-	try {
-		const first = isObject(input) ? Object.values(input).find(value => typeof value === 'string') : input;
-		// Not indented, since indenting deep nesting would square its size.
-		const whole = JSON.stringify(input) ?? '';
-		return {summary: typeof first === 'string' ? first : whole, whole};
-	} catch {
-		return {summary: '', whole: '(nested too deeply to show)'};
-	}
-}
+const redrawnNote = 'Lines were redrawn. /source shows every state.';
 
 /** A tool call and its result: one line, which opens to show both whole. */
 export class ToolPart implements Part {
@@ -22,8 +13,8 @@ export class ToolPart implements Part {
 	isOpen?: boolean;
 	readonly #title: string;
 	readonly #input: string;
-	#result?: {output: string; isError: boolean};
-	#details?: Block[];
+	#result?: {readonly last: string; readonly all: string; readonly isError: boolean};
+	#details?: {readonly showsSource?: boolean; readonly blocks: Block[]};
 	readonly #heading = [liveBlock(width => [truncate(`${this.#glyph} ${this.#title}`, width)])];
 
 	constructor(
@@ -32,10 +23,9 @@ export class ToolPart implements Part {
 		input: unknown,
 		private readonly display: Display,
 	) {
-		// These were JSON inside an inert string, so decoding may have brought controls back.
-		const {summary, whole} = describeInput(input);
+		const {summary, whole} = toolInput(input);
 		this.#title = `${safeLine(name, 60)} ${safeLine(summary)}`;
-		this.#input = safe(whole);
+		this.#input = whole;
 	}
 
 	get hasResult(): boolean {
@@ -43,21 +33,20 @@ export class ToolPart implements Part {
 	}
 
 	get size(): number {
-		return partOverhead + this.#input.length + (this.#result?.output.length ?? 0);
+		const {last = '', all = ''} = this.#result ?? {};
+		return partOverhead + this.#input.length + all.length + (last === all ? 0 : last.length);
 	}
 
 	get blocks(): readonly Block[] {
 		if (!(this.isOpen ?? this.display.showsTools)) return this.#heading;
-		this.#details ??= [
-			...this.#heading,
-			...textBlocks(this.#input, {prefix: '  ', paint: style.dim}),
-			...textBlocks(this.#result?.output.trimEnd() ?? '', {prefix: `  ${style.dim('│')} `}),
-		];
-		return this.#details;
+		const {showsSource} = this.display;
+		if (!this.#details || this.#details.showsSource !== showsSource)
+			this.#details = {showsSource, blocks: this.#build()};
+		return this.#details.blocks;
 	}
 
 	finish(output: string, isError: boolean): void {
-		this.#result = {output: safe(output), isError};
+		this.#result = {...toolOutput(output), isError};
 		this.#details = undefined;
 	}
 
@@ -66,8 +55,20 @@ export class ToolPart implements Part {
 	}
 
 	toMarkdown(): string {
-		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.output)}`;
+		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.all)}`;
 		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#input}`)}\n\n${result ?? 'No result.'}`;
+	}
+
+	#build(): Block[] {
+		const {last = '', all = ''} = this.#result ?? {};
+		const output = this.display.showsSource ? all : last;
+		const aside = {prefix: '  ', paint: style.dim};
+		return [
+			...this.#heading,
+			...textBlocks(this.#input, aside),
+			...textBlocks(output.trimEnd(), {prefix: `  ${style.dim('│')} `}),
+			...textBlocks(output === all ? '' : redrawnNote, aside),
+		];
 	}
 
 	get #glyph(): string {

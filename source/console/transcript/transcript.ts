@@ -6,6 +6,7 @@ import {wrap} from '../../tui/text/wrap.js';
 import {type Document, type Paging, Viewport} from '../../tui/viewport.js';
 import {type Page, PageList} from './page-list.js';
 import type {Display, Part} from './part.js';
+import {TextPart} from './text-part.js';
 import {type Live, Turn} from './turn.js';
 import {addTurnBlocks} from './turn-blocks.js';
 
@@ -177,8 +178,17 @@ export class Transcript implements Document, Paging {
 
 	/** The whole text of a turn, on whichever pages it is. */
 	textOf({opening}: Turn): string {
-		const pages = this.list.pages.filter(({turn}) => turn === opening.turn);
-		return pages.map(page => this.list.view(page)?.text ?? '').join('');
+		const pieces: string[] = [];
+		let endsInText = false;
+		for (const page of this.list.pages.filter(({turn}) => turn === opening.turn)) {
+			const {text = '', parts = []} = this.list.view(page) ?? {};
+			// Words on the two sides of a tool call must not run together.
+			const needsGap = !(endsInText && parts[0] instanceof TextPart) && pieces.at(-1)?.endsWith('\n') === false;
+			if (text !== '') pieces.push(needsGap ? `\n\n${text}` : text);
+			endsInText = parts.at(-1) instanceof TextPart;
+		}
+
+		return pieces.join('');
 	}
 
 	/** Lets go of the pages furthest from the view, until about `maxSize` is left. One that is still open stays. */

@@ -144,7 +144,7 @@ export class Turn {
 	#addText(text: string, at: number): void {
 		this.firstTextAt ??= at;
 		if (!this.#openText) {
-			this.#openText = new TextPart(this.#fence);
+			this.#openText = new TextPart(this.display, this.#fence);
 			this.parts.push(this.#openText);
 		}
 

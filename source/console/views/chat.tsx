@@ -3,7 +3,8 @@ import {roughly} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
-import {highlight, style} from '../../tui/text/style.js';
+import {highlight} from '../../tui/text/matching.js';
+import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
 import type {App} from '../state/app.js';
@@ -44,11 +45,12 @@ function bodyOf(app: App, width: number, height: number): string[] {
 	return rows.length > 0 ? rows.map(row => highlight(row, needle)) : wrap(emptyChatText(app), width);
 }
 
-function dividerText({focus: {thread, card, pane, needle}}: App): string {
+function dividerText({focus: {thread, card, pane, needle}, display}: App): string {
 	const isCardOver = card && !card.question.isWaiting;
 	const text = dotted(
 		isCardOver && style.red('expired: Enter sends nothing'),
 		pane === 'transcript' && style.inverse(needle ? ' n older · N newer ' : ' browsing '),
+		display.showsSource && style.yellow('/source is on'),
 		thread?.viewport.hasMoreBelow && style.yellow(card ? '↓ more below · PgDn' : '↓ more below · End'),
 	);
 	return text && ` ${text} `;

@@ -71,21 +71,25 @@ export function inertLine(text: string, maxLength = 200): string {
 	return `${line.slice(0, maxLength - 1).replace(/[\p{Cf}\p{Cs}\p{Variation_Selector}]+$/u, '')}…`;
 }
 
-const colour = /\x1b\[[\d;:]{0,64}m/g;
-const unfinishedColour = /\x1b(?:\[[\d;:]{0,64})?$/;
+const decoration = /\x1b(?:\[[\d;:]{0,64}m|\[[0-2]?K|\[\?25[hl]|\(B)/g;
+const unfinishedDecoration = /\x1b(?:\[[\d;:]{0,64}|\[\?(?:25?)?|\()?$/;
+
+/** Drops colours, and the codes that programs send along with them. None is obeyed, so none can hide text. */
+export const withoutDecoration = (text: string): string => text.replace(decoration, '');
+
 /** An ending whose meaning depends on what comes next. */
 const undecided = /(?:\r|\u200d|(?<=[\d#*])\ufe0f|\u{e0067}[\u{e0061}-\u{e007a}]{0,4})?[\ud800-\udbff]?$/u;
 
-/** `inert` for text that arrives in chunks, less its colour codes. How it is chunked never changes the result. */
+/** `inert` for text that arrives in chunks, less its decoration. How it is chunked never changes the result. */
 export class InertStream {
-	#heldColour = '';
+	#heldCode = '';
 	#heldText = '';
 	#context = '';
 
 	push(chunk: string): string {
-		const raw = this.#heldColour + chunk;
-		this.#heldColour = unfinishedColour.exec(raw)?.[0] ?? '';
-		const text = this.#heldText + raw.slice(0, raw.length - this.#heldColour.length).replace(colour, '');
+		const raw = this.#heldCode + chunk;
+		this.#heldCode = unfinishedDecoration.exec(raw)?.[0] ?? '';
+		const text = this.#heldText + withoutDecoration(raw.slice(0, raw.length - this.#heldCode.length));
 		const ending = undecided.exec((this.#context + text).slice(-contextLength))?.[0] ?? '';
 		const ready = Math.max(0, text.length - ending.length);
 		this.#heldText = text.slice(ready);
@@ -93,9 +97,9 @@ export class InertStream {
 	}
 
 	end(): string {
-		const rest = this.#heldText + this.#heldColour;
+		const rest = this.#heldText + this.#heldCode;
 		this.#heldText = '';
-		this.#heldColour = '';
+		this.#heldCode = '';
 		return this.#release(rest);
 	}
 

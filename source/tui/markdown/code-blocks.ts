@@ -1,20 +1,15 @@
-import {maxBlockLength} from '../text/block.js';
-import {advance, emptyOutline, outdent} from './outline.js';
+import {outdent} from './containers.js';
+import {readLines, start} from './lines.js';
 
 /** The text of each code block in a message, without its fences or the indentation of what it sits in. */
 export function codeBlocks(source: string): string[] {
 	const blocks: string[][] = [];
-	let outline = emptyOutline;
-	for (const line of source.split('\n')) {
-		const previous = outline.leaf;
-		// As on screen, the start of a very long line decides what it is.
-		outline = advance(outline, line.slice(0, maxBlockLength));
-		const {leaf} = outline;
-		if (leaf.kind !== 'fence' && leaf.kind !== 'indented') continue;
-		if (leaf !== previous) blocks.push([]);
-		if (leaf !== previous && leaf.kind === 'fence') continue;
-		const content = outline.content + line.slice(maxBlockLength);
-		blocks.at(-1)?.push(outdent(content, leaf.kind === 'fence' ? leaf.indent : 4) ?? content.trimStart());
+	let isIndented = false;
+	for (const {kind, content} of readLines(start, source)) {
+		if (kind === 'opener' || (kind === 'indented' && !isIndented)) blocks.push([]);
+		isIndented = kind === 'indented' || (isIndented && kind === 'blank');
+		if (kind === 'code') blocks.at(-1)?.push(content);
+		else if (isIndented) blocks.at(-1)?.push(outdent(content, 4) ?? '');
 	}
 
 	return blocks.map(lines => lines.slice(0, lines.findLastIndex(line => line.trim() !== '') + 1).join('\n'));

@@ -1,73 +1,45 @@
-import type {MarkedToken} from 'marked';
 import {CachedBlock} from '../text/block.js';
-import {plain, style} from '../text/style.js';
-import {wrap, wrapVerbatim} from '../text/wrap.js';
-import type {Definitions} from './definitions.js';
-import type {Lead} from './lead.js';
-import {known, parse, TooComplex} from './parse.js';
-import {renderTokens} from './render.js';
+import {linkUrls} from '../text/links.js';
+import {wrapVerbatim} from '../text/wrap.js';
+import {type Line, readLines} from './lines.js';
+import {renderLines} from './render.js';
 
-/** A lead repeats each marker as it was written, often `1.` throughout, so the count is carried over here. */
-function renumber(tokens: readonly MarkedToken[], numbers: Lead['numbers']): void {
-	let [token] = tokens;
-	for (const number of numbers) {
-		if (token?.type === 'list') {
-			token.start = number ?? '';
-			[token] = known(token.items[0]?.tokens ?? []);
-		} else if (token?.type === 'blockquote') [token] = known(token.tokens);
-	}
-}
+/** Read at each paint, so its owner can change it at any time. */
+export type Look = {readonly showsSource?: boolean};
 
-const hasText = (row: string): boolean => plain(row).trim() !== '';
-
-/** A run of lines from a message, with a lead that lets it be parsed alone. */
+/** A run of lines from a message, which is parsed from what the line before it left open. */
 export class MarkdownBlock extends CachedBlock {
-	readonly #lead: Lead;
-	readonly #definitions: Definitions;
-	#definitionsSeen = 0;
 	#source = '';
+	#isCut = false;
+	#showedSource?: boolean;
 
-	constructor(lead: Lead, definitions: Definitions) {
+	constructor(
+		private readonly before: Line,
+		private readonly look: Look,
+	) {
 		super();
-		this.#lead = lead;
-		this.#definitions = definitions;
 	}
 
 	get source(): string {
 		return this.#source;
 	}
 
-	update(source: string): void {
+	/** With `isCut`, the source ends in the middle of a line that the next block continues. */
+	update(source: string, isCut = false): void {
 		this.#source = source;
+		this.#isCut = isCut;
 		this.invalidate();
 	}
 
 	override rows(width: number): readonly string[] {
-		if (this.#definitionsSeen !== this.#definitions.revision && this.#source.includes('[')) this.invalidate();
-		this.#definitionsSeen = this.#definitions.revision;
+		if (this.#showedSource !== this.look.showsSource) this.invalidate();
+		this.#showedSource = this.look.showsSource;
 		return super.rows(width);
 	}
 
 	protected render(width: number): readonly string[] {
-		const rows = this.#formatOrExplain(width);
-		const start = this.#lead.hidden === '' ? rows.findIndex(hasText) : 0;
-		return rows.slice(start, rows.findLastIndex(hasText) + 1);
-	}
-
-	#formatOrExplain(width: number): string[] {
-		const {hidden, shown} = this.#lead;
-		try {
-			return this.#format(hidden + shown + this.#source, width).slice(this.#format(hidden, width).length);
-		} catch (error) {
-			const reason = error instanceof TooComplex ? error.message : 'could not be formatted';
-			const note = wrap(style.dim(`(${reason}, so shown as plain text)`), width);
-			return ['', ...note, ...wrapVerbatim(this.#source.replace(/^\n+/, ''), width)];
-		}
-	}
-
-	#format(markdown: string, width: number): string[] {
-		const {tokens} = parse(markdown, markdown.includes('[') ? this.#definitions.links() : {});
-		renumber(tokens, this.#lead.numbers);
-		return renderTokens(tokens, width);
+		if (this.#source === '') return [];
+		if (this.look.showsSource) return wrapVerbatim(linkUrls(this.#source.replace(/\n$/, '')), width);
+		return renderLines(this.before, readLines(this.before, this.#source, this.#isCut), width);
 	}
 }

@@ -1,90 +1,92 @@
-import type {MarkedToken, Tokens} from 'marked';
+import {linkUrls} from '../text/links.js';
 import {style} from '../text/style.js';
 import {indent, wrap, wrapExact, wrapVerbatim} from '../text/wrap.js';
-import {literal, renderInline} from './inline.js';
-import {known} from './parse.js';
+import type {Fence} from './fence.js';
+import {renderInline} from './inline.js';
+import {headingMarker, type Line} from './lines.js';
+import {Markers} from './markers.js';
 import {colourCode} from './syntax.js';
 import {renderTable} from './table.js';
 
-const bullets = '•◦';
+/** Lines that are drawn together: those of a code block or a table, or else one alone. */
+type Group = [Line, ...Line[]];
 
-// Gaps in a list follow the blank lines as written. Were a list loose or tight as a whole, one late blank
-// line would move every row above it.
-const endsInBlankLine = (raw: string): boolean => raw.slice(raw.trimEnd().length).split('\n').length > 2;
+function continues(previous: Line, line: Line): boolean {
+	if (line.kind === 'code' || line.kind === 'closer') return 'fence' in previous;
+	return line.kind === 'delimiter' || line.kind === 'row';
+}
 
-function renderHeading({depth, tokens}: Tokens.Heading, width: number): string[] {
-	const text = style.bold(renderInline(tokens));
+function groupsOf(lines: readonly Line[]): Group[] {
+	const groups: Group[] = [];
+	for (const line of lines) {
+		const group = groups.at(-1);
+		if (group && continues(group[0], line)) group.push(line);
+		else groups.push([line]);
+	}
+
+	return groups;
+}
+
+const contentsOf = (group: Group, kind: Line['kind']): string[] =>
+	group.flatMap(line => (line.kind === kind ? line.content : []));
+
+function renderHeading(content: string, width: number): string[] {
+	const depth = content.search(/[^#]/);
+	const text = style.bold(renderInline(content.replace(headingMarker, '')));
 	if (depth > 2) return wrap(text, width);
 	return wrap(style.magenta(depth === 1 ? style.underline(text) : text), width);
 }
 
-function renderCode({lang = '', text}: Tokens.Code, width: number): string[] {
-	const label = wrap(style.dim(literal(lang) || 'code'), width);
-	const code = literal(text).trimEnd();
-	if (code === '') return label;
-	const coloured = colourCode(code, /^[\w+#-]*/.exec(lang)?.[0] ?? '');
+function renderCode({info}: Fence, group: Group, width: number): string[] {
+	const label = group[0].kind === 'opener' && info !== '' ? wrap(style.dim(info), width) : [];
+	const code = contentsOf(group, 'code');
+	if (code.length === 0) return label;
+	const coloured = linkUrls(colourCode(code.join('\n'), /^[\w+#-]*/.exec(info)?.[0] ?? ''));
 	return [...label, ...indent('  ', width, room => wrapExact(coloured, room))];
 }
 
-function renderItem(item: Tokens.ListItem, width: number, depth: number): string[] {
-	const rows: string[] = [];
-	let checkbox = '';
-	let written = '';
-	for (const token of known(item.tokens)) {
-		if (token.type === 'checkbox') checkbox = renderInline([token]);
-		else if (token.type === 'space') written += token.raw;
-		else {
-			if (rows.length > 0 && endsInBlankLine(written)) rows.push('');
-			const isText = token.type === 'text';
-			rows.push(...(isText ? wrap(checkbox + renderInline([token]), width) : renderToken(token, width, depth)));
-			checkbox = '';
-			written = token.raw;
-		}
-	}
-
-	return rows.length > 0 ? rows : [''];
+function renderText({containers, kept, content}: Line, width: number): string[] {
+	const isDoneTask = containers.length > kept && containers.at(-1)?.sign !== '>' && /^\[x\] /i.test(content);
+	return wrap(
+		isDoneTask ? style.green(content.slice(0, 3)) + renderInline(content.slice(3)) : renderInline(content),
+		width,
+	);
 }
 
-function renderList({items, ordered, start}: Tokens.List, width: number, depth: number): string[] {
-	return items.flatMap((item, index) => {
-		const marker = ordered ? `${Number(start) + index}. ` : `${bullets[depth % bullets.length]} `;
-		const rows = indent(' '.repeat(marker.length), width, room => renderItem(item, room, depth + 1), marker);
-		return endsInBlankLine(items[index - 1]?.raw ?? '') ? ['', ...rows] : rows;
-	});
-}
-
-function renderToken(token: MarkedToken, width: number, depth: number): string[] {
-	switch (token.type) {
-		case 'paragraph':
-			return wrap(renderInline(token.tokens), width);
-		case 'heading':
-			return renderHeading(token, width);
-		case 'code':
-			return renderCode(token, width);
-		case 'list':
-			return renderList(token, width, depth);
-		case 'blockquote':
-			return indent(`${style.dim('│')} `, width, room => renderTokens(known(token.tokens), room, depth));
-		case 'table':
-			return renderTable(token, width);
-		case 'hr':
-			return [style.dim('─'.repeat(width))];
-		case 'def':
-			// Shown, because a line such as `[warning]: unsafe` would otherwise vanish.
-			return wrap(style.dim(literal(token.raw.trim())), width);
+function renderGroup(group: Group, width: number): string[] {
+	const [line] = group;
+	const last = group.at(-1) ?? line;
+	if ('fence' in last) return renderCode(last.fence, group, width);
+	if ('table' in last) return renderTable(last.table, contentsOf(group, 'row'), width);
+	switch (line.kind) {
 		case 'text':
-			return wrap(renderInline([token]), width);
+			return renderText(line, width);
+		case 'heading':
+			return renderHeading(line.content, width);
+		case 'rule':
+			return [style.dim('─'.repeat(width))];
 		default:
-			return wrapVerbatim(literal(token.raw.trimEnd()), width);
+			return wrapVerbatim(linkUrls(line.content), width);
 	}
 }
 
-/** Renders block tokens with one blank row between them. `depth` counts the lists around them. */
-export function renderTokens(tokens: readonly MarkedToken[], width: number, depth = 0): string[] {
-	const shown = tokens.filter(token => token.type !== 'space');
-	return shown.flatMap((token, index) => {
-		const rows = renderToken(token, width, depth);
-		const followsClosely = index === 0 || (token.type === 'def' && shown[index - 1]?.type === 'def');
-		return followsClosely ? rows : ['', ...rows];
+/** The rows of some lines. Blank lines make one gap, which goes with the line below it, so that no text ends in one. */
+export function renderLines(before: Line, lines: readonly Line[], width: number): string[] {
+	const markers = new Markers(lines);
+	const place = (line: Line, render: (width: number) => string[]): string[] => {
+		const {first, rest} = markers.of(line);
+		return indent(rest, width, render, first);
+	};
+
+	let previous = before;
+	return groupsOf(lines).flatMap(group => {
+		const [line] = group;
+		const above = previous;
+		previous = line;
+		if (line.kind === 'start' || line.kind === 'blank') return [];
+		const gap = above.kind === 'blank' ? place(above, () => ['']).map(row => row.trimEnd()) : [];
+		const hasMarker = line.containers.length > line.kept;
+		const rows = place(line, room => renderGroup(group, room));
+		return [...gap, ...(rows.length === 0 && hasMarker ? place(line, () => ['']) : rows)];
 	});
 }

@@ -1,35 +1,33 @@
 import {type Block, cutPoint, maxBlockLength, maxBlockLines} from '../text/block.js';
-import {Definitions, maxDefinitionLength} from './definitions.js';
-import {type Lead, leadBetween, leadWithinLine, noLead} from './lead.js';
-import {MarkdownBlock} from './markdown-block.js';
-import {advance, emptyOutline, isBlank, type Outline, startsLeaf} from './outline.js';
+import {type Line, readLine, start} from './lines.js';
+import {type Look, MarkdownBlock} from './markdown-block.js';
 
-export {maxNesting} from './outline.js';
-
-// A block this big ends before the next paragraph, item or the like. At the maximum it ends anywhere.
+// A block this big ends at the next gap. At the maximum it ends anywhere.
 const enoughLines = 12;
 const enoughLength = 768;
 
-/**
- * Cuts a growing message into blocks, without parsing it. Cuts are decided by whole lines only, so how the
- * text was chunked cannot matter.
- */
+/** A list that counts up may yet prove to have numbers of its own, which only the rows of one block can take back. */
+const mayBeRenumbered = ({containers}: Line): boolean =>
+	containers.some(({numbering}) => numbering?.repeats && numbering.position > 0);
+
+/** Cuts a growing message into blocks. Cuts are decided by whole lines only, so how it was chunked cannot matter. */
 export class MarkdownStream {
 	readonly #blocks: MarkdownBlock[] = [];
 	readonly blocks: readonly Block[] = this.#blocks;
-	readonly #definitions = new Definitions();
 	#length = 0;
-
-	// The last block holds these three in a row. Blank lines are kept apart since they go with the line after
-	// them, so that no block ends in a gap.
+	/** The last block holds these two in a row. */
 	#settled = '';
-	#blanks = '';
 	#unfinished = '';
 	#lineCount = 0;
+	#last: Line;
 
-	#outline = emptyOutline;
-	#outlineBeforeBlanks = emptyOutline;
-	#isWithinLongLine = false;
+	/** `opener` is the line that opened a code block in which the message starts. */
+	constructor(
+		private readonly look: Look = {},
+		opener = '',
+	) {
+		this.#last = readLine(start, opener);
+	}
 
 	get source(): string {
 		return this.#blocks.map(block => block.source).join('');
@@ -39,92 +37,54 @@ export class MarkdownStream {
 		return this.#length;
 	}
 
+	/** The line that would close the code block in which the message ends. One in a quote ends with the quote. */
+	get missingCloser(): string | undefined {
+		const line = this.#unfinished === '' ? this.#last : readLine(this.#last, this.#unfinished);
+		const fence = line.kind === 'opener' || line.kind === 'code' ? line.fence : undefined;
+		return fence?.quotes === 0 ? fence.indent + fence.marks : undefined;
+	}
+
 	append(inertText: string): void {
 		if (inertText === '') return;
-		if (this.#blocks.length === 0) this.#startBlock(noLead);
+		if (this.#blocks.length === 0) this.#startBlock();
 		this.#length += inertText.length;
-		for (let start = 0; start < inertText.length; ) {
-			const end = inertText.indexOf('\n', start) + 1 || inertText.length;
-			this.#unfinished += inertText.slice(start, end);
-			start = end;
-			while (this.#unfinished.length > maxBlockLength) this.#takeStartOfLongLine();
-			if (inertText[end - 1] === '\n') this.#takeLine();
+		for (let from = 0; from < inertText.length; ) {
+			const end = inertText.indexOf('\n', from) + 1 || inertText.length;
+			this.#unfinished += inertText.slice(from, end);
+			from = end;
+			while (this.#unfinished.length > maxBlockLength) this.#take(cutPoint(this.#unfinished));
+			if (inertText[end - 1] === '\n') this.#take(this.#unfinished.length);
 		}
 
-		this.#blocks.at(-1)?.update(this.#settled + this.#blanks + this.#unfinished);
-		this.#definitions.setUnfinished(this.#unfinishedDefinition());
+		this.#blocks.at(-1)?.update(this.#settled + this.#unfinished);
 	}
 
-	#takeLine(): void {
-		if (this.#isWithinLongLine) {
-			this.#settled += this.#unfinished;
-			// Ends the block at the next line, since its lead suits only the rest of this one.
-			this.#lineCount = maxBlockLines;
-			this.#isWithinLongLine = false;
-		} else this.#place(this.#unfinished, advance(this.#outline, this.#unfinished.slice(0, -1)));
-		this.#unfinished = '';
+	/** Settles a line, or the next piece of one that is too long for a block. */
+	#take(length: number): void {
+		const text = this.#unfinished.slice(0, length);
+		this.#unfinished = this.#unfinished.slice(length);
+		const isCut = !text.endsWith('\n');
+		const line = readLine(this.#last, isCut ? text : text.slice(0, -1), isCut);
+		if (this.#endsBefore(line, length)) this.#startBlock();
+		this.#settled += text;
+		this.#last = line;
+		if (line.kind !== 'blank' && line.kind !== 'start') this.#lineCount++;
+		if (isCut) this.#startBlock();
 	}
 
-	#takeStartOfLongLine(): void {
-		const start = this.#unfinished.slice(0, cutPoint(this.#unfinished));
-		this.#unfinished = this.#unfinished.slice(start.length);
-		if (this.#isWithinLongLine) this.#settled += start;
-		else this.#place(start, advance(this.#outline, start));
-		this.#settleBlanks();
-		this.#startBlock(leadWithinLine(this.#outline));
-		this.#isWithinLongLine = true;
+	#endsBefore(line: Line, length: number): boolean {
+		// Only its delimiter tells that the line before was a table's header.
+		if (this.#settled === '' || line.kind === 'delimiter') return false;
+		if (this.#lineCount >= maxBlockLines || this.#settled.length + length > maxBlockLength) return true;
+		const isEnough = this.#lineCount >= enoughLines || this.#settled.length >= enoughLength;
+		return isEnough && this.#last.kind === 'blank' && line.kind !== 'blank' && !mayBeRenumbered(this.#last);
 	}
 
-	#place(line: string, outline: Outline): void {
-		if (isBlank(outline.content) && !/[^\s>]/.test(line)) {
-			if (this.#blanks.length + line.length > maxBlockLength) {
-				this.#settleBlanks();
-				this.#cutBefore(outline);
-			}
-
-			this.#blanks += line;
-		} else {
-			if (this.#endsBefore(line, outline)) this.#cutBefore(outline);
-			this.#settleBlanks();
-			this.#settled += line;
-			this.#lineCount++;
-			this.#outlineBeforeBlanks = outline;
-			if (outline.leaf.kind === 'definition') this.#definitions.add(outline.content);
-		}
-
-		this.#outline = outline;
-	}
-
-	#endsBefore(line: string, outline: Outline): boolean {
-		if (this.#settled === '') return false;
-		const length = this.#settled.length + this.#blanks.length;
-		if (this.#lineCount >= maxBlockLines || length + line.length > maxBlockLength) return true;
-		return (this.#lineCount >= enoughLines || length >= enoughLength) && startsLeaf(this.#outline, outline);
-	}
-
-	#settleBlanks(): void {
-		this.#lineCount += this.#blanks.split('\n').length - 1;
-		this.#settled += this.#blanks;
-		this.#blanks = '';
-	}
-
-	#cutBefore(outline: Outline): void {
-		const before = this.#outlineBeforeBlanks;
-		this.#startBlock(before === emptyOutline ? noLead : leadBetween(before, outline));
-	}
-
-	#startBlock(lead: Lead): void {
+	#startBlock(): void {
 		// Copied, because a slice keeps the whole chunk that it came from in memory.
-		this.#blocks.at(-1)?.update(structuredClone(this.#settled));
-		this.#blocks.push(new MarkdownBlock(structuredClone(lead), this.#definitions));
+		this.#blocks.at(-1)?.update(structuredClone(this.#settled), this.#last.isCut);
+		this.#blocks.push(new MarkdownBlock(structuredClone(this.#last), this.look));
 		this.#settled = '';
 		this.#lineCount = 0;
-	}
-
-	#unfinishedDefinition(): string {
-		const line = this.#unfinished;
-		if (this.#isWithinLongLine || line.length > maxDefinitionLength || !line.includes(']:')) return '';
-		const {leaf, content} = advance(this.#outline, line);
-		return leaf.kind === 'definition' ? content : '';
 	}
 }

@@ -1,24 +1,27 @@
-import type {Tokens} from 'marked';
 import {style} from '../text/style.js';
 import {widthOf} from '../text/width.js';
 import {wrap} from '../text/wrap.js';
-import {literal, renderInline} from './inline.js';
+import {cellsOf} from './cells.js';
+import {renderInline} from './inline.js';
+import type {Table} from './lines.js';
 
 type Cells = readonly string[];
+type Align = 'left' | 'center' | 'right';
 
 const separator = ' │ ';
 /** Rather than squeeze a column below this, the table is stacked. */
 const minColumnWidth = 8;
 
-/** marked drops the cells that a row has more than the header, so they are put back into its last one. */
-function bodyOf({raw, header, rows}: Tokens.Table): Cells[] {
-	const lines = raw.split('\n').slice(2);
-	return rows.map((row, index) => {
-		const cells = row.map(cell => renderInline(cell.tokens));
-		const written = (lines[index] ?? '').trim().replace(/^\||\|$/g, '');
-		const surplus = written.split(/(?<!\\)\|/).slice(header.length);
-		return surplus.length > 0 ? cells.with(-1, `${cells.at(-1)} |${literal(surplus.join('|'))}`) : cells;
-	});
+/** The cells that a row has more than the header stay in its last one, pipes and all. */
+function renderCells(row: string, columns: number): Cells {
+	const cells = cellsOf(row, columns);
+	const kept = Array.from({length: columns - 1}, (_, column) => cells[column] ?? '');
+	return [...kept, cells.slice(columns - 1).join('|')].map(cell => renderInline(cell.trim().replaceAll('\\|', '|')));
+}
+
+function alignOf(delimiter: string): Align {
+	if (!delimiter.endsWith(':')) return 'left';
+	return delimiter.startsWith(':') ? 'center' : 'right';
 }
 
 /** Narrow columns get all they want, and the wide ones share the rest evenly. */
@@ -36,13 +39,13 @@ function shareOut(wanted: readonly number[], room: number): number[] | undefined
 	return widths;
 }
 
-function pad(text: string, width: number, align: Tokens.TableCell['align'] | undefined): string {
+function pad(text: string, width: number, align: Align = 'left'): string {
 	const spare = Math.max(0, width - widthOf(text));
-	const before = {left: 0, center: Math.floor(spare / 2), right: spare}[align ?? 'left'];
+	const before = {left: 0, center: Math.floor(spare / 2), right: spare}[align];
 	return ' '.repeat(before) + text + ' '.repeat(spare - before);
 }
 
-function gridRows(cells: Cells, widths: readonly number[], align: Tokens.Table['align']): string[] {
+function gridRows(cells: Cells, widths: readonly number[], align: readonly Align[]): string[] {
 	const columns = widths.map((width, column) => wrap(cells[column] ?? '', width));
 	return Array.from({length: Math.max(...columns.map(rows => rows.length))}, (_, line) =>
 		widths
@@ -58,17 +61,19 @@ function stacked(header: Cells, body: readonly Cells[], width: number): string[]
 	return wrap(records.join('\n\n'), width);
 }
 
-export function renderTable(table: Tokens.Table, width: number): string[] {
-	const header = table.header.map(cell => style.bold(renderInline(cell.tokens)));
-	const body = bodyOf(table);
+/** Each block of a long table sizes its own columns, and so repeats the header. */
+export function renderTable(table: Table, rows: readonly string[], width: number): string[] {
+	const align = cellsOf(table.delimiter).map(cell => alignOf(cell.trim()));
+	const header = renderCells(table.header, align.length).map(style.bold);
+	const body = rows.map(row => renderCells(row, align.length));
 	const wanted = header.map((title, column) =>
 		Math.max(1, widthOf(title), ...body.map(cells => widthOf(cells[column] ?? ''))),
 	);
 	const widths = shareOut(wanted, width - separator.length * (header.length - 1));
 	if (!widths) return stacked(header, body, width);
 	return [
-		...gridRows(header, widths, table.align),
+		...gridRows(header, widths, align),
 		style.dim(widths.map(columns => '─'.repeat(columns)).join('─┼─')),
-		...body.flatMap(cells => gridRows(cells, widths, table.align)),
+		...body.flatMap(cells => gridRows(cells, widths, align)),
 	];
 }

@@ -28,8 +28,8 @@ export function remember<T>(compute: (text: string) => T): (text: string) => T {
 
 export const rowWidth = remember(widthOf);
 
-/** A line break, a control, or any sequence but the styles that `StyledText` can close. */
-const unusual = /(?!\x1b\[(?:[0-4679]|2[2-479]|3[0-79]|9[0-7])m)\p{Cc}/u;
+/** A line break, a control, or any sequence but the styles and links that `StyledText` can close. */
+const unusual = /(?!\x1b(?:\[(?:[0-4679]|2[2-479]|3[0-79]|9[0-7])m|\]8;|\\))\p{Cc}/u;
 
 /** One line with its styles closed, so that it can stand beside any other. */
 const segmentOf = remember(text => {

@@ -1,4 +1,5 @@
 import QuickLRU from 'quick-lru';
+import {linkUrls} from './links.js';
 import type {Paint} from './style.js';
 import {graphemes} from './width.js';
 import {indent, wrapVerbatim} from './wrap.js';
@@ -62,7 +63,7 @@ class TextBlock extends CachedBlock {
 		const {prefix = '', paint = (row: string) => row} = this.options;
 		// The row after a final newline is the next block's first.
 		const text = this.isLast ? this.source : this.source.replace(/\n$/, '');
-		return indent(prefix, width, room => wrapVerbatim(text, room).map(row => paint(row)));
+		return indent(prefix, width, room => wrapVerbatim(linkUrls(text), room).map(row => paint(row)));
 	}
 }
 

@@ -1,4 +1,4 @@
-import {closerOf, StyledText, sgr} from './sgr.js';
+import {closerOf, sgr} from './sgr.js';
 
 export {plain} from './sgr.js';
 
@@ -31,19 +31,3 @@ export const style = {
 	magenta: colour(35),
 	cyan: colour(36),
 } as const;
-
-/** Shows every literal match of `needle`, in any case, in inverse. */
-export function highlight(row: string, needle: string): string {
-	if (needle === '') return row;
-	const text = new StyledText(row);
-	const pattern = new RegExp(needle.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'giu');
-	let result = '';
-	let position = 0;
-	for (const {0: found, index} of text.plain.matchAll(pattern)) {
-		result += text.take(position, index);
-		position = index + found.length;
-		result += style.inverse(text.take(index, position));
-	}
-
-	return position === 0 ? row : result + text.take(position, text.plain.length);
-}

@@ -101,6 +101,6 @@ export function indent(
 	firstPrefix = prefix,
 ): string[] {
 	const room = width - widthOf(prefix);
-	if (room < 2) return [...render(width)];
+	if (room < 2) return [...(firstPrefix === prefix ? [] : wrap(firstPrefix.trim(), width)), ...render(width)];
 	return render(room).map((row, index) => (index === 0 ? firstPrefix : prefix) + row);
 }

@@ -136,7 +136,7 @@ test('history and drafts that version 0.1.0 wrote open whole', () => {
 
 		\`\`\`
 		Read a.json
-		{"path":"a.json"}
+		path: a.json
 		\`\`\`
 
 		Result:

@@ -42,7 +42,7 @@ test('a line is one line, cut between characters', () => {
 });
 
 test('a stream drops colours and shows other sequences', () => {
-	expect(streamed(['\x1b[3', '1mred\x1b', '[0m\x1b[2J\x1b['])).toBe('red␛[2J␛[');
+	expect(streamed(['\x1b[3', '1mred\x1b', '[0m\x1b[K\x1b[?2', '5l\x1b(', 'B\x1b[2J\x1b['])).toBe('red␛[2J␛[');
 });
 
 test('chunking does not change a stream', () => {

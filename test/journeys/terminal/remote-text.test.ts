@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
 import {ask, startChat} from '../../support/chat.js';
-import {consoleOn, send} from '../../support/console.js';
+import {command, consoleOn, send} from '../../support/console.js';
 import {askHost} from '../../support/hosting-console.js';
 import {mockAgent} from '../../support/mock-agent.js';
 import {startServer} from '../../support/nats.js';
@@ -23,7 +23,9 @@ const fileNamed = (label: string) => ({filename: hostile(label), content: 'aGk='
 
 /** All that the console itself has reason to write: modes, moves, styles without concealing, title and alert. */
 const ours = [
-	/\x1b\[(?:\?\d+[hlsr]|>1u|22;0t|\d+;\d+H|K|(?:[0-479]|2[2-479]|3\d)m)/g,
+	/\x1b\[(?:\?\d+(?:[hlsr]|\$p)|>5u|>4;1m|22;0t|\d+;\d+H|K|(?:[0-479]|2[2-479]|3\d)m)/g,
+	// A link's target is the text that it shows.
+	/\x1b\]8;id=url;([!-~]+)\x1b\\\1\x1b\]8;;\x1b\\/g,
 	/\x1b\]2;(?:\(\d+ waiting\) )?agent-console\x1b\\/g,
 	/\x07\x1b\]9;agent-console: [^\p{Cc}\p{Cf}]*\x1b\\/gu,
 ];
@@ -80,6 +82,9 @@ test.concurrent('controls in a reply have no effect, even when split across chun
 	turn.query(hostile('query'));
 	ui.press('ctrl+t');
 	await ui.waitFor('query␛');
+	// A carriage return in a tool's output redraws the line.
+	await ui.waitFor('Lines were redrawn');
+	await command(ui, 'source');
 	for (const label of ['text␛', 'code␛', 'split␛]52', 'shown', 'status␛', 'tool␛', 'output␛', 'file']) {
 		await ui.waitFor(label);
 	}

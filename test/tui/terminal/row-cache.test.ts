@@ -4,6 +4,7 @@ import type {Plugin} from 'esbuild';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {inkSwaps} from '../../../scripts/ink-swaps.js';
+import {linkUrls} from '../../../source/tui/text/links.js';
 import {style} from '../../../source/tui/text/style.js';
 import {fit} from '../../../source/tui/text/width.js';
 import {bundle} from './bundle.js';
@@ -27,7 +28,19 @@ async function cellsOf(frame: string): Promise<string[]> {
 }
 
 test('draws what stock Ink draws', async () => {
-	const word = fc.constantFrom('plain', ' ', '│─╮', '日本語', '한글', '👩‍👩‍👧', '🇳🇴', '❤️', 'e\u0301', '●');
+	const word = fc.constantFrom(
+		'plain',
+		' ',
+		'│─╮',
+		'日本語',
+		'한글',
+		'👩‍👩‍👧',
+		'🇳🇴',
+		'❤️',
+		'e\u0301',
+		'●',
+		linkUrls('http://a.b/m'),
+	);
 	const paint = fc.constantFrom<(text: string) => string>(String, ...Object.values(style));
 	const painted = fc.tuple(paint, paint, word, word).map(([outer, inner, a, b]) => outer(a + inner(b)));
 	const row = fc.array(painted, {maxLength: 4}).map(parts => parts.join(''));

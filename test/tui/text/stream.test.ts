@@ -1,28 +1,16 @@
 import fc from 'fast-check';
+import {marked} from 'marked';
 import {expect, test} from 'vitest';
-import {InertStream} from '../../../source/core/text/inert.js';
 import {codeBlocks} from '../../../source/tui/markdown/code-blocks.js';
-import {parse} from '../../../source/tui/markdown/parse.js';
-import {renderTokens} from '../../../source/tui/markdown/render.js';
-import {MarkdownStream} from '../../../source/tui/markdown/stream.js';
+import {readLines, start} from '../../../source/tui/markdown/lines.js';
+import {renderLines} from '../../../source/tui/markdown/render.js';
 import {maxBlockLength} from '../../../source/tui/text/block.js';
 import {plain} from '../../../source/tui/text/style.js';
 import {check} from '../../support/property.js';
-import {chunkSizes, chunksOf, expectRows, hostileParts, rowsOf, textOf} from './support.js';
+import {chunkSizes, chunksOf, expectRows, hostileParts, rowsOf, streamOf, textOf} from './support.js';
 
-function streamOf(chunks, afterEach = _stream => {}) {
-	const inert = new InertStream();
-	const stream = new MarkdownStream();
-	for (const chunk of chunks) {
-		stream.append(inert.push(chunk));
-		afterEach(stream);
-	}
-
-	stream.append(inert.end());
-	return stream;
-}
-
-const expectSameAsWhole = text => expect(rowsOf(streamOf([text]).blocks)).toEqual(renderTokens(parse(text).tokens, 80));
+const expectSameAsWhole = text =>
+	expect(rowsOf(streamOf([text]).blocks)).toEqual(renderLines(start, readLines(start, text), 80));
 
 const ordinary = [
 	'# Title',
@@ -39,10 +27,26 @@ const ordinary = [
 	'---',
 ];
 
+const documents = fc.array(fc.constantFrom(...ordinary), {maxLength: 25, size: 'max'}).map(parts => parts.join('\n\n'));
+
 test('an ordinary document renders as if parsed whole', () => {
+	check(fc.property(documents, text => void expectSameAsWhole(text)));
+});
+
+test('an ordinary document has the structure that a CommonMark parser finds', () => {
 	check(
-		fc.property(fc.array(fc.constantFrom(...ordinary), {maxLength: 25, size: 'max'}), parts => {
-			expectSameAsWhole([...parts, '[later]: http://a.example'].join('\n\n'));
+		fc.property(documents, text => {
+			const tokens = [];
+			marked.walkTokens(marked.lexer(text), token => tokens.push(token));
+			const theirs = type => tokens.filter(token => token.type === type);
+			const lines = readLines(start, text);
+			const opened = lines.flatMap(({containers, kept}) => containers.slice(kept));
+			const ours = kind => lines.filter(line => line.kind === kind).length;
+			expect(codeBlocks(text)).toEqual(theirs('code').map(token => token.text));
+			expect(opened.filter(({sign}) => sign === '>')).toHaveLength(theirs('blockquote').length);
+			expect(opened.filter(({sign}) => sign !== '>')).toHaveLength(theirs('list_item').length);
+			expect(ours('heading')).toBe(theirs('heading').filter(({raw}) => raw.startsWith('#')).length);
+			expect([ours('delimiter'), ours('rule')]).toEqual([theirs('table').length, theirs('hr').length]);
 		}),
 	);
 });
@@ -56,8 +60,8 @@ test.each([
 	['fence', '```js\n', 'let a = 1;\n\n'],
 	['fence in an item', '- item\n  ```\n', '  code\n'],
 	['indented code', '', '    code\n'],
-])('an endless %s is cut without a seam', (_name, start, line) => {
-	const text = start + line.repeat(150);
+])('an endless %s is cut without a seam', (_name, opening, line) => {
+	const text = opening + line.repeat(150);
 	expect(streamOf([text]).blocks.length).toBeGreaterThan(2);
 	expectSameAsWhole(text);
 });
@@ -70,8 +74,8 @@ test('each block of a long table has the header', () => {
 });
 
 test('a cut line keeps its text', () => {
-	const rows = rowsOf(streamOf([`a ${'# '.repeat(9000)}`]).blocks);
-	expect(rows.join('').replaceAll(' ', '')).toBe(`a${'#'.repeat(9000)}`);
+	const rows = rowsOf(streamOf([`a ${'*#* '.repeat(9000)}`]).blocks);
+	expect(rows.join('').replaceAll(' ', '')).toBe(`a${'*#*'.repeat(9000)}`);
 });
 
 test('chunking changes nothing, and every row is safe', () => {
@@ -84,21 +88,25 @@ test('chunking changes nothing, and every row is safe', () => {
 			const rows = rowsOf(chunked.blocks, width);
 			expect(rows).toEqual(rowsOf(whole.blocks, width));
 			expectRows(rows, width);
-			expect([rows[0], rows.at(-1)]).not.toContain('');
+			// Only in code is a blank line a row of its own.
+			if (!text.includes('```')) expect([rows[0], rows.at(-1)]).not.toContain('');
 		}),
 		150,
 	);
 });
 
-test.each(['>', '[', '*', '*a ', '- ', '`', '|', '\n', ' ', '[a](', '<a ', 'x'])('survives a flood of %j', unit => {
-	const text = unit.repeat(20_000 / unit.length);
-	const stream = streamOf(chunksOf(text, [999]));
-	expect(stream.source).toBe(text);
-	expect(stream.blocks.map(block => block.source)).toEqual(streamOf([text]).blocks.map(block => block.source));
-	expect(stream.blocks.every(block => block.source.length <= 2 * maxBlockLength)).toBe(true);
-	expectRows(rowsOf(stream.blocks), 80);
-	expect(() => codeBlocks(text)).not.toThrow();
-});
+test.each(['>', '[', '*', '*a ', '- ', '`', '|', '\n', ' ', '[a](', '<a ', 'http://a(', '**a ', 'x'])(
+	'survives a flood of %j',
+	unit => {
+		const text = unit.repeat(20_000 / unit.length);
+		const stream = streamOf(chunksOf(text, [999]));
+		expect(stream.source).toBe(text);
+		expect(stream.blocks.map(block => block.source)).toEqual(streamOf([text]).blocks.map(block => block.source));
+		expect(stream.blocks.every(block => block.source.length <= 2 * maxBlockLength)).toBe(true);
+		expectRows(rowsOf(stream.blocks), 80);
+		expect(() => codeBlocks(text)).not.toThrow();
+	},
+);
 
 test('blocks keep their identity', () => {
 	const text = 'A paragraph.\n\n'.repeat(100);

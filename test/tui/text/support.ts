@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {expect} from 'vitest';
+import {InertStream} from '../../../source/core/text/inert.js';
+import {MarkdownStream} from '../../../source/tui/markdown/stream.js';
+import {linkUrls} from '../../../source/tui/text/links.js';
 import {StyledText} from '../../../source/tui/text/sgr.js';
 import {plain, style} from '../../../source/tui/text/style.js';
 
@@ -30,7 +33,12 @@ export const hostileParts = [
 ];
 
 export const styledText = fc
-	.array(fc.tuple(textOf([...honest, ...'ab  │●…', 'word'], 10), fc.subarray(Object.values(style), {maxLength: 2})))
+	.array(
+		fc.tuple(
+			textOf([...honest, ...'ab  │●…', 'word', linkUrls('https://a.example/m;1')], 10),
+			fc.subarray(Object.values(style), {maxLength: 2}),
+		),
+	)
 	.map(parts => parts.map(([text, paints]) => paints.reduce((inner, paint) => paint(inner), text)).join(''));
 
 export const chunkSizes = fc.array(fc.integer({min: 1, max: 40}), {minLength: 1});
@@ -44,9 +52,21 @@ export function chunksOf(text, sizes) {
 	return chunks;
 }
 
+export function streamOf(chunks, afterEach = _stream => {}, look = {}) {
+	const inert = new InertStream();
+	const stream = new MarkdownStream(look);
+	for (const chunk of chunks) {
+		stream.append(inert.push(chunk));
+		afterEach(stream);
+	}
+
+	stream.append(inert.end());
+	return stream;
+}
+
 export const rowsOf = (blocks, width = 80) => blocks.flatMap(block => block.rows(width));
 
-/** Each row fits, holds no control but our styles, and leaves no style open. */
+/** Each row fits, holds no control but our styles and links, and leaves none open. */
 export function expectRows(rows, width) {
 	const leaksStyle = row => new StyledText(`${row}x`).take(plain(row).length, plain(row).length + 1) !== 'x';
 	const isBad = row => stringWidth(row) > width || /[\p{Cc}\u202e\u2060]/u.test(plain(row)) || leaksStyle(row);

@@ -1,0 +1,52 @@
+import {withoutDecoration} from '../../core/text/inert.js';
+import {safe} from '../../core/text/safe.js';
+import {isObject} from '../../library/protocol/json.js';
+
+// These texts were JSON inside an inert string, so decoding may have brought controls back.
+
+/** Not indented, since indenting deep nesting would square its size. */
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
+
+function fieldOf([name, value]: [string, unknown]): string {
+	const text = textOf(value);
+	return text.includes('\n') ? `${name}:\n  ${text.replaceAll('\n', '\n  ')}` : `${name}: ${text}`;
+}
+
+/** A field on each line. A command is shown as it runs, and not with the backslashes that JSON adds. */
+export function toolInput(input: unknown): {summary: string; whole: string} {
+	try {
+		const whole = isObject(input) ? Object.entries(input).map(fieldOf).join('\n') : textOf(input);
+		const first = isObject(input) ? Object.values(input).find(value => typeof value === 'string') : undefined;
+		return {summary: typeof first === 'string' ? first : textOf(input), whole: safe(whole)};
+	} catch {
+		return {summary: '', whole: '(nested too deeply to show)'};
+	}
+}
+
+const toLineStart = /\x1b\[[01]?G/g;
+/** Moving up and clearing the screen are not obeyed, so no line is hidden by them. */
+const screenControls = /\x1b\[(?:\d{0,3}[AFJ]|H)/g;
+
+function withoutErased(line: string): string {
+	if (!line.includes('\b')) return line;
+	const kept: string[] = [];
+	for (const character of line) {
+		if (character === '\b') kept.pop();
+		else kept.push(character);
+	}
+
+	return kept.join('');
+}
+
+const lastState = (line: string): string =>
+	withoutErased(line.split('\r').findLast(state => state.trim() !== '') ?? line);
+
+/** A program's output as a terminal would leave it, and with every state of the lines that it redrew. */
+export function toolOutput(output: string): {last: string; all: string} {
+	const all = withoutDecoration(output)
+		.replace(screenControls, '')
+		.replace(toLineStart, '\r')
+		.replace(/^\r+|(?<!\r)\r+$|(?<!\r)\r+(?=\n)|(?<=\n)\r+/g, '');
+	const shown = safe(all);
+	return {last: /[\r\b]/.test(all) ? safe(all.split('\n').map(lastState).join('\n')) : shown, all: shown};
+}
