@@ -13,13 +13,13 @@ import {field, heading} from './fields.js';
 
 const shownInstances = 100;
 
-const trustMeanings = {
+export const trustMeanings = {
 	verified: 'verified: the holder of this key signed this registration. That does not prove who answers.',
 	claimed: 'claimed: it names a key, without a good signature.',
 	unsigned: 'unsigned: it names no key.',
 };
 
-const warnings = {
+export const warnings = {
 	'subjects differ':
 		'subjects differ: a prompt goes to the standard one, or nowhere if none has it. To choose another, give it as the target.',
 	'keys differ': 'keys differ: its instances show different keys, and any of them may get your prompt.',
@@ -34,26 +34,29 @@ const pairs = (values: Readonly<Record<string, unknown>>): string =>
 const metadataFields = (metadata: Metadata): Block[] =>
 	Object.entries(metadata).map(([key, value]) => field(safeLine(key), safeLine(value, 2000)));
 
-function instanceField(instance: Instance, trusted?: TrustedKeys): Block {
-	const {agent, liveness, trust, beats, intervalMs, signsBeats, beatFault, extras} = instance;
+export function instanceSummary({liveness, trust, beats, intervalMs, signsBeats, beatFault}: Instance): string {
 	const lastBeat = beats.at(-1);
 	const beat = `beat ${roughly(performance.now() - (lastBeat ?? 0))} ago, every ${intervalMs / 1000} s`;
-	const summary = dotted(
+	return dotted(
 		liveness,
 		trust,
 		lastBeat === undefined ? 'no beat heard yet' : beat,
 		lastBeat !== undefined && (signsBeats ? 'beats verified' : 'beats unsigned'),
 		beatFault && style.yellow(`last beat discarded: ${beatFault.reason}`),
 	);
+}
+
+function instanceField(instance: Instance, trusted?: TrustedKeys): Block {
+	const {agent, extras} = instance;
 	const keys = [agent.metadata.user_nkey, agent.metadata.signing_nkey].map(key => {
 		const name = trusted?.nameOf(key ?? '');
 		return dotted(safeLine(key ?? ''), name && `the key of ${name}`);
 	});
-	const lines = [summary, ...keys, pairs(extras)];
+	const lines = [instanceSummary(instance), ...keys, pairs(extras)];
 	return field(safeLine(agent.instanceId), lines.filter(Boolean).join('\n'), 24);
 }
 
-function limits({prompt}: Agent): string {
+export function limits({prompt}: Agent): string {
 	if (!prompt) return 'it has no prompt endpoint';
 	return dotted(
 		prompt.maxPayload === undefined ? 'no stated size' : `prompts up to ${describeSize(prompt.maxPayload)}`,

@@ -12,6 +12,7 @@ import {trustPaint} from '../transcript/captions.js';
 import {emptyChatText} from './empty.js';
 import {availabilityOf, livenessLook} from './fleet-line.js';
 import type {Layout} from './layout.js';
+import {previewOf} from './preview.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
 function subtitles({focus: {conversation, requestThread}, fleet}: App): string[] {
@@ -40,9 +41,10 @@ function titleOf(app: App, width: number): string {
 }
 
 function bodyOf(app: App, width: number, height: number): string[] {
-	const {thread, needle} = app.focus;
+	const {thread, conversation, needle} = app.focus;
 	const rows = thread?.viewport.window(width, height) ?? [];
-	return rows.length > 0 ? rows.map(row => highlight(row, needle)) : wrap(emptyChatText(app), width);
+	if (rows.length > 0) return rows.map(row => highlight(row, needle));
+	return conversation ? previewOf(app, conversation.address, width, height) : wrap(emptyChatText(app), width);
 }
 
 function dividerText({focus: {thread, card, pane, needle}, display}: App): string {

@@ -1,4 +1,3 @@
-import {safeLine} from '../../core/text/safe.js';
 import {style} from '../../tui/text/style.js';
 import type {App} from '../state/app.js';
 import {PendingTarget} from '../state/pending-target.js';
@@ -16,9 +15,9 @@ export function emptyFleetText({bus, fleet, notices}: App): string {
 	return `No agents answered on this server and account. One that starts appears here by itself.\n\n${demo}`;
 }
 
-/** What the chat pane says when it has no turns to show. */
+/** What the chat pane says when it has no turns and no agent to show. */
 export function emptyChatText(app: App): string {
-	const {thread, conversation, pane} = app.focus;
+	const {thread, pane} = app.focus;
 	if (!thread) return pane === 'inbox' ? 'Enter opens a request.' : emptyFleetText(app);
 	if (thread instanceof PendingTarget) {
 		if (thread.matches > 1) return `${thread.matches} agents match this target. Esc shows the fleet, to pick one.`;
@@ -27,8 +26,7 @@ export function emptyChatText(app: App): string {
 			: 'Looking for this agent…';
 	}
 
-	if (thread === app.broadcast) return 'Write one prompt for all the marked agents. You confirm it before it goes.';
-	const description = conversation && app.fleet.find(conversation.address)?.agent?.description;
-	const invitation = style.dim(pane === 'fleet' ? 'Enter opens the conversation.' : 'No messages yet.');
-	return description ? `${safeLine(description, 1000)}\n\n${invitation}` : invitation;
+	return thread === app.broadcast
+		? 'Write one prompt for all the marked agents. You confirm it before it goes.'
+		: style.dim('No messages yet.');
 }

@@ -1,0 +1,57 @@
+import {safeLine} from '../../core/text/safe.js';
+import {dotted} from '../../core/text/words.js';
+import type {Agent} from '../../library/protocol/agent.js';
+import {type Block, liveBlock} from '../../tui/text/block.js';
+import {style} from '../../tui/text/style.js';
+import {truncate} from '../../tui/text/width.js';
+import {wrap} from '../../tui/text/wrap.js';
+import {instanceSummary, limits, trustMeanings, warnings} from '../pages/details.js';
+import {field, heading} from '../pages/fields.js';
+import type {App} from '../state/app.js';
+import type {FleetRow} from '../state/fleet-row.js';
+
+const column = 12;
+const shownInstances = 5;
+
+function extensionsOf({endpoints}: Agent): string {
+	const listed = endpoints.find(({name}) => name === 'prompt')?.metadata.extensions ?? '';
+	return safeLine(dotted(...listed.split(',').map(name => name.trim())));
+}
+
+function factsOf({agent, trust, warning, instances}: FleetRow): Block[] {
+	if (!agent || !trust) return [];
+	const facts = {
+		warning: warning && style.red(warnings[warning]),
+		identity: trustMeanings[trust],
+		abilities: limits(agent),
+		extensions: extensionsOf(agent),
+		endpoints: safeLine(dotted(...agent.endpoints.map(({name}) => name))),
+	};
+	return [
+		liveBlock(() => ['']),
+		...Object.entries(facts).flatMap(([name, value]) => (value ? field(name, value, column) : [])),
+		heading(`Instances (${instances.length})`),
+		...instances
+			.slice(0, shownInstances)
+			.map(each =>
+				liveBlock(width => wrap(`${style.cyan(safeLine(each.agent.instanceId))}\n${instanceSummary(each)}`, width)),
+			),
+	];
+}
+
+/** What the chat pane shows of an agent until the conversation has a turn. */
+export function previewOf({fleet, focus}: App, address: string, width: number, height: number): string[] {
+	const row = fleet.find(address);
+	const invitation = style.dim(focus.pane === 'fleet' ? 'Enter opens the conversation.' : 'No messages yet.');
+	const description = row?.agent?.description ? wrap(safeLine(row.agent.description, 1000), width) : [];
+	// An agent's own words must leave room for what the console knows of it.
+	const room = Math.max(1, Math.floor(height / 4));
+	const about =
+		description.length > room
+			? description.slice(0, room).with(-1, truncate(`${description[room - 1]} …`, width))
+			: description;
+	const facts = row ? factsOf(row).flatMap(block => block.rows(width)) : [];
+	const rows = [...about, ...wrap(invitation, width), ...facts];
+	const isWhole = rows.length <= height && (row?.instances.length ?? 0) <= shownInstances;
+	return isWhole || height < 4 ? rows : [...rows.slice(0, height - 1), style.dim('/details shows the rest.')];
+}
