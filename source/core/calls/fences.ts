@@ -32,7 +32,7 @@ export class FenceFollower {
 		if (!start) return;
 
 		const parts = markers.split('> ');
-		const quotes = `^(?:[ \\t]*> ?){${parts.length - 1}}`;
+		const quotes = parts.length > 1 ? `^(?:[ \\t]*>){${parts.length - 1}} ?` : '^';
 		this.#fence = {
 			opener: line,
 			inside: new RegExp(quotes),

@@ -37,3 +37,12 @@ test('a status in the middle of a line does not divide the line', () => {
 	].flatMap(record => [...pages.divide(record)]);
 	expect(records.slice(-3)).toEqual([{type: 'text', text: 'end\n'}, {type: 'page'}, {type: 'text', text: 'next'}]);
 });
+
+test('follows a fence in any number of quotes', () => {
+	const follower = new FenceFollower();
+	const quotes = '> '.repeat(1000);
+	follower.follow(`${quotes}~~~\n${quotes}code\n`);
+	expect(follower.opener).toBe(`${quotes}~~~`);
+	follower.follow(`${quotes.slice(2)}text\n`);
+	expect(follower.opener).toBeUndefined();
+});
