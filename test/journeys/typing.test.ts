@@ -30,8 +30,8 @@ test.concurrent('a guess at a command is never the reply to a request', async ()
 	askHost(agent, 'May I deploy?');
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
-	send(ui, '/reject not today');
-	await ui.waitFor(/1 waiting.*There is no command "reject"/s);
+	send(ui, '/refuse not today');
+	await ui.waitFor(/1 waiting.*There is no command "refuse"/s);
 });
 
 test.concurrent('editing keys and shortcuts work on a Cyrillic layout', async () => {

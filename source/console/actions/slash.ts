@@ -15,7 +15,7 @@ function resembles(name: string, command: string): boolean {
 function cannotBeCommand({actions, app}: Context, text: string): boolean {
 	const [, name = '', space] = /^\s*(\S*)(\s?)/.exec(text.toLowerCase()) ?? [];
 	if (/[^a-z-]/.test(name)) return true;
-	// A reply ends its request for good, so a guess such as `/reject` must not become one.
+	// A reply ends its request for good, so a guess such as `/refuse` must not become one.
 	if (!space || app.focus.requestThread) return false;
 	return !actions.some(({command}) => command !== undefined && resembles(name, command));
 }
