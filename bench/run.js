@@ -5,6 +5,7 @@ import {closeEverything, scoped} from './harness/scope.js';
 import {openWorkspace} from './harness/workspace.js';
 import {confirm} from './measures/confirm.js';
 import {growth} from './measures/growth.js';
+import {kept} from './measures/kept.js';
 import {lastChunk} from './measures/last-chunk.js';
 import {library} from './measures/library.js';
 import {prompt} from './measures/prompt.js';
@@ -13,7 +14,7 @@ import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
 
-const measures = {prompt, confirm, start, stream, 'last-chunk': lastChunk, growth, idle, memory, library, soak};
+const measures = {prompt, confirm, kept, start, stream, 'last-chunk': lastChunk, growth, idle, memory, library, soak};
 const allNames = Object.keys(measures);
 
 function readArguments() {

@@ -27,8 +27,8 @@ export function startHelper(workspace, defer, name, execArgv = []) {
 }
 
 /** A private server, and a process that plays `size` agents on it. `target` is the one that takes prompts. */
-export async function startBus(workspace, defer, {size, isSigned = false}) {
-	const {url, stop} = await workspace.startServer();
+export async function startBus(workspace, defer, {size, isSigned = false, config}) {
+	const {url, stop} = await workspace.startServer(config);
 	defer(stop);
 	const {call} = startHelper(workspace, defer, 'fleet');
 	return {url, size, call, target: await call('open', {url, size, isSigned})};

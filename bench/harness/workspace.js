@@ -52,7 +52,7 @@ export async function openWorkspace(defer, {profile}) {
 		helper,
 		nodeFlags,
 		libraryUrl: pathToFileURL(inside('build', 'index.js')).href,
-		startServer: () => startNatsServer({binary}),
+		startServer: config => startNatsServer({binary, config}),
 		/** Node's arguments for running the program. `label` names its profile. */
 		program: (label, {stockInk = false} = {}) =>
 			stockInk ? [inside('scratch', 'stock', 'cli.js')] : [...nodeFlags(label), inside('build', 'cli.js')],

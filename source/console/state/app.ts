@@ -110,7 +110,7 @@ export class App implements Services {
 	}
 
 	get streaming(): number {
-		return [...this.fleet.conversations].filter(conversation => conversation.isBusy).length;
+		return [...this.fleet.conversations].filter(conversation => conversation.needsConsole).length;
 	}
 
 	changed(): void {
@@ -189,6 +189,8 @@ export class App implements Services {
 			bus.connection.tracker.watch(() => (this.hosting.awayNote === undefined ? [] : [this.hosting.address ?? '']));
 			bus.connection.tracker.watch(() => fleet.inView.map(({address}) => address), {isUrgent: false});
 			void this.opening.findTarget(bus.connection);
+			for (const call of this.history?.takeOpenCalls() ?? [])
+				void fleet.conversationOf(fleet.row(call.address)).takeUp(call);
 		}
 
 		this.changed();

@@ -1,8 +1,10 @@
 import {agentFor} from '../../core/bus/targets.js';
 import type {Call} from '../../core/calls/call.js';
 import {fileLimit, type Outgoing} from '../../core/calls/source.js';
+import type {OpenCall} from '../../core/history/open-calls.js';
 import {safe, safeLine} from '../../core/text/safe.js';
 import type {Agent} from '../../library/protocol/agent.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {Viewport} from '../../tui/viewport.js';
 import {Transcript} from '../transcript/transcript.js';
 import type {Card} from './card.js';
@@ -49,6 +51,11 @@ export class Conversation implements Thread {
 		return this.draft.sending !== undefined || [...this.#open].some(({call}) => !call.log.interruption);
 	}
 
+	/** Whether quitting would cut a reply off. */
+	get needsConsole(): boolean {
+		return this.isBusy && !(this.isListening && [...this.#open].every(({outlastsConsole}) => outlastsConsole));
+	}
+
 	get isListening(): boolean {
 		return this.#open.size > 0;
 	}
@@ -79,6 +86,21 @@ export class Conversation implements Thread {
 		}
 	}
 
+	/** Carries on with a kept call that an earlier console left unfinished. */
+	async takeUp(open: OpenCall): Promise<void> {
+		const {transcript, services} = this;
+		while (!transcript.list.pages.some(({turn}) => turn === open.id) && transcript.findOlder());
+		const stored = transcript.list.storedPart(open.id);
+		if (!stored || stored.hasEnded) return services.history?.forgetOpenCall(open.id);
+		try {
+			this.#show(await ShownCall.takeUp(services, open, stored), () => {});
+		} catch (error) {
+			services.notices.raise('kept', `A reply from ${this.title} cannot be completed. ${messageOf(error)}`);
+			// What is only out of reach is left for the next start.
+			if (error instanceof Failure && error.kind !== 'unreachable') services.history?.forgetOpenCall(open.id);
+		}
+	}
+
 	fileLimit(): number {
 		return fileLimit(this.services.bus.require(), this.#agent());
 	}
@@ -88,7 +110,7 @@ export class Conversation implements Thread {
 	}
 
 	stopListening(): void {
-		for (const {call} of this.#open) call.stopListening();
+		for (const shown of this.#open) shown.leave();
 	}
 
 	/** Moves the last queued prompt back into the draft. */

@@ -1,5 +1,6 @@
-import type {CallEvent, CallRecord} from '../../core/calls/events.js';
+import {type CallEvent, type CallRecord, isOpening} from '../../core/calls/events.js';
 import {Recorder} from '../../core/calls/recorder.js';
+import type {StoredPart} from '../../core/calls/stored-part.js';
 import type {Transcript} from '../transcript/transcript.js';
 import type {Live, Turn} from '../transcript/turn.js';
 import type {Services} from './services.js';
@@ -7,12 +8,13 @@ import type {Services} from './services.js';
 /** Gives the function that shows a live turn's events in a transcript, and stores them in history under `key`. */
 export function recording(
 	services: Services,
-	{key, transcript, live}: {key: string; transcript: Transcript; live: Live},
+	{key, transcript, live, stored}: {key: string; transcript: Transcript; live: Live; stored?: StoredPart},
 	onShown?: (record: CallRecord, page?: Turn) => void,
 ): (event: CallEvent) => void {
 	const onRecord = (record: CallRecord): void => {
-		services.history?.append(key, record);
-		const page = transcript.take(record, live);
+		const rest = stored ? stored.rest(record) : record;
+		if (rest) services.history?.append(key, rest);
+		const page = transcript.take(stored && isOpening(record) ? stored.opening : record, live);
 		onShown?.(record, page);
 	};
 

@@ -1,7 +1,9 @@
 import {Call} from '../../core/calls/call.js';
 import type {CallEvent, CallRecord} from '../../core/calls/events.js';
 import {type Outgoing, sendPrompt} from '../../core/calls/source.js';
+import type {StoredPart} from '../../core/calls/stored-part.js';
 import {WireLog} from '../../core/calls/wire-log.js';
+import type {OpenCall} from '../../core/history/open-calls.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import type {Transcript} from '../transcript/transcript.js';
@@ -14,6 +16,7 @@ import type {Services} from './services.js';
 export class ShownCall {
 	cards: Card[] = [];
 	#tail = '';
+	#isLeft = false;
 
 	/** Rejects if nothing was sent. */
 	static async send(services: Services, agent: Agent, outgoing: Outgoing): Promise<ShownCall> {
@@ -22,37 +25,61 @@ export class ShownCall {
 			outlastStalls: true,
 			onMessage: message => wire.add(message, wire.first.length === 0, performance.now()),
 		});
-		return new ShownCall(services, agent.address, new Call(source), wire);
+		return new ShownCall(services, agent.address, new Call(source), {wire});
 	}
 
-	constructor(
+	/** Takes up a kept call that an earlier console left unfinished. Rejects if its stream no longer has it. */
+	static async takeUp(services: Services, {id, address}: OpenCall, stored: StoredPart): Promise<ShownCall> {
+		const {takeUp} = await import('../../core/kept/calls.js');
+		const source = await takeUp(services.bus.require(), services.bus.settings, id, {outlastStalls: true});
+		return new ShownCall(services, address, new Call(source), {stored});
+	}
+
+	private constructor(
 		private readonly services: Services,
 		private readonly address: string,
 		readonly call: Call,
-		private readonly wire?: WireLog,
+		private readonly extras: {readonly wire?: WireLog; readonly stored?: StoredPart},
 	) {}
+
+	get outlastsConsole(): boolean {
+		return this.call.isKept && this.services.history !== undefined;
+	}
 
 	get lastLine(): string {
 		return this.#tail.trimEnd().split('\n').at(-1) ?? '';
 	}
 
 	showIn(transcript: Transcript, onEvent: (event: CallEvent) => void): void {
-		const {services, address: key, call, wire} = this;
+		const {services, address: key, call} = this;
+		const {wire, stored} = this.extras;
 		const live = {log: call.log, call, wire};
-		const record = recording(services, {key, transcript, live}, (shown, page) => this.#onShown(shown, page));
+		const record = recording(services, {key, transcript, live, stored}, (shown, page) => this.#onShown(shown, page));
 		call.log.read(event => {
-			const hasExpired = event.type === 'answer' && event.outcome === 'expired' && event.text === '';
-			const card = hasExpired && this.cards.find(({question}) => question.number === event.query);
-			record(card ? {...event, text: card.strandedText} : event);
+			if (this.#isLeft) return;
+			record(event.type === 'answer' && event.text === '' ? {...event, text: this.#textOf(event)} : event);
 			onEvent(event);
 		});
+		if (call.isKept && !stored && !call.log.ending) services.history?.noteOpenCall({id: call.log.id, address: key});
+	}
+
+	/** As the console closes. A call that outlasts it stays open in history, for the next one. */
+	leave(): void {
+		this.#isLeft = this.outlastsConsole;
+		this.call.stopListening();
+	}
+
+	/** An answer that the call has no text for: one that expired half written, or that an earlier console sent. */
+	#textOf({query, outcome}: CallEvent & {type: 'answer'}): string {
+		if (outcome === 'sent') return this.extras.stored?.answers.get(query) ?? '';
+		return this.cards.find(({question}) => question.number === query)?.strandedText ?? '';
 	}
 
 	#onShown(record: CallRecord, page?: Turn): void {
 		if (record.type === 'text') this.#tail = (this.#tail + record.text).slice(-300);
 		if (record.type !== 'query') return;
-		this.services.alert(`${safeLine(this.address, 80)} asks a question`);
 		const part = page?.query(record.query);
+		if (!part?.live?.query.wasAnswered) this.services.alert(`${safeLine(this.address, 80)} asks a question`);
 		const kept = this.cards.filter(({question}) => this.call.questions.includes(question));
 		if (part?.live) this.cards = [...kept, new Card(this.services, part.live, part)];
 	}

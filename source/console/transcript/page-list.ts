@@ -1,4 +1,5 @@
 import type {CallRecord, OpeningRecord} from '../../core/calls/events.js';
+import {StoredPart} from '../../core/calls/stored-part.js';
 import type {LogReader, PageId} from '../../core/history/reader.js';
 import {decodeActivity} from '../../library/protocol/activity.js';
 import {sourcePattern} from '../../tui/text/matching.js';
@@ -36,6 +37,17 @@ export class PageList {
 		const older = this.hasOlder ? (this.reader?.older() ?? []) : [];
 		this.pages.unshift(...older);
 		return older.length;
+	}
+
+	/** What history holds of a turn. Its pages must have been found. */
+	storedPart(turn: string): StoredPart | undefined {
+		const opening = this.reader?.opening(turn);
+		const part = opening && new StoredPart(opening);
+		for (const page of this.pages.filter(each => each.turn === turn)) {
+			for (const record of this.reader?.read(page)?.records ?? []) part?.add(record);
+		}
+
+		return part;
 	}
 
 	/** Puts a page after the others of its turn, or else last. Returns where. */

@@ -91,10 +91,14 @@ export class Transcript implements Document, Paging {
 		return view;
 	}
 
+	/** A page that is known from history gives way to its live self. */
 	add(view: Turn): Turn {
-		const page = {turn: view.opening.turn, page: view.page, view};
-		const index = this.list.add(page);
+		const id = {turn: view.opening.turn, page: view.page};
+		const known = this.list.pages.findLast(({turn, page}) => turn === id.turn && page === id.page);
+		const page = Object.assign(known ?? id, {view});
 		this.#loaded.add(page);
+		if (known) return view;
+		const index = this.list.add(page);
 		if (index < this.#from) this.#from++;
 		if (index <= this.#to) this.#to++;
 		return view;

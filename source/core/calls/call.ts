@@ -146,10 +146,10 @@ export class Call {
 		const isKept = (each: Question): boolean =>
 			each === firstFailed || !['sent', 'not delivered', 'unanswerable'].includes(each.state);
 		this.questions = [...this.questions.filter(isKept), question];
-		if (query.wasAnswered) question.state = 'sent';
 		this.log.add({type: 'query', query: question.number, text: query.prompt});
 		this.log.addFiles(query.attachments);
-		if (!query.canAnswer) question.settle('unanswerable');
+		if (query.wasAnswered) question.settle('sent');
+		else if (!query.canAnswer) question.settle('unanswerable');
 	}
 
 	#end(verdict: Verdict): void {

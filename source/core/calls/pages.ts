@@ -25,7 +25,8 @@ export class Pages {
 		const isTool = record.type === 'status' && record.text.startsWith('tool_');
 		if (isTool || record.type === 'query' || record.type === 'gap') this.#fences = new FenceFollower();
 		if (mayStartPage && this.#isOver) yield this.#turn();
-		this.#length += recordOverhead + ('text' in record ? record.text.length : 0);
+		// Our own records are left out, so that a reply that is read again falls into the same pages.
+		if (mayStartPage) this.#length += recordOverhead + ('text' in record ? record.text.length : 0);
 		yield record;
 	}
 

@@ -1,27 +1,13 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
-import {uptime} from 'node:os';
 import path from 'node:path';
 import * as v from 'valibot';
 import {isObject} from '../../library/protocol/json.js';
 import {ifPresent, replaceFile} from './files.js';
 import {formatVersion, toStoredJson} from './lines.js';
+import {isRunning, nobody, thisProcess} from './owners.js';
 
-// A file's name says whose it is, so one rename takes it over and two consoles cannot both take it.
-const thisProcess = `${process.pid}-${Math.round(performance.timeOrigin)}`;
-const nobody = '0-0';
 const fileName = /^drafts-(\d+)-(\d+)-[\w-]+\.json(\.\d+\.tmp)?$/;
-
-function isRunning(pid: number, started: number): boolean {
-	if (pid === process.pid) return `${pid}-${started}` === thisProcess;
-	// After a reboot, the number belongs to some other program. The margin allows for a corrected clock.
-	if (pid === 0 || started < Date.now() - uptime() * 1000 - 60_000) return false;
-	try {
-		return process.kill(pid, 0);
-	} catch {
-		return false;
-	}
-}
 
 const schema = v.object({v: v.literal(formatVersion), drafts: v.custom<object>(isObject)});
 

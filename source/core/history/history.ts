@@ -6,6 +6,7 @@ import {inertLine} from '../text/inert.js';
 import {LogBuffer} from './buffer.js';
 import {Drafts} from './drafts.js';
 import {historyFolder, inboxKey, logFile, recentKeys, removeLog} from './layout.js';
+import {type OpenCall, OpenCalls} from './open-calls.js';
 import {LogReader} from './reader.js';
 import {type Signed, SignedLog} from './signed.js';
 import {LogWriter} from './writer.js';
@@ -28,6 +29,7 @@ export class History {
 	readonly #writer: LogWriter;
 	readonly #drafts: Drafts;
 	readonly #signed: SignedLog;
+	readonly #openCalls: OpenCalls;
 	readonly #reported = new Set<string>();
 	#timer: NodeJS.Timeout | undefined;
 	#isClosed = false;
@@ -37,11 +39,17 @@ export class History {
 		this.#buffer = new LogBuffer(this.folder, error => this.#report('saved', error));
 		this.#writer = new LogWriter(this.#buffer);
 		this.#drafts = new Drafts(this.folder);
+		this.#openCalls = new OpenCalls(this.folder);
 		this.#signed = new SignedLog(this.folder);
 	}
 
 	append(key: string, record: CallRecord): void {
 		this.#writer.append(key, record);
+		if (record.type === 'end' && this.#openCalls.has(record.turn)) {
+			this.#buffer.flush(key);
+			this.forgetOpenCall(record.turn);
+		}
+
 		this.#flushSoon();
 	}
 
@@ -74,6 +82,21 @@ export class History {
 		return this.#attempt('read', () => this.#signed.recall(id));
 	}
 
+	/** Notes that a kept call is under way, until its `end` is stored. */
+	noteOpenCall(call: OpenCall): void {
+		this.#buffer.flush(call.address);
+		this.#attempt('saved', () => this.#openCalls.add(call));
+	}
+
+	forgetOpenCall(id: string): void {
+		this.#attempt('saved', () => this.#openCalls.remove(id));
+	}
+
+	/** The kept calls that consoles no longer running have left unfinished. */
+	takeOpenCalls(): OpenCall[] {
+		return this.#attempt('read', () => this.#openCalls.take()) ?? [];
+	}
+
 	/** Drafts left by consoles that are no longer running. They are this console's now, until saved as ''. */
 	takeDrafts(): Map<string, string> {
 		const found = new Map<string, string>();
@@ -91,6 +114,7 @@ export class History {
 	close(): void {
 		this.#isClosed = true;
 		this.#flush();
+		this.#attempt('saved', () => this.#openCalls.release());
 	}
 
 	#flushSoon(): void {

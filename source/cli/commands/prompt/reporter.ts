@@ -52,7 +52,8 @@ export class Reporter {
 		else if (event.type === 'query') this.#json({type: 'query', id, prompt: event.text});
 		else if (event.type === 'answer' && event.outcome !== 'expired' && event.outcome !== 'unanswerable') {
 			this.#json({type: 'answer', id, delivery: event.outcome});
-			note(`Answer ${event.outcome}.${event.outcome === 'unconfirmed' ? ' The connection broke first.' : ''}`);
+			if (!question?.query.wasAnswered)
+				note(`Answer ${event.outcome}.${event.outcome === 'unconfirmed' ? ' The connection broke first.' : ''}`);
 		} else if (event.type === 'status') {
 			if (isJson) printJson({type: 'status', status: event.text});
 			else if (event.text !== 'ack') note(safeLine(describeStatus(event.text)));
