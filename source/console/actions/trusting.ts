@@ -28,9 +28,12 @@ function trust({app}: Context, given: string): void {
 	const known = app.trusted.nameOf(key);
 	if (known !== undefined && !given) throw new Failure('invalid', `You trust this key already, as ${known}.`);
 	if (whyNoName(name)) throw new Failure('invalid', 'Give the key a name, as in: /trust alice');
+	const other = app.trusted.entries.some(entry => entry.name === name)
+		? `You trust another key as ${name} already. `
+		: '';
 	app.focus.overlay = {
 		type: 'confirm',
-		question: `Trust this key as ${name}? Anyone can claim an address, so first compare it with one that its owner gave you.\n${key}`,
+		question: `${other}Trust this key as ${name}? Anyone can claim an address, so first compare it with one that its owner gave you.\n${key}`,
 		onYes() {
 			app.trusted.add(name, key);
 			app.notices.say(`Trusted as ${name}.`);
