@@ -253,7 +253,10 @@ test.concurrent('--expect passes only on a signature that is trusted for the add
 
 test.concurrent('SIGINT cancels a prompt where it can, and says only what is known', async () => {
 	const team = await startTeam();
-	const [alice, plain] = [await team.person('alice'), await mockAgent(team.server)];
+	const [alice, plain] = [
+		await team.person('alice'),
+		await mockAgent(team.server, {onRequest: request => request.status('ack')}),
+	];
 	const cases = [
 		['human/alice/laptop', alice.asked, 'cancelled'],
 		[plain.address, plain.nextRequest, 'stopped listening'],
@@ -261,8 +264,40 @@ test.concurrent('SIGINT cancels a prompt where it can, and says only what is kno
 	for (const [address, asked, outcome] of cases) {
 		const run = spawnCli(['-s', team.server.url, 'prompt', address, 'go', '--json']);
 		await asked();
+		await until(() => run.stdout().includes('ack'));
 		run.child.kill('SIGINT');
 		expect(jsonLines((await run.exited).stdout).at(-1)).toMatchObject({type: 'end', outcome, exitCode: 130});
 		expect(run.child.signalCode).toBe('SIGINT');
 	}
+});
+
+test.concurrent('a forged record cannot lead a gate to a program that shares the key', async () => {
+	const team = await startTeam();
+	const bot = await team.person('alice', {agent: 'staging', name: 'main'});
+	await mockAgent(team.server, {...asAlice, promptSubject: 'agents.prompt.staging.alice.main'}).then(mock =>
+		mock.stopServing(),
+	);
+	for (const args of [[], ['--from', 'alice']]) {
+		expect((await team.run('prompt', 'human/alice/main', 'Deploy?', '--expect', 'yes', ...args)).code).toBe(2);
+	}
+
+	expect([(await team.confirm('--from', 'alice', '--within', '2s').exited).code, bot.streams]).toEqual([4, []]);
+
+	const request = JSON.stringify({prompt: 'Deploy?', call_id: 'a'.repeat(22), confirm: true});
+	for (const [signedOn, code] of [
+		[subject, 0],
+		['agents.prompt.staging.alice.main', 1],
+	]) {
+		const receipts = [{reply: 'yes', envelope: receiptFor(request, team.keys.alice, {subject: signedOn})}];
+		writeFileSync(team.receiptFile, JSON.stringify({v: 1, request, receipts}));
+		expect((await runCli(['verify', team.receiptFile, '--from', 'alice'], {env: team.env})).code).toBe(code);
+	}
+});
+
+test.concurrent('a person whose record an impostor has hidden is found by their heartbeat', async () => {
+	const team = await startTeam();
+	const alice = await mockAgent(team.server, {...asAlice, instanceId: 'same', infoDelayMs: 300, intervalSeconds: 1});
+	await mockAgent(team.server, {instanceId: 'same', beats: false});
+	team.confirm('--from', 'alice');
+	expect((await alice.nextRequest()).payload).toContain('Deploy 42?');
 });

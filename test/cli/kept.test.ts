@@ -245,3 +245,33 @@ test.concurrent.each(['a follower', 'the leader'])(
 	},
 	120_000,
 );
+
+test.concurrent('a nearly full account, which drops big chunks and takes small ones, vouches for nothing', async () => {
+	const accounts = 'accounts {A: {jetstream: {max_file: 3MB}, users: [{user: a}]}}\nno_auth_user: a';
+	const server = await startServer(`${jetstream()}\n${accounts}`);
+	const agent = await mockAgent(server);
+	expect(await cliOn(server).run(['keep', 'on', '--max', '3MB'])).toMatchObject({
+		code: 2,
+		stderr: expect.stringContaining('leave room'),
+	});
+	const me = await keeping(server.url, {flags: ['--max', '1MB']});
+	const {id, request} = await me.detach(agent);
+	await (await jetstreamManager(agent.nc)).streams.add({name: 'OTHER', subjects: ['other']});
+	for (let count = 0; count < 3; count++) await agent.nc.request('other', 'x'.repeat(1_000_000));
+	request.text('x'.repeat(200_000));
+	request.end('short');
+	await agent.nc.flush();
+	expect(await me.run('resume', id)).toMatchObject({code: 4, stdout: 'short'});
+});
+
+test.concurrent('nobody can put another start in the place of one that has gone', async () => {
+	const {agent, me, streams} = await setUp();
+	const [first, second] = [await me.detach(agent), await me.detach(agent)];
+	const startOf = ({request}) => request.reply.replace(/reply$/, 'call');
+	const {data} = await streams.getMessage(stream, {last_by_subj: startOf(second)});
+	await streams.purge(stream);
+	await agent.nc.request(startOf(first), data);
+	first.request.end('yes');
+	await agent.nc.flush();
+	expect(await me.run('resume', first.id)).toMatchObject({code: 4, stdout: ''});
+});

@@ -21,7 +21,8 @@ test.concurrent('keygen writes a private seed once, and prints only the public k
 test.concurrent('trust adds, lists and removes, and leaves the rest of the file as it was', async () => {
 	const [alice, bob] = [newUser(), newUser()];
 	const original = `\ufeff# the team\r\n\r\nalice\t${alice.user}\tlaptop`;
-	const file = temporaryFile(original);
+	const bytes = Buffer.concat([Buffer.from(original), Buffer.from('\r\n# Jos\xe9', 'latin1')]);
+	const file = temporaryFile(bytes);
 	const trust = (...args) => runCli(['trust', '--trusted-keys', file, ...args]);
 	for (const _twice of [1, 2]) expect((await trust('bob', bob.user)).code).toBe(0);
 	expect((await trust()).stdout).toBe(`alice  ${alice.user}  laptop\nbob    ${bob.user}\n`);
@@ -36,7 +37,7 @@ test.concurrent('trust adds, lists and removes, and leaves the rest of the file 
 	}
 
 	await trust('--remove', 'bob');
-	expect(readFileSync(file, 'utf8')).toBe(`${original}\r\n`);
+	expect(readFileSync(file, 'latin1')).toBe(`${bytes.toString('latin1')}\r\n`);
 });
 
 test.concurrent('a bad line is named, and no gate runs on the rest', async () => {
@@ -86,4 +87,11 @@ test('a key list reads the same however it is spaced, and junk yields no key tha
 			expect(keys).toEqual(expect.arrayContaining(found.map(({key}) => key)));
 		}),
 	);
+});
+
+test.concurrent.each(['2026-02-31', '2026-13-01', 'yesterday'])('audit refuses --since %s', async since => {
+	expect(await runCli(['audit', '--since', since])).toMatchObject({
+		code: 2,
+		stderr: expect.stringContaining('--since must be'),
+	});
 });

@@ -86,6 +86,19 @@ test.concurrent('a reply that crosses an outage is complete, although its agent 
 	expect(ui.screen()).not.toMatch(/incomplete|stalled/);
 });
 
+test.concurrent('a half-typed answer outlives the console too', async () => {
+	const {agent, open} = await setUp();
+	const first = await open();
+	(await ask(first, agent)).query('Which?');
+	await first.waitFor('1 waiting');
+	first.press('ctrl+o');
+	first.type('the second one');
+	await first.waitFor('answer> the second one');
+	first.signal('SIGHUP');
+	await first.exited;
+	await (await open()).waitFor(/1 waiting.*> the second one/s);
+});
+
 test.concurrent('a call whose stream has gone stays incomplete, and the console says why', async () => {
 	const {agent, me, open} = await setUp();
 	const first = await open();

@@ -1,4 +1,4 @@
-import {describeDecision} from '../../core/approvals/evidence.js';
+import {describeDecision, type Evidence} from '../../core/approvals/evidence.js';
 import {Quorum} from '../../core/approvals/quorum.js';
 import {checkReceiptFile} from '../../core/approvals/receipt-file.js';
 import {safe, safeLine} from '../../core/text/safe.js';
@@ -22,17 +22,14 @@ export function runVerify({file, from, need, trusted, text, isJson}: VerifyOptio
 	const {request, evidence, faults: found} = checkReceiptFile(readText(file, 'receipt file'), shown(file));
 	const faults =
 		text === undefined || text === request.prompt ? found : [...found, 'What was asked is not the --text.'];
-	for (const {by, decision, error} of evidence.map(({receipt}) => receipt.claims)) {
-		if (decision && error === null) quorum.count(by, decision);
-	}
-
+	for (const {receipt} of evidence) quorum.count(receipt.claims);
 	const decision = faults.length > 0 ? 'invalid' : quorum.result;
 	const files = request.attachments.map(hashFile);
-	const counts = (key: string): boolean => quorum.ownerOf(key) !== undefined;
+	const counts = ({receipt}: Evidence): boolean => quorum.signerOf(receipt.claims) !== undefined;
 	if (isJson) {
 		const decisions = evidence.map(each => ({
 			...describeDecision(each, trusted.nameOf(each.receipt.claims.by)),
-			counts: counts(each.receipt.claims.by),
+			counts: counts(each),
 		}));
 		printJson({decision, need: quorum.need, text: request.prompt, files, decisions, faults});
 	} else {
@@ -40,7 +37,11 @@ export function runVerify({file, from, need, trusted, text, isJson}: VerifyOptio
 			// The margin keeps the file's words from passing for ours.
 			`Asked:\n┃ ${safe(request.prompt).replaceAll('\n', '\n┃ ')}`,
 			...files.map(({filename, sha256}) => `File: ${safeLine(filename)}, SHA-256 ${sha256}`),
-			...evidence.map(each => (counts(each.receipt.claims.by) ? '' : 'Not in --from: ') + decisionLine(each, trusted)),
+			...evidence.map(
+				each =>
+					(counts(each) ? '' : `Does not count, by that key on ${safeLine(each.receipt.claims.subject)}: `) +
+					decisionLine(each, trusted),
+			),
 			...faults,
 			decision === 'invalid' ? 'invalid: it proves nothing' : quorum.summary,
 		];

@@ -23,6 +23,9 @@ function toggleHosting({app}: Context): void {
 	}
 }
 
+const needsOpenReply = (context: Context): string | false | undefined =>
+	needsRequest(context) || (context.app.focus.requestThread?.asksForDecision && 'This request takes only a decision.');
+
 const needsDecision = (context: Context): string | false =>
 	needsRequest(context) ||
 	(!context.app.focus.requestThread?.asksForDecision && 'This request asks for a reply, not a decision.');
@@ -39,15 +42,14 @@ export const requestActions: Action[] = [
 		description: 'ask the caller a question',
 		command: 'ask',
 		argument: '<question>',
-		unavailable: context =>
-			needsRequest(context) || (context.app.focus.requestThread?.asksForDecision && 'A gate cannot answer questions.'),
+		unavailable: needsOpenReply,
 		run: ({app}, question) => app.focus.requestThread?.ask(question),
 	},
 	{
 		description: 'send part of the reply, and keep the request open',
 		command: 'say',
 		argument: '<text>',
-		unavailable: needsRequest,
+		unavailable: needsOpenReply,
 		run: ({app}, text) => app.focus.requestThread?.say(text),
 	},
 	{

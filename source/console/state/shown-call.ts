@@ -66,7 +66,7 @@ export class ShownCall {
 	/** As the console closes. A call that outlasts it stays open in history, for the next one. */
 	leave(): void {
 		this.#isLeft = this.outlastsConsole;
-		this.call.stopListening();
+		if (!this.#isLeft) this.call.stopListening();
 	}
 
 	/** An answer that the call has no text for: one that expired half written, or that an earlier console sent. */

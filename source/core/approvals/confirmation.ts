@@ -1,19 +1,22 @@
 import {checkSize} from '../../library/caller/request.js';
 import type {TrackerEvent} from '../../library/caller/tracker.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
+import {listen, type Message} from '../../library/connection/messages.js';
 import {sha256} from '../../library/identity/reply-digest.js';
-import type {Agent} from '../../library/protocol/agent.js';
+import {senderHeaderName} from '../../library/identity/sender-header.js';
+import type {Agent, Metadata} from '../../library/protocol/agent.js';
 import {encodeEnvelope} from '../../library/protocol/envelope.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {isPublishable} from '../../library/protocol/subjects.js';
+import {parseObject} from '../../library/protocol/json.js';
+import {formatAddress, isPublishable, subjectFor} from '../../library/protocol/subjects.js';
 import type {BusConnection} from '../bus/bus.js';
 import {hasStandardSubject} from '../bus/filter.js';
 import {Call} from '../calls/call.js';
 import type {Outgoing} from '../calls/source.js';
 import {readFiles} from '../files/attachments.js';
 import {DecisionRequest, type Question} from './decision-request.js';
-import type {Evidence} from './evidence.js';
+import {type Evidence, Pieces} from './evidence.js';
 import type {Quorum, Result} from './quorum.js';
 
 export type News =
@@ -24,7 +27,9 @@ export type News =
 
 type Options = Outgoing & {readonly quorum: Quorum; readonly withinMs: number; onNews?(news: News): void};
 
-type Asking = {readonly agent: Agent; readonly request: DecisionRequest};
+const peopleBeats = 'agents.hb.human.*.*';
+
+type Asking = {readonly agent: Pick<Agent, 'address' | 'agent' | 'metadata'>; readonly request: DecisionRequest};
 
 /** Puts one question to several people, each in a call of their own, until enough have decided or time is up. */
 export class Confirmation {
@@ -41,13 +46,13 @@ export class Confirmation {
 	readonly #all: DecisionRequest[] = [];
 	readonly #away = new Set<string>();
 	#finish?: (reason: string, failure?: unknown) => void;
-	#isDiscovered = false;
+	readonly #pieces = new Pieces();
 
 	constructor(
 		private readonly connection: BusConnection,
 		private readonly options: Options,
 	) {
-		const {nc, tracker, discovered} = connection;
+		const {nc, tracker} = connection;
 		const {text, files, quorum, withinMs} = options;
 		const callId = newCallId();
 		const attachments = readFiles(files, maxPayloadOf(nc));
@@ -58,7 +63,10 @@ export class Confirmation {
 		this.deadline = performance.now() + withinMs;
 
 		const timer = setTimeout(() => this.withdraw('not decided in time'), withinMs);
-		const stopTracking = tracker.on(event => this.#onTracker(event));
+		const cleanups = [
+			tracker.on(event => this.#onTracker(event)),
+			listen(nc, peopleBeats, message => this.#onBeat(message)),
+		];
 		this.ended = new Promise<{reason: string; failure?: unknown}>(resolve => {
 			this.#finish = (reason, failure) => {
 				this.#finish = undefined;
@@ -66,16 +74,12 @@ export class Confirmation {
 			};
 		}).then(async ({reason, failure}) => {
 			clearTimeout(timer);
-			stopTracking();
+			for (const cleanup of cleanups) cleanup();
 			await Promise.all(this.#all.map(request => request.withdraw(reason)));
 			if (failure) throw failure;
 			return quorum.result;
 		});
 		this.#askEveryone();
-		void discovered.then(() => {
-			this.#isDiscovered = true;
-			this.#askEveryone();
-		});
 	}
 
 	/** Ends it undecided. The people who were asked see the reason. */
@@ -94,35 +98,50 @@ export class Confirmation {
 		if (this.quorum.undecidedAt(agent).length === 0) return;
 		const isBack = extras.availability !== 'away' && this.#away.delete(agent.instanceId);
 		if (extras.availability === 'away') this.#away.add(agent.instanceId);
-		if (liveness === 'online' && (event.type === 'liveness' || isBack)) this.#ask(agent, {isNudge: true});
+		if (liveness === 'online' && (event.type === 'liveness' || isBack)) this.#askAgent(agent, {isNudge: true});
+	}
+
+	/** An impostor can answer discovery under a person's instance ID, and so hide their record. Their beats still come. */
+	#onBeat({subject, headers}: Message): void {
+		const [, , agent = '', owner = '', name = ''] = subject.split('.');
+		const key = parseObject(headers?.[senderHeaderName]?.[0] ?? '')?.user;
+		const metadata: Metadata = typeof key === 'string' ? {user_nkey: key} : {};
+		this.#ask(subjectFor('prompt', {agent, owner, name}), {
+			address: formatAddress({agent, owner, name}),
+			agent,
+			metadata,
+		});
 	}
 
 	#askEveryone(): void {
-		for (const {agent, liveness} of this.connection.tracker.instances) if (liveness !== 'offline') this.#ask(agent);
+		for (const {agent, liveness} of this.connection.tracker.instances)
+			if (liveness !== 'offline') this.#askAgent(agent);
 	}
 
-	#ask(agent: Agent, {isNudge = false} = {}): void {
+	/** Any other subject is only the record's word, which could send the question to anyone. */
+	#askAgent(agent: Agent, {isNudge = false} = {}): void {
+		if (!agent.prompt || !hasStandardSubject(agent)) return;
+		if (isNudge) this.#asking.get(agent.prompt.subject)?.request.sendNow();
+		this.#ask(agent.prompt.subject, agent);
+	}
+
+	#ask(subject: string, agent: Asking['agent']): void {
 		const {nc, tracker} = this.connection;
 		const {question, quorum} = this;
-		const {address, prompt} = agent;
-		if (!this.#finish || !prompt || quorum.undecidedAt(agent).length === 0 || !isPublishable(prompt.subject)) return;
-		const instances = (): Agent[] => tracker.at(address).map(instance => instance.agent);
-		// As everywhere, an address means its standard subject if any instance has that.
-		if (!hasStandardSubject(agent) && (!this.#isDiscovered || instances().some(hasStandardSubject))) return;
-		const open = this.#asking.get(prompt.subject);
-		if (open && isNudge) open.request.sendNow();
-		if (open) return;
-
-		const takesRepeats = (): boolean => instances().some(each => each.prompt?.extensions.includes('receipt'));
-		const request = new DecisionRequest(nc, {subject: prompt.subject, question, quorum, takesRepeats});
-		this.#asking.set(prompt.subject, {agent, request});
+		const {address} = agent;
+		if (!this.#finish || this.#asking.has(subject) || quorum.undecidedAt(agent).length === 0 || !isPublishable(subject))
+			return;
+		const takesRepeats = (): boolean =>
+			tracker.at(address).some(each => each.agent.prompt?.extensions.includes('receipt'));
+		const request = new DecisionRequest(nc, {subject, question, quorum, pieces: this.#pieces, takesRepeats});
+		this.#asking.set(subject, {agent, request});
 		this.#all.push(request);
 		this.options.onNews?.({type: 'asked', address});
 		const call = new Call({id: question.callId, text: this.options.text, files: [], reply: request});
 		call.log.read(event => {
 			if (event.type === 'warning') this.options.onNews?.({type: 'note', address, text: event.text});
 			if (event.type !== 'end') return;
-			if (this.#asking.get(prompt.subject)?.request === request) this.#asking.delete(prompt.subject);
+			if (this.#asking.get(subject)?.request === request) this.#asking.delete(subject);
 			if (request.evidence) this.#count(request.evidence);
 			else if (call.failure?.reason !== 'stopped') this.#finish?.('the caller failed', call.failure);
 		});
@@ -130,9 +149,9 @@ export class Confirmation {
 
 	#count(evidence: Evidence): void {
 		const {quorum} = this;
-		const {by, decision} = evidence.receipt.claims;
-		if (!this.#finish || !decision || !quorum.isNews(by, decision)) return;
-		quorum.count(by, decision);
+		const {claims} = evidence.receipt;
+		if (!this.#finish || !quorum.isNews(claims)) return;
+		quorum.count(claims);
 		this.evidence.push(evidence);
 		this.options.onNews?.({type: 'decided', evidence});
 		if (quorum.result !== 'undecided') {
@@ -141,9 +160,10 @@ export class Confirmation {
 		}
 
 		for (const [subject, {agent, request}] of this.#asking) {
-			if (this.connection.tracker.at(agent.address).some(each => quorum.undecidedAt(each.agent).length > 0)) continue;
+			const there = [agent, ...this.connection.tracker.at(agent.address).map(each => each.agent)];
+			if (there.some(each => quorum.undecidedAt(each).length > 0)) continue;
 			this.#asking.delete(subject);
-			void request.withdraw(`approved by ${quorum.ownerOf(by)?.name}`);
+			void request.withdraw(`approved by ${quorum.signerOf(claims)?.name}`);
 		}
 
 		// Others may share the address at which this person decided.

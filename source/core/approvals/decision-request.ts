@@ -11,11 +11,14 @@ import {decodeChunk} from '../../library/protocol/chunks.js';
 import {encodeCancel} from '../../library/protocol/extensions.js';
 import {type AgentError, Failure} from '../../library/protocol/failure.js';
 import {isAnswerable} from '../../library/protocol/subjects.js';
-import {type Evidence, Pieces} from './evidence.js';
+import type {Evidence, Pieces} from './evidence.js';
 import type {Quorum} from './quorum.js';
 
 const firstPauseMs = 500;
 const maxPauseMs = 10_000;
+/** For a host that would show each copy as a new request. */
+const slowPauseMs = 60_000;
+const maxRunLength = 16 * 1024;
 const maxControls = 64;
 /** How long a withdrawal waits for a host that has only just been asked. */
 const controlMs = 500;
@@ -26,6 +29,7 @@ type Options = {
 	readonly subject: string;
 	readonly question: Question;
 	readonly quorum: Quorum;
+	readonly pieces: Pieces;
 	/** Whether a host there advertises receipts, and so knows a request that is sent again. */
 	takesRepeats(): boolean;
 };
@@ -40,7 +44,9 @@ export class DecisionRequest implements AsyncIterable<PromptEvent> {
 	readonly #events = new EventQueue<PromptEvent>(() => this.stop());
 	readonly #inbox: string;
 	readonly #cleanups: (() => void)[];
-	readonly #pieces = new Pieces();
+	/** The texts since the last receipt, joined. A longer reply comes as one chunk when it is asked for again. */
+	#run = '';
+	#sentAt = 0;
 	readonly #controls = new Set<string>();
 	readonly #told = new Set<string>();
 	#from?: string;
@@ -110,7 +116,8 @@ export class DecisionRequest implements AsyncIterable<PromptEvent> {
 		if (this.#events.isEnded || this.#isWithdrawn) return;
 		this.#timer = setTimeout(() => void this.#send(), this.#pauseMs);
 		this.#pauseMs = Math.min(2 * this.#pauseMs, maxPauseMs);
-		if (this.#isOpen && !takesRepeats()) return;
+		if (this.#isOpen && !takesRepeats() && performance.now() - this.#sentAt < slowPauseMs) return;
+		this.#sentAt = performance.now();
 		try {
 			const headers = await senderHeaders(nc, {sub: subject, payload: question.payload, limit: maxPayloadOf(nc)});
 			if (this.#events.isEnded || this.#isWithdrawn) return;
@@ -130,9 +137,11 @@ export class DecisionRequest implements AsyncIterable<PromptEvent> {
 		const chunk = message.isNoResponders ? ({type: 'nobody'} as const) : decodeChunk(message);
 		if (chunk.type === 'status' && chunk.status === 'ack') this.#events.push(chunk);
 		else this.#onAnswered();
-		if (chunk.type === 'response') this.#pieces.addText(chunk.text);
-		if (chunk.type === 'query') this.#pieces.add(chunk.prompt);
-		for (const {content} of 'attachments' in chunk ? chunk.attachments : []) this.#pieces.add(content);
+		const {pieces} = this.options;
+		if (chunk.type === 'response') this.#run = (this.#run + chunk.text).slice(-maxRunLength);
+		if (chunk.type === 'response' || chunk.type === 'query')
+			pieces.add(chunk.type === 'query' ? chunk.prompt : chunk.text);
+		for (const {content} of 'attachments' in chunk ? chunk.attachments : []) pieces.add(content);
 		if (chunk.type === 'control' && isAnswerable(chunk.subject)) this.#noteControl(chunk.subject);
 		else if (chunk.type === 'receipt') this.#onReceipt(chunk.envelope);
 		else if (chunk.type === 'error') this.#onEnding(chunk.error);
@@ -148,7 +157,7 @@ export class DecisionRequest implements AsyncIterable<PromptEvent> {
 	}
 
 	#onReceipt(envelope: unknown): void {
-		const {subject, question, quorum} = this.options;
+		const {subject, question, quorum, pieces} = this.options;
 		let receipt: Receipt;
 		try {
 			receipt = openReceipt(envelope);
@@ -156,12 +165,14 @@ export class DecisionRequest implements AsyncIterable<PromptEvent> {
 			return;
 		}
 
-		const {by, decision, error, ...claims} = receipt.claims;
+		pieces.add(this.#run);
+		this.#run = '';
+		const {claims} = receipt;
 		const isOurs =
 			claims.request === question.digest && claims.subject === subject && [null, this.#from].includes(claims.from);
-		const evidence = isOurs && quorum.ownerOf(by) ? this.#pieces.evidenceFor(receipt) : undefined;
+		const evidence = isOurs && quorum.signerOf(claims) ? pieces.evidenceFor(receipt) : undefined;
 		this.#proven = evidence?.receipt;
-		if (!evidence || !decision || error !== null || !quorum.isNews(by, decision)) return;
+		if (!evidence || !quorum.isNews(claims)) return;
 		this.evidence = evidence;
 		this.#events.push({type: 'response', text: evidence.reply, attachments: evidence.files});
 		this.#events.push({type: 'receipt', receipt});
@@ -180,7 +191,7 @@ export class DecisionRequest implements AsyncIterable<PromptEvent> {
 	}
 
 	#tell(message: string): void {
-		if (this.#told.has(message) || this.#told.size >= 20) return;
+		if (this.#isWithdrawn || this.#told.has(message) || this.#told.size >= 20) return;
 		this.#told.add(message);
 		this.#events.push({type: 'warning', reason: 'bad receipt', message: `${message} Asking again.`});
 	}

@@ -33,7 +33,6 @@ const maxBytes = 8 * 1024 * 1024;
 export class Pieces {
 	readonly #byHash = new Map<string, Uint8Array>();
 	#bytes = 0;
-	#run = '';
 
 	add(piece: string | Uint8Array): void {
 		const bytes = typeof piece === 'string' ? Buffer.from(piece) : piece;
@@ -47,17 +46,8 @@ export class Pieces {
 		}
 	}
 
-	/** A reply is one chunk, or all the chunks since the last receipt. */
-	addText(text: string): void {
-		this.add(text);
-		this.#run = this.#run.length > maxBytes ? text : this.#run + text;
-	}
-
 	/** Nothing if a piece is missing. */
 	evidenceFor(receipt: Receipt): Evidence | undefined {
-		this.add(this.#run);
-		this.add('');
-		this.#run = '';
 		const {claims} = receipt;
 		const bytes = (hash: string): Uint8Array => this.#byHash.get(hash) ?? new Uint8Array();
 		const text = (hash: string): string => Buffer.from(bytes(hash)).toString();

@@ -1,7 +1,8 @@
 import {isUserKey, shortKey} from '../../library/identity/keys.js';
-import type {Decision} from '../../library/identity/receipt.js';
+import type {Decision, ReceiptClaims} from '../../library/identity/receipt.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {isStandardSubject} from '../bus/filter.js';
 import {standsFor, type TrustedKeys} from '../trust/trusted-keys.js';
 
 export type Result = 'approved' | 'rejected' | 'undecided';
@@ -15,6 +16,14 @@ export type Approver = {
 };
 
 const personOf = (name: string): string => /^human\/([^/]+)\//.exec(name)?.[1] ?? name;
+
+function isSubjectOf(who: string, subject: string): boolean {
+	const [, , , owner = '', name = ''] = subject.split('.');
+	if (!who.includes('/'))
+		return isStandardSubject(subject, {agent: 'human', owner: isUserKey(who) ? owner : who, name});
+	const [agent = ''] = who.split('/');
+	return who === `${agent}/${owner}/${name}` && isStandardSubject(subject, {agent, owner, name});
+}
 
 /** Who may decide, how many must approve, and what each has decided. */
 export class Quorum {
@@ -74,23 +83,24 @@ export class Quorum {
 		return this.approvers.filter(approver => approver.decision === decision).map(({name}) => name);
 	}
 
-	ownerOf(key: string): Approver | undefined {
-		return this.approvers.find(({keys}) => keys.has(key));
+	/** A person's key may sign for their programs too, so a receipt counts only on a subject that is the person's own. */
+	signerOf({by, subject}: Pick<ReceiptClaims, 'by' | 'subject'>): Approver | undefined {
+		return this.approvers.find(({keys, whos}) => keys.has(by) && whos.some(who => isSubjectOf(who, subject)));
 	}
 
-	/** Whether a decision by this key would change anything. A person may still reject what they approved. */
-	isNews(key: string, decision: Decision): boolean {
-		const owner = this.ownerOf(key);
-		return owner !== undefined && owner.decision !== 'reject' && owner.decision !== decision;
+	/** Whether this receipt would change anything. A person may still reject what they approved. */
+	isNews(claims: ReceiptClaims): boolean {
+		const signer = claims.decision && claims.error === null ? this.signerOf(claims) : undefined;
+		return signer !== undefined && signer.decision !== 'reject' && signer.decision !== claims.decision;
 	}
 
-	count(key: string, decision: Decision): void {
-		const owner = this.ownerOf(key);
-		if (owner && this.isNews(key, decision)) owner.decision = decision;
+	count(claims: ReceiptClaims): void {
+		const signer = this.signerOf(claims);
+		if (signer && claims.decision && this.isNews(claims)) signer.decision = claims.decision;
 	}
 
 	/** Those who have not decided, and whom this agent could be. That proves nothing: only a receipt does. */
-	undecidedAt({address, agent, metadata}: Agent): Approver[] {
+	undecidedAt({address, agent, metadata}: Pick<Agent, 'address' | 'agent' | 'metadata'>): Approver[] {
 		const isThere = (who: string): boolean =>
 			isUserKey(who)
 				? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who)

@@ -1,5 +1,5 @@
 import type {Agent} from '../../library/protocol/agent.js';
-import {subjectFor} from '../../library/protocol/subjects.js';
+import {type AddressParts, subjectFor} from '../../library/protocol/subjects.js';
 
 const abbreviations = new Map([
 	['claude-code', 'cc'],
@@ -21,9 +21,10 @@ export function compileFilter(filter: string): (text: string) => boolean {
 	return text => words.every(word => text.includes(word));
 }
 
-/** Whether an instance takes prompts where the protocol says that its address does (§2). */
-export function hasStandardSubject({agent, owner, name, prompt}: Agent): boolean {
-	return [agent, abbreviations.get(agent)].some(
-		token => token && prompt?.subject === subjectFor('prompt', {agent: token, owner, name}),
+/** Whether the protocol gives this subject to this address (§2). */
+export const isStandardSubject = (subject: string | undefined, {agent, owner, name}: AddressParts): boolean =>
+	[agent, abbreviations.get(agent)].some(
+		token => token && subject === subjectFor('prompt', {agent: token, owner, name}),
 	);
-}
+
+export const hasStandardSubject = (agent: Agent): boolean => isStandardSubject(agent.prompt?.subject, agent);

@@ -53,7 +53,7 @@ export async function sendPrompt(
 	// A captured subject always has a listener, so a person could no longer see that their caller had left.
 	if ((given.mustKeep || agent.agent !== 'human') && isKeeping(settings)) {
 		const {sendKept} = await import('../kept/calls.js');
-		return {...request, ...(await sendKept(connection, settings, agent, {...options, id, text}))};
+		return {...request, ...(await sendKept(connection, settings, agent, {...options, text}))};
 	}
 
 	if (given.mustKeep) throw notKeeping();

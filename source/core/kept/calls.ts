@@ -11,21 +11,28 @@ import type {CallSource} from '../calls/source.js';
 import {safeLine} from '../text/safe.js';
 import {type KeptCall, KeptReply, startIsGone} from './kept-reply.js';
 import {readStored} from './reading.js';
-import {decodeNote, decodeStart, type StartRecord} from './records.js';
+import {decodeNote, decodeStart, encodeNote, encodeStart, type StartRecord} from './records.js';
 import {keptNames} from './setting.js';
 import {KeptStream} from './stream.js';
 
 const maxListed = 100;
 
 /** Notes each answer in the stream, so that whoever reads the reply again is not asked again. */
-function answersIn(stream: KeptStream, id: string, earlier = new Map<string, string>()): StreamOptions['answers'] {
+function answersIn(
+	stream: KeptStream,
+	call: () => string | undefined,
+	earlier = new Map<string, string>(),
+): StreamOptions['answers'] {
 	return {
 		get: subject => earlier.get(subject),
-		set: (subject, hash) => void stream.store(id, 'note', {type: 'answer', subject, hash}).catch(() => {}),
+		set(subject, hash) {
+			const id = call();
+			if (id) stream.store(id, 'note', encodeNote({type: 'answer', subject, hash})).catch(() => {});
+		},
 	};
 }
 
-type Sending = {readonly id: string; readonly text: string; readonly mustKeep?: boolean} & PromptOptions;
+type Sending = {readonly text: string; readonly mustKeep?: boolean} & PromptOptions;
 
 /** Sends a prompt whose reply the stream captures. If it cannot, the reply is only heard, unless `mustKeep` is set. */
 export async function sendKept(
@@ -33,12 +40,12 @@ export async function sendKept(
 	settings: Settings,
 	agent: Agent,
 	sending: Sending,
-): Promise<Pick<CallSource, 'reply' | 'isKept' | 'warning'>> {
-	const {id, text, mustKeep, ...options} = sending;
+): Promise<Pick<CallSource, 'reply' | 'isKept' | 'warning'> & {id?: string}> {
+	const {text, mustKeep, ...options} = sending;
 	const stream = await KeptStream.open(nc, keptNames(settings));
 	let warning: string | undefined;
+	let kept: KeptCall | undefined;
 	const route: Route = async (request, wire) => {
-		let call: KeptCall;
 		try {
 			const epoch = await stream.epoch(await stream.info());
 			const {subject, extensions, attachmentsOk} = promptEndpointOf(agent);
@@ -49,19 +56,21 @@ export async function sendKept(
 				request,
 				epoch,
 			};
-			call = {id, epoch, sequence: await stream.store(id, 'call', start), isPatient: options.outlastStalls};
+			const {id, record} = encodeStart(start);
+			kept = {id, epoch, sequence: await stream.store(id, 'call', record), isPatient: options.outlastStalls};
 		} catch (error) {
 			if (mustKeep) throw error;
 			warning = `This reply is not kept. ${messageOf(error)}`;
 			return liveRoute(nc)(request, wire);
 		}
 
-		const reply = stream.subject(id, 'reply');
+		const call = kept;
+		const reply = stream.subject(call.id, 'reply');
 		return {replySubject: reply, source: listener => new KeptReply(stream, call, listener).send({...wire, reply}).stop};
 	};
 
-	const reply = await promptBy(route, nc, agent, text, {...options, answers: answersIn(stream, id)});
-	return {reply, isKept: warning === undefined, warning};
+	const reply = await promptBy(route, nc, agent, text, {...options, answers: answersIn(stream, () => kept?.id)});
+	return kept ? {reply, id: kept.id, isKept: true} : {reply, warning};
 }
 
 /** The agent as it was when it was prompted. It may be long gone. */
@@ -89,9 +98,8 @@ export async function takeUp(
 	if (!isCallId(id)) throw unknown;
 	const stream = await KeptStream.open(nc, keptNames(settings));
 	await stream.info();
-	// The agent may write under this call's subjects too, so only the first record counts.
 	const stored = await stream.get('first', id, 'call');
-	const start = stored && decodeStart(stored.data);
+	const start = stored && decodeStart(id, stored.data);
 	if (!start) throw (await stream.get('last', id, 'reply')) ? startIsGone() : unknown;
 
 	const [earlier, witnessed] = [new Map<string, string>(), new Set<string>()];
@@ -106,7 +114,7 @@ export async function takeUp(
 	const reply = new PromptStream(nc, agent, request, listener => new KeptReply(stream, call, listener).follow().stop, {
 		...options,
 		tracker,
-		answers: answersIn(stream, id, earlier),
+		answers: answersIn(stream, () => id, earlier),
 	});
 	return {id, agent, text: start.gist, files: [], reply, isKept: true};
 }
@@ -124,8 +132,9 @@ export async function listCalls(stream: KeptStream): Promise<ListedCall[]> {
 	const found = new Map<string, Omit<ListedCall, 'state'>>();
 	await stream.info();
 	await readStored(stream, stream.subject('*', 'call'), ({subject, data, time}) => {
-		const [id, start] = [subject.split('.').at(-2), decodeStart(data)];
-		if (start && isCallId(id) && !found.has(id))
+		const id = subject.split('.').at(-2) ?? '';
+		const start = decodeStart(id, data);
+		if (start && !found.has(id))
 			found.set(id, {id, address: formatAddress(start.agent), sent: time.toISOString(), text: start.gist});
 		const [oldest = ''] = found.keys();
 		if (found.size > maxListed) found.delete(oldest);

@@ -7,7 +7,7 @@ import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {NoAnswer, NoJetStream} from './problems.js';
 import {read} from './reading.js';
-import {Tally} from './records.js';
+import {encodeNote, Tally} from './records.js';
 import type {KeptStream} from './stream.js';
 
 const retryMs = 250;
@@ -123,7 +123,7 @@ export class KeptReply {
 		this.#passed.add(message);
 		// A later reader could not otherwise tell that a restart came after the end.
 		if (isEnding(message) && !this.#hasGap && !this.call.witnessed?.has(this.#passed.value)) {
-			this.stream.store(this.call.id, 'note', {type: 'whole', tally: this.#passed.value}).catch(() => {});
+			this.stream.store(this.call.id, 'note', encodeNote({type: 'whole', tally: this.#passed.value})).catch(() => {});
 		}
 
 		this.listener.onMessage(message);
@@ -197,7 +197,7 @@ export class KeptReply {
 				this.listener.onGap(
 					isSteady
 						? 'The stream overflowed while this reply was read'
-						: 'The server that keeps this reply may have been down for some of it',
+						: 'The server that keeps this reply may have been down or full for some of it',
 				);
 		}
 

@@ -1,6 +1,8 @@
 import {createHash} from 'node:crypto';
 import * as v from 'valibot';
 import type {Message} from '../../library/connection/messages.js';
+import {sha256} from '../../library/identity/reply-digest.js';
+import {newCallId} from '../../library/protocol/extensions.js';
 import {parseObject} from '../../library/protocol/json.js';
 
 const text = v.string();
@@ -37,7 +39,20 @@ function decoder<Schema extends v.GenericSchema>(schema: Schema) {
 	};
 }
 
-export const decodeStart = decoder(start);
+type Note = {type: 'answer'; subject: string; hash: string} | {type: 'whole'; tally: string};
+
+export const encodeNote = (value: Note): string => JSON.stringify({v: 1, ...value});
+
+/** Others can write under a call's subjects, so its ID is the hash of its start record, which nobody can then replace. */
+const idOf = (record: string | Uint8Array): string => sha256(record).slice(0, 32);
+
+export function encodeStart(value: StartRecord): {id: string; record: string} {
+	const record = JSON.stringify({v: 1, ...value, nonce: newCallId()});
+	return {id: idOf(record), record};
+}
+
+export const decodeStart = (id: string, data: Uint8Array): StartRecord | undefined =>
+	idOf(data) === id ? decoder(start)(data) : undefined;
 export const decodeNote = decoder(note);
 
 /** A fingerprint of a run of messages, for telling whether two readers saw the same. */

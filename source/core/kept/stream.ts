@@ -6,9 +6,11 @@ import {
 	type StreamInfo,
 } from '@nats-io/jetstream';
 import type {Connection} from '../../library/connection/connect.js';
+import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {request} from '../../library/connection/messages.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {isObject, parseObject, toBytes} from '../../library/protocol/json.js';
+import {describeSize} from '../../library/protocol/sizes.js';
 import {explained, NoStream} from './problems.js';
 import type {KeptNames} from './setting.js';
 
@@ -55,6 +57,15 @@ export class KeptStream {
 			...(maxBytes && {max_bytes: maxBytes}),
 			...(replicas && {num_replicas: replicas}),
 		};
+		const {limit} = maxBytes ? await this.#quota(replicas ?? 1) : {limit: 0};
+		if (maxBytes && maxBytes * (replicas ?? 1) > limit) {
+			const most = describeSize(Math.max(0, limit / (replicas ?? 1)));
+			throw new Failure(
+				'invalid',
+				`A full account drops messages, so --max must leave room for one: at most ${most} here.`,
+			);
+		}
+
 		try {
 			const info = await this.info();
 			return Object.keys(given).length === 0 ? info : await explained(streams.update(this.names.stream, given));
@@ -74,10 +85,8 @@ export class KeptStream {
 	}
 
 	/** Resolves with the message's place in the stream, once it is stored. */
-	async store(callId: string, part: Part, value: object): Promise<number> {
-		const stored = this.manager
-			.jetstream()
-			.publish(this.subject(callId, part), JSON.stringify({v: 1, ...value}), {timeout});
+	async store(callId: string, part: Part, record: string): Promise<number> {
+		const stored = this.manager.jetstream().publish(this.subject(callId, part), record, {timeout});
 		return (await explained(stored)).seq;
 	}
 
@@ -89,15 +98,26 @@ export class KeptStream {
 
 	/**
 	 * Names the run of the server that writes the stream. While it stays the same, nothing sent there was dropped.
-	 * Nothing if it cannot be told, or if the stream's rules have been changed to ones that drop messages.
+	 * Nothing if it cannot be told, or if the stream's rules or a full account could drop messages.
 	 */
 	async epoch({cluster, config}: StreamInfo): Promise<string | undefined> {
 		const mayDrop = config.discard !== DiscardPolicy.Old || config.max_msgs_per_subject > 0 || config.max_msg_size > 0;
 		const {server_name: here, server_id: id} = this.nc.info ?? {};
 		const {leader = here, leader_since: since = ''} = (cluster ?? {}) as {leader?: string; leader_since?: string};
 		if (mayDrop || (cluster?.name && !cluster.leader)) return undefined;
-		const leaderId = leader === here ? id : await this.#idOf(leader);
-		return leaderId && leaderId + since;
+		const [leaderId, {limit, used}] = await Promise.all([
+			leader === here ? id : this.#idOf(leader),
+			this.#quota(config.num_replicas),
+		]);
+		return leaderId && used <= limit ? leaderId + since : undefined;
+	}
+
+	/** The account's storage. Past `limit`, a big message would be dropped while smaller ones are still taken. */
+	async #quota(replicas: number): Promise<{limit: number; used: number}> {
+		const account = await explained(this.manager.getAccountInfo());
+		const {storage: used, limits} = account.tiers?.[`R${replicas}` as 'R1'] ?? account;
+		const spare = (maxPayloadOf(this.nc) + 1024) * replicas;
+		return {used, limit: limits.max_storage > 0 ? limits.max_storage - spare : Number.POSITIVE_INFINITY};
 	}
 
 	/** A server has a new ID each time it starts. */

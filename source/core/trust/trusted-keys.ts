@@ -90,7 +90,7 @@ export class TrustedKeys {
 		this.entries = [...this.entries, {name, key, comment: ''}];
 		this.#rewrite(text => {
 			const newline = text.includes('\r\n') ? '\r\n' : '\n';
-			return `${text}${/(?:^|\n)$/.test(text) ? '' : newline}${name} ${key}${newline}`;
+			return `${text}${/(?:^|\n)$/.test(text) ? '' : newline}${Buffer.from(name).toString('latin1')} ${key}${newline}`;
 		});
 		return true;
 	}
@@ -102,12 +102,14 @@ export class TrustedKeys {
 		const count = length - this.entries.length;
 		if (count > 0)
 			this.#rewrite(text =>
-				text.replace(/[^\r\n]+(?:\r\n?|\n|$)/g, line => (parseLine(line)?.name === name ? '' : line)),
+				text.replace(/[^\r\n]+(?:\r\n?|\n|$)/g, line =>
+					parseLine(Buffer.from(line, 'latin1').toString())?.name === name ? '' : line,
+				),
 			);
 		return count;
 	}
 
-	/** The rest of the file stays as it was written, and a crash leaves the old one in place. */
+	/** `change` gets a character for each byte, so the rest stays as it was written, and a crash leaves the old one in place. */
 	#rewrite(change: (text: string) => string): void {
 		const given = this.file?.path;
 		if (given === undefined) return;
@@ -116,7 +118,8 @@ export class TrustedKeys {
 			const file = exists ? fs.realpathSync(given) : given;
 			const temporary = `${file}.${process.pid}.tmp`;
 			fs.mkdirSync(path.dirname(file), {recursive: true});
-			fs.writeFileSync(temporary, change(exists ? fs.readFileSync(file, 'utf8') : ''), {
+			fs.writeFileSync(temporary, change(exists ? fs.readFileSync(file, 'latin1') : ''), {
+				encoding: 'latin1',
 				mode: exists ? fs.statSync(file).mode : 0o644,
 			});
 			fs.renameSync(temporary, file);

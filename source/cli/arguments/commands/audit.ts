@@ -7,7 +7,10 @@ import {durationOf} from '../values.js';
 function sinceOf(value: string | undefined): number {
 	if (value === undefined) return Number.NEGATIVE_INFINITY;
 	if (!/^\d{4}-\d\d-\d\d/.test(value)) return Date.now() - (durationOf(value, '--since', {mostDays: 36_500}) ?? 0);
-	if (!Number.isNaN(Date.parse(value))) return Date.parse(value);
+	const time = Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value);
+	// Date.parse reads 31 February as a day in March.
+	const day = value.slice(0, 10);
+	if (/^[\d-]+(?:T.+)?$/.test(value) && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
 	throw new Failure('invalid', '--since must be a duration such as 7d, or a date such as 2026-01-31.');
 }
 

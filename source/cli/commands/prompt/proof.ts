@@ -14,9 +14,9 @@ export class Unproven extends Failure {
 }
 
 /** The keys that are trusted for the agent that a target led to. */
-function keysForTarget(trusted: TrustedKeys, agent: Agent, target?: string): string[] {
+function keysForTarget(trusted: TrustedKeys, agent: Agent): string[] {
 	// The address in a record is its own word, and must not bring another person's keys to the subject that was named.
-	const keys = target === agent.address || hasStandardSubject(agent) ? trusted.keysFor(agent.address) : [];
+	const keys = hasStandardSubject(agent) ? trusted.keysFor(agent.address) : [];
 	if (keys.length > 0) return keys;
 	const name = safeLine(agent.agent === 'human' ? agent.owner : agent.address);
 	throw new Failure(
@@ -40,7 +40,13 @@ export class Proof {
 	about(agent: Agent, target?: string): (call: Call) => void {
 		const {needsProof, trusted} = this.options;
 		if (!needsProof) return () => {};
-		const keys = this.#named.length > 0 ? this.#named : keysForTarget(trusted, agent, target);
+		// A key may sign for several agents, and a forged record could lead to another of them.
+		if (target !== undefined && target !== agent.prompt?.subject && !hasStandardSubject(agent)) {
+			const problem = `${safeLine(agent.address)} is not on its standard subject, so its address proves nothing.`;
+			throw new Failure('invalid', `${problem} Give the subject as the target, and the key with --from.`);
+		}
+
+		const keys = this.#named.length > 0 ? this.#named : keysForTarget(trusted, agent);
 		return ({receipt}) => {
 			if (!receipt) throw new Unproven('it came with no valid receipt');
 			const {by} = receipt.claims;
