@@ -69,6 +69,15 @@ test('connection flags become options, which messages then spell as flags', () =
 		password: '007',
 		context: 'c',
 	});
+	expect(options('list --tls-first --connection-name n --timeout 1m --jwt j --seed s')).toEqual({
+		tlsfirst: true,
+		name: 'n',
+		timeout: 60_000,
+		jwt: 'j',
+		seed: 's',
+		spellOption,
+	});
+	expect(() => options('list --timeout hunter2')).toThrow(/^--timeout must be a duration with a unit, such as 500ms/);
 	expect(spellOption('inboxPrefix')).toBe('--inbox-prefix');
 	expect(options('list --context a --no-context').noContext).toBe(true);
 	expect(() => options('list --sender-identity on')).toThrow('--sender-identity must be "off" or "signed"');

@@ -2,8 +2,8 @@ import {compileFilter, searchText} from '../../core/bus/filter.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Instance} from '../../library/caller/instance.js';
 import {Tracker} from '../../library/caller/tracker.js';
-import {type Connection, settingsOf} from '../../library/connection/connect.js';
-import {explain} from '../../library/connection/explain.js';
+import type {Connection} from '../../library/connection/connect.js';
+import {closedForGood, explainOn} from '../../library/connection/explain.js';
 import {ConnectionState} from '../../library/connection/state.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
@@ -21,14 +21,13 @@ function report({agent: {address, instanceId}, liveness}: Instance, isJson: bool
 }
 
 function followConnection(nc: Connection, fail: (failure: Failure) => void): void {
-	const settings = settingsOf(nc);
 	let lastError: string | undefined;
 	ConnectionState.of(nc).on(event => {
 		if (event.type === 'down' && !nc.isClosed()) note('The connection broke: reconnecting.');
 		if (event.type === 'up') note(`Back on ${nc.getServer()}: connected.`);
-		if (event.type === 'closed') fail(new Failure('unreachable', 'The connection was closed for good.'));
-		if (event.type !== 'error' || !settings) return;
-		const {message} = explain(event.error, settings);
+		if (event.type === 'closed') fail(closedForGood(nc, event.error));
+		if (event.type !== 'error') return;
+		const {message} = explainOn(nc, event.error);
 		if (message !== lastError) note(message);
 		lastError = message;
 	});

@@ -1,11 +1,11 @@
 import {Tracker, type TrackerEvent} from '../../library/caller/tracker.js';
 import {type Connection, closeConnection, dial} from '../../library/connection/connect.js';
-import {explain} from '../../library/connection/explain.js';
+import {closedForGood, explain} from '../../library/connection/explain.js';
 import {disconnected} from '../../library/connection/messages.js';
 import type {Settings} from '../../library/connection/settings.js';
 import {type Signing, signingOf} from '../../library/connection/signing.js';
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
-import {Failure} from '../../library/protocol/failure.js';
+import type {Failure} from '../../library/protocol/failure.js';
 
 const redialMs = 1000;
 
@@ -28,6 +28,8 @@ export type BusEvent =
 	| {readonly type: 'status' | 'bus update'}
 	/** `dial` is a first connection that failed, `error` comes from a later one, and `closed` is for good. */
 	| {readonly type: 'failure'; readonly stage: 'dial' | 'error' | 'closed'; readonly failure: Failure};
+
+const signerOf = (signing?: Signing) => signing?.signs && signing.identity.signer.user;
 
 /** A connection that lasts, from before the first dial to the end. It never stops trying. */
 export class Bus {
@@ -69,8 +71,8 @@ export class Bus {
 		if (this.#isClosed) return closeConnection(nc);
 		this.connection = track(nc);
 		this.connection.tracker.on(this.emit);
-		ConnectionState.of(nc).on(event => this.#onConnection(event));
-		this.#onConnection({type: 'up'});
+		ConnectionState.of(nc).on(event => this.#onConnection(nc, event));
+		this.#onConnection(nc, {type: 'up'});
 		await this.connection.discovered;
 		this.isDiscovered = true;
 		this.emit({type: 'bus update'});
@@ -79,9 +81,9 @@ export class Bus {
 	/** Asks again, since the answer can change with a reconnect, and a failure is only cached for a while. */
 	async checkSigning(): Promise<void> {
 		if (!this.connection || !this.isUp) return;
-		const before = this.signing;
+		const before = signerOf(this.signing);
 		this.signing = await signingOf(this.connection.nc);
-		if (this.signing.signs !== before?.signs) this.emit({type: 'bus update'});
+		if (signerOf(this.signing) !== before) this.emit({type: 'bus update'});
 	}
 
 	async close(): Promise<void> {
@@ -91,7 +93,7 @@ export class Bus {
 		if (this.connection) await closeConnection(this.connection.nc);
 	}
 
-	#onConnection(event: ConnectionEvent): void {
+	#onConnection(nc: Connection, event: ConnectionEvent): void {
 		if (this.#isClosed) return;
 		if (event.type === 'up') {
 			this.#setStatus('connected');
@@ -100,8 +102,7 @@ export class Bus {
 		else if (event.type === 'error') {
 			this.emit({type: 'failure', stage: 'error', failure: explain(event.error, this.settings)});
 		} else if (event.type === 'closed') {
-			const failure = new Failure('unreachable', 'The server closed the connection for good.');
-			this.emit({type: 'failure', stage: 'closed', failure});
+			this.emit({type: 'failure', stage: 'closed', failure: closedForGood(nc, event.error)});
 		}
 	}
 

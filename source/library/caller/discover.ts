@@ -1,4 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
+import {patienceOf} from '../connection/dialled.js';
 import {exchange} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import {type Agent, decodeAgent} from '../protocol/agent.js';
@@ -8,9 +9,9 @@ import {serviceSubject} from '../protocol/subjects.js';
 export const maxInstances = 25_000;
 
 // The quiet window starts at the first reply, so that a distant server's agents are not missed.
-const firstReplyMs = 2000;
 const quietMs = 750;
-const maxMs = 10_000;
+/** How long replies may go on, beyond the wait for the first. */
+const overtimeMs = 8000;
 
 export type SurveyOptions = {
 	/** Asks this instance alone. */
@@ -27,8 +28,8 @@ export function survey(
 ): Promise<void> {
 	if (signal?.aborted) return Promise.resolve();
 	return new Promise((resolve, reject) => {
-		const startedAt = performance.now();
-		let endsAt = startedAt + firstReplyMs;
+		let endsAt = performance.now() + patienceOf(nc);
+		const lastEndsAt = endsAt + overtimeMs;
 		let timer: NodeJS.Timeout | undefined;
 
 		const finish = (failure?: Failure): void => {
@@ -56,7 +57,7 @@ export function survey(
 				if (message.isNoResponders) return finish();
 				const agent = decodeAgent(message.data);
 				if (!agent) return;
-				endsAt = Math.min(performance.now() + quietMs, startedAt + maxMs);
+				endsAt = Math.min(performance.now() + quietMs, lastEndsAt);
 				onAgent(agent, message.data.length);
 				if (instanceId !== undefined) finish();
 			},

@@ -7,4 +7,7 @@ export const dialled = new WeakMap<NatsConnection, Settings>();
 /** Gives nothing for a connection that was made elsewhere. */
 export const settingsOf = (nc: NatsConnection): Settings | undefined => dialled.get(nc);
 
+/** How long to wait for an answer that a working server gives at once. */
+export const patienceOf = (nc: NatsConnection): number => settingsOf(nc)?.timeoutMs ?? 2000;
+
 export const spellingOf = (nc: NatsConnection): Spell => settingsOf(nc)?.spell ?? asInCode;

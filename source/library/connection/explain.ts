@@ -1,15 +1,21 @@
 // The only code that reads the server's English. All else goes by a failure's `reason`.
-import {PermissionViolationError} from '@nats-io/transport-node';
+import {type NatsConnection, PermissionViolationError} from '@nats-io/transport-node';
 import {Failure, type FailureReason, messageOf} from '../protocol/failure.js';
+import {settingsOf} from './dialled.js';
 import type {Login} from './login.js';
 import {denial} from './messages.js';
-import type {Spell} from './options.js';
+import {asInCode, type Spell} from './options.js';
 import type {Settings} from './settings.js';
 
 /** `text` follows "The server at …". */
 type Cause = readonly [clue: RegExp, text: string, reason?: FailureReason];
 
-function whyRefused({method, hasRefusedNonce}: Login, spell: Spell): string {
+/** Of a connection that was made elsewhere, we know only the server. */
+type Known = Pick<Settings, 'servers' | 'spell'> & Partial<Settings>;
+
+function whyRefused(login: Login | undefined, spell: Spell): string {
+	if (!login) return 'refused the login. Check the credentials.';
+	const {method, hasRefusedNonce} = login;
 	if (hasRefusedNonce) {
 		return 'asked us to sign a nonce that is not plain text, which could forge a message, so we did not. Check that it is the server you meant.';
 	}
@@ -25,9 +31,10 @@ function whyRefused({method, hasRefusedNonce}: Login, spell: Spell): string {
 }
 
 const refused = /authorization violation/i;
+const tooManySubscriptions = /maximum subscriptions/i;
 
 /** Matched in order against an error's codes and messages. */
-const causes = ({login, spell}: Settings): readonly Cause[] => [
+const causes = ({login, spell, isWebSocket}: Known): readonly Cause[] => [
 	[refused, whyRefused(login, spell), 'login'],
 	[
 		/account authentication expired/i,
@@ -36,6 +43,11 @@ const causes = ({login, spell}: Settings): readonly Cause[] => [
 	],
 	[/authentication revoked/i, 'says that this user has been revoked. Ask the operator for new creds.', 'login'],
 	[/maximum.*connections/i, 'has reached its limit of connections. Close one, or ask the operator to raise it.'],
+	[
+		tooManySubscriptions,
+		'refused a subscription, so messages are being missed: this connection is at its limit. Ask the operator to raise max_subscriptions, or the "subs" limit of the account or user.',
+		'denied',
+	],
 	[/ALTNAME_INVALID/, 'has a TLS certificate for another host. Connect with a name that the certificate lists.'],
 	[/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, 'has a TLS certificate that is out of date. Renew it, or check this clock.'],
 	[
@@ -52,7 +64,18 @@ const causes = ({login, spell}: Settings): readonly Cause[] => [
 	],
 	[
 		/WRONG_VERSION_NUMBER/,
-		`does not start with a TLS handshake. Leave out ${spell('tlsfirst')}, or tls_first in the context.`,
+		isWebSocket
+			? 'does not offer TLS, which these settings demand. Check the port, or use ws:// with no TLS setting.'
+			: `does not start with a TLS handshake. Leave out ${spell('tlsfirst')}, or tls_first in the context.`,
+	],
+	[
+		/Unexpected server response: 40[137]/,
+		'refused the WebSocket as not allowed. Check that any proxy in front of it lets you through.',
+	],
+	[
+		/Unexpected server response|HPE_|socket hang up/,
+		'does not offer a WebSocket there. Check the port and the path, and whether it needs wss:// or nats://.',
+		'no server',
 	],
 	[/does not support 'tls'/, 'does not offer TLS, which these settings demand. Check the port, or leave out TLS.'],
 	[
@@ -73,7 +96,7 @@ const causes = ({login, spell}: Settings): readonly Cause[] => [
 	[/unexpected response|JSON/, 'does not speak NATS. Check the port.', 'no server'],
 	[
 		/^timeout|undefined error/i,
-		`cannot be reached: it did not answer. Check the address and the network, and whether it needs ${spell('tlsfirst')}.`,
+		`cannot be reached: it did not answer. Check the address and the network, and whether it needs ${isWebSocket ? 'wss://' : `${spell('tlsfirst')} or ws://`}.`,
 		'no server',
 	],
 ];
@@ -85,17 +108,21 @@ function cluesOf(error: unknown): string {
 }
 
 /** When it connects, a server refuses an expired JWT without saying why. */
-const hasExpired = ({jwt, hasRefusedNonce}: Login, clues: string): boolean =>
+const hasExpired = (login: Login | undefined, clues: string): boolean =>
 	/user authentication expired/i.test(clues) ||
-	(refused.test(clues) && !hasRefusedNonce && (jwt?.expiresAt ?? Infinity) <= Date.now());
+	(refused.test(clues) && !login?.hasRefusedNonce && (login?.jwt?.expiresAt ?? Infinity) <= Date.now());
+
+export const isSubscriptionLimit = (error: unknown): boolean => tooManySubscriptions.test(cluesOf(error));
+
+export const isCertificateFault = (error: unknown): boolean => /CERT|UNABLE_TO_VERIFY/.test(cluesOf(error));
 
 /** Puts an error from connecting, or from a later reconnect, in words that name the remedy. */
-export function explain(error: unknown, settings: Settings): Failure {
+export function explain(error: unknown, settings: Known): Failure {
 	if (error instanceof Failure) return error;
 	if (error instanceof PermissionViolationError) return denial(error.operation, error.subject, settings.spell);
 	const clues = cluesOf(error);
 	if (hasExpired(settings.login, clues)) {
-		const message = 'The user JWT has expired. Get new creds from the operator, then start again.';
+		const message = 'The user JWT has expired. Get new creds from the operator, and save them over the old ones.';
 		return new Failure('unreachable', message, 'login');
 	}
 
@@ -106,4 +133,12 @@ export function explain(error: unknown, settings: Settings): Failure {
 	const [, text = `cannot be reached: ${detail}. Check the address and the network.`, reason] =
 		causes(settings).find(([clue]) => clue.test(clues)) ?? [];
 	return new Failure('unreachable', `The server at ${settings.servers.join(', ')} ${text}`, reason);
+}
+
+export const explainOn = (nc: NatsConnection, error: unknown): Failure =>
+	explain(error, settingsOf(nc) ?? {servers: [nc.getServer() || 'its address'], spell: asInCode});
+
+export function closedForGood(nc: NatsConnection, cause: Error | undefined): Failure {
+	const why = cause && explainOn(nc, cause);
+	return new Failure('unreachable', `The connection was closed for good.${why ? ` ${why.message}` : ''}`, why?.reason);
 }

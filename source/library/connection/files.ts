@@ -1,4 +1,4 @@
-import {readFileSync} from 'node:fs';
+import {existsSync, readFileSync, statSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {Failure} from '../protocol/failure.js';
 import type {Env, Layer} from './options.js';
@@ -16,11 +16,47 @@ const reasons: Record<string, string> = {
 	EISDIR: 'it is a folder',
 };
 
+/** A pipe gives its content once, and a second read could wait for ever. */
+const pipes = new Map<string, Buffer>();
+
+function readBytes(path: string): Buffer {
+	if (statSync(path).isFile()) return readFileSync(path);
+	const bytes = pipes.get(path) ?? readFileSync(path);
+	pipes.set(path, bytes);
+	return bytes;
+}
+
+/** Credentials are renewed on disk, so each connect reads them again. */
+export class Renewable<T> {
+	#value: T;
+	readonly #read: () => T;
+
+	/** Only this first read may throw. */
+	constructor(read: () => T) {
+		this.#read = read;
+		this.#value = read();
+	}
+
+	get value(): T {
+		return this.#value;
+	}
+
+	renew(): T {
+		try {
+			this.#value = this.#read();
+		} catch {
+			// The file may be half written. The last good value stands in until the next attempt.
+		}
+
+		return this.#value;
+	}
+}
+
 /** Reads a text file, less any byte order mark. `what` names it in messages. */
 export function readText(path: string, what: string): string {
 	let bytes: Buffer;
 	try {
-		bytes = readFileSync(path);
+		bytes = readBytes(path);
 	} catch (error) {
 		const {code = 'unknown error'} = error as {code?: string};
 		const remedy = looksSecret(path) ? 'Give the path of a file, not its contents.' : 'Check the path.';
@@ -47,13 +83,14 @@ const originOf = (what: string, {contextName}: Layer): string =>
 function loadPath(value: string, what: string, layer: Layer, env: Env): Loaded {
 	const lookUp = (_: string, braced?: string, bare = ''): string =>
 		variable(braced ?? bare, env, originOf(what, layer));
-	const expanded = layer.contextName === undefined ? value : value.replace(/\$(?:\{(\w+)\}|(\w+))/g, lookUp);
+	const expanded = existsSync(value) ? value : value.replace(/\$(?:\{(\w+)\}|(\w+))/g, lookUp);
 	const path = expanded.replace(/^~(?=$|[\\/])/, () => homeOf(env));
 	return {text: readText(path, `${what} file`), origin: `${what} file ${shown(path)}`};
 }
 
 function loadReference(value: string, what: string, layer: Layer, env: Env): Loaded | undefined {
-	const [, scheme, rest = ''] = /^(file:\/\/|env:\/\/|op:\/\/|nsc:\/\/|data:[^,]*;base64,)(.*)$/s.exec(value) ?? [];
+	const [, prefix, rest = ''] = /^(file:\/\/|env:\/\/|op:\/\/|nsc:\/\/|data:[^,]*;base64,)(.*)$/is.exec(value) ?? [];
+	const scheme = prefix?.toLowerCase();
 	const origin = originOf(what, layer);
 	if (scheme === undefined) return undefined;
 	if (scheme === 'file://') return loadPath(rest, what, layer, env);
@@ -69,8 +106,15 @@ function loadReference(value: string, what: string, layer: Layer, env: Env): Loa
 export const loadFile = (value: string, what: string, layer: Layer, env: Env): Loaded =>
 	loadReference(value, what, layer, env) ?? loadPath(value, what, layer, env);
 
-/** Loads a setting that is the secret itself, or else, in a context, a reference. */
+/** Loads a setting that is the secret itself, or else a reference. Spaces may be part of a password, so they stay. */
 export function loadLiteral(value: string, what: string, layer: Layer, env: Env): Loaded {
-	const loaded = layer.contextName === undefined ? undefined : loadReference(value, what, layer, env);
-	return loaded ? {...loaded, text: loaded.text.trim()} : {text: value, origin: originOf(what, layer)};
+	const loaded = loadReference(value, what, layer, env);
+	if (!loaded) return {text: value, origin: originOf(what, layer)};
+	const text = loaded.text.replace(/^[\r\n]+|[\r\n]+$/g, '');
+	if (!text) throw new Failure('invalid', `The ${loaded.origin} is empty. Put the ${what} in it.`);
+	return {...loaded, text};
 }
+
+/** Loads a JWT or a seed, which may also be the path of its file. */
+export const loadKey = (value: string, what: string, layer: Layer, env: Env): Loaded =>
+	(/^[^:]*[\\/]/.test(value) || existsSync(value) ? loadFile : loadLiteral)(value, what, layer, env);

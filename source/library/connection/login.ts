@@ -2,7 +2,7 @@ import {createHash} from 'node:crypto';
 import type {AgentId} from '../identity/agent-id.js';
 import {type Signer, signerFromSeed, signText} from '../identity/keys.js';
 import {Failure, messageOf} from '../protocol/failure.js';
-import {type Loaded, loadFile, loadLiteral} from './files.js';
+import {type Loaded, loadFile, loadKey, loadLiteral, Renewable} from './files.js';
 import {findJwt, type UserJwt} from './jwt.js';
 import type {Env, Layer, Spell} from './options.js';
 
@@ -15,25 +15,31 @@ export class Login {
 	readonly method: 'jwt' | 'nkey' | 'password' | 'token' | 'none';
 	/** Tells logins apart, and is no secret. */
 	readonly principal: string;
-	readonly signer?: Signer;
-	readonly jwt?: {readonly id: AgentId; readonly expiresAt?: number};
 	/** Whether the last handshake went without its signature. */
 	hasRefusedNonce = false;
-	readonly #secrets: Secrets;
+	readonly #secrets: Renewable<Secrets>;
 
-	constructor(secrets: Secrets) {
-		const {user, token, jwt, signer} = secrets;
+	constructor(read: () => Secrets) {
+		this.#secrets = new Renewable(read);
+		const {user, token, jwt, signer} = this.#secrets.value;
 		const tokenHash = token && `token-${createHash('sha256').update(token).digest('hex').slice(0, 12)}`;
 		this.method = (jwt && 'jwt') || (signer && 'nkey') || (user && 'password') || (token && 'token') || 'none';
 		this.principal = jwt?.id.user ?? signer?.user ?? user ?? tokenHash ?? '';
-		this.signer = signer;
-		this.jwt = jwt && {id: jwt.id, expiresAt: jwt.expiresAt};
-		this.#secrets = secrets;
+	}
+
+	/** As of the last handshake, like `jwt`. */
+	get signer(): Signer | undefined {
+		return this.#secrets.value.signer;
+	}
+
+	get jwt(): {readonly id: AgentId; readonly expiresAt?: number} | undefined {
+		const {jwt} = this.#secrets.value;
+		return jwt && {id: jwt.id, expiresAt: jwt.expiresAt};
 	}
 
 	/** The fields for `CONNECT`. It must not throw, or nats.js would never reconnect. */
 	answer(nonce: unknown): Answer {
-		const {user = '', password, token, jwt, signer} = this.#secrets;
+		const {user = '', password, token, jwt, signer} = this.#secrets.renew();
 		// The server picks the nonce. All else that this seed signs has newlines, so it cannot pass for one.
 		const isSafe = typeof nonce === 'string' && /^[ -~]+$/.test(nonce);
 		this.hasRefusedNonce = Boolean(signer && nonce) && !isSafe;
@@ -66,35 +72,42 @@ function readJwt(loaded: Loaded, seed: Loaded | undefined, spell: Spell): Secret
 	return {jwt, signer};
 }
 
-function readKeys(layer: Layer, env: Env, spell: Spell): Secrets {
+function readKeys(layer: Layer, layers: readonly Layer[], env: Env, spell: Spell): Secrets {
 	if (layer.creds) {
 		const creds = loadFile(layer.creds, 'creds', layer, env);
 		return readJwt(creds, creds, spell);
 	}
 
 	if (layer.nkey) return {signer: readSigner(loadFile(layer.nkey, 'NKEY seed', layer, env))};
-	const seed = layer.seed ? loadLiteral(layer.seed, 'user seed', layer, env) : undefined;
-	if (layer.jwt) return readJwt(loadLiteral(layer.jwt, 'user JWT', layer, env), seed, spell);
-	return {signer: seed && readSigner(seed)};
+	const half = (name: 'jwt' | 'seed', other: 'jwt' | 'seed', what: string): Loaded | undefined => {
+		const from = layer[name] || !layer[other] ? layer : layers.find(each => each[name] && !each[other]);
+		return from?.[name] ? loadKey(from[name], what, from, env) : undefined;
+	};
+
+	const [jwt, seed] = [half('jwt', 'seed', 'user JWT'), half('seed', 'jwt', 'user seed')];
+	return jwt ? readJwt(jwt, seed, spell) : {signer: seed && readSigner(seed)};
 }
 
 /** A layer, with the credentials in its URL if that URL is in use. */
 export type LoginLayer = Layer & {readonly urlLogin?: Pick<Secrets, 'user' | 'password' | 'token'>};
 
-const namesLogin = ({user, token, creds, nkey, jwt, seed, urlLogin}: LoginLayer): boolean =>
-	Boolean(user || token || creds || nkey || jwt || seed || urlLogin?.password || urlLogin?.token);
+const namesLogin = ({user, token, creds, nkey, jwt, seed, urlLogin = {}}: LoginLayer): boolean =>
+	Boolean(user || token || creds || nkey || jwt || seed || urlLogin.user || urlLogin.password || urlLogin.token);
 
-/** The highest layer that names a way to log in decides. Only the password may come from another. */
-export function resolveLogin(layers: readonly LoginLayer[], env: Env, spell: Spell): Login {
+/** The highest layer that names a way to log in decides. Another may only complete it: a password, a JWT or a seed. */
+function readSecrets(layers: readonly LoginLayer[], env: Env, spell: Spell): Secrets {
 	const literal = (from: Layer | undefined, name: 'user' | 'password' | 'token'): string | undefined =>
 		from?.[name] ? loadLiteral(from[name], name, from, env).text : undefined;
 	const layer = layers.find(namesLogin) ?? {};
 	const token = literal(layer, 'token') ?? layer.urlLogin?.token;
 	const user = literal(layer, 'user');
-	if (!user) return new Login({...layer.urlLogin, ...readKeys(layer, env, spell), token});
+	if (!user) return {...layer.urlLogin, ...readKeys(layer, layers, env, spell), token};
 
 	const lender = layers.find(other => other.password && (!other.user || other.user === layer.user));
 	const password = literal(lender, 'password');
-	// As in the NATS CLI, a user with no password is a token.
-	return new Login(password ? {user, password, token} : {token: token ?? user});
+	// As in the NATS CLI, a user with no password is a token, except in a context.
+	return password || layer.contextName !== undefined ? {user, password, token} : {token: token ?? user};
 }
+
+export const resolveLogin = (layers: readonly LoginLayer[], env: Env, spell: Spell): Login =>
+	new Login(() => readSecrets(layers, env, spell));

@@ -6,6 +6,8 @@ export type Env = Readonly<Record<string, string | undefined>>;
 export type ConnectOptions = {
 	/** One URL, or several with commas between them. */
 	readonly server?: string;
+	/** The same as `server`, under the name that nats.js gives it. */
+	readonly servers?: string | readonly string[];
 	/** A context's name, or the path of its JSON file. */
 	readonly context?: string;
 	readonly noContext?: boolean;
@@ -13,6 +15,10 @@ export type ConnectOptions = {
 	readonly creds?: string;
 	/** The path of a seed file. */
 	readonly nkey?: string;
+	/** A user JWT, or the path of its file. */
+	readonly jwt?: string;
+	/** The JWT's seed, or the path of its file. */
+	readonly seed?: string;
 	readonly user?: string;
 	readonly password?: string;
 	readonly token?: string;
@@ -21,6 +27,8 @@ export type ConnectOptions = {
 	readonly tlsca?: string;
 	readonly tlsfirst?: boolean;
 	readonly inboxPrefix?: string;
+	/** How many milliseconds to wait for the server, and for the first reply to a discovery. */
+	readonly timeout?: number;
 	/** The account to sign as, for servers that cannot tell. */
 	readonly account?: string;
 	/** Unset, a connection signs whenever it can. `signed` makes it an error not to. */
@@ -43,6 +51,8 @@ export type Layer = Pick<
 	| 'server'
 	| 'creds'
 	| 'nkey'
+	| 'jwt'
+	| 'seed'
 	| 'user'
 	| 'password'
 	| 'token'
@@ -52,9 +62,6 @@ export type Layer = Pick<
 	| 'tlsfirst'
 	| 'inboxPrefix'
 > & {
-	readonly jwt?: string;
-	readonly seed?: string;
-	/** Only a context's values may be references such as `env://NAME`, or paths with `$VAR` in them. */
 	readonly contextName?: string;
 };
 

@@ -1,26 +1,32 @@
 import {type Identity, isOwnAccount} from '../identity/agent-id.js';
 import {Failure} from '../protocol/failure.js';
+import {checkConnectOptions} from './check-options.js';
 import {findContext} from './context.js';
 import {shown} from './files.js';
 import {type Login, type LoginLayer, resolveLogin} from './login.js';
 import {asInCode, type ConnectOptions, type Env, type Layer, parseSenderIdentity, type Spell} from './options.js';
+import {checkTimeout, parseTimeout} from './timeout.js';
 import {resolveTls, type Tls} from './tls.js';
 import {defaultServer, parseServers, type Servers} from './urls.js';
 
 /** Everything needed to connect, with every file already read. Logging it shows no secret. */
 export type Settings = {
 	readonly servers: string[];
+	readonly isWebSocket: boolean;
 	/** Names the servers: by the context only if they are its own, else as `host:port`, with `+N` for any more. */
 	readonly label: string;
 	readonly contextName?: string;
 	/** Tells logins apart: a user NKEY, a user name, a token's hash, or nothing. */
 	readonly principal: string;
+	/** It follows the login, whose renewed creds may hold another key. */
 	readonly identity?: Identity;
 	/** Set only if an option or variable set it. */
 	readonly senderIdentity?: 'off' | 'signed';
 	readonly login: Login;
 	readonly tls?: Tls;
 	readonly inboxPrefix?: string;
+	/** Set only if an option or variable set it. */
+	readonly timeoutMs?: number;
 	readonly name?: string;
 	readonly spell: Spell;
 };
@@ -71,7 +77,9 @@ function labelOf(servers: Servers, context: Layer | undefined): string {
 	return others.length > 0 ? `${first} +${others.length}` : first;
 }
 
-export function resolveSettings(options: ConnectOptions = {}): Settings {
+export function resolveSettings(given: ConnectOptions = {}): Settings {
+	checkConnectOptions(given);
+	const options = {...given, server: given.server || [given.servers].flat().join(',')};
 	const {env = process.env, account, name, spellOption: spell = asInCode} = options;
 	if (env.NATS_SOCKS_PROXY) {
 		throw new Failure(
@@ -96,7 +104,7 @@ export function resolveSettings(options: ConnectOptions = {}): Settings {
 	// What a URL holds besides its address, credentials and a demand for TLS, is for that address only.
 	const urls = sources.map(layer => (layer.server && listsAll(layer, chosen) ? parseServers(layer.server) : undefined));
 	const layers = sources.map((layer, index): LoginLayer => ({...layer, urlLogin: urls[index]?.login}));
-	const isTlsDemanded = urls.some(servers => servers?.urls.some(url => url.startsWith('tls:')));
+	const isTlsDemanded = urls.some(servers => servers?.demandsTls);
 
 	const inboxPrefix = layers.find(layer => layer.inboxPrefix)?.inboxPrefix;
 	if (inboxPrefix && !/^[^\s.*>]+(?:\.[^\s.*>]+)*$/.test(inboxPrefix)) {
@@ -104,16 +112,23 @@ export function resolveSettings(options: ConnectOptions = {}): Settings {
 	}
 
 	const login = resolveLogin(layers, env, spell);
+	let identity: Identity | undefined;
 	return {
 		servers: chosen.urls,
+		isWebSocket: chosen.isWebSocket,
 		label: labelOf(chosen, context),
 		contextName: context?.contextName,
 		principal: login.principal,
-		identity: login.signer && senderIdentity !== 'off' ? {signer: login.signer, account} : undefined,
+		get identity() {
+			const signer = senderIdentity === 'off' ? undefined : login.signer;
+			if (signer?.user !== identity?.signer.user) identity = signer && {signer, account};
+			return identity;
+		},
 		senderIdentity,
 		login,
 		tls: resolveTls(layers, isTlsDemanded, env, spell),
 		inboxPrefix,
+		timeoutMs: checkTimeout(options.timeout, spell('timeout')) ?? parseTimeout(env.NATS_TIMEOUT, 'NATS_TIMEOUT'),
 		name,
 		spell,
 	};

@@ -2,7 +2,9 @@ import type {NatsConnection, PermissionViolationError} from '@nats-io/transport-
 import {isInOutage} from '../nats-internals/private-fields.js';
 
 export type ConnectionEvent =
-	| {readonly type: 'down' | 'up' | 'closed'}
+	| {readonly type: 'down' | 'up'}
+	/** It has no `error` if its owner closed it. */
+	| {readonly type: 'closed'; readonly error?: Error}
 	| {readonly type: 'denied'; readonly operation: 'publish' | 'subscription'; readonly subject: string}
 	| {readonly type: 'error'; readonly error: Error};
 
@@ -50,9 +52,9 @@ export class ConnectionState {
 		this.isUp = !nc.isClosed() && !isInOutage(nc);
 		this.#maxPayload = nc.info?.max_payload ?? 1024 * 1024;
 		void this.#follow();
-		void nc.closed().then(() => {
+		void nc.closed().then(error => {
 			this.#setUp(false);
-			this.#emit({type: 'closed'});
+			this.#emit({type: 'closed', error: error ?? undefined});
 		});
 	}
 
@@ -94,18 +96,18 @@ export class ConnectionState {
 		});
 	}
 
+	report(error: Error): void {
+		if (isDenial(error)) {
+			this.#emit({type: 'denied', operation: error.operation, subject: error.subject});
+		} else this.#emit({type: 'error', error});
+	}
+
 	async #follow(): Promise<void> {
 		for await (const status of this.nc.status()) {
 			if (downStatuses.includes(status.type)) this.#setUp(false);
 			else if (status.type === 'reconnect') this.#setUp(true);
-			else if (status.type === 'error') this.#report(status.error);
+			else if (status.type === 'error') this.report(status.error);
 		}
-	}
-
-	#report(error: Error): void {
-		if (isDenial(error)) {
-			this.#emit({type: 'denied', operation: error.operation, subject: error.subject});
-		} else this.#emit({type: 'error', error});
 	}
 
 	#setUp(isUp: boolean): void {

@@ -1,13 +1,15 @@
 import {X509Certificate} from 'node:crypto';
 import {createSecureContext} from 'node:tls';
 import {Failure} from '../protocol/failure.js';
-import {type Loaded, loadFile} from './files.js';
+import {type Loaded, loadFile, Renewable} from './files.js';
 import type {Env, Layer, Spell} from './options.js';
+
+type Pems = {readonly ca?: string; readonly cert?: string; readonly key?: string};
 
 export type Tls = {
 	readonly isFirst: boolean;
-	/** A function, so that logging the settings does not show the key. */
-	pems(): {readonly ca?: string; readonly cert?: string; readonly key?: string};
+	/** Reads the files again. */
+	pems(): Pems;
 };
 
 function checkCertificate({text, origin}: Loaded): void {
@@ -34,8 +36,7 @@ function checkPair(cert: Loaded | undefined, key: Loaded | undefined, spell: Spe
 	}
 }
 
-/** Gives nothing unless some setting demands TLS. */
-export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: Env, spell: Spell): Tls | undefined {
+function readPems(layers: readonly Layer[], env: Env, spell: Spell): Pems {
 	const load = (name: 'tlsca' | 'tlscert' | 'tlskey', what: string): Loaded | undefined => {
 		const layer = layers.find(candidate => candidate[name]);
 		return layer?.[name] ? loadFile(layer[name], what, layer, env) : undefined;
@@ -44,9 +45,15 @@ export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: E
 	const ca = load('tlsca', 'CA');
 	const cert = load('tlscert', 'client certificate');
 	const key = load('tlskey', 'client key');
-	const isFirst = layers.find(layer => layer.tlsfirst !== undefined)?.tlsfirst ?? false;
 	if (ca) checkCertificate(ca);
 	if (cert || key) checkPair(cert, key, spell);
-	if (!(isDemanded || isFirst || ca || cert)) return undefined;
-	return {isFirst, pems: () => ({ca: ca?.text, cert: cert?.text, key: key?.text})};
+	return {ca: ca?.text, cert: cert?.text, key: key?.text};
+}
+
+/** Gives nothing unless some setting demands TLS. */
+export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: Env, spell: Spell): Tls | undefined {
+	const pems = new Renewable(() => readPems(layers, env, spell));
+	const isFirst = layers.find(layer => layer.tlsfirst !== undefined)?.tlsfirst ?? false;
+	if (!(isDemanded || isFirst || pems.value.ca || pems.value.cert)) return undefined;
+	return {isFirst, pems: () => pems.renew()};
 }

@@ -1,5 +1,6 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import {isObject, parseObject} from '../protocol/json.js';
+import {patienceOf} from './dialled.js';
 import {request} from './messages.js';
 import {ConnectionState} from './state.js';
 
@@ -16,7 +17,7 @@ const lookups = new WeakMap<NatsConnection, Lookup>();
 
 async function ask(nc: NatsConnection): Promise<UserInfo> {
 	try {
-		const reply = await request(nc, userInfoSubject, {timeoutMs: 2000});
+		const reply = await request(nc, userInfoSubject, {timeoutMs: patienceOf(nc)});
 		if (!reply) return {problem: 'silent'};
 		const data = parseObject(reply.data)?.data;
 		if (!isObject(data) || typeof data.account !== 'string') return {problem: 'unsupported'};

@@ -1,34 +1,81 @@
 import {once} from 'node:events';
 import {createConnection, isIP, type Socket} from 'node:net';
+import type {Duplex} from 'node:stream';
 import type {TLSSocket} from 'node:tls';
 import {
 	type NatsConnection,
 	NatsConnectionImpl,
 	type NodeConnectionOptions,
+	type ServerInfo,
 	setTransportFactory,
 } from '@nats-io/transport-node';
 import {NodeTransport} from '@nats-io/transport-node/lib/node_transport.js';
 
 type Address = {hostname: string; port: number};
 
+/** `src` is the URL as given, or `host:port` for a server that the cluster told us of. */
+type Target = Address & {tlsName: string; src?: string};
+
+export type LinkOptions = NodeConnectionOptions & {
+	/** Gives the TLS files' contents for each handshake. */
+	readPems?: () => object;
+	/** Starts a WebSocket on a socket that is connected, and that has finished with TLS. */
+	upgrade?: (socket: Socket, url: string) => Promise<Duplex>;
+	/** Hears why an attempt failed before the login, which nats.js tells only of the first. */
+	onDialError?: (error: unknown) => void;
+};
+
 /**
  * Mends faults of the stock transport, for which it has no options. It checks the certificate of an IP address
- * against "localhost". It abandons the socket of an unfinished handshake, which keeps the process alive. And when
- * a server hangs up during the login, it waits out the timeout and loses the reason.
+ * against "localhost". It abandons the socket of an unfinished handshake, which keeps the process alive. It starts TLS
+ * that nobody asked for. And when a server hangs up during the login, it waits out the timeout and loses the reason.
+ *
+ * It also carries WebSockets, for which the stock transport of nats.js takes no TLS options.
  */
 class Transport extends NodeTransport {
-	#host = '';
+	declare options: LinkOptions;
+	#target!: Target;
+	/** The TCP socket, under any TLS or WebSocket. */
+	#wire?: Socket;
+	#probe?: Transport;
+	#isEncrypted = false;
 
-	override connect(address: Address & {tlsName: string}, options: NodeConnectionOptions): Promise<void> {
-		this.#host = address.hostname;
+	get bytesHeard(): number {
+		return this.#wire?.bytesRead ?? 0;
+	}
+
+	/** Whether the same server greets a second socket in time. */
+	async probe(timeoutMs: number): Promise<boolean> {
+		const probe = new Transport();
+		const timer = setTimeout(() => probe.close(), timeoutMs).unref();
+		this.#probe = probe;
+		try {
+			await probe.connect(this.#target, {...this.options, onDialError: undefined});
+			return true;
+		} catch {
+			return false;
+		} finally {
+			clearTimeout(timer);
+			void probe.close();
+		}
+	}
+
+	override async connect(target: Target, options: LinkOptions): Promise<void> {
+		this.#target = target;
 		// A server that the cluster told us of by its IP comes with the name that we first dialled.
-		const tlsName = isIP(address.hostname) ? address.tlsName : address.hostname;
-		return super.connect({...address, tlsName}, options);
+		const tlsName = isIP(target.hostname) ? target.tlsName : target.hostname;
+		try {
+			await super.connect({...target, tlsName}, options);
+		} catch (error) {
+			options.onDialError?.(error);
+			throw error;
+		}
 	}
 
 	override async dial({hostname, port}: Address): Promise<Socket> {
 		const socket = createConnection({host: hostname, port, noDelay: true});
 		this.socket = socket;
+		this.#wire = socket;
 		await once(socket, 'connect');
 		return socket;
 	}
@@ -38,10 +85,35 @@ class Transport extends NodeTransport {
 		return this.startTLS();
 	}
 
-	override startTLS(): Promise<TLSSocket> {
-		const tls = {...this.options.tls, host: this.#host};
-		this.options = {...this.options, tls};
-		return super.startTLS();
+	override async startTLS(): Promise<TLSSocket> {
+		const {options} = this;
+		this.options = {...options, tls: Object.assign({host: this.#target.hostname}, options.tls, options.readPems?.())};
+		const socket = await super.startTLS();
+		this.#isEncrypted = true;
+		return socket;
+	}
+
+	override async peekInfo(): Promise<ServerInfo> {
+		const {upgrade, tls} = this.options;
+		if (!upgrade) {
+			const info = await super.peekInfo();
+			return {...info, tls_available: info.tls_available && Boolean(tls)};
+		}
+
+		const {src = ''} = this.#target;
+		const url = `${tls ? 'wss' : 'ws'}://${src.replace(/^wss?:\/\//, '')}`;
+		// The stock transport uses nothing of a socket that a stream lacks.
+		const socket = (await upgrade(this.socket, url)) as Socket;
+		this.socket = socket;
+		const greeting = super.peekInfo();
+		// It removes every listener once it has the greeting, and the next frame may say why the server hangs up.
+		socket.on('data', () => socket.listenerCount('data') === 0 && socket.pause());
+		// TLS is settled by now, and may end at a proxy that the server knows nothing of.
+		return {...(await greeting), tls_required: false, tls_available: Boolean(tls)};
+	}
+
+	override isEncrypted(): boolean {
+		return this.#isEncrypted;
 	}
 
 	override setupHandlers(): void {
@@ -65,9 +137,11 @@ class Transport extends NodeTransport {
 			code = error.code;
 		});
 		super.setupHandlers();
+		socket.resume();
 	}
 
 	override close(error?: Error): Promise<void> {
+		void this.#probe?.close();
 		if (!this.connected) this.socket?.destroy();
 		return super.close(error);
 	}
@@ -78,8 +152,24 @@ class Transport extends NodeTransport {
 	}
 }
 
-export function openConnection(options: NodeConnectionOptions): Promise<NatsConnection> {
-	// With no resolver given, Node looks the host up and tries each of its addresses.
-	setTransportFactory({factory: () => new Transport()});
-	return NatsConnectionImpl.connect(options);
+export type Link = Pick<Transport, 'bytesHeard' | 'probe'>;
+
+/** The socket in use by a connection that we opened. Each reconnect brings a new one. */
+export const linkOf = (nc: NatsConnection): Link => (nc as NatsConnectionImpl).protocol.transport as Transport;
+
+// With no resolver given, Node looks the host up and tries each of its addresses.
+const chooseTransport = (): void => setTransportFactory({factory: () => new Transport()});
+
+export async function openConnection(options: LinkOptions): Promise<NatsConnection> {
+	chooseTransport();
+	const nc = await NatsConnectionImpl.connect(options);
+	// The choice is global, and any other connect() of nats.js changes it, so each reconnect makes it again.
+	const {protocol} = nc as unknown as {protocol: {prepare(): unknown}};
+	const prepare = protocol.prepare.bind(protocol);
+	protocol.prepare = () => {
+		chooseTransport();
+		return prepare();
+	};
+
+	return nc;
 }

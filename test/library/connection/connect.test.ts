@@ -114,6 +114,14 @@ describe.skipIf(!hasOpenssl)('TLS (needs openssl)', () => {
 		await fails({server: `tls://127.0.0.1:${(await startServer()).port}`}, 'does not offer TLS');
 	});
 
+	test('that the server merely offers is used only when a setting asks for it', async () => {
+		const {ca: tlsca, issue} = newAuthority();
+		const {cert, key} = issue();
+		const {url: server} = await startServer(`allow_non_tls: true, tls {cert_file: "${cert}", key_file: "${key}"}`);
+		expect([await connectWith({server}), await connectWith({server, tlsca})].map(isTls)).toEqual([false, true]);
+		await fails({server: server.replace('nats:', 'tls:')}, 'not trusted');
+	});
+
 	test('with a client certificate', async () => {
 		const {url: server, ca: tlsca, issue} = await startTlsServer({extra: 'verify: true'});
 		const {cert, key} = issue();

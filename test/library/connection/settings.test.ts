@@ -125,7 +125,9 @@ describe('contexts', () => {
 		[{windows_cert_store: 'user'}, 'windows_cert_store'],
 		[{creds: 'op://vault/hunter2'}, 'op://'],
 		[{token: 'op://vault/hunter2'}, 'op://'],
-		[{url: 'wss://hunter2@prod.test'}, 'WebSocket'],
+		[{url: 'wss://hunter2@a.test,nats://hunter2@b.test'}, 'WebSocket'],
+		[{url: 'wss://alice:12/hunter2@prod.test'}, 'malformed'],
+		[{url: 'wss://prod.test/?token=hunter2'}, 'malformed'],
 		[{url: 'nats://alice:hunter2@prod.test:port'}, 'malformed'],
 		[{url: 'nats://alice:12/hunter2@prod.test'}, 'malformed'],
 		[{url: 'nats://a:hunter2@a.test,nats://b:hunter2@b.test'}, 'different credentials'],
@@ -151,6 +153,89 @@ describe('contexts', () => {
 				}
 			}),
 		);
+	});
+});
+
+test.each([
+	['nats://alice:@a.test', {user: 'alice', pass: ''}],
+	['alice:@a.test', {user: 'alice', pass: ''}],
+	['ws://alice@a.test', {user: '', auth_token: 'alice'}],
+	['wss://alice:p%3A@a.test/bus', {user: 'alice', pass: 'p:'}],
+])('%s logs in with %j', (server, fields) => expect(sent(prod, {server, noContext: true})).toEqual(fields));
+
+test('a user with no password is a token, except in a context', () => {
+	expect(sent({user: 'alice'})).toEqual({user: 'alice'});
+	expect(sent({}, {env: {NATS_USER: 'alice'}})).toEqual({user: '', auth_token: 'alice'});
+});
+
+test('a WebSocket URL keeps its path, and has the ports of the web', () => {
+	expect(resolve({url: 'ws://a.test/,WS://b.test:8080/bus'})).toMatchObject({
+		servers: ['ws://a.test:80', 'ws://b.test:8080/bus'],
+		isWebSocket: true,
+		tls: undefined,
+	});
+	expect(resolve({url: 'wss://a.test'})).toMatchObject({servers: ['wss://a.test:443'], tls: {isFirst: false}});
+});
+
+describe('references', () => {
+	test('work in options and variables', () => {
+		const file = `file://${temporaryFile('\ufeff a b \r\n\r\n')}`;
+		expect(sent({}, {user: 'alice', password: file}).pass).toBe(' a b ');
+		expect(sent({}, {env: {NATS_TOKEN: 'ENV://MINE', MINE: 't'}}).auth_token).toBe('t');
+		expect(refusal({}, {token: 'env://UNSET'})).toContain('UNSET');
+		expect(refusal({}, {token: `file://${temporaryFile('\n')}`})).toContain('is empty');
+	});
+
+	test('a path has its variables expanded, unless it names a file as it is', () => {
+		const {seed, nkey, user} = newUser();
+		expect(sent({}, {env: {NATS_NKEY: '$KEYS/user.nk', KEYS: path.dirname(nkey)}}).nkey).toBe(user);
+		expect(sent({}, {nkey: temporaryFile(seed, '$G.nk')}).nkey).toBe(user);
+	});
+
+	test('a JWT and its seed may be values or files, from one source or two', async () => {
+		const {jwt, seed, user, nkey} = await (await newOperator()).issue();
+		for (const options of [
+			{jwt, seed},
+			{jwt: temporaryFile(`${jwt}\n`), seed: nkey},
+			{jwt, env: {NATS_SEED: `file://${nkey}`}},
+			{seed, env: {NATS_JWT: jwt}},
+		]) {
+			expect(sent({}, options)).toMatchObject({jwt, nkey: user});
+		}
+
+		expect(sent({user_jwt: jwt, user_seed: seed}, {seed: newUser().seed}).jwt).toBeUndefined();
+		expect(refusal({}, {jwt, seed: './missing.nk'})).toContain('no such file');
+		expect(refusal({}, {jwt, seed: seed.slice(0, 30)})).not.toContain(seed.slice(4, 20));
+	});
+});
+
+describe('options', () => {
+	test('may name the servers as nats.js does', () => {
+		expect(resolve(prod, {servers: ['a.test', 'b.test:1']}).servers).toEqual(['nats://a.test:4222', 'nats://b.test:1']);
+		expect(resolve(prod, {servers: 'a.test'})).toMatchObject({servers: ['nats://a.test:4222'], principal: ''});
+	});
+
+	test.each([
+		[{url: 'hunter2'}, 'no option "url". It takes server, servers,'],
+		[{pass: 'hunter2'}, 'no option "pass"'],
+		[{constructor: 'hunter2'}, 'no option'],
+		[{server: ['hunter2']}, '`server` must be of type string'],
+		[{servers: [4222]}, '`servers` must be'],
+		[{servers: []}, '`servers` is empty'],
+		[{server: 'a.test', servers: 'hunter2'}, 'not both'],
+		[{timeout: 0}, '`timeout` must be'],
+		[{env: {NATS_TIMEOUT: 'hunter2'}}, 'NATS_TIMEOUT must be'],
+		[{env: {NATS_TIMEOUT: '5'}}, 'with a unit'],
+	])('refuse %j', (options, words) => {
+		expect(refusal({}, options)).toContain(words);
+		expect(refusal({}, options)).not.toContain('hunter2');
+	});
+
+	test('must be an object', () => expect(() => resolveSettings('nats://a.test')).toThrow('{server: url}'));
+
+	test('give the timeout in milliseconds, and its variable as a duration', () => {
+		const of = (NATS_TIMEOUT: string, timeout?: number) => resolve({}, {timeout, env: {NATS_TIMEOUT}}).timeoutMs;
+		expect([of(''), of('1m30s'), of('250ms'), of('.5s'), of('1h', 7)]).toEqual([undefined, 90_000, 250, 500, 7]);
 	});
 });
 
