@@ -2,6 +2,7 @@ import type {Trust} from '../identity/registration.js';
 import type {Agent} from '../protocol/agent.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import type {JsonObject} from '../protocol/json.js';
+import {isPublishable} from '../protocol/subjects.js';
 import {type BeatFault, BeatVerifier, type HeardBeat} from './beat-verifier.js';
 
 /** `unknown` is for while we are disconnected ourselves, and until we have looked again. */
@@ -17,7 +18,7 @@ export type Instance = {
 	readonly trust: Trust;
 	/** When the last few valid heartbeats arrived, oldest first. */
 	readonly beats: readonly number[];
-	/** The advised 30 s, until a heartbeat says otherwise. */
+	/** The advised 30 s, until a heartbeat or the status endpoint says otherwise. */
 	readonly intervalMs: number;
 	readonly signsBeats: boolean;
 	/** Why the latest heartbeat was discarded, if it was. */
@@ -28,8 +29,16 @@ export type Instance = {
 
 const lateAfterIntervals = 1.5;
 const offlineAfterIntervals = 3;
+/** By now, an agent on the advised interval would have beaten. */
+const askAfterIntervals = 1.1;
 const keptBeats = 7;
 const noExtras = {};
+
+/** We publish to it unasked, so a record must not be able to aim it at just any subject. */
+export const statusSubjectOf = ({endpoints}: Agent): string | undefined =>
+	endpoints.find(
+		({name, subject}) => name === 'status' && isPublishable(subject) && /(?:^|\.)status(?:\.|$)/.test(subject),
+	)?.subject;
 
 /** The evidence about one instance, and the liveness that follows from it. Time is passed in. */
 export class TrackedInstance implements Instance {
@@ -51,6 +60,8 @@ export class TrackedInstance implements Instance {
 	isGone = false;
 	/** We were away, and have not heard from it since. */
 	isInDoubt = false;
+	/** Its interval is only our guess, which its status endpoint may yet correct. */
+	isIntervalOpen: boolean;
 	readonly #verifier: BeatVerifier;
 
 	constructor(
@@ -60,6 +71,7 @@ export class TrackedInstance implements Instance {
 	) {
 		this.heardAt = now;
 		this.trust = agent.metadata.user_nkey === undefined ? 'unsigned' : 'claimed';
+		this.isIntervalOpen = statusSubjectOf(agent) !== undefined;
 		this.#verifier = new BeatVerifier(agent.metadata.user_nkey);
 	}
 
@@ -71,6 +83,7 @@ export class TrackedInstance implements Instance {
 		this.beatFault = this.#verifier.check(heard);
 		if (this.beatFault) return;
 		this.intervalMs = heard.beat.intervalSeconds * 1000;
+		this.isIntervalOpen = false;
 		this.extras = heard.beat.extras;
 		if (this.beats.push(heard.at) > keptBeats) this.beats.shift();
 		// A beat waits for its check, and meanwhile a ping may have brought later news.
@@ -89,13 +102,27 @@ export class TrackedInstance implements Instance {
 		if (this.hasAnsweredPing) this.isGone = !isAnswered;
 	}
 
+	needsInterval(now: number): boolean {
+		return this.isIntervalOpen && now - this.heardAt >= askAfterIntervals * this.intervalMs;
+	}
+
+	/** Without an answer the guess stands. A heartbeat that came meanwhile knows better. */
+	settleInterval(seconds: number | undefined): void {
+		if (this.isIntervalOpen && seconds) this.intervalMs = seconds * 1000;
+		this.isIntervalOpen = false;
+	}
+
 	isOverdue(now: number): boolean {
-		return now - this.heardAt >= offlineAfterIntervals * this.intervalMs;
+		return this.#missedIntervals(now) >= offlineAfterIntervals;
 	}
 
 	judge(now: number): Liveness {
 		if (this.isInDoubt) return 'unknown';
 		if (this.isGone || this.isOverdue(now)) return 'offline';
-		return now - this.heardAt >= lateAfterIntervals * this.intervalMs ? 'late' : 'online';
+		return this.#missedIntervals(now) >= lateAfterIntervals ? 'late' : 'online';
+	}
+
+	#missedIntervals(now: number): number {
+		return this.isIntervalOpen ? 0 : (now - this.heardAt) / this.intervalMs;
 	}
 }

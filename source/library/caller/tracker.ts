@@ -10,6 +10,7 @@ import {trustOf} from './directory.js';
 import {maxInstances} from './discover.js';
 import {type Instance, type Liveness, TrackedInstance} from './instance.js';
 import {InstanceTable} from './instance-table.js';
+import {IntervalAsker} from './interval-asker.js';
 import {Pinger, type PingResult} from './pinger.js';
 import {RecordFetcher} from './record-fetcher.js';
 import {Recovery} from './recovery.js';
@@ -45,6 +46,7 @@ export class Tracker {
 	readonly #cleanups: (() => void)[] = [];
 	readonly #state: ConnectionState;
 	readonly #fetcher: RecordFetcher;
+	readonly #intervals: IntervalAsker;
 	#recovery?: Recovery;
 	#isStopped = false;
 	#pinger?: Pinger;
@@ -56,6 +58,7 @@ export class Tracker {
 		private readonly options: TrackerOptions = {},
 	) {
 		this.#state = ConnectionState.of(nc);
+		this.#intervals = new IntervalAsker(nc);
 		this.#fetcher = new RecordFetcher(nc, {
 			fleetSize: () => this.#table.byId.size,
 			onRecord: (agent, bytes) => this.#onRecord(agent, bytes),
@@ -250,7 +253,11 @@ export class Tracker {
 		if (look === 'everyone') void this.refresh();
 		else if (look) this.#fetcher.lookUp(look);
 		this.#fetcher.lookUpUnknown(now);
-		for (const instance of this.#table.byId.values()) this.#judge(instance, now);
+		for (const instance of this.#table.byId.values()) {
+			this.#intervals.consider(instance, now);
+			this.#judge(instance, now);
+		}
+
 		this.#table.tidy(now);
 	}
 
