@@ -70,8 +70,7 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		chunkNames: 'chunks/[name]-[hash]',
 		bundle: true,
 		splitting: true,
-		// Less to parse at each start. Names stay, for profiles and stack traces.
-		minifyWhitespace: true,
+		// Less to parse at each start. Names and lines stay, since Node prints the line of an uncaught error.
 		minifySyntax: true,
 		format: 'esm',
 		platform: 'node',

@@ -1,5 +1,5 @@
 import {execFile} from 'node:child_process';
-import {mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {promisify} from 'node:util';
@@ -131,4 +131,21 @@ test.concurrent('a listener that throws is an uncaught exception, and leaves the
 		env: {HOME: project},
 	});
 	expect(stdout).toMatch(/^(oops\n)+2\n$/);
+});
+
+test.concurrent('an uncaught error prints a readable stack', async () => {
+	const code = "import {connect} from 'agent-console'; await connect({server: 'no://where'})";
+	const {stderr} = await run(process.execPath, ['--input-type=module', '--eval', code], {cwd: project}).catch(
+		error => error,
+	);
+	expect(stderr).toMatch(/URL is malformed.*at parseUrl/s);
+	expect(stderr).not.toMatch(/.{200}/);
+});
+
+test.concurrent('the WebSocket client is in a part of its own, which nothing loads unasked', () => {
+	const chunks = path.join(installed, 'dist/chunks');
+	const holding = readdirSync(chunks).filter(name =>
+		readFileSync(path.join(chunks, name)).includes('Sec-WebSocket-Key'),
+	);
+	expect(holding).toEqual([expect.stringMatching(/^websocket-/)]);
 });
