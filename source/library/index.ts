@@ -1,4 +1,4 @@
-export {trustOf} from './caller/directory.js';
+export {SenderResolver, trustOf} from './caller/directory.js';
 export {discover} from './caller/discover.js';
 export type {Instance, Liveness} from './caller/instance.js';
 export {type PromptOptions, prompt} from './caller/prompt.js';
@@ -14,8 +14,9 @@ export type {AgentServiceOptions, ExtraEndpoint} from './host/options.js';
 export type {PromptHandler} from './host/prompt-runner.js';
 export type {ResponseStream} from './host/response-stream.js';
 export {type AgentId, formatAgentId, type Identity, parseAgentId} from './identity/agent-id.js';
-export {type Sender, SenderGate, type SenderGateOptions} from './identity/gate.js';
+export {SenderGate, type SenderGateOptions} from './identity/gate.js';
 export {type Signer, signerFromSeed} from './identity/keys.js';
+export {NonceCache, type NonceCacheOptions} from './identity/nonces.js';
 export {
 	type Decision,
 	openReceipt,
@@ -27,6 +28,7 @@ export {
 	verifyReceipt,
 } from './identity/receipt.js';
 export type {Trust} from './identity/registration.js';
+export {formatSender, type Sender, type VerifyOptions, verifySender} from './identity/sender.js';
 export {signSender} from './identity/sender-header.js';
 export type {Agent} from './protocol/agent.js';
 export type {Attachment, Envelope} from './protocol/envelope.js';

@@ -1,5 +1,6 @@
 import {safeLine} from '../../core/text/safe.js';
 import {type Connection, isTls, settingsOf} from '../../library/connection/connect.js';
+import {inboxFault} from '../../library/connection/delivery.js';
 import {type Signing, signingOf} from '../../library/connection/signing.js';
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import {Failure} from '../../library/protocol/failure.js';
@@ -41,10 +42,11 @@ function toText(facts: ReturnType<typeof describe>): string {
 
 export function runWhoami({connect, isJson}: ScriptOptions): Promise<number> {
 	return withConnection(connect, async nc => {
-		const signing = await signingOf(nc);
+		const [signing, fault] = await Promise.all([signingOf(nc), inboxFault(nc)]);
 		const facts = describe(nc, signing);
 		if (isJson) printJson(facts);
 		else print(toText(facts));
+		if (fault) throw new Failure(fault.kind, `No reply can reach this connection. ${fault.message}`, fault.reason);
 		if (signing.signs || !signing.isRequired) return 0;
 		throw new Failure('invalid', `Signing was asked for and is not possible. ${signing.remedy}`);
 	});

@@ -6,20 +6,20 @@ import type {BusConnection} from './bus.js';
 /** An agent that prompts as soon as it has started is tracked a moment later, through its first heartbeat. */
 const newcomerMs = 3000;
 
-/** The address registered with a sender's key, from the fleet that is tracked already. */
-export async function addressOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<string | undefined> {
+/** The agent registered with a sender's key, from the fleet that is tracked already. */
+export async function addressOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<Agent | undefined> {
 	const isIt = (agent: Agent): boolean =>
 		agent.metadata.user_nkey === id.user && agent.metadata.account === id.account && trustOf(agent) === 'verified';
 	const known = tracker.instances.find(({agent}) => isIt(agent));
-	if (known) return known.agent.address;
+	if (known) return known.agent;
 	return new Promise(resolve => {
-		const finish = (address?: string): void => {
+		const finish = (agent?: Agent): void => {
 			stop();
-			resolve(address);
+			resolve(agent);
 		};
 
 		const stop = tracker.on(
-			event => event.type === 'liveness' && isIt(event.instance.agent) && finish(event.instance.agent.address),
+			event => event.type === 'liveness' && isIt(event.instance.agent) && finish(event.instance.agent),
 		);
 		void discovered.then(() => setTimeout(finish, newcomerMs).unref());
 	});

@@ -83,9 +83,9 @@ export class InboxRequest {
 			// A reason of this kind means that the service ended the stream, and not our own reply.
 			else if (reason instanceof RequestRejectedError) this.#lapse({outcome: 'expired', text: 'Hosting stopped.'});
 		});
-		void stream.sender.resolve().then(address => {
-			if (address === undefined) return;
-			this.from = {...this.from, address: safeLine(address)};
+		void stream.sender.resolve().then(agent => {
+			if (!agent) return;
+			this.from = {...this.from, address: safeLine(agent.address)};
 			this.log.add({type: 'sender', from: this.from});
 		});
 	}

@@ -1,7 +1,6 @@
-import {setImmediate} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
 import type {Failure} from '../protocol/failure.js';
-import {exchange} from './messages.js';
+import {exchange, listen, newInbox} from './messages.js';
 import {ConnectionState} from './state.js';
 
 /**
@@ -33,11 +32,22 @@ export async function deliver(
 			denied = failure;
 		},
 	);
-	// The server reports no-responders and denials before it answers the ping, but nats.js relays the latter late.
-	const isConfirmed = await ConnectionState.of(nc).confirm();
-	await setImmediate();
+	const isConfirmed = await ConnectionState.of(nc).settle();
 	stop();
 	if (denied) throw denied;
 	if (isUnheard) return 'not delivered';
 	return isConfirmed ? 'sent' : 'unconfirmed';
+}
+
+/** Why this connection cannot hear replies, if it cannot. */
+export async function inboxFault(nc: NatsConnection): Promise<Failure | undefined> {
+	let fault: Failure | undefined;
+	const onDenied = (failure: Failure): void => {
+		fault = failure;
+	};
+
+	const stop = listen(nc, newInbox(nc), () => {}, onDenied);
+	await ConnectionState.of(nc).settle();
+	stop();
+	return fault;
 }

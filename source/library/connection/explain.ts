@@ -1,9 +1,9 @@
 // The only code that reads the server's English. All else goes by a failure's `reason`.
 import {type NatsConnection, PermissionViolationError} from '@nats-io/transport-node';
 import {Failure, type FailureReason, messageOf} from '../protocol/failure.js';
+import {denial} from './denial.js';
 import {settingsOf} from './dialled.js';
 import type {Login} from './login.js';
-import {denial} from './messages.js';
 import {asInCode, type Spell} from './options.js';
 import type {Settings} from './settings.js';
 
@@ -119,7 +119,7 @@ export const isCertificateFault = (error: unknown): boolean => /CERT|UNABLE_TO_V
 /** Puts an error from connecting, or from a later reconnect, in words that name the remedy. */
 export function explain(error: unknown, settings: Known): Failure {
 	if (error instanceof Failure) return error;
-	if (error instanceof PermissionViolationError) return denial(error.operation, error.subject, settings.spell);
+	if (error instanceof PermissionViolationError) return denial(error.operation, error.subject, {spell: settings.spell});
 	const clues = cluesOf(error);
 	if (hasExpired(settings.login, clues)) {
 		const message = 'The user JWT has expired. Get new creds from the operator, and save them over the old ones.';

@@ -1,9 +1,12 @@
 import {createInbox, headers, type Msg, type MsgHdrs, type NatsConnection} from '@nats-io/transport-node';
 import {inboxPrefixOf} from '../nats-internals/private-fields.js';
 import {Failure} from '../protocol/failure.js';
+import {denial} from './denial.js';
 import {spellingOf} from './dialled.js';
-import {asInCode} from './options.js';
+import {explainOn, isSubscriptionLimit} from './explain.js';
 import {ConnectionState, callApart} from './state.js';
+
+export {denial};
 
 export type Headers = Readonly<Record<string, readonly string[]>>;
 
@@ -37,22 +40,25 @@ export function toNatsHeaders(values: Readonly<Record<string, string>>): MsgHdrs
 
 export const newInbox = (nc: NatsConnection): string => createInbox(inboxPrefixOf(nc));
 
-export function denial(operation: 'publish' | 'subscription', subject: string, spell = asInCode): Failure {
-	const verb = operation === 'publish' ? 'publish' : 'subscribe';
-	const orPrefix = verb === 'subscribe' && subject.startsWith('_INBOX.') ? `, or set ${spell('inboxPrefix')}` : '';
-	return new Failure(
-		'unreachable',
-		`Permission denied: this user may not ${verb} to ${subject}. Ask the server's operator to allow it${orPrefix}.`,
-		'denied',
-	);
-}
-
 export const disconnected = (): Failure =>
 	new Failure(
 		'unreachable',
 		'Not connected to the server, so nothing was sent. Try again once it is back.',
 		'disconnected',
 	);
+
+/** A server does not say which subscription was one too many, so each that it has not yet confirmed takes the blame. */
+function watchForLimit(nc: NatsConnection, onRefused: (failure: Failure) => void): () => void {
+	const state = ConnectionState.of(nc);
+	const unwatch = state.on(event => {
+		if (event.type !== 'error' || !isSubscriptionLimit(event.error)) return;
+		unwatch();
+		onRefused(explainOn(nc, event.error));
+	});
+	// The ping goes behind whatever else this turn sends.
+	queueMicrotask(() => void state.settle().then(unwatch));
+	return unwatch;
+}
 
 /** Subscribes with a callback, which stalls the event loop less than an iterator. Returns the way to stop. */
 export function listen(
@@ -63,11 +69,16 @@ export function listen(
 ): () => void {
 	const subscription = nc.subscribe(subject, {
 		callback(error, message) {
-			if (error) onDenied?.(denial('subscription', subject, spellingOf(nc)));
-			else callApart(onMessage, readMessage(message));
+			if (!error) return callApart(onMessage, readMessage(message));
+			const isInbox = subject.startsWith(`${inboxPrefixOf(nc) ?? '_INBOX'}.`);
+			onDenied?.(denial('subscription', subject, {spell: spellingOf(nc), isInbox}));
 		},
 	});
-	return () => subscription.unsubscribe();
+	const unwatch = onDenied && watchForLimit(nc, onDenied);
+	return () => {
+		subscription.unsubscribe();
+		unwatch?.();
+	};
 }
 
 type Outgoing = {

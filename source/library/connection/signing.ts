@@ -1,5 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {type AgentId, type BoundIdentity, type Identity, isOwnAccount} from '../identity/agent-id.js';
+import {type AgentId, type BoundIdentity, type Identity, isOwnAccount, toAgentId} from '../identity/agent-id.js';
 import {isUserKey, shortKey} from '../identity/keys.js';
 import {settingsOf, spellingOf} from './dialled.js';
 import type {Spell} from './options.js';
@@ -33,7 +33,6 @@ const notConnected = {
 const whyUnknown = {
 	open: 'This server has no authentication, so a connection has no account.',
 	unsupported: 'This server cannot tell a connection its account, which takes nats-server 2.10.',
-	denied: `This user lacks permission to request ${userInfoSubject}, which tells a connection its account.`,
 	silent: `The server did not answer ${userInfoSubject}, which tells a connection its account.`,
 };
 
@@ -56,17 +55,26 @@ function match({signer, account}: Identity, login: AgentId, spell: Spell): strin
 	return {reason: 'wrong account', remedy};
 }
 
+const loginOf = async (nc: NatsConnection) => settingsOf(nc)?.login.jwt?.id ?? (await userInfo(nc));
+
+/** The ID that a connection logged in with, if it has one and can find it out. */
+export async function ownId(nc: NatsConnection): Promise<AgentId | undefined> {
+	const info = await loginOf(nc);
+	return 'user' in info && isOwnAccount(info.account) ? toAgentId(info.account, info.user) : undefined;
+}
+
 async function accountOf(nc: NatsConnection, identity: Identity, spell: Spell): Promise<string | Obstacle> {
 	if (identity.account !== undefined && !isOwnAccount(identity.account)) {
 		const remedy = 'The account must be an account NKEY, $G, or up to 64 letters, digits, "-" and "_".';
 		return {reason: 'unusable account name', remedy};
 	}
 
-	const info = settingsOf(nc)?.login.jwt?.id ?? (await userInfo(nc));
+	const info = await loginOf(nc);
 	if ('user' in info && info.user !== '') return match(identity, info, spell);
-	const problem = 'problem' in info ? info.problem : 'open';
-	if (problem === 'disconnected') return notConnected;
-	const remedy = `${whyUnknown[problem]} State it with ${spell('account')}; the default account is '$G'.`;
+	const unknown = 'problem' in info ? info : ({problem: 'open'} as const);
+	if (unknown.problem === 'disconnected') return notConnected;
+	const why = unknown.problem === 'denied' ? unknown.message : whyUnknown[unknown.problem];
+	const remedy = `${why} You can state the account with ${spell('account')}; the default account is '$G'.`;
 	return identity.account ?? {reason: 'account unknown', remedy};
 }
 

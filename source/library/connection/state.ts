@@ -1,3 +1,4 @@
+import {setImmediate} from 'node:timers/promises';
 import type {NatsConnection, PermissionViolationError} from '@nats-io/transport-node';
 import {isInOutage} from '../nats-internals/private-fields.js';
 
@@ -94,6 +95,13 @@ export class ConnectionState {
 				() => settle(false),
 			);
 		});
+	}
+
+	/** Like `confirm`, and waits for the server's refusals too. They come before its pong, but nats.js relays them late. */
+	async settle(): Promise<boolean> {
+		const isConfirmed = await this.confirm();
+		await setImmediate();
+		return isConfirmed;
 	}
 
 	report(error: Error): void {

@@ -1,4 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
+import {messageOf} from '../protocol/failure.js';
 import {isObject, parseObject} from '../protocol/json.js';
 import {patienceOf} from './dialled.js';
 import {request} from './messages.js';
@@ -7,7 +8,8 @@ import {ConnectionState} from './state.js';
 /** Who the server says we are, or why it did not say. `user` may be a token, so show it only if it is an NKEY. */
 export type UserInfo =
 	| {readonly user: string; readonly account: string}
-	| {readonly problem: 'unsupported' | 'denied' | 'silent' | 'disconnected'};
+	| {readonly problem: 'unsupported' | 'silent' | 'disconnected'}
+	| {readonly problem: 'denied'; readonly message: string};
 
 type Lookup = {readonly outages: number; readonly info: Promise<UserInfo>; expiresAt: number};
 
@@ -22,8 +24,8 @@ async function ask(nc: NatsConnection): Promise<UserInfo> {
 		const data = parseObject(reply.data)?.data;
 		if (!isObject(data) || typeof data.account !== 'string') return {problem: 'unsupported'};
 		return {user: typeof data.user === 'string' ? data.user : '', account: data.account};
-	} catch {
-		return {problem: 'denied'};
+	} catch (error) {
+		return {problem: 'denied', message: messageOf(error)};
 	}
 }
 

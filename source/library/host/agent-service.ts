@@ -1,19 +1,20 @@
-import {setImmediate, setTimeout} from 'node:timers/promises';
+import {setTimeout} from 'node:timers/promises';
 import {type Service, Svcm} from '@nats-io/services';
 import {maxPayloadOf} from '../connection/delivery.js';
-import {denial, disconnected, type Message, readMessage} from '../connection/messages.js';
-import {signingOf} from '../connection/signing.js';
+import {denial} from '../connection/denial.js';
+import {closedForGood, explainOn, isSubscriptionLimit} from '../connection/explain.js';
+import {disconnected, type Message, readMessage} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
-import type {BoundIdentity} from '../identity/agent-id.js';
-import {setListening} from '../nats-internals/pausing.js';
+import {observeRequests, setListening} from '../nats-internals/endpoints.js';
 import type {Metadata} from '../protocol/agent.js';
 import {Failure, RequestRejectedError} from '../protocol/failure.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import {formatAddress, isPublishable, serviceName} from '../protocol/subjects.js';
+import {Faults} from './faults.js';
 import {Heartbeats} from './heartbeats.js';
-import {type AgentServiceOptions, checkOptions, type ExtraEndpoint} from './options.js';
+import {type AgentServiceOptions, byAccount, checkOptions, type ExtraEndpoint} from './options.js';
 import {type PromptHandler, PromptRunner, toRejection} from './prompt-runner.js';
-import {promptMetadata, serviceMetadata, subjectOf} from './registration.js';
+import {promptMetadata, type Registrant, registrantOf, serviceMetadata, subjectOf} from './registration.js';
 import {publishError} from './reply.js';
 import {Stats} from './stats.js';
 
@@ -21,6 +22,7 @@ import {Stats} from './stats.js';
 const stopMs = 700;
 
 type Route = {name: string; subject: string; queue?: string; metadata?: Metadata};
+type Respond = (message: Message, replySubject: string) => Promise<void>;
 
 /** Hosts one instance of an agent on a NATS connection, which stays the caller's to close. */
 export class AgentService {
@@ -32,6 +34,7 @@ export class AgentService {
 	#handler?: PromptHandler;
 	#service?: Service;
 	#heartbeats?: Heartbeats;
+	#faults?: Faults;
 	#isStarted = false;
 	#pausedAtOutage?: number;
 	#stopping?: Promise<void>;
@@ -63,21 +66,21 @@ export class AgentService {
 		if (!this.#handler) throw new Failure('invalid', 'Call onPrompt() before start().');
 		if (this.#isStarted) throw new Failure('invalid', 'A service starts once. Make a new one to start again.');
 		this.#isStarted = true;
-		const state = ConnectionState.of(this.#options.nc);
-		const denials: Failure[] = [];
+		const {nc} = this.#options;
+		const state = ConnectionState.of(nc);
+		const refusals: Failure[] = [];
 		let unwatch: (() => void) | undefined;
 		try {
 			if (!state.canSend) throw disconnected();
-			const identity = await this.#bindIdentity();
+			const registrant = await registrantOf(this.#options, this.#report);
 			unwatch = state.on(event => {
-				if (event.type === 'denied' && this.#needs(event)) denials.push(denial(event.operation, event.subject));
+				if (event.type === 'denied' && this.#needs(event)) refusals.push(denial(event.operation, event.subject));
+				if (event.type === 'error' && isSubscriptionLimit(event.error)) refusals.push(explainOn(nc, event.error));
 			});
-			await this.#register(identity);
+			await this.#register(registrant);
 			this.beat();
-			if (!(await state.confirm())) throw disconnected();
-			// nats.js relays a denial a little after the ping that followed it.
-			await setImmediate();
-			if (denials[0]) throw denials[0];
+			if (!(await state.settle())) throw disconnected();
+			if (refusals[0]) throw refusals[0];
 			if (this.#stopping) throw new Failure('invalid', 'The service was stopped before it had started.');
 		} catch (error) {
 			this.#stopping = undefined;
@@ -87,6 +90,12 @@ export class AgentService {
 			unwatch?.();
 		}
 
+		this.#faults = new Faults({
+			nc,
+			heartbeatSubject: subjectOf('hb', this.#options),
+			isReplyingTo: subject => this.#prompts.isReplyingTo(subject),
+			onFault: this.#report,
+		});
 		void this.#service?.stopped.then(error => this.#onStopped(error));
 	}
 
@@ -101,7 +110,7 @@ export class AgentService {
 		const {outages, canSend} = ConnectionState.of(nc);
 		if (!this.#service || this.#stopping || !canSend || isPaused === (this.#pausedAtOutage === outages)) return;
 		this.#pausedAtOutage = isPaused ? outages : undefined;
-		setListening(nc, this.#service, 'prompt', !isPaused);
+		for (const name of ['prompt', byAccount('prompt')]) setListening(nc, this.#service, name, !isPaused);
 	}
 
 	/** Aborts what is running or queued. Each caller gets an error, then the terminator. */
@@ -118,13 +127,6 @@ export class AgentService {
 		}
 	};
 
-	async #bindIdentity(): Promise<BoundIdentity | undefined> {
-		const {nc, identity} = this.#options;
-		const signing = identity && (await signingOf(nc, identity));
-		if (signing?.signs === false) throw new Failure('invalid', `Cannot host with this identity. ${signing.remedy}`);
-		return signing?.identity;
-	}
-
 	// The connection may be shared, so a denial may be about someone else's subject.
 	#needs({operation, subject}: {operation: string; subject: string}): boolean {
 		if (operation === 'publish') return subject === subjectOf('hb', this.#options);
@@ -133,14 +135,14 @@ export class AgentService {
 		);
 	}
 
-	async #register(identity: BoundIdentity | undefined): Promise<void> {
+	async #register(registrant: Registrant): Promise<void> {
 		const options = this.#options;
 		const {nc, agent, owner, session, heartbeatSeconds = defaultHeartbeatSeconds} = options;
 		const service = await new Svcm(nc).add({
 			name: serviceName,
 			version: options.version ?? '0.0.0',
 			description: options.description ?? '',
-			metadata: serviceMetadata(options, identity),
+			metadata: serviceMetadata(options, registrant),
 			queue: serviceName,
 			statsHandler: this.#stats.correct,
 		});
@@ -149,28 +151,32 @@ export class AgentService {
 			nc,
 			subject: subjectOf('hb', options),
 			fields: {agent, owner, session, instance_id: service.info().id, interval_s: heartbeatSeconds},
-			identity,
+			identity: registrant.identity,
 			extras: options.heartbeatExtras,
 			onError: this.#report,
 		});
 		this.#heartbeats = heartbeats;
 
 		const metadata = promptMetadata(options, this.#prompts.maxPayload);
-		this.#route({name: 'prompt', subject: subjectOf('prompt', options), metadata}, (message, reply) =>
-			this.#prompts.run(message, reply, (envelope, stream) => this.#handler?.(envelope, stream)),
+		this.#routeVerb(
+			'prompt',
+			(message, reply) => this.#prompts.run(message, reply, (envelope, stream) => this.#handler?.(envelope, stream)),
+			metadata,
 		);
 		const status = (message: Message): Uint8Array => {
 			this.#prompts.gate.classify(message);
 			return heartbeats.payload();
 		};
 
-		const others = options.extraEndpoints ?? [];
-		for (const endpoint of [{name: 'status', subject: subjectOf('status', options), handler: status}, ...others]) {
+		this.#routeVerb('status', (message, reply) => this.#replyOnce({name: 'status', handler: status}, message, reply));
+		for (const endpoint of options.extraEndpoints ?? []) {
 			this.#route(endpoint, (message, reply) => this.#replyOnce(endpoint, message, reply));
 		}
 
+		observeRequests(service, inbox => this.#faults?.expectReplyTo(inbox));
+
 		// The statistics grow a little as the counts do.
-		const statsBytes = Buffer.byteLength(JSON.stringify(await service.stats())) + 64 * (others.length + 2);
+		const statsBytes = Buffer.byteLength(JSON.stringify(await service.stats())) + 64 * service.info().endpoints.length;
 		if (Math.max(statsBytes, Buffer.byteLength(JSON.stringify(service.info()))) > maxPayloadOf(nc)) {
 			throw new Failure(
 				'invalid',
@@ -179,8 +185,21 @@ export class AgentService {
 		}
 	}
 
-	#route(route: Route, respond: (message: Message, replySubject: string) => Promise<void>): void {
-		const {name, subject, queue = serviceName, metadata} = route;
+	/** Behind an export with an account token, requests come on a longer subject than the one that callers sign. */
+	#routeVerb(name: 'prompt' | 'status', respond: Respond, metadata?: Metadata): void {
+		const {accountTokenPosition: position} = this.#options;
+		const subject = subjectOf(name, this.#options);
+		this.#route({name, subject, queue: serviceName, metadata}, respond);
+		if (position === undefined) return;
+		const withToken = subject
+			.split('.')
+			.toSpliced(position - 1, 0, '*')
+			.join('.');
+		this.#route({name: byAccount(name), subject: withToken, queue: serviceName}, respond);
+	}
+
+	#route(route: Route, respond: Respond): void {
+		const {name, subject, queue = 'q', metadata} = route;
 		this.#service?.addEndpoint(name, {
 			subject,
 			queue,
@@ -192,7 +211,11 @@ export class AgentService {
 		});
 	}
 
-	async #replyOnce({name, handler}: ExtraEndpoint, message: Message, replySubject: string): Promise<void> {
+	async #replyOnce(
+		{name, handler}: Omit<ExtraEndpoint, 'subject'>,
+		message: Message,
+		replySubject: string,
+	): Promise<void> {
 		const {nc} = this.#options;
 		const startedAt = performance.now();
 		let rejection: RequestRejectedError | undefined;
@@ -212,12 +235,15 @@ export class AgentService {
 		void this.stop();
 		const {nc} = this.#options;
 		// A connection that its owner closed is no fault.
-		const cause = ConnectionState.of(nc).isEnding ? await nc.closed() : error;
+		const cause = ConnectionState.of(nc).isEnding
+			? await nc.closed().then(why => why && closedForGood(nc, why))
+			: error;
 		if (cause) this.#report(new Failure('unreachable', `Hosting stopped: ${cause.message}`));
 	}
 
 	async #shutDown(): Promise<void> {
 		this.#heartbeats?.stop();
+		this.#faults?.stop();
 		this.#prompts.abortAll(new RequestRejectedError(500, 'the agent stopped before it had answered'));
 		const state = ConnectionState.of(this.#options.nc);
 		const stopped = this.#service?.stop().then(() => state.confirm());

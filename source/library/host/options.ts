@@ -18,7 +18,7 @@ export type ExtraEndpoint = {
 	readonly subject: string;
 	/** What it returns is the one reply. A `RequestRejectedError` gives its code, and any other throw 500. */
 	readonly handler: (request: Message) => Reply | Promise<Reply>;
-	/** `agents` by default. */
+	/** `q` by default, as in any NATS micro service. */
 	readonly queue?: string;
 	readonly metadata?: Metadata;
 };
@@ -37,8 +37,10 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly version?: string;
 	/** The protocol's and the identity's own keys win over these. */
 	readonly extraMetadata?: Metadata;
-	/** Registers this identity and signs heartbeats with it. It must be the connection's own. */
-	readonly identity?: Identity;
+	/** Registers this identity and signs heartbeats with it. It must be the connection's own. `{}` only names the key. */
+	readonly identity?: Identity | {readonly signer?: undefined};
+	/** How long `sender.resolve()` relies on one discovery. 10 s by default. */
+	readonly resolveTtlMs?: number;
 	/** Signs receipts. The identity's own key by default. */
 	readonly signingKey?: Signer;
 	/** A stored reply to this very request, if there is one, so that a repeat is not run again after a restart. */
@@ -66,6 +68,9 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly onError?: (error: unknown) => void;
 };
 
+/** The name of an endpoint's twin, which takes the requests that come with an account token. */
+export const byAccount = (name: string): string => `${name}_by_account`;
+
 function demand(isMet: boolean, message: string): void {
 	if (!isMet) throw new Failure('invalid', message);
 }
@@ -82,7 +87,7 @@ function checkCount(label: string, value: number | undefined, least: number, mos
 }
 
 function checkEndpoints(endpoints: readonly ExtraEndpoint[]): void {
-	const names = new Set(['prompt', 'status']);
+	const names = new Set(['prompt', 'status'].flatMap(name => [name, byAccount(name)]));
 	for (const {name, subject, handler, queue, metadata} of endpoints) {
 		demand(typeof name === 'string' && /^[\w-]+$/.test(name), 'An endpoint name has only letters, digits, - and _.');
 		demand(!names.has(name), `The endpoint name ${name} is taken. Choose another.`);
@@ -104,8 +109,11 @@ export function checkOptions(options: AgentServiceOptions): void {
 
 	demand(/^\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/.test(version), 'version must be a semantic version, such as 1.0.0.');
 	demand(['any', 'signed'].includes(minSenderTrust), 'minSenderTrust must be any or signed.');
+	demand(!('sign' in (options.identity ?? {})), 'identity must be {signer}, not the signer itself.');
 	checkMetadata('extraMetadata', options.extraMetadata);
 	checkCount('heartbeatSeconds', options.heartbeatSeconds, 1, maxHeartbeatSeconds);
+	checkCount('accountTokenPosition', options.accountTokenPosition, 1, 6);
+	checkCount('resolveTtlMs', options.resolveTtlMs, 0);
 	checkCount('maxPayload', options.maxPayload, 1);
 	checkCount('maxConcurrentPrompts', options.maxConcurrentPrompts, 1);
 	checkCount('maxQueuedPrompts', options.maxQueuedPrompts, 0);

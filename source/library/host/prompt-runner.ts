@@ -1,4 +1,4 @@
-import {directory} from '../caller/directory.js';
+import {SenderResolver} from '../caller/directory.js';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message, newInbox} from '../connection/messages.js';
 import {SenderGate} from '../identity/gate.js';
@@ -41,7 +41,9 @@ export class PromptRunner {
 		private readonly stats: Stats,
 		private readonly onError: (error: unknown) => void,
 	) {
-		this.gate = new SenderGate({...options, resolveAgent: options.resolveAgent ?? directory(options.nc), onError});
+		const resolver = new SenderResolver(options.nc, {ttlMs: options.resolveTtlMs});
+		const {resolveAgent = id => resolver.resolve(id)} = options;
+		this.gate = new SenderGate({...options, resolveAgent, onError});
 		this.#slots = new Slots(options.maxConcurrentPrompts ?? 1, options.maxQueuedPrompts ?? 100);
 	}
 
@@ -82,6 +84,10 @@ export class PromptRunner {
 			// After a cancel or the end, an exception is only the handler noticing.
 			await reply.end(reply.signal.aborted ? undefined : toRejection(error, this.onError));
 		}
+	}
+
+	isReplyingTo(subject: string): boolean {
+		return [...this.#open].some(reply => reply.subject === subject);
 	}
 
 	/** Ends every open stream with this error, and refuses whatever still arrives. */

@@ -1,56 +1,37 @@
+import type {Agent} from '../protocol/agent.js';
 import {Failure, RequestRejectedError} from '../protocol/failure.js';
 import type {AgentId} from './agent-id.js';
-import {type Arrival, compareStamp, headersOf, isSignedSubject} from './arrival.js';
-import {NonceCache} from './nonces.js';
-import {hasGoodSignature, readSenderHeader} from './sender-header.js';
+import type {Arrival} from './arrival.js';
+import {defaultReplayWindowMs, NonceCache} from './nonces.js';
+import {checkVerifyOptions, rejected, type Sender, unsigned, type VerifyOptions, verifySender} from './sender.js';
 
-/** Who sent a request. `name` is never signed, whatever the trust. */
-export type Sender = (
-	| {readonly trust: 'verified'; readonly id: AgentId; readonly name?: string; readonly isAttested: boolean}
-	| {readonly trust: 'claimed'; readonly id: AgentId; readonly name?: string}
-	| {readonly trust: 'unsigned'}
-) & {
-	/** The address of the agent that registered with a verified sender's ID. It authorizes nothing. */
-	resolve(): Promise<string | undefined>;
-};
+export type {Sender};
 
-export type SenderGateOptions = {
+export type SenderGateOptions = Omit<VerifyOptions, 'nonceSeen'> & {
 	readonly minSenderTrust?: 'any' | 'signed';
 	/** Runs last, for every sender that the checks let through, unverified ones included. */
 	readonly acceptSender?: (sender: Sender) => boolean | Promise<boolean>;
-	/** The export's `account_token_position`, counted from 1. */
-	readonly accountTokenPosition?: number;
-	/** Checks senders against `Nats-Request-Info`. Sound only if no client in this account can reach the endpoint. */
-	readonly operatorAttested?: boolean;
-	/** How far `ts` may be from now. The default is 30 s. */
-	readonly replayWindowMs?: number;
-	readonly resolveAgent?: (id: AgentId) => Promise<string | undefined>;
+	/** For gates that should refuse each other's replays. Each has its own by default. */
+	readonly nonceCache?: NonceCache;
 	/** Hears what callers must not: a hook's exception, or that the nonce cache is full. */
 	readonly onError?: (error: unknown) => void;
 };
 
-const nobody = async (): Promise<undefined> => undefined;
-const unsigned = (): Sender => ({trust: 'unsigned', resolve: nobody});
-
-// One description for every failed check, so that a forger learns nothing from it.
-const rejected = (code: 401 | 403): Error => new RequestRejectedError(code, 'sender rejected');
 const signatureRequired = (): Error => new RequestRejectedError(401, 'signature required');
 
 /** Verifies `Agent-Sender` headers and applies a host's policy. Use one gate for all endpoints of an instance. */
 export class SenderGate {
 	readonly #options: SenderGateOptions;
-	readonly #nonces = new NonceCache(() =>
-		this.#report(new Error('The nonce cache is full, so a replay of an older request could pass.')),
-	);
+	readonly #nonces: NonceCache;
 
 	constructor(options: SenderGateOptions = {}) {
-		for (const name of ['accountTokenPosition', 'replayWindowMs'] as const) {
-			const value = options[name] ?? 1;
-			if (!Number.isInteger(value) || value < 1)
-				throw new Failure('invalid', `${name} must be a whole number above 0.`);
-		}
-
+		checkVerifyOptions(options);
+		const {replayWindowMs = defaultReplayWindowMs, nonceCache} = options;
 		this.#options = options;
+		this.#nonces = nonceCache ?? new NonceCache({replayWindowMs, onError: error => this.#report(error)});
+		if (this.#nonces.replayWindowMs < replayWindowMs) {
+			throw new Failure('invalid', 'The nonceCache would forget too soon. Give it the same replayWindowMs.');
+		}
 	}
 
 	/** Rejects with the `RequestRejectedError` that the caller should get. */
@@ -90,30 +71,19 @@ export class SenderGate {
 
 	/** Synchronous, so that two copies of a request cannot both find their nonce unseen. */
 	#identify(request: Arrival, options = this.#options): Sender {
-		const headers = headersOf(request);
-		const header = readSenderHeader(headers);
-		if (!header) return unsigned();
-		const {account, user, name, proof} = header;
-		const id = {account, user};
-		if (!proof) return {trust: 'claimed', id, name, resolve: nobody};
+		const sender = verifySender(request, 'live', {
+			...options,
+			nonceSeen: (user, nonce) => this.#nonces.has(user, nonce),
+			resolveAgent: id => this.#resolve(id),
+		});
+		if (sender.trust === 'verified' && !this.#nonces.record(sender.id.user, sender.nonce, sender.signedAt)) {
+			throw rejected(401);
+		}
 
-		const {replayWindowMs = 30_000, accountTokenPosition, operatorAttested} = options;
-		const now = Date.now();
-		const signedAt = Date.parse(proof.ts);
-		const stamp = operatorAttested ? compareStamp(headers, id) : 'absent';
-		const key = `${user}.${proof.nonce}`;
-		const isGood =
-			Math.abs(now - signedAt) <= replayWindowMs &&
-			isSignedSubject(proof.sub, request.subject, account, accountTokenPosition) &&
-			stamp !== 'disagrees' &&
-			!this.#nonces.has(key, now) &&
-			hasGoodSignature(header, request.data);
-		if (!isGood) throw rejected(401);
-		this.#nonces.add(key, signedAt + replayWindowMs);
-		return {trust: 'verified', id, name, isAttested: stamp === 'agrees', resolve: () => this.#resolve(id)};
+		return sender;
 	}
 
-	async #resolve(id: AgentId): Promise<string | undefined> {
+	async #resolve(id: AgentId): Promise<Agent | undefined> {
 		try {
 			return await this.#options.resolveAgent?.(id);
 		} catch (error) {

@@ -1,34 +1,58 @@
+import {Failure} from '../protocol/failure.js';
+
+export const defaultReplayWindowMs = 30_000;
+
+export type NonceCacheOptions = {
+	/** A nonce is kept until this long after its message's `ts`. The default is 30 s. */
+	readonly replayWindowMs?: number;
+	/** 100,000 by default. */
+	readonly maxEntries?: number;
+	/** Called once for each spell of being full. */
+	readonly onError?: (error: unknown) => void;
+};
+
 /** Remembers nonces until they expire. When it is full, those that expire soonest go first. */
 export class NonceCache {
+	readonly replayWindowMs: number;
+	readonly #maxEntries: number;
 	readonly #keys = new Set<string>();
 	/** The keys by the second at which they expire. A replay window spans few of those. */
 	readonly #buckets = new Map<number, string[]>();
 	#hasOverflowed = false;
 
-	constructor(
-		/** Called once for each spell of being full. */
-		private readonly onOverflow: () => void,
-		private readonly capacity = 100_000,
-	) {}
+	constructor(private readonly options: NonceCacheOptions = {}) {
+		this.replayWindowMs = options.replayWindowMs ?? defaultReplayWindowMs;
+		this.#maxEntries = options.maxEntries ?? 100_000;
+		if (!(this.replayWindowMs > 0 && this.#maxEntries > 0)) {
+			throw new Failure('invalid', 'replayWindowMs and maxEntries must be above 0.');
+		}
+	}
 
-	has(key: string, now: number): boolean {
+	get size(): number {
+		return this.#keys.size;
+	}
+
+	has(user: string, nonce: string, now = Date.now()): boolean {
 		for (const [second, keys] of this.#buckets) {
 			if (second * 1000 >= now) continue;
 			for (const expired of keys) this.#keys.delete(expired);
 			this.#buckets.delete(second);
 		}
 
-		return this.#keys.has(key);
+		return this.#keys.has(`${user}.${nonce}`);
 	}
 
-	add(key: string, expiresAt: number): void {
-		if (this.#keys.size >= this.capacity) this.#evict();
-		else if (this.#keys.size < this.capacity / 2) this.#hasOverflowed = false;
-		const second = Math.ceil(expiresAt / 1000);
+	/** False, with nothing recorded, if the nonce is known already. */
+	record(user: string, nonce: string, signedAt: number, now = Date.now()): boolean {
+		if (this.has(user, nonce, now)) return false;
+		if (this.size >= this.#maxEntries) this.#evict();
+		else if (this.size < this.#maxEntries / 2) this.#hasOverflowed = false;
+		const second = Math.ceil((signedAt + this.replayWindowMs) / 1000);
 		const bucket = this.#buckets.get(second) ?? [];
-		bucket.push(key);
+		bucket.push(`${user}.${nonce}`);
 		this.#buckets.set(second, bucket);
-		this.#keys.add(key);
+		this.#keys.add(`${user}.${nonce}`);
+		return true;
 	}
 
 	#evict(): void {
@@ -38,6 +62,6 @@ export class NonceCache {
 		if (bucket.length === 0) this.#buckets.delete(soonest);
 		if (this.#hasOverflowed) return;
 		this.#hasOverflowed = true;
-		this.onOverflow();
+		this.options.onError?.(new Error('The nonce cache is full, so a replay of an older request could pass.'));
 	}
 }

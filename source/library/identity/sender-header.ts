@@ -21,7 +21,7 @@ export const timestamp = (ms = Date.now()): string => new Date(ms).toISOString()
 export const malformedHeader = (): ProtocolError => new ProtocolError(`malformed ${senderHeaderName} header`);
 
 const isName = (text: string): boolean => text.length <= 64 && !/[\p{Cc}\p{Cs}\u2028\u2029]/u.test(text);
-const isSubject = (text: string): boolean => /^[^ \t\r\n]+$/.test(text);
+const isSubject = (text: string): boolean => /^[^\s\p{Cc}.]+(?:\.[^\s\p{Cc}.]+)*$/u.test(text);
 const isNonce = (text: string): boolean => /^[\w-]{1,64}$/.test(text);
 
 function isTimestamp(text: string): boolean {
@@ -50,7 +50,10 @@ export function signSender(
 	const sig = signText(signer, signedText({account, user}, {sub, ts, nonce}, payload));
 	const value = JSON.stringify({v: 1, account, user, name, sub, ts, nonce, sig});
 	if (!isSubject(sub) || Buffer.byteLength(value) > maxValueBytes) {
-		throw new Failure('invalid', 'This subject cannot be signed: it is empty, too long or holds white space.');
+		throw new Failure(
+			'invalid',
+			'This subject cannot be signed: it is too long, or has an empty token or white space.',
+		);
 	}
 
 	return value;

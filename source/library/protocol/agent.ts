@@ -76,7 +76,7 @@ function nameOf(subject: string, session: string | undefined): string {
 
 /** Compares MAJOR.MINOR only (§11). */
 export const speaksOurVersion = (metadata: Metadata): boolean =>
-	`${metadata.protocol_version}.`.startsWith(`${protocolVersion}.`);
+	/^(\d+\.\d+)(?:$|[-+.])/.exec(metadata.protocol_version?.trim() ?? '')?.[1] === protocolVersion;
 
 /** The agent in a reply to `$SRV.INFO.agents`, or nothing for junk and for a service that is not ready yet. */
 export function decodeAgent(payload: Uint8Array): Agent | undefined {

@@ -58,7 +58,7 @@ test('a denied lookup needs the account stated, and is tried again after 30 s', 
 	const {url: server, alice} = await startNkeyServer({permissions: denied});
 	expect(await signingWith({server, nkey: alice.nkey, account: '$G'})).toMatchObject(as('$G'));
 	const nc = await connectWith({server, nkey: alice.nkey, senderIdentity: 'signed'});
-	expect(await signingOf(nc)).toMatchObject({...unknown('permission'), isRequired: true});
+	expect(await signingOf(nc)).toMatchObject({...unknown('may not publish to $SYS.REQ.USER.INFO'), isRequired: true});
 	await signingOf(nc);
 	expect(nc.stats().outMsgs).toBe(1);
 	vi.useFakeTimers({toFake: ['Date'], now: Date.now() + 30_001});

@@ -2,10 +2,13 @@ import {expect, test} from 'vitest';
 import {headerBlockBytes} from '../../../source/library/identity/sender-header.js';
 import {
 	type AgentServiceOptions,
+	formatSender,
 	type PromptHandler,
 	prompt,
 	SenderGate,
+	SenderResolver,
 	signSender,
+	trustOf,
 } from '../../../source/library/index.js';
 import {follow, lookUp, track} from '../../support/caller.js';
 import {byHand, host, promptSubject, rawPrompt, withHost} from '../../support/host.js';
@@ -91,7 +94,7 @@ test.concurrent('the header counts toward max_payload, to the byte, on both side
 
 test.concurrent('a sender resolves to the agent whose registration verifies, not to a copy', async () => {
 	const {nc, agent, unsigned} = await withKeys({}, async (_envelope, stream) =>
-		stream.send(`${await stream.sender.resolve()}`),
+		stream.send(`${(await stream.sender.resolve())?.address}`),
 	);
 	const {service} = await host(nc, {agent: 'real', identity: nc.identity});
 	const record = (await nc.request(`$SRV.INFO.agents.${service.instanceId}`)).json<{metadata: object}>();
@@ -103,6 +106,33 @@ test.concurrent('a sender resolves to the agent whose registration verifies, not
 	expect(discoveries.getReceived()).toBe(1);
 });
 
+test.concurrent('a resolver gives the record, and asks again once it is told to or its time is up', async () => {
+	const {nc, hostNc, bob} = await withKeys();
+	const [lasting, brief] = [new SenderResolver(hostNc), new SenderResolver(hostNc, {ttlMs: 0})];
+	const both = () => Promise.all([lasting, brief].map(each => each.resolve(`ACME.${bob.user}`)));
+	expect(await both()).toEqual([undefined, undefined]);
+	const {instanceId} = (await host(nc, {agent: 'late', identity: nc.identity})).service;
+	expect(await both()).toMatchObject([undefined, {instanceId}]);
+	lasting.invalidate();
+	expect(await lasting.resolve({account: 'ACME', user: bob.user})).toMatchObject({instanceId});
+});
+
+test.concurrent('resolveTtlMs sets how long a host relies on one discovery', async () => {
+	const {nc, agent} = await withKeys({resolveTtlMs: 0}, (_envelope, stream) => stream.sender.resolve());
+	const discoveries = nc.subscribe('$SRV.INFO.agents');
+	for (const text of ['one', 'two']) await (await prompt(nc, agent, text)).text();
+	expect(discoveries.getReceived()).toBe(2);
+});
+
+test.concurrent('an empty identity names the key without signing, or starts without one', async () => {
+	const {agent, alice, hostNc} = await withKeys({identity: {}});
+	expect([trustOf(agent), agent.metadata.id_sig, agent.prompt.extensions]).toEqual(['claimed', undefined, ['cancel']]);
+	expect(agent.metadata).toMatchObject({user_nkey: alice.user, account: 'ACME'});
+	await expect(host(hostNc, {identity: alice.signer})).rejects.toThrow('{signer}');
+	const open = await withHost({identity: {}});
+	expect([trustOf(open.agent), open.errors[0].message]).toEqual(['unsigned', expect.stringContaining('names no key')]);
+});
+
 async function twoAccounts() {
 	const [hostUser, appUser] = [newUser(), newUser()];
 	const server = await startServer(`accounts {
@@ -110,6 +140,7 @@ async function twoAccounts() {
 			{service: "agents.prompt.echo.me.*", response_type: stream}
 			{service: "agents.prompt.tenant.*.main", response_type: stream, account_token_position: 4}
 			{service: "gate.*.ask", account_token_position: 2}
+			{service: "agents.*.*.shared.me.main", response_type: stream, account_token_position: 2}
 			{service: "$SRV.>", response_type: stream}
 			{service: "answers.>"}
 			{stream: "agents.hb.>"}
@@ -118,6 +149,7 @@ async function twoAccounts() {
 			{service: {account: HOST, subject: "agents.prompt.echo.me.main"}, to: "partner.echo", share: true}
 			{service: {account: HOST, subject: "agents.prompt.tenant.APP.main"}}
 			{service: {account: HOST, subject: "gate.APP.ask"}, to: "gate.ask"}
+			{service: {account: HOST, subject: "agents.APP.*.shared.me.main"}, to: "agents.*.shared.me.main"}
 			{service: {account: HOST, subject: "$SRV.>"}}
 			{service: {account: HOST, subject: "answers.>"}}
 			{stream: {account: HOST, subject: "agents.hb.>"}, prefix: partner}
@@ -166,4 +198,24 @@ test.concurrent('across accounts: the token position must hold the account that 
 	const sender = await new SenderGate({accountTokenPosition: 2}).admit((await requests.next()).value);
 	expect(sender).toMatchObject({trust: 'verified', id: {user: appUser.user}});
 	stream.stop();
+});
+
+test.concurrent('across accounts: a host hears the subject into which an import puts the account', async () => {
+	const {hostNc, nc, appUser} = await twoAccounts();
+	const options = {agent: 'shared', identity: hostNc.identity, accountTokenPosition: 2, operatorAttested: true};
+	const {service} = await host(hostNc, options, async (_envelope, stream) => {
+		await stream.send(`${formatSender(stream.sender)} ${(await stream.ask('ok?')).prompt}`);
+	});
+	const agent = await lookUp(nc, service.instanceId);
+	const reply = follow(await prompt(nc, agent, 'hi'), {answer: 'yes'});
+	expect([await reply.ended, reply.text()]).toEqual([undefined, `APP.${appUser.user} (verified) yes`]);
+	expect([trustOf(agent), reply.stream.receipt.claims.subject]).toEqual(['verified', 'agents.prompt.shared.me.main']);
+	expect((await nc.request('agents.status.shared.me.main')).json()).toMatchObject({agent: 'shared'});
+
+	const identity = {signer: appUser.signer, account: 'HOST'};
+	const forged = signSender(identity, {sub: agent.prompt.subject, payload: Buffer.from('hi')});
+	expect((await rawPrompt(nc, 'hi', {'Agent-Sender': forged}, agent.prompt.subject).done())[0]).toMatch(/^401/);
+	service.setPaused(true);
+	await hostNc.flush();
+	await expect((await prompt(nc, agent, 'hi', {idleTimeoutMs: 500})).text()).rejects.toThrow(/no responders|stalled/);
 });

@@ -29,7 +29,10 @@ test.each([
 
 test.concurrent('the registration follows the protocol, whose keys win over extras', async () => {
 	const extraMetadata = {team: 'ops', agent: 'other', protocol_version: '9', user_nkey: 'U', id_sig: 's'};
-	const extraEndpoints = [{...endpoint, queue: 'tools', metadata: {a: 'b'}}];
+	const extraEndpoints = [
+		{...endpoint, queue: 'tools', metadata: {a: 'b'}},
+		{...endpoint, name: 'plain'},
+	];
 	const {agent} = await withHost({subjectToken: 'e', session: 's', extraMetadata, extraEndpoints});
 	expect(agent.metadata).toEqual({team: 'ops', agent: 'echo', owner: 'me', session: 's', protocol_version: '0.3'});
 	const metadata = {max_payload: '1MB', attachments_ok: 'true', min_sender_trust: 'any', extensions: 'cancel'};
@@ -37,6 +40,7 @@ test.concurrent('the registration follows the protocol, whose keys win over extr
 		{name: 'prompt', subject: 'agents.prompt.e.me.main', queueGroup: 'agents', metadata},
 		{name: 'status', subject: 'agents.status.e.me.main', queueGroup: 'agents', metadata: {}},
 		{name: 'extra', subject: 'tools.extra', queueGroup: 'tools', metadata: {a: 'b'}},
+		{name: 'plain', subject: 'tools.extra', queueGroup: 'q', metadata: {}},
 	]);
 });
 

@@ -3,8 +3,10 @@ import {request as ask, toNatsHeaders} from '../../../source/library/connection/
 import {SenderGate} from '../../../source/library/identity/gate.js';
 import {newUserSeed, signerFromSeed} from '../../../source/library/identity/keys.js';
 import {NonceCache} from '../../../source/library/identity/nonces.js';
+import {formatSender, verifySender} from '../../../source/library/identity/sender.js';
 import {signSender, timestamp} from '../../../source/library/identity/sender-header.js';
 import {toBytes, toText} from '../../../source/library/protocol/json.js';
+import {temporaryFolder} from '../../support/cleanup.js';
 import {startServer} from '../../support/nats.js';
 import {connectWith, newUser} from '../../support/secure-servers.js';
 
@@ -85,18 +87,22 @@ describe('nonces', () => {
 		expect(await outcome(gate, signed({nonce: 'n'}))).toBe('verified');
 	});
 
+	test('can be shared by gates, unless the cache would forget within their window', async () => {
+		const [nonceCache, request] = [new NonceCache(), signed()];
+		const twice = [0, 1].map(() => outcome(new SenderGate({nonceCache}), request));
+		expect(await Promise.all(twice)).toEqual(['verified', rejected]);
+		expect(() => new SenderGate({nonceCache, replayWindowMs: 60_000})).toThrow('forget too soon');
+	});
+
 	test('beyond 100,000 lose the soonest to expire, with one warning', () => {
 		const warn = vi.fn();
-		const cache = new NonceCache(warn);
-		for (let index = 0; index < 99_998; index++) cache.add(`late${index}`, 9000);
-		for (const key of ['soon1', 'soon2']) cache.add(key, 2000);
+		const cache = new NonceCache({onError: warn});
+		for (let index = 0; index < 99_998; index++) cache.record('u', `late${index}`, 9000, 0);
+		for (const nonce of ['soon1', 'soon2']) cache.record('u', nonce, 2000, 0);
 		expect(warn).not.toHaveBeenCalled();
-		for (const key of ['new1', 'new2']) cache.add(key, 5000);
-		expect(['soon1', 'soon2', 'late0', 'new1', 'new2'].filter(key => cache.has(key, 0))).toEqual([
-			'late0',
-			'new1',
-			'new2',
-		]);
+		expect(['new1', 'new2', 'new2'].map(nonce => cache.record('u', nonce, 5000, 0))).toEqual([true, true, false]);
+		const kept = ['soon1', 'soon2', 'late0', 'new1', 'new2'].filter(nonce => cache.has('u', nonce, 0));
+		expect([kept, cache.size]).toEqual([['late0', 'new1', 'new2'], 100_000]);
 		expect(warn).toHaveBeenCalledOnce();
 	});
 });
@@ -121,9 +127,9 @@ test('status is classed, never refused, and shares its nonces', async () => {
 });
 
 test('only a verified sender resolves to an agent', async () => {
-	const gate = new SenderGate({resolveAgent: async found => `agent of ${found.account}`});
-	const addresses = [signed(), claimed, absent].map(request => gate.classify(request).resolve());
-	expect(await Promise.all(addresses)).toEqual(['agent of ACME', undefined, undefined]);
+	const gate = new SenderGate({resolveAgent: async found => ({owner: found.account})});
+	const agents = [signed(), claimed, absent].map(request => gate.classify(request).resolve());
+	expect(await Promise.all(agents)).toEqual([{owner: 'ACME'}, undefined, undefined]);
 });
 
 test('the token at the account position must be the account', async () => {
@@ -146,6 +152,43 @@ test("the operator's stamp counts only in attested mode", async () => {
 	}
 
 	expect(await new SenderGate().admit(stamped(good))).toMatchObject({isAttested: false});
+});
+
+describe('verifySender', () => {
+	const old = () => signed({ts: timestamp(0), nonce: 'n'});
+
+	test('keeps no state, and minds age and replay only in a live message', () => {
+		const request = signed();
+		expect([0, 1].map(() => verifySender(request, 'live').trust)).toEqual(['verified', 'verified']);
+		expect(() => verifySender(request, 'live', {nonceSeen: () => true})).toThrow('sender rejected');
+		expect(() => verifySender(old(), 'live')).toThrow('sender rejected');
+		expect(verifySender(old(), 'stored', {nonceSeen: () => true})).toMatchObject({id, nonce: 'n', signedAt: 0});
+		for (const change of [{subject: 'other'}, {data: toBytes('other')}]) {
+			expect(() => verifySender({...old(), ...change}, 'stored')).toThrow('sender rejected');
+		}
+
+		expect(() => verifySender(old())).toThrow('"live" or "stored"');
+	});
+
+	test('takes a message from a JetStream consumer', async () => {
+		const nc = await connectWith({server: (await startServer(`jetstream {store_dir: "${temporaryFolder()}"}`)).url});
+		await nc.request('$JS.API.STREAM.CREATE.log', JSON.stringify({name: 'log', subjects: [subject]}));
+		await nc.request(subject, data, {headers: toNatsHeaders({'Agent-Sender': old().headers['Agent-Sender'][0]})});
+		const delivered = nc.subscribe('deliver')[Symbol.asyncIterator]();
+		const config = {deliver_subject: 'deliver', ack_policy: 'none'};
+		await nc.request('$JS.API.CONSUMER.CREATE.log', JSON.stringify({stream_name: 'log', config}));
+		expect(verifySender((await delivered.next()).value, 'stored')).toMatchObject({trust: 'verified', id});
+	});
+});
+
+test('a formatted sender always says what it proves', () => {
+	const requests = [signed({}, {'Nats-Request-Info': ['{"acc":"ACME"}']}), signed(), claimed, absent];
+	expect(requests.map(each => formatSender(verifySender(each, 'live', {operatorAttested: true})))).toEqual([
+		`ACME.${id.user} (verified)`,
+		`ACME.${id.user} (verified user, claimed account)`,
+		`ACME.${id.user} (claimed)`,
+		'(no sender)',
+	]);
 });
 
 test('takes nats.js headers', async () => {

@@ -62,7 +62,7 @@ test('`by` names the key, whatever `keyid` says', () => {
 test('a login nonce shaped like a receipt yields no receipt', () => {
 	const {signer} = newUser();
 	const {claims, envelope} = signed(signer);
-	const login = new Login({signer});
+	const login = new Login(() => ({signer}));
 	const nonceFor = payload =>
 		`DSSEv1 ${envelope.payloadType.length} ${envelope.payloadType} ${payload.length} ${payload}`;
 	const payload = JSON.stringify(claims);

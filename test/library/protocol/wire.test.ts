@@ -132,3 +132,9 @@ test.each(['', 'a.*', 'a.>', 'a b', 'a\r\nPUB', 'a..b', '$SYS.x', 'agents.prompt
 	'unsafe subject %# cannot be answered on',
 	subject => expect(isAnswerable(subject)).toBe(false),
 );
+
+test('only the major and minor version count', () => {
+	const speaks = (protocol_version: string) => speaksOurVersion({protocol_version});
+	expect(['0.3', '0.3.1', '0.3-rc1', '0.3.0-draft', ' 0.3 '].filter(each => !speaks(each))).toEqual([]);
+	expect(['0.30', '0.2-0.3', '10.3', '0.3rc1', '0', ''].filter(speaks)).toEqual([]);
+});
