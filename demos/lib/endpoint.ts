@@ -13,9 +13,14 @@ export const endpointHelp = `Environment
   LLM_BASE_URL              the URL for custom, up to but without /chat/completions
   LLM_API_KEY               the key for custom, if it needs one`;
 
+export const localEndpoint = (model = 'llama3.2', url = 'http://127.0.0.1:11434/v1'): Endpoint => ({
+	baseUrl: checkUrl(url, '--url'),
+	model,
+});
+
 // Each preset reads a key variable of its own, so no setting can send one host's key to another.
 const presets = new Map<string, (env: Env) => Endpoint>([
-	['ollama', env => ({baseUrl: 'http://127.0.0.1:11434/v1', model: env.LLM_MODEL || 'llama3.2'})],
+	['ollama', env => localEndpoint(env.LLM_MODEL || undefined)],
 	[
 		'openrouter',
 		env => ({
@@ -27,7 +32,7 @@ const presets = new Map<string, (env: Env) => Endpoint>([
 	[
 		'custom',
 		env => ({
-			baseUrl: checkUrl(required(env, 'LLM_BASE_URL')),
+			baseUrl: checkUrl(required(env, 'LLM_BASE_URL'), 'LLM_BASE_URL'),
 			model: required(env, 'LLM_MODEL'),
 			key: env.LLM_API_KEY ? checkKey(env.LLM_API_KEY) : undefined,
 		}),
@@ -46,14 +51,11 @@ function checkKey(key: string): string {
 	throw new Failure('invalid', 'The API key has a space or an unusual character in it. Copy it again.');
 }
 
-function checkUrl(text: string): string {
+function checkUrl(text: string, source: string): string {
 	const url = URL.canParse(text) ? new URL(text) : undefined;
 	const isPlain = url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !url.search;
 	if (isPlain) return url.origin + url.pathname.replace(/\/+$/, '');
-	throw new Failure(
-		'invalid',
-		'LLM_BASE_URL must be an http or https URL with no login or query. Keys go in LLM_API_KEY.',
-	);
+	throw new Failure('invalid', `${source} must be an http or https URL with no login or query.`);
 }
 
 export function chooseEndpoint(env: Env): Endpoint {

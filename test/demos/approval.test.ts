@@ -1,41 +1,59 @@
-import {once} from 'node:events';
 import {expect, test} from 'vitest';
-import {type Connection, type PromptHandler, RequestRejectedError} from '../../source/library/index.js';
-import {talk} from '../support/caller.js';
-import {host} from '../support/host.js';
+import {openReceipt, prompt, RequestRejectedError} from '../../source/library/index.js';
+import {follow, talk} from '../support/caller.js';
+import {byHand, host} from '../support/host.js';
+import {mockAgent} from '../support/mock-agent.js';
+import {newUser} from '../support/secure-servers.js';
+import {until} from '../support/wait.js';
 import {serveDemo} from './support.js';
 
-const hostPerson = (nc: Connection, name: string, handler: PromptHandler) =>
-	host(nc, {agent: 'human', owner: 'test', name}, handler);
+async function serveApproval() {
+	const {user, signer} = newUser();
+	const served = await serveDemo('approval', {args: ['--approver', user]});
+	const hostPerson = (handler, signingKey = signer) => host(served.nc, {agent: 'human', signingKey}, handler);
+	return {...served, user, hostPerson};
+}
 
-test('approval acts only on a complete yes, and prints remote text inert', async () => {
-	const {demo, nc, agent} = await serveDemo('approval');
+test.concurrent('approval acts only on a signed approval, and prints remote text inert', async () => {
+	const {demo, nc, agent, user, hostPerson} = await serveApproval();
 	expect((await talk(nc, agent, 'alone')).error).toMatchObject({code: 404});
-	await hostPerson(nc, 'desk', async ({prompt}, stream) => {
-		if (prompt.includes('"refused"')) return stream.send('yes \x1b[2Jbut no');
-		if (prompt.includes('"allowed"')) await stream.ask('Why?');
-		await stream.send('Yes');
-		if (prompt.includes('"broken"')) throw new RequestRejectedError(500, 'gone');
+	await hostPerson(async ({prompt}, stream) => {
+		if (prompt.includes('"undecided"')) return stream.send('yes');
+		if (prompt.includes('"broken"')) throw new RequestRejectedError(500, 'gone \u202e');
+		await stream.ask('Why?');
+		await stream.decide(prompt.includes('"allowed"') ? 'approve' : 'reject');
 	});
-	expect((await talk(nc, agent, 'refused')).error).toMatchObject({code: 403});
-	expect((await talk(nc, agent, 'broken')).error).toMatchObject({code: 403});
-	expect((await talk(nc, agent, 'allowed')).text).toContain('pretended to do it');
-	await hostPerson(nc, 'other', (_envelope, stream) => stream.send('yes'));
-	expect((await talk(nc, agent, 'crowded')).error).toMatchObject({code: 409});
+	for (const task of ['refused', 'undecided', 'broken']) {
+		expect((await talk(nc, agent, task)).error).toMatchObject({code: 403});
+	}
 
+	expect((await talk(nc, agent, 'allowed')).text).toContain('pretended to do it');
 	expect(await demo.interrupt()).toBe(0);
-	expect(demo.output().match(/Pretending.*/g)).toEqual(['Pretending to do "allowed".']);
-	expect(demo.output()).toContain('yes ␛[2Jbut no');
+	expect(demo.output().match(/Pretending to do "\w+"/g)).toEqual(['Pretending to do "allowed"']);
+	expect(openReceipt(JSON.parse(/^\{.*/m.exec(demo.output())[0])).claims).toMatchObject({
+		by: user,
+		decision: 'approve',
+	});
+	expect(demo.output()).toMatch(/No decision came: error 500: gone [^\u202e]*$/);
 });
 
-test('approval asks the named person, and Ctrl+C while it waits is no answer', async () => {
-	const {demo, nc, agent} = await serveDemo('approval', {args: ['--approver', 'human/test/slow']});
-	await hostPerson(nc, 'eager', (_envelope, stream) => stream.send('yes'));
-	await hostPerson(nc, 'slow', (_envelope, stream) => {
-		void demo.interrupt();
-		return once(stream.signal, 'abort');
-	});
-	expect((await talk(nc, agent, 'deploy')).error).toMatchObject({code: 500});
-	expect(await demo.exited).toBe(0);
+test.concurrent("approval takes no other key's word, though it answers at the approver's address", async () => {
+	const {nc, agent, user, hostPerson} = await serveApproval();
+	const names = {agent: 'human', owner: 'me', name: 'main'};
+	const person = await mockAgent({url: nc.getServer()}, {...names, metadata: {signing_nkey: user}});
+	await person.stopServing();
+	await hostPerson((_envelope, stream) => stream.decide('approve'), newUser().signer);
+	expect((await talk(nc, agent, 'deploy')).error).toMatchObject({code: 403});
+});
+
+test.concurrent('approval withdraws its request when its own caller cancels', async () => {
+	const {demo, nc, agent, hostPerson} = await serveApproval();
+	const {handler, at} = byHand();
+	await hostPerson(handler);
+	const reply = follow(await prompt(nc, agent, 'deploy'));
+	const {stream} = await at();
+	await reply.stream.cancel();
+	expect(await reply.ended).toMatchObject({reason: 'cancelled'});
+	expect(await until(() => stream.signal.reason)).toMatchObject({reason: 'no longer needed'});
 	expect(demo.output()).not.toContain('Pretending');
 });

@@ -5,7 +5,7 @@ import {trustOf} from '../../source/library/index.js';
 import {lookUpAddress, talk} from '../support/caller.js';
 import {freePort, startServer} from '../support/nats.js';
 import {connectWith, temporaryFile} from '../support/secure-servers.js';
-import {runDemo} from './support.js';
+import {runDemo, scripts} from './support.js';
 
 test('echo keeps a bounded memory for each verified sender, and none for others', async () => {
 	const seeds = [newUserSeed(), newUserSeed(), newUserSeed()] as const;
@@ -39,10 +39,10 @@ test('echo keeps a bounded memory for each verified sender, and none for others'
 	expect(await demo.interrupt()).toBe(0);
 });
 
-test.each(['echo', 'llm', 'tools', 'approval'])('%s has help', async name => {
+test.each(Object.keys(scripts))('%s has help', async name => {
 	const demo = runDemo(name, ['-s', `127.0.0.1:${await freePort()}`, '--help']);
 	expect(await demo.exited).toBe(0);
-	expect(demo.output()).toMatch(new RegExp(`${name}\\.js.*--owner.*--creds`, 's'));
+	expect(demo.output()).toMatch(new RegExp(`${scripts[name]}\\.js.*--owner.*--creds`, 's'));
 });
 
 test('a mistake gets a plain message and the exit code of its kind', async () => {
@@ -52,6 +52,9 @@ test('a mistake gets a plain message and the exit code of its kind', async () =>
 		['echo', ['-s', url, '--nope'], 2, '--nope'],
 		['echo', ['-s', url, '--name', 'a.b'], 2, 'one subject token'],
 		['approval', ['-s', url, '--approver', ''], 2, '--approver needs a value'],
+		['approval', ['-s', url], 2, '--approver needs a public user key'],
+		['approval', ['-s', url, '--approver', 'human/a/b'], 2, '--approver needs a public user key'],
+		['local', ['-s', url, '--url', 'nowhere'], 2, '--url must be'],
 		['llm', ['-s', url], 2, 'LLM_PRESET must be'],
 	] as const;
 	for (const [name, args, code, message] of mistakes) {

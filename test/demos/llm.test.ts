@@ -1,11 +1,40 @@
+import {once} from 'node:events';
 import type {ServerResponse} from 'node:http';
 import {setImmediate} from 'node:timers/promises';
 import {expect, test} from 'vitest';
 import {prompt} from '../../source/library/index.js';
 import {decodeActivity} from '../../source/library/protocol/activity.js';
-import {talk} from '../support/caller.js';
+import {follow, talk} from '../support/caller.js';
+import {newUser} from '../support/secure-servers.js';
 import {done, event, key, startModel} from './mock-model.js';
 import {serveDemo} from './support.js';
+
+test('local streams a reply with no key, and a cancel ends the HTTP request', async () => {
+	let closed: Promise<unknown> | undefined;
+	const model = await startModel(response => {
+		closed = once(response, 'close');
+		response.write(event({content: 'part'}));
+	});
+	const args = ['--url', model.env.LLM_BASE_URL, '--model', 'tiny'];
+	const {nc, agent} = await serveDemo('local', {args, env: model.env});
+	const reply = follow(await prompt(nc, agent, 'go'));
+	await expect.poll(reply.text).toBe('part');
+	await reply.stream.cancel();
+	expect(await reply.ended).toMatchObject({reason: 'cancelled'});
+	await closed;
+	expect(model.requests[0]?.body).toMatchObject({model: 'tiny'});
+	expect(model.requests[0]?.headers.authorization).toBeUndefined();
+});
+
+test('llm spends nothing on a sender that is not allowed', async () => {
+	const model = await startModel(response => response.end(event({content: 'hi'}) + done));
+	const [friend, stranger] = [newUser(), newUser()];
+	const {nc, agent} = await serveDemo('llm', {...model, args: ['--allow', `${newUser().user},${friend.user}`]});
+	const askAs = async ({signer}) => (await prompt(nc, agent, 'go', {identity: {signer, account: '$G'}})).text();
+	expect((await talk(nc, agent, 'go')).error).toMatchObject({code: 401});
+	await expect(askAs(stranger)).rejects.toMatchObject({code: 403});
+	expect([await askAs(friend), model.requests.length]).toEqual(['hi', 1]);
+});
 
 test('llm reads a reply however its bytes are chunked', async () => {
 	const events = [': waiting\n\n', event({content: 'héllo '}), event({content: '世界 🙂'}), event({}, 'stop'), done];

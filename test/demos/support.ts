@@ -5,8 +5,17 @@ import {startServer} from '../support/nats.js';
 import {spawnCli} from '../support/pty.js';
 import {connectWith} from '../support/secure-servers.js';
 
+/** By the agent's name. */
+export const scripts = {
+	echo: '01-echo',
+	local: '02-local-model',
+	llm: '03-hosted-model',
+	tools: '04-tools',
+	approval: '05-approval',
+};
+
 export function runDemo(name: string, args: string[], env: Record<string, string> = {}) {
-	const file = path.join(import.meta.dirname, '../../dist/demos', `${name}.js`);
+	const file = path.join(import.meta.dirname, '../../dist/demos', `${scripts[name]}.js`);
 	const demo = spawnCli(['--no-context', ...args], {file, env});
 	const exited = demo.exited.then(({code}) => code);
 	return {

@@ -1,4 +1,4 @@
-// An agent whose model calls a tool, where the tool is a NATS micro service and each call shows in the console.
+// Step 4: the model calls a tool, which is a NATS micro service, and each call shows in the console.
 import {AgentService, type Connection, RequestRejectedError} from 'agent-console';
 import {reportToolResult, reportToolUse} from './lib/activity.js';
 import {type ChatMessage, chat, type ToolCall} from './lib/chat.js';

@@ -1,4 +1,4 @@
-// The smallest useful agent: who is calling, and how to remember a conversation without mixing callers up.
+// Step 1: an agent that replies, and that knows who is calling, so that it never mixes two conversations up.
 import {AgentService, formatAgentId} from 'agent-console';
 import QuickLRU from 'quick-lru';
 import {runAgent} from './lib/run.js';
