@@ -1,15 +1,30 @@
 import {fileURLToPath} from 'node:url';
 import {defineConfig} from 'vitest/config';
+import {install, installAll} from './scripts/tools.js';
 
-export default defineConfig({
+/** The real peers on the usual server, and then they and the library on the newest. */
+function interop() {
+	installAll();
+	const project = (name, folders, env) => ({
+		test: {...common, name, env, include: folders.map(folder => `test/${folder}/**/*.test.ts`)},
+	});
+	const newest = {AGENT_CONSOLE_NATS_SERVER: install('nats-server')};
+	return {projects: [project('usual', ['interop']), project('newest', ['interop', 'library'], newest)]};
+}
+
+const common = {
+	// Most tests wait on a server or a terminal, so there can be more workers than cores.
+	maxWorkers: 4,
+	hookTimeout: 30_000,
+	testTimeout: 30_000,
+	expect: {poll: {timeout: 10_000, interval: 20}},
+};
+
+export default defineConfig(({mode}) => ({
 	resolve: {alias: {'agent-console': fileURLToPath(new URL('source/library/index.ts', import.meta.url))}},
 	test: {
-		include: ['test/**/*.test.{ts,tsx}'],
+		...common,
 		globalSetup: 'test/support/global-setup.ts',
-		// Most tests wait on a server or a terminal, so there can be more workers than cores.
-		maxWorkers: 4,
-		hookTimeout: 30_000,
-		testTimeout: 30_000,
-		expect: {poll: {timeout: 10_000, interval: 20}},
+		...(mode === 'interop' ? interop() : {include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/interop/**']}),
 	},
-});
+}));

@@ -1,4 +1,4 @@
-// Installs the programs that the interop tests run, at pinned versions, into the cache of the user.
+// Installs the programs that the interop tests run, at pinned versions, into the user's cache.
 import {execFileSync} from 'node:child_process';
 import {createHash} from 'node:crypto';
 import {existsSync, mkdirSync, rmSync, writeFileSync} from 'node:fs';
@@ -25,11 +25,8 @@ const recipes = {
 	python: pythonWith('synadia-ai-agents==0.8.1', 'synadia-ai-agent-service==0.5.0', 'nats-py==2.17.0'),
 };
 
-export const toolNames = Object.keys(recipes);
-
 function locate(name) {
 	const recipe = recipes[name];
-	if (!recipe) throw new Error(`There is no tool ${name}. Choose from ${toolNames.join(', ')}.`);
 	// A changed recipe gets a new folder, so that an old version is never taken for it.
 	const digest = createHash('sha256').update(JSON.stringify(recipe)).digest('hex').slice(0, 8);
 	const cache = process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache');
@@ -58,3 +55,5 @@ export function install(name) {
 
 	return path.join(folder, 'bin', program);
 }
+
+export const installAll = () => Object.keys(recipes).map(install);
