@@ -64,7 +64,7 @@ function readCommandLine({about, flags}: Usage) {
 		process.exit(0);
 	}
 
-	return {options: {...optionsFromFlags(given), name: script}, flags: given as Flags};
+	return {options: {...optionsFromFlags(given), name: given.connectionName ?? script}, flags: given as Flags};
 }
 
 async function serve(usage: Usage, setUp: SetUp): Promise<void> {

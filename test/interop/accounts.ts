@@ -10,12 +10,14 @@ export async function startAccounts({hasToken = false} = {}) {
 	const {url} = await startServer(`accounts {
 		AGENTS {users: [{nkey: ${hoster.user}}], exports: [
 			{service: ${exported}, response_type: stream}
+			{service: "agents.status.>"}
 			{service: "$SRV.>", response_type: stream}
 			{service: "_INBOX.>"}
 			{stream: "agents.hb.>"}
 		]}
 		PEOPLE {users: [{nkey: ${caller.user}}], imports: [
 			{service: {account: AGENTS, subject: ${imported}}
+			{service: {account: AGENTS, subject: "agents.status.>"}}
 			{service: {account: AGENTS, subject: "$SRV.>"}}
 			{service: {account: AGENTS, subject: "_INBOX.>"}}
 			{stream: {account: AGENTS, subject: "agents.hb.>"}}

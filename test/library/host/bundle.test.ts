@@ -52,13 +52,17 @@ test.concurrent('every sample in the manual runs', async () => {
 
 	const hosting = start(samples[0]);
 	await Promise.race([hosting, new Promise(resolve => hosting.child.stdout?.once('data', resolve))]);
-	const others = await Promise.all(samples.slice(1).map(start));
+	const others = [];
+	// In turn, since some host an agent that another would list.
+	for (const sample of samples.slice(1)) others.push(await start(sample));
 	hosting.child.kill('SIGINT');
 	const outputs = [
 		'Hosting deployer/ci/prod',
 		'Left as it was.',
+		'cancelled',
+		'true true',
 		'deployer/ci/prod online unsigned',
-		`verified ACME.${alice.user}`,
+		`ACME.${alice.user} (verified user, claimed account)\nverified`,
 	];
 	expect([await hosting, ...others]).toEqual(outputs.map(line => ({stdout: `${line}\n`, stderr: ''})));
 });
