@@ -263,7 +263,7 @@ export class Tracker {
 
 	#judge(instance: TrackedInstance, now = performance.now()): void {
 		const previous = instance.liveness;
-		instance.liveness = instance.judge(now);
+		instance.liveness = instance.judge(this.#state.heardUpTo(now));
 		if (instance.liveness === previous || !this.#table.has(instance)) return;
 		this.#table.file(instance, now);
 		this.#emit({type: 'liveness', instance, previous});

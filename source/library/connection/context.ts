@@ -32,6 +32,7 @@ export function parseContext(text: string, contextName: string, spell: Spell): C
 			'invalid',
 			`Context ${shown(contextName)} is damaged: ${how}. Repair it, or use ${spell('noContext')}.`,
 		);
+	if (text.trim() === '') throw damaged('its file is empty');
 	const fields = parseObject(text);
 	if (!fields) throw damaged('it is not a JSON object (comments and trailing commas are not allowed)');
 

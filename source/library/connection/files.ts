@@ -85,7 +85,9 @@ function loadPath(value: string, what: string, layer: Layer, env: Env): Loaded {
 		variable(braced ?? bare, env, originOf(what, layer));
 	const expanded = existsSync(value) ? value : value.replace(/\$(?:\{(\w+)\}|(\w+))/g, lookUp);
 	const path = expanded.replace(/^~(?=$|[\\/])/, () => homeOf(env));
-	return {text: readText(path, `${what} file`), origin: `${what} file ${shown(path)}`};
+	const [text, origin] = [readText(path, `${what} file`), `${what} file ${shown(path)}`];
+	if (/^[\r\n]*$/.test(text)) throw new Failure('invalid', `The ${origin} is empty. Save it again.`);
+	return {text, origin};
 }
 
 function loadReference(value: string, what: string, layer: Layer, env: Env): Loaded | undefined {
@@ -109,10 +111,9 @@ export const loadFile = (value: string, what: string, layer: Layer, env: Env): L
 /** Loads a setting that is the secret itself, or else a reference. Spaces may be part of a password, so they stay. */
 export function loadLiteral(value: string, what: string, layer: Layer, env: Env): Loaded {
 	const loaded = loadReference(value, what, layer, env);
-	if (!loaded) return {text: value, origin: originOf(what, layer)};
-	const text = loaded.text.replace(/^[\r\n]+|[\r\n]+$/g, '');
-	if (!text) throw new Failure('invalid', `The ${loaded.origin} is empty. Put the ${what} in it.`);
-	return {...loaded, text};
+	return loaded
+		? {...loaded, text: loaded.text.replace(/^[\r\n]+|[\r\n]+$/g, '')}
+		: {text: value, origin: originOf(what, layer)};
 }
 
 /** Loads a JWT or a seed, which may also be the path of its file. */

@@ -46,6 +46,8 @@ export class ConnectionState {
 	/** Counts outages, so that comparing two readings tells whether one came between them. */
 	outages = 0;
 	readonly #listeners = new Set<(event: ConnectionEvent) => void>();
+	/** Our pings that the server has yet to answer, oldest first. */
+	readonly #pings = new Set<{sentAt: number}>();
 	#maxPayload: number;
 
 	private constructor(private readonly nc: NatsConnection) {
@@ -74,6 +76,12 @@ export class ConnectionState {
 		return this.isUp && !this.isEnding;
 	}
 
+	/** The time up to which we are sure to have heard everything. A slow link may still hold what came later. */
+	heardUpTo(now: number): number {
+		const [oldest] = this.#pings;
+		return Math.min(now, oldest?.sentAt ?? now);
+	}
+
 	/** Returns the function that stops listening. */
 	on(listener: (event: ConnectionEvent) => void): () => void {
 		this.#listeners.add(listener);
@@ -83,16 +91,19 @@ export class ConnectionState {
 	/** Whether the server has everything published so far. False if the link broke before it said so. */
 	confirm(): Promise<boolean> {
 		if (!this.isUp) return Promise.resolve(false);
+		const ping = {sentAt: performance.now()};
+		this.#pings.add(ping);
 		return new Promise(resolve => {
-			const settle = (isConfirmed: boolean): void => {
+			const finish = (isConfirmed: boolean): void => {
+				this.#pings.delete(ping);
 				stop();
 				resolve(isConfirmed);
 			};
 
-			const stop = this.on(event => event.type === 'down' && settle(false));
+			const stop = this.on(event => event.type === 'down' && finish(false));
 			this.nc.flush().then(
-				() => settle(true),
-				() => settle(false),
+				() => finish(true),
+				() => finish(false),
 			);
 		});
 	}

@@ -134,6 +134,7 @@ describe('contexts', () => {
 		[{password: ['hunter2']}, '"password"'],
 		[{inbox_prefix: 'a.>'}, 'inbox prefix'],
 		['{"password": hunter2}', 'damaged'],
+		['\n', 'is empty'],
 	])('refuse %j by name, without the secret', (context, words) => {
 		expect(refusal(context)).toContain(words);
 		expect(refusal(context)).not.toContain('hunter2');

@@ -1,5 +1,7 @@
 import {expect, test} from 'vitest';
 import {ConnectionState} from '../../../source/library/connection/state.js';
+import {track} from '../../support/caller.js';
+import {mockAgent} from '../../support/mock-agent.js';
 import {startServer} from '../../support/nats.js';
 import {connectWith} from '../../support/secure-servers.js';
 import {startSlowLink} from '../../support/slow-link.js';
@@ -13,7 +15,7 @@ async function overSlowLink(scheme = 'nats') {
 	const server = await (scheme === 'ws' ? startWebSocketServer() : startServer());
 	const link = await startSlowLink(server.port, 64_000);
 	const slow = await connectWith({server: `${scheme}://127.0.0.1:${link.port}`});
-	return {link, slow, fast: await connectWith({server: server.url}), state: ConnectionState.of(slow)};
+	return {server, link, slow, fast: await connectWith({server: server.url}), state: ConnectionState.of(slow)};
 }
 
 test.concurrent.each([
@@ -41,3 +43,14 @@ test.concurrent.each([0, large.length])('a silent network is noticed, with %i by
 	await until(() => !state.isUp, 15_000);
 	expect(state.outages).toBe(1);
 });
+
+test.concurrent('an agent is not called offline while its heartbeats wait behind a large message', async () => {
+	const {server, slow, fast} = await overSlowLink();
+	const mock = await mockAgent(server, {intervalSeconds: 3});
+	const {get, changes} = await track(slow);
+	const download = slow.subscribe('large');
+	await Promise.all([slow.flush(), until(() => get(mock)?.beats.length)]);
+	fast.publish('large', large);
+	await until(() => download.getReceived(), 50_000);
+	expect(changes(mock)).not.toContain('offline');
+}, 60_000);
