@@ -51,7 +51,7 @@ function loadedBy(file: string, commands: string, loaded = new Map<string, strin
 	const text = readFileSync(file, 'utf8');
 	loaded.set(file, text);
 	const imports = new RegExp(
-		String.raw`(?:from|import)"(\.[^"]+-\w{8}\.js)"|import\("(\.[^"]*/(?:${commands})-[^"]+)"`,
+		String.raw`(?:from|import) "(\.[^"]+-\w{8}\.js)"|import\("(\.[^"]*/(?:${commands})-[^"]+)"`,
 		'g',
 	);
 	const chunks = [...text.matchAll(imports)].map(([, eager, lazy]) => path.resolve(path.dirname(file), eager ?? lazy));
@@ -62,7 +62,7 @@ test('only the console loads React', () => {
 	const hasReact = (text: string) => text.includes('react.transitional.element');
 	const scripts = loadedBy(cliPath, 'main|list|watch|prompt|whoami');
 	const library = loadedBy(path.join(path.dirname(cliPath), 'index.js'), 'none');
-	expect([scripts.includes('function runPrompt'), library.includes('A service starts once')]).toEqual([true, true]);
+	expect([scripts.includes('runPrompt = '), library.includes('A service starts once')]).toEqual([true, true]);
 	expect([scripts, library, loadedBy(cliPath, 'main|console')].map(hasReact)).toEqual([false, false, true]);
 });
 

@@ -16,8 +16,8 @@ test.concurrent("a reply that is denied is reported once for each prefix, and an
 	const hostNc = await limited();
 	const {errors} = await host(hostNc);
 	hostNc.publish('not.the.hosts');
-	const nc = await connectWith({server: server.url, inboxPrefix: 'inbox.bob', timeout: 200});
-	for (const _ of [1, 2]) expect(await discover(nc)).toEqual([]);
+	const nc = await connectWith({server: server.url, inboxPrefix: 'inbox.bob'});
+	expect(await Promise.all([discover(nc), discover(nc)])).toEqual([[], []]);
 	rawPrompt(nc, 'hi');
 	await until(() => errors.length >= 2);
 	expect(errors).toMatchObject([
