@@ -1,4 +1,4 @@
-import {connect, credsAuthenticator} from '@nats-io/transport-node';
+import {connect} from '@nats-io/transport-node';
 import {expect, test} from 'vitest';
 import {ConnectionState} from '../../../source/library/connection/state.js';
 import {discover, prompt} from '../../../source/library/index.js';
@@ -6,7 +6,7 @@ import {lookUp} from '../../support/caller.js';
 import {afterTest} from '../../support/cleanup.js';
 import {byHand, host, rawPrompt} from '../../support/host.js';
 import {startServer} from '../../support/nats.js';
-import {connectWith, credsText, startLimitedServer, startOperatorServer} from '../../support/secure-servers.js';
+import {connectWith, startLimitedServer, startOperatorServer} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 
 const soon = () => Math.floor(Date.now() / 1000) + 3;
@@ -35,14 +35,18 @@ test.concurrent('a login that has expired for good is reported once, while the h
 });
 
 test.concurrent("a user's own connection that closes for good is reported", async () => {
-	const {url: servers, issue} = await startOperatorServer();
-	const {jwt, seed} = await issue({exp: soon()});
-	const authenticator = credsAuthenticator(Buffer.from(credsText(jwt, seed)));
-	const nc = await connect({servers, authenticator, reconnectTimeWait: 50});
+	const {url: servers} = await startServer('authorization {token: sesame}');
+	const tokens = ['sesame'];
+	const nc = await connect({
+		servers,
+		authenticator: () => ({auth_token: tokens.pop() ?? 'old'}),
+		reconnectTimeWait: 50,
+	});
 	afterTest(() => nc.close());
 	const {errors, service} = await host(nc);
+	await nc.reconnect();
 	await until(() => service.isStopped && errors.at(-1)?.message.includes('closed for good'));
-	expect(errors.at(-1).message).toMatch(/JWT has expired|refused the login/);
+	expect(errors.at(-1).message).toContain('refused the login');
 });
 
 test.concurrent('the limit on subscriptions fails a start, and is reported later', async () => {
