@@ -28,7 +28,7 @@ export function remember<T>(compute: (text: string) => T): (text: string) => T {
 
 export const rowWidth = remember(widthOf);
 
-/** A line break, a control, or any sequence but the styles and links that `StyledText` can close. */
+/** A control, or any sequence but the styles and links that `StyledText` can close. */
 const unusual = /(?!\x1b(?:\[(?:[0-4679]|2[2-479]|3[0-79]|9[0-7])m|\]8;|\\))\p{Cc}/u;
 
 /** One line with its styles closed, so that it can stand beside any other. */
@@ -38,16 +38,18 @@ const segmentOf = remember(text => {
 	return {text: styled.take(0, styled.plain.length), width: rowWidth(text)};
 });
 
-/** Joins each row's texts as strings. Gives up on anything but single lines, written left to right. */
+/** Joins each row's texts as strings. Gives up on anything but lines that are written left to right. */
 function joinRows({operations, height}: Output): Frame | undefined {
 	const rows = Array.from({length: height}, () => ({text: '', width: 0}));
 	for (const operation of operations) {
 		if (operation.type !== 'write') return undefined;
-		const row = rows[operation.y];
-		const segment = segmentOf(operation.transformers.reduce((line, change) => change(line, 0), operation.text));
-		if (!row || !segment || operation.x < row.width) return undefined;
-		row.text += ' '.repeat(operation.x - row.width) + segment.text;
-		row.width = operation.x + segment.width;
+		for (const [index, text] of operation.text.split('\n').entries()) {
+			const row = rows[operation.y + index];
+			const segment = segmentOf(operation.transformers.reduce((line, change) => change(line, index), text));
+			if (!row || !segment || operation.x < row.width) return undefined;
+			row.text += ' '.repeat(operation.x - row.width) + segment.text;
+			row.width = operation.x + segment.width;
+		}
 	}
 
 	return {output: rows.map(row => row.text.trimEnd()).join('\n'), height: rows.length};
