@@ -105,7 +105,7 @@ test('shows each registration’s trust, and flags an address whose keys differ 
 	expect(ui.screen()).toContain('beats verified');
 });
 
-test('a broadcast is confirmed with its count, runs eight at a time, and its questions wait like any other', async () => {
+test('a broadcast is confirmed with its count, and its questions wait like any other', async () => {
 	const server = await startServer();
 	const requests = [];
 	for (let number = 0; number < 10; number++) {
@@ -120,14 +120,13 @@ test('a broadcast is confirmed with its count, runs eight at a time, and its que
 	send(ui, 'abstatus?');
 	await ui.waitFor('Send this prompt to 10 agents?');
 	ui.type('y');
-	await ui.waitFor('8 prompted · 2 queued');
-	await expect.poll(() => requests.length).toBe(8);
+	await ui.waitFor('10 prompted');
+	await expect.poll(() => requests.length).toBe(10);
 
 	requests[0].text('first\nall good');
 	requests[0].end();
 	requests[1].error(500, 'broke');
 	const query = requests[2].query('May I?');
-	await expect.poll(() => requests.length).toBe(10);
 	for (const text of ['all good', 'error 500: broke', '1 waiting ^O']) await ui.waitFor(text);
 	ui.press('ctrl+o');
 	send(ui, 'yes');
@@ -138,6 +137,25 @@ test('a broadcast is confirmed with its count, runs eight at a time, and its que
 	await command(ui, 'needs-me');
 	await expect.poll(() => rowsOf(ui)).toHaveLength(2);
 	expect(ui.screen()).toMatch(/unread|failed/);
+});
+
+test('agents that ask, hang or stay silent hold up nobody else’s prompt', async () => {
+	const server = await startServer();
+	const requests = [];
+	const habits = [request => request.query('May I?'), request => request.status('ack'), () => {}];
+	for (let number = 0; number < 70; number++) {
+		const onRequest = request => requests.push(request) && habits[number % 3](request);
+		await mockAgent(server, {name: `w${number}`, onRequest});
+	}
+
+	const ui = consoleOn(server);
+	await ui.waitFor('70 online');
+	send(ui, 'abstatus?');
+	await ui.waitFor('Send this prompt to 70 agents?');
+	ui.type('y');
+	await ui.waitFor('24 waiting · 23 no output yet · 23 prompted');
+	await expect.poll(() => requests.length).toBe(70);
+	expect(new Set(requests.map(({subject}) => subject)).size).toBe(70);
 });
 
 test('a controller spawns, lists and stops sessions on the subjects that it advertises', async () => {

@@ -1,5 +1,6 @@
 import {safe, safeLine} from '../../core/text/safe.js';
 import {count, dotted} from '../../core/text/words.js';
+import {ConnectionState} from '../../library/connection/state.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
@@ -14,7 +15,7 @@ import type {Services} from './services.js';
 import type {ShownCall} from './shown-call.js';
 import type {Thread} from './thread.js';
 
-const concurrency = 8;
+const batchSize = 32;
 
 type Target = {readonly row: FleetRow; shown?: ShownCall; refusal?: string};
 
@@ -77,7 +78,7 @@ export class Broadcast implements Thread {
 		this.check();
 		const {text} = this.draft.take();
 		this.#targets = [...this.fleet.marked].map(row => ({row}));
-		this.#pending = this.#targets.toReversed();
+		this.#pending = [...this.#targets];
 		this.#blocks = [
 			...textBlocks(safe(text), {paint: style.bold}),
 			liveBlock(width => [...wrap(this.#summary(), width), '']),
@@ -85,7 +86,7 @@ export class Broadcast implements Thread {
 		];
 		this.viewport.toTop();
 		this.#unsent = text;
-		this.#fill(text);
+		void this.#sendAll(text);
 	}
 
 	interrupt(): void {
@@ -103,35 +104,39 @@ export class Broadcast implements Thread {
 		return dotted(...[...counts].map(([state, number]) => `${number} ${state}`));
 	}
 
-	#fill(text: string): void {
-		while (this.#running.size < concurrency) {
-			const target = this.#pending.pop();
-			if (!target) break;
-			const conversation = this.fleet.conversationOf(target.row);
-			if (conversation.isBusy) {
-				target.refusal = 'It was busy with another prompt of yours.';
-				continue;
-			}
-
-			const release = (isUnsent: boolean): void => {
-				if (!isUnsent) this.#unsent = undefined;
-				if (this.#running.delete(target)) setImmediate(() => this.#fill(text));
-			};
-
-			this.#running.add(target);
-			conversation
-				.start({text, files: []}, call => release(call.isUnsent))
-				.then(
-					shown => {
-						target.shown = shown;
-					},
-					(error: unknown) => {
-						target.refusal = messageOf(error);
-						release(true);
-					},
-				);
+	/** Waits only for the server to have each batch, so that no agent's slowness holds up another's prompt. */
+	async #sendAll(text: string): Promise<void> {
+		const pending = this.#pending;
+		const link = ConnectionState.of(this.services.bus.require().nc);
+		while (pending.length > 0) {
+			await Promise.all(pending.splice(0, batchSize).map(target => this.#sendOne(target, text)));
+			await link.confirm();
 		}
 
+		this.#restoreIfUnsent();
+	}
+
+	async #sendOne(target: Target, text: string): Promise<void> {
+		const conversation = this.fleet.conversationOf(target.row);
+		if (conversation.isBusy) {
+			target.refusal = 'It was busy with another prompt of yours.';
+			return;
+		}
+
+		this.#running.add(target);
+		try {
+			target.shown = await conversation.start({text, files: []}, ({isUnsent}) => {
+				if (!isUnsent) this.#unsent = undefined;
+				this.#running.delete(target);
+				this.#restoreIfUnsent();
+			});
+		} catch (error) {
+			target.refusal = messageOf(error);
+			this.#running.delete(target);
+		}
+	}
+
+	#restoreIfUnsent(): void {
 		if (this.isListening || this.#unsent === undefined) return;
 		this.draft.restore({text: this.#unsent});
 		this.#unsent = undefined;
