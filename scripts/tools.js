@@ -19,10 +19,23 @@ const pythonWith = (...packages) => ({
 	],
 });
 
+/** Prometheus cannot be built with `go install`. This one takes the distribution's version, and needs no root. */
+const apt = 'apt-get -qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Languages=none';
+const promtool = {
+	program: 'promtool',
+	commands: [
+		['mkdir', '-p', 'lists/partial', 'bin'],
+		// Debian 13 gave it a package of its own.
+		['sh', '-c', `${apt} update && (${apt} download promtool || ${apt} download prometheus)`],
+		['sh', '-c', 'dpkg-deb --extract *.deb package && mv package/usr/bin/promtool bin && rm -r package lists *.deb'],
+	],
+};
+
 const recipes = {
 	nats: goProgram('nats', 'github.com/nats-io/natscli/nats@v0.5.0'),
 	'nats-server': goProgram('nats-server', 'github.com/nats-io/nats-server/v2@v2.15.3'),
 	python: pythonWith('synadia-ai-agents==0.8.1', 'synadia-ai-agent-service==0.5.0', 'nats-py==2.17.0'),
+	promtool,
 };
 
 function locate(name) {

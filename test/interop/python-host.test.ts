@@ -40,6 +40,17 @@ test('we stream, answer, attach, and hear its errors', async () => {
 	expect((await talk(nc, agent, 'busy')).error).toMatchObject({code: 429, description: 'try later'});
 });
 
+test('its statistics count a failed reply as a request and not as an error, as the manual says', async () => {
+	const server = await startServer();
+	await pythonAgent({url: server.url});
+	const nc = await connectWith({server: server.url});
+	const agent = await lookUp(nc);
+	for (const text of ['hi', 'fail', 'busy']) await talk(nc, agent, text);
+	const [{stats, status}] = JSON.parse((await cliOn(server).run(['list', '--stats', '--json'])).stdout);
+	expect(stats).toMatchObject({requests: 3, errors: 0, lastError: null, averageMs: expect.any(Number)});
+	expect(status.instance_id).toBe(agent.instanceId);
+});
+
 test('it takes a request for a decision as a plain prompt, which proves nothing', async () => {
 	const {url} = await startServer();
 	await pythonAgent({url});

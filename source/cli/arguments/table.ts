@@ -2,6 +2,7 @@ import {audit} from './commands/audit.js';
 import {confirm} from './commands/confirm.js';
 import {bare} from './commands/console.js';
 import {demo} from './commands/demo.js';
+import {health} from './commands/health.js';
 import {host} from './commands/host.js';
 import {keep} from './commands/keep.js';
 import {keygen} from './commands/keygen.js';
@@ -20,6 +21,7 @@ export const commands = [
 	demo,
 	list,
 	watch,
+	health,
 	prompt,
 	resume,
 	keep,

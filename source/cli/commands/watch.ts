@@ -9,7 +9,11 @@ import {Failure} from '../../library/protocol/failure.js';
 import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
 import {note, outputLost, print, printJson} from '../script/output.js';
 
-type WatchOptions = ScriptOptions & {readonly filter: string};
+type WatchOptions = ScriptOptions & {
+	readonly filter: string;
+	/** Hears of the tracker before it starts. */
+	onTracker?(nc: Connection, tracker: Tracker): void;
+};
 
 /** The ping budget can reach this many every two seconds, with room to spare. */
 const fewAddresses = 10;
@@ -33,7 +37,8 @@ function followConnection(nc: Connection, fail: (failure: Failure) => void): voi
 	});
 }
 
-function follow(nc: Connection, tracker: Tracker, {filter, isJson}: WatchOptions): Promise<never> {
+function follow(nc: Connection, tracker: Tracker, {filter, isJson, onTracker}: WatchOptions): Promise<never> {
+	onTracker?.(nc, tracker);
 	const matches = compileFilter(filter);
 	const addresses = new Set<string>();
 	const problemsTold = new Set<string>();

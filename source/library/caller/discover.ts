@@ -9,9 +9,9 @@ import {serviceSubject} from '../protocol/subjects.js';
 export const maxInstances = 25_000;
 
 // The quiet window starts at the first reply, so that a distant server's agents are not missed.
-const quietMs = 750;
+export const quietMs = 750;
 /** How long replies may go on, beyond the wait for the first. */
-const overtimeMs = 8000;
+export const overtimeMs = 8000;
 
 export type SurveyOptions = {
 	/** Asks this instance alone. */

@@ -70,6 +70,10 @@ export class Tracker {
 		return [...this.#table.byId.values()];
 	}
 
+	find(instanceId: string): Instance | undefined {
+		return this.#table.byId.get(instanceId);
+	}
+
 	at(address: string): Instance[] {
 		return this.#table.at(address);
 	}

@@ -14,7 +14,7 @@ export const formatAddress = ({agent, owner, name}: AddressParts): string => `${
 export const subjectFor = (verb: string, {agent, owner, name}: AddressParts): string =>
 	`agents.${verb}.${agent}.${owner}.${name}`;
 
-export const serviceSubject = (verb: 'INFO' | 'PING', instanceId?: string): string =>
+export const serviceSubject = (verb: 'INFO' | 'PING' | 'STATS', instanceId?: string): string =>
 	`$SRV.${verb}.${serviceName}${instanceId === undefined ? '' : `.${instanceId}`}`;
 
 /** Whether a text can stand as one token of a subject (§2). */

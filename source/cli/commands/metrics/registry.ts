@@ -1,0 +1,57 @@
+import {Counter, Gauge, Registry} from 'prom-client';
+import {isRunning} from '../../../core/fleet/running.js';
+import type {Series} from './series.js';
+
+type Source = {series(): Iterable<Series>; isConnected(): boolean};
+
+const labelNames = ['agent', 'owner', 'name'];
+
+/** Every metric is filled anew at each scrape, so a series goes when its address does. */
+export function registryOf({series, isConnected}: Source): Registry {
+	const registry = new Registry();
+	const registers = [registry];
+	new Gauge({
+		name: 'agent_console_connected',
+		help: '1 while this exporter is connected to NATS, else 0.',
+		registers,
+		collect() {
+			this.set(Number(isConnected()));
+		},
+	});
+
+	const gauge = (name: string, help: string, pick: (running: number) => number) =>
+		new Gauge({
+			name,
+			help,
+			labelNames,
+			registers,
+			collect() {
+				this.reset();
+				for (const {labels, instances} of series()) {
+					const all = [...instances];
+					const running = all.filter(isRunning).length;
+					// What is unknown is left out, so that our own outage is not taken for an agent's.
+					if (running > 0 || all.every(({liveness}) => liveness === 'offline')) this.set(labels, pick(running));
+				}
+			},
+		});
+	gauge('agent_up', '1 if an instance of the agent is online or late, 0 if all are offline.', n => Math.min(1, n));
+	gauge('agent_instances', 'Instances of the agent that are online or late.', n => n);
+
+	const counter = (field: 'requests' | 'errors', help: string) =>
+		new Counter({
+			name: `agent_${field}_total`,
+			help,
+			labelNames,
+			registers,
+			collect() {
+				this.reset();
+				for (const {labels, figures, reported} of series()) {
+					if (reported.has(field)) this.inc(labels, figures.totals[field]);
+				}
+			},
+		});
+	counter('requests', 'Prompts that the instances of the agent say they have received.');
+	counter('errors', 'Prompts that the instances of the agent say have failed. Some SDKs count none.');
+	return registry;
+}

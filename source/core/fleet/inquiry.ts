@@ -1,0 +1,95 @@
+import {setImmediate, setTimeout as sleep} from 'node:timers/promises';
+import type {NatsConnection} from '@nats-io/transport-node';
+import {overtimeMs, quietMs} from '../../library/caller/discover.js';
+import {denial} from '../../library/connection/denial.js';
+import {patienceOf} from '../../library/connection/dialled.js';
+import {listen, newInbox} from '../../library/connection/messages.js';
+import {ConnectionState} from '../../library/connection/state.js';
+import {Failure} from '../../library/protocol/failure.js';
+
+const lookMs = 10;
+
+/** Empty requests whose replies name their sender, so that one subscription serves any number. A denial ends it. */
+export class Inquiry {
+	denial?: Failure;
+	/** How many replies have come, counting the server's word that nobody listens. */
+	replies = 0;
+	readonly #inbox: string;
+	readonly #state: ConnectionState;
+	readonly #cleanups: (() => void)[];
+	#asked = new Set<string>();
+	#probe?: Promise<void>;
+
+	constructor(
+		private readonly nc: NatsConnection,
+		onReply: (payload: Uint8Array) => void,
+		private readonly onDenied?: (failure: Failure) => void,
+	) {
+		this.#inbox = newInbox(nc);
+		this.#state = ConnectionState.of(nc);
+		const take = ({data}: {data: Uint8Array}): void => {
+			this.replies++;
+			onReply(data);
+		};
+
+		this.#cleanups = [
+			listen(nc, this.#inbox, take, failure => this.#deny(failure)),
+			this.#state.on(event => {
+				if (event.type === 'denied' && this.#asked.has(event.subject)) this.#deny(denial('publish', event.subject));
+			}),
+		];
+	}
+
+	/** What cannot be sent now is dropped. */
+	async ask(subjects: readonly string[]): Promise<void> {
+		if (subjects.length === 0) return;
+		// Each denial is a line in the server's log, so the very first request goes alone.
+		const alone = this.#probe ? 0 : 1;
+		this.#probe ??= this.#tryOut(subjects.slice(0, alone));
+		await this.#probe;
+		if (subjects.length > alone) this.#publish(subjects.slice(alone));
+	}
+
+	/** Asks, and waits until the replies are all there or have stopped. Rejects on a denial or an outage. */
+	async gather(subjects: readonly string[], isComplete: () => boolean): Promise<void> {
+		const {outages} = this.#state;
+		let {replies} = this;
+		await this.ask(subjects);
+		let endsAt = performance.now() + patienceOf(this.nc);
+		const lastEndsAt = endsAt + overtimeMs;
+		while (!this.denial && !isComplete() && performance.now() < endsAt) {
+			await sleep(lookMs);
+			// After the socket has been read, so that a busy event loop is not taken for silence.
+			await setImmediate();
+			if (this.replies > replies) endsAt = Math.min(performance.now() + quietMs, lastEndsAt);
+			replies = this.replies;
+		}
+
+		if (this.denial) throw this.denial;
+		if (this.#state.outages > outages || !this.#state.isUp) {
+			throw new Failure('unreachable', 'The connection broke while agents were answering. Try again.', 'disconnected');
+		}
+	}
+
+	close(): void {
+		for (const cleanup of this.#cleanups.splice(0)) cleanup();
+	}
+
+	async #tryOut(subjects: readonly string[]): Promise<void> {
+		this.#publish(subjects);
+		await this.#state.settle();
+	}
+
+	#publish(subjects: readonly string[]): void {
+		if (this.denial || !this.#state.canSend) return;
+		this.#asked = new Set(subjects);
+		for (const subject of subjects) this.nc.publish(subject, undefined, {reply: this.#inbox});
+	}
+
+	#deny(failure: Failure): void {
+		if (this.denial) return;
+		this.denial = failure;
+		this.close();
+		this.onDenied?.(failure);
+	}
+}

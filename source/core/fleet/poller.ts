@@ -1,0 +1,74 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import type {Instance} from '../../library/caller/instance.js';
+import type {Tracker} from '../../library/caller/tracker.js';
+import type {Failure} from '../../library/protocol/failure.js';
+import {serviceSubject} from '../../library/protocol/subjects.js';
+import {Inquiry} from './inquiry.js';
+import {isRunning} from './running.js';
+import {decodeStats, type Stats} from './stats.js';
+
+const maxAskedPerSecond = 50;
+const minSweepMs = 5000;
+/** Holds the replies to sweeps at 200 a second on average, however large the fleet. */
+const sweepMsPerInstance = 5;
+const maxUnanswered = 3;
+
+export const sweepPeriodMs = (instances: number): number => Math.max(minSweepMs, instances * sweepMsPerInstance);
+
+type Listeners = {
+	/** Without `stats`, the instance has stopped answering. */
+	onStats(instance: Instance, stats?: Stats): void;
+	onDenied(failure: Failure): void;
+};
+
+/** Keeps statistics fresh within a budget. It has no timer, and sends only what its owner says is wanted now. */
+export class StatsPoller {
+	readonly #inquiry: Inquiry;
+	readonly #contacts = new WeakMap<Instance, {at: number; unanswered: number}>();
+	#second = {endsAt: 0, left: 0};
+	#nextSweepAt = 0;
+
+	constructor(
+		nc: NatsConnection,
+		private readonly tracker: Tracker,
+		private readonly listeners: Listeners,
+	) {
+		this.#inquiry = new Inquiry(nc, payload => this.#take(payload), listeners.onDenied);
+	}
+
+	/** Asks those of these that have not been asked or heard for a period, the longest overdue first. */
+	poll(instances: readonly Instance[], periodMs: number, now: number): void {
+		if (now >= this.#second.endsAt) this.#second = {endsAt: now + 1000, left: maxAskedPerSecond};
+		if (this.#inquiry.denial || this.#second.left === 0) return;
+		const lastAt = (instance: Instance): number => this.#contacts.get(instance)?.at ?? -periodMs;
+		const due = instances
+			.filter(instance => isRunning(instance) && now - lastAt(instance) >= periodMs)
+			.sort((a, b) => lastAt(a) - lastAt(b))
+			.slice(0, this.#second.left);
+		this.#second.left -= due.length;
+		for (const instance of due) {
+			const unanswered = this.#contacts.get(instance)?.unanswered ?? 0;
+			this.#contacts.set(instance, {at: now, unanswered: unanswered + 1});
+			if (unanswered === maxUnanswered) this.listeners.onStats(instance);
+		}
+
+		void this.#inquiry.ask(due.map(({agent}) => serviceSubject('STATS', agent.instanceId)));
+	}
+
+	/** Asks the whole fleet with one request, unless the last such was too recent. */
+	sweep(now: number): void {
+		if (now < this.#nextSweepAt) return;
+		this.#nextSweepAt = now + sweepPeriodMs(this.tracker.instances.length);
+		void this.#inquiry.ask([serviceSubject('STATS')]);
+	}
+
+	#take(payload: Uint8Array): void {
+		const reply = decodeStats(payload);
+		const instance = reply && this.tracker.find(reply.instanceId);
+		if (!instance) return;
+		const asked = this.#contacts.get(instance);
+		// Counting from the request keeps the period steady, and keeps rows that were asked together in step.
+		this.#contacts.set(instance, {at: asked?.unanswered ? asked.at : performance.now(), unanswered: 0});
+		this.listeners.onStats(instance, reply.stats);
+	}
+}
