@@ -1,4 +1,6 @@
 import {safeLine} from '../core/text/safe.js';
+import type {ConnectOptions} from '../library/connection/options.js';
+import type {Settings} from '../library/connection/settings.js';
 import {Alerts} from '../tui/terminal/alerts.js';
 import {copyInTmux, copySequence} from '../tui/terminal/clipboard.js';
 import {editExternally} from '../tui/terminal/external-editor.js';
@@ -14,24 +16,30 @@ import {type Layout, layoutOf, spotAt} from './views/layout.js';
 const frameMs = 34;
 const tickMs = 1000;
 
-export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert'> & {
+export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' | 'onHostRefused'> & {
+	/** Missing if the console must stay on its bus. */
+	readonly connect?: ConnectOptions;
+	/** Started to be on call, it must not sit there looking as if it were. */
+	onNeverHosted?(error: unknown): void;
 	onQuit(): void;
 	onHangUp(): void;
 };
 
 /** Joins the state to the terminal: input goes to the router, and changes go to the screen. */
 export class Program {
-	readonly app: App;
+	app: App;
 	readonly #screen: Screen;
 	readonly #alerts: Alerts;
 	readonly #shell: Shell;
-	readonly #router: Router;
+	#router: Router;
+	/** The buses that were left, until they have closed. */
+	#leaving?: Promise<unknown>;
 	#layout?: Layout;
 	#frame?: NodeJS.Timeout;
 	#ticker?: NodeJS.Timeout;
 	#paintedAt = 0;
 
-	constructor(options: ProgramOptions) {
+	constructor(private readonly options: ProgramOptions) {
 		const screen = new Screen({
 			onInput: inputs => this.#onInput(inputs),
 			onRedraw: () => this.#paint(),
@@ -40,11 +48,7 @@ export class Program {
 		});
 		this.#screen = screen;
 		this.#alerts = new Alerts('agent-console', sequence => screen.write(sequence));
-		this.app = new App({
-			...options,
-			changed: () => this.#paintSoon(),
-			alert: text => this.#alerts.notify(safeLine(text)),
-		});
+		this.app = this.#newApp(options);
 		this.#shell = {
 			hasMouse: true,
 			copy(text) {
@@ -55,6 +59,8 @@ export class Program {
 			redraw: screen.redraw,
 			suspend: () => screen.suspend(),
 			quit: options.onQuit,
+			connect: options.connect,
+			moveTo: settings => this.#moveTo(settings),
 		};
 		this.#router = new Router(this.app, this.#shell);
 	}
@@ -70,13 +76,37 @@ export class Program {
 	}
 
 	/** The terminal is given back first, so that it is usable whatever the rest takes. */
-	close(): Promise<void> {
+	async close(): Promise<void> {
 		clearInterval(this.#ticker);
 		clearTimeout(this.#frame);
 		this.#ticker = undefined;
 		this.#alerts.stop();
 		this.#screen.close();
-		return this.app.close();
+		await Promise.all([this.#leaving, this.app.close()]);
+	}
+
+	#newApp({onNeverHosted, ...options}: ProgramOptions): App {
+		const app: App = new App({
+			...options,
+			changed: () => this.#paintSoon(),
+			alert: text => this.#alerts.notify(safeLine(text)),
+			announce: text => this.#alerts.notify(safeLine(text), {isNews: true}),
+			onHostRefused: error => (onNeverHosted && !app.hosting.hasRun ? onNeverHosted : app.notices.fail)(error),
+		});
+		return app;
+	}
+
+	/** Someone on call stays on call, and someone away stays away. */
+	#moveTo(settings: Settings): void {
+		const {isWanted, awayNote} = this.app.hosting;
+		this.#leaving = Promise.all([this.#leaving, this.app.close()]);
+		const app = this.#newApp({...this.options, settings, target: undefined, onNeverHosted: undefined});
+		Object.assign(app.hosting, {isWanted, awayNote});
+		this.app = app;
+		this.#router = new Router(app, this.#shell);
+		this.#layout = undefined;
+		// Two contexts may name one bus, where we must not meet our old selves.
+		void this.#leaving.then(() => (this.#ticker && this.app === app ? app.bus.open() : undefined));
 	}
 
 	#onInput(inputs: readonly Input[]): void {
@@ -103,6 +133,7 @@ export class Program {
 		const layout = layoutOf(app, this.#router, this.#screen.size);
 		this.#layout = layout;
 		app.fleet.inView = layout.sidebar?.fleet.items ?? [];
+		app.fleet.isOnScreen = layout.sidebar !== undefined;
 		if (layout.chat) app.markSeen();
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
 		this.#screen.draw(<Console app={app} layout={layout} />, layout.cursor);

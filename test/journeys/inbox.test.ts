@@ -70,6 +70,18 @@ test('at most 100 wait, however many keys ask', async () => {
 	expect((await askAs(newIdentity())).code).toBe(429);
 });
 
+test('the warning of a full inbox goes as soon as there is room', async () => {
+	const server = await startServer();
+	const ui = await startHostingConsole(server);
+	const {ask} = await callerOn(server);
+	for (let number = 0; number < 21; number++) void failureOf(ask('More'));
+	await ui.waitFor(/20 waiting.*is full/s);
+	ui.press('ctrl+o');
+	send(ui, 'done');
+	await ui.waitFor('19 waiting');
+	expect(ui.screen()).not.toContain('is full');
+});
+
 test('callers that left take nobody’s place', async () => {
 	const server = await startServer();
 	const ui = await startHostingConsole(server);

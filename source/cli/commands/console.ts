@@ -13,7 +13,7 @@ export type ConsoleOptions = {
 	readonly keepsHistory: boolean;
 	readonly host: HostSettings;
 	readonly isHosting: boolean;
-	/** Names the bus in the header. */
+	/** Names the bus in the header, and keeps the console from switching to another. */
 	readonly label?: string;
 };
 
@@ -31,13 +31,13 @@ export async function runConsole({connect, isHosting, ...options}: ConsoleOption
 		fail = reject;
 	});
 
-	const program: Program = new Program({
+	const program = new Program({
 		...options,
 		settings,
+		connect: options.label === undefined ? connect : undefined,
 		onQuit: () => finish(0),
 		onHangUp: () => finish(exitCodeFor('SIGHUP')),
-		// Started to be on call, it must not sit there looking as if it were.
-		onHostRefused: error => (isHosting && !program.app.hosting.hasRun ? fail(error) : program.app.notices.fail(error)),
+		onNeverHosted: isHosting ? fail : undefined,
 	});
 	const onSignal = (signal: NodeJS.Signals): void => finish(exitCodeFor(signal));
 	for (const signal of signals) process.on(signal, onSignal);

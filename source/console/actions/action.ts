@@ -1,3 +1,5 @@
+import type {ConnectOptions} from '../../library/connection/options.js';
+import type {Settings} from '../../library/connection/settings.js';
 import type {App} from '../state/app.js';
 import type {Scope} from '../state/focus.js';
 
@@ -9,6 +11,10 @@ export type Shell = {
 	redraw(): void;
 	suspend(): void;
 	quit(): void;
+	/** What the console was started with. Missing if it must stay on its bus. */
+	readonly connect?: ConnectOptions;
+	/** Leaves this bus as quitting does, and starts afresh on another. */
+	moveTo(settings: Settings): void;
 };
 
 /** What one key leaves for the next, and which any other key takes away. */
@@ -63,6 +69,8 @@ export const overlays: readonly Scope[] = ['page', 'palette', 'picker', 'field',
 export const anywhere: readonly Scope[] = [...panes, ...overlays];
 
 export const needsThread = ({app}: Context): string | false => !app.focus.thread && 'Select a conversation first.';
+
+export const needsAgent = ({app}: Context): string | false => !app.focus.conversation && 'Select an agent first.';
 
 /** Longer than the pause before a keyboard starts to repeat. */
 const repeatDelayMs = 700;

@@ -5,13 +5,11 @@ import {logOf} from '../pages/log.js';
 import {senderDetails} from '../pages/sender.js';
 import type {App} from '../state/app.js';
 import {newEditor} from '../state/editor.js';
-import {type Fleet, orderNames} from '../state/fleet.js';
+import type {Fleet} from '../state/fleet.js';
 import {page} from '../state/overlay.js';
-import {type Action, type Context, lists, on} from './action.js';
+import {type Action, type Context, lists, needsAgent, on} from './action.js';
 
 const maxPinged = 5;
-
-const needsAgent = ({app}: Context): string | false => !app.focus.conversation && 'Select an agent first.';
 
 function arrange(app: App, change: Parameters<Fleet['arrange']>[0]): void {
 	app.fleet.arrange(change);
@@ -27,14 +25,6 @@ function filter({app}: Context): void {
 		onChange: text => arrange(app, {filter: text}),
 		onCancel: () => arrange(app, {filter: ''}),
 	};
-}
-
-function sort({app}: Context, argument: string): void {
-	const next = orderNames[(orderNames.indexOf(app.fleet.order) + 1) % orderNames.length];
-	const order = argument === '' ? next : orderNames.find(name => name.startsWith(argument));
-	if (!order) throw new Failure('invalid', `Sort by one of: ${orderNames.join(', ')}.`);
-	arrange(app, {order});
-	app.notices.say(`Sorted by ${order}.`);
 }
 
 async function ping({app}: Context): Promise<void> {
@@ -101,17 +91,10 @@ export const fleetActions: Action[] = [
 		run: markAll,
 	},
 	{
-		description: 'list only the agents that need you, or all',
+		description: 'list only the agents that need you, fail or are missing, or all',
 		bindings: [on('fleet', '!')],
 		command: 'needs-me',
 		run: ({app}) => arrange(app, {showsOnlyNeedy: !app.fleet.showsOnlyNeedy}),
-	},
-	{
-		description: 'sort by name, owner or liveness',
-		bindings: [on('fleet', 's')],
-		command: 'sort',
-		argument: '[order]',
-		run: sort,
 	},
 	{description: 'ping an agent', bindings: [on('fleet', 'p')], command: 'ping', unavailable: needsAgent, run: ping},
 	{

@@ -2,6 +2,7 @@ import type {Viewport} from '../../tui/viewport.js';
 import type {App} from '../state/app.js';
 import type {Scope} from '../state/focus.js';
 import {type Action, browsing, type Context, lists, needsThread, on, panes, writing} from './action.js';
+import {closeOverview} from './overview.js';
 
 const scrolling: readonly Scope[] = [...browsing, 'page'];
 
@@ -49,6 +50,7 @@ function back({app}: Context): void {
 		if (focus.pane === 'fleet' && (fleet.filter || fleet.showsOnlyNeedy))
 			fleet.arrange({filter: '', showsOnlyNeedy: false});
 		else if (focus.pane === 'fleet' && fleet.marked.size > 0) fleet.marked.clear();
+		else if (focus.isInOverview) closeOverview(app);
 		else if (focus.pane === 'fleet') app.notices.dismissProblems();
 		focus.toList('fleet');
 	}

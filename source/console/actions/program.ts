@@ -1,15 +1,20 @@
 import {count} from '../../core/text/words.js';
 import {identityOf} from '../pages/identity.js';
+import type {App} from '../state/app.js';
 import {page} from '../state/overlay.js';
 import {type Action, anywhere, browsing, type Context, lists, on, panes} from './action.js';
 import {helpFor} from './help.js';
 
-function quit({app, shell}: Context): void {
-	const {waiting, streaming} = app;
-	const losses = [
+/** What leaving the bus would cut short, in sentences. */
+export function lossesOf({waiting, streaming}: App): string[] {
+	return [
 		waiting.length > 0 && `${count(waiting.length, 'question')} will go unanswered.`,
 		streaming > 0 && `${count(streaming, 'open stream')} will be cut off.`,
-	].filter(Boolean);
+	].filter(loss => loss !== false);
+}
+
+function quit({app, shell}: Context): void {
+	const losses = lossesOf(app);
 	if (losses.length === 0) shell.quit();
 	else app.focus.overlay = {type: 'confirm', question: ['Quit?', ...losses].join(' '), onYes: shell.quit};
 }

@@ -1,11 +1,13 @@
 import type {Action} from './action.js';
 import {sendActions} from './answering.js';
 import {composingActions} from './composing.js';
+import {contextActions} from './contexts.js';
 import {controllerActions} from './controllers.js';
 import {fleetActions} from './fleet.js';
 import {hostingActions, requestActions} from './hosting.js';
 import {movingActions, paneActions} from './moving.js';
 import {overlayActions} from './overlays.js';
+import {overviewActions} from './overview.js';
 import {paletteActions} from './palette.js';
 import {helpActions, programActions} from './program.js';
 import {readingActions} from './reading.js';
@@ -17,12 +19,14 @@ export const actions: readonly Action[] = [
 	...sendActions,
 	...composingActions,
 	...paneActions,
+	...overviewActions,
 	...fleetActions,
 	...movingActions,
 	...readingActions,
 	...hostingActions,
 	...trustActions,
 	...controllerActions,
+	...contextActions,
 	...paletteActions,
 	...overlayActions,
 	...programActions,

@@ -1,6 +1,8 @@
+import type {Stats} from '../../core/fleet/stats.js';
+import {dash, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
 import {safeLine} from '../../core/text/safe.js';
 import {roughly} from '../../core/text/time.js';
-import {dotted} from '../../core/text/words.js';
+import {count, dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Instance} from '../../library/caller/instance.js';
 import type {Agent, Metadata} from '../../library/protocol/agent.js';
@@ -26,11 +28,6 @@ export const warnings = {
 	'key changed': 'key changed: it does not show the key that it first had.',
 };
 
-const pairs = (values: Readonly<Record<string, unknown>>): string =>
-	Object.entries(values)
-		.map(([key, value]) => safeLine(`${key}=${typeof value === 'object' ? '…' : String(value)}`))
-		.join(' ');
-
 const metadataFields = (metadata: Metadata): Block[] =>
 	Object.entries(metadata).map(([key, value]) => field(safeLine(key), safeLine(value, 2000)));
 
@@ -46,13 +43,23 @@ export function instanceSummary({liveness, trust, beats, intervalMs, signsBeats,
 	);
 }
 
-function instanceField(instance: Instance, trusted?: TrustedKeys): Block {
+function statsLines(stats?: Stats): string[] {
+	if (!stats) return [];
+	const {requests, errors, lastError} = stats;
+	const counts = [count(requests, 'prompt'), `errors ${errors ?? dash}`, `mean ${meanText(stats)}`];
+	return [
+		dotted(`up ${uptimeText(stats, Date.now())}`, ...counts),
+		lastError ? `last error: ${safeLine(lastError, 2000)}` : '',
+	];
+}
+
+function instanceField(instance: Instance, stats?: Stats, trusted?: TrustedKeys): Block {
 	const {agent, extras} = instance;
 	const keys = [agent.metadata.user_nkey, agent.metadata.signing_nkey].map(key => {
 		const name = trusted?.nameOf(key ?? '');
 		return dotted(safeLine(key ?? ''), name && `the key of ${name}`);
 	});
-	const lines = [instanceSummary(instance), ...keys, pairs(extras)];
+	const lines = [instanceSummary(instance), ...keys, pairs(extras), ...statsLines(stats)];
 	return field(safeLine(agent.instanceId), lines.filter(Boolean).join('\n'), 24);
 }
 
@@ -77,7 +84,9 @@ export function detailsOf(row: FleetRow, trusted?: TrustedKeys): Block[] {
 		field('identity', trustMeanings[trust]),
 		...(warning ? [field('warning', style.red(warnings[warning]))] : []),
 		heading(`Instances (${instances.length})`),
-		...instances.slice(0, shownInstances).map(instance => instanceField(instance, trusted)),
+		...instances
+			.slice(0, shownInstances)
+			.map(instance => instanceField(instance, row.figures?.statsOf(instance), trusted)),
 		...(instances.length > shownInstances ? [field('', `and ${instances.length - shownInstances} more`)] : []),
 		heading('Endpoints'),
 		...agent.endpoints.map(({name, subject, queueGroup, metadata}) =>

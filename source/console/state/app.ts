@@ -17,6 +17,8 @@ import {InboxList} from './inbox-list.js';
 import {limitMemory} from './memory.js';
 import {Notices} from './notices.js';
 import {Opening} from './opening.js';
+import {Pinned} from './pinned.js';
+import {Polling} from './polling.js';
 import type {Services} from './services.js';
 import type {Thread} from './thread.js';
 
@@ -34,6 +36,7 @@ export type AppOptions = {
 	readonly label?: string;
 	changed(): void;
 	alert(text: string): void;
+	announce(text: string): void;
 	/** Host mode was wanted and cannot start. */
 	onHostRefused(error: unknown): void;
 };
@@ -47,6 +50,8 @@ export class App implements Services {
 	readonly history?: History;
 	readonly bus: Bus;
 	readonly fleet: Fleet;
+	readonly pinned: Pinned;
+	readonly polling = new Polling(this);
 	readonly inbox: InboxList;
 	readonly hosting: Hosting;
 	readonly broadcast: Broadcast;
@@ -55,6 +60,7 @@ export class App implements Services {
 	readonly label: string;
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
+	readonly #requests: Inbox;
 	#hasConnected = false;
 
 	constructor(private readonly options: AppOptions) {
@@ -69,14 +75,15 @@ export class App implements Services {
 		this.history = options.keepsHistory ? new History({...settings, onProblem}) : undefined;
 		this.bus = new Bus(settings, event => this.#onBusEvent(event));
 		this.fleet = new Fleet(this);
+		this.pinned = new Pinned(this, this.fleet);
 		this.inbox = new InboxList(this);
-		const requests = new Inbox({
+		this.#requests = new Inbox({
 			onRequest: request => this.inbox.add(request),
-			onFull: () => notices.raise('inbox', inboxFull, 30_000),
+			onFull: () => notices.raise('inbox', inboxFull),
 		});
 		this.hosting = new Hosting(
 			this.bus,
-			requests,
+			this.#requests,
 			options.host,
 			{
 				onChange: () => {
@@ -121,12 +128,19 @@ export class App implements Services {
 		this.options.alert(text);
 	}
 
+	announce(text: string): void {
+		this.options.announce(text);
+	}
+
 	/** Takes in what has happened since the last frame, so that drawing has only to read. */
 	update(): void {
 		const inView = this.focus.thread?.transcript;
 		this.display.now = Date.now();
 		this.fleet.settle();
+		this.pinned.check();
 		this.opening.selectFirstRow();
+		this.polling.step(performance.now());
+		if (this.notices.has('inbox') && !this.#requests.isFull) this.notices.resolve('inbox');
 		const growing = [...this.fleet.conversations].filter(each => each.isListening || each === this.focus.thread);
 		limitMemory(
 			growing.map(({transcript}) => transcript),
@@ -146,6 +160,8 @@ export class App implements Services {
 		this.notices.expire(now);
 		this.inbox.tidy();
 		this.#loadTrustedKeys();
+		this.pinned.load();
+		this.fleet.resort();
 		this.hosting.announce();
 		const transcripts = [...this.fleet.conversations, this.inbox.archive].map(({transcript}) => transcript);
 		limitMemory(transcripts, this.focus.thread?.transcript);
@@ -188,6 +204,8 @@ export class App implements Services {
 			// While away, a colleague's exit must show at once, or nobody would take the requests.
 			bus.connection.tracker.watch(() => (this.hosting.awayNote === undefined ? [] : [this.hosting.address ?? '']));
 			bus.connection.tracker.watch(() => fleet.inView.map(({address}) => address), {isUrgent: false});
+			this.pinned.watch(bus.connection);
+			this.polling.start(bus.connection);
 			void this.opening.findTarget(bus.connection);
 			for (const call of this.history?.takeOpenCalls() ?? [])
 				void fleet.conversationOf(fleet.row(call.address)).takeUp(call);

@@ -1,4 +1,6 @@
 import {hasStandardSubject, searchText} from '../../core/bus/filter.js';
+import type {Figures, Summary} from '../../core/fleet/figures.js';
+import {isRunning} from '../../core/fleet/running.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
 import type {Trust} from '../../library/identity/registration.js';
@@ -6,6 +8,8 @@ import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
 import type {Conversation} from './conversation.js';
 
 export const livenessOrder: readonly Liveness[] = ['online', 'late', 'unknown', 'offline'];
+/** This many errors in a row, seen for ourselves, mark an agent whatever it counts. */
+const failingTurns = 3;
 const trustOrder: readonly Trust[] = ['verified', 'claimed', 'unsigned'];
 
 const rankOf = ({liveness, trust, agent}: Instance): number =>
@@ -16,7 +20,7 @@ const keyOf = ({agent}: Instance): string => agent.metadata.user_nkey ?? '';
 const subjectOf = ({agent}: Instance): string | undefined => agent.prompt?.subject;
 
 /** Orders `worker-2` before `worker-10` by plain comparison, which is many times faster than a collator. */
-const sortKey = (text: string): string => text.toLowerCase().replace(/\d+/g, digits => digits.padStart(12, '0'));
+export const sortKey = (text: string): string => text.toLowerCase().replace(/\d+/g, digits => digits.padStart(12, '0'));
 
 /** One address: what its instances add up to, and the conversation with it. */
 export class FleetRow {
@@ -34,6 +38,12 @@ export class FleetRow {
 	copies = 0;
 	warning?: 'keys differ' | 'key changed' | 'subjects differ';
 	conversation?: Conversation;
+	/** Missing until an instance has answered for its statistics. */
+	figures?: Figures;
+	summary?: Summary;
+	isPinned = false;
+	/** Its value in the fleet's order, kept so that a sort computes nothing. */
+	orderKey?: string | number;
 	/** What the log last said of it. */
 	wasPresent?: boolean;
 	#firstKey?: string;
@@ -58,8 +68,21 @@ export class FleetRow {
 		return metadata && !speaksOurVersion(metadata) ? safeLine(metadata.protocol_version ?? '?', 12) : undefined;
 	}
 
+	/** A person's refusal travels as an error too, and is no fault. */
+	get isFailing(): boolean {
+		if (!isRunning(this) || this.lead?.agent.agent === 'human') return false;
+		if (this.summary?.isFailing) return true;
+		const latest = this.conversation?.transcript.turns.slice(-failingTurns);
+		return latest?.length === failingTurns && latest.every(({live, ending}) => live && ending?.outcome === 'error');
+	}
+
+	get isMissing(): boolean {
+		return this.isPinned && this.liveness === 'offline';
+	}
+
 	get needsPerson(): boolean {
 		const {conversation} = this;
+		if (this.isMissing || this.isFailing) return true;
 		return Boolean(conversation && (conversation.isUnread || conversation.hasFailed || conversation.cards.length));
 	}
 
@@ -70,6 +93,8 @@ export class FleetRow {
 		if (lead && lead !== this.lead) this.searchText = searchText(lead.agent);
 		this.lead = lead;
 		this.liveness = lead?.liveness ?? whenAbsent;
+		this.figures?.tidy(instances);
+		this.summary = this.figures?.summarise(instances);
 
 		const live = instances.filter(({liveness}) => liveness !== 'offline');
 		const counted = live.length > 0 ? live : instances;

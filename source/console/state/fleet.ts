@@ -1,23 +1,13 @@
 import {compileFilter} from '../../core/bus/filter.js';
-import type {Liveness} from '../../library/caller/instance.js';
+import {Figures} from '../../core/fleet/figures.js';
+import type {Stats} from '../../core/fleet/stats.js';
+import type {Instance, Liveness} from '../../library/caller/instance.js';
 import type {TrackerEvent} from '../../library/caller/tracker.js';
 import {Selection} from '../../tui/selection.js';
 import {Conversation} from './conversation.js';
-import {FleetRow, livenessOrder} from './fleet-row.js';
+import {FleetRow} from './fleet-row.js';
+import {keyOf, type Order, paneOrders, sortRows} from './orders.js';
 import type {Services} from './services.js';
-
-const compare = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-const byName = (a: FleetRow, b: FleetRow): number => compare(a.nameKey, b.nameKey);
-
-const orders = {
-	name: byName,
-	owner: (a: FleetRow, b: FleetRow) => compare(a.ownerKey, b.ownerKey) || byName(a, b),
-	liveness: (a: FleetRow, b: FleetRow) =>
-		livenessOrder.indexOf(a.liveness) - livenessOrder.indexOf(b.liveness) || byName(a, b),
-};
-
-export type Order = keyof typeof orders;
-export const orderNames = Object.keys(orders) as Order[];
 
 /** The fleet pane's rows. Events only mark a row, and `settle` does the work once for each paint. */
 export class Fleet {
@@ -29,13 +19,16 @@ export class Fleet {
 	listed: readonly FleetRow[] = [];
 	/** The rows on screen, which are the ones that get pinged. */
 	inView: readonly FleetRow[] = [];
+	isOnScreen = false;
 	filter = '';
 	showsOnlyNeedy = false;
 	order: Order = 'name';
+	isReversed = false;
 	readonly #rows = new Map<string, FleetRow>();
 	readonly #stale = new Set<FleetRow>();
 	#sorted: FleetRow[] = [];
 	#isListStale = false;
+	#isOrderStale = false;
 
 	constructor(private readonly services: Services) {}
 
@@ -81,12 +74,22 @@ export class Fleet {
 
 	take(event: Exclude<TrackerEvent, {type: 'problem'}>): void {
 		// A beat that changes liveness comes with an event of its own. Its age is in seconds, so the tick shows the rest.
-		if (event.type === 'heartbeat') return;
+		if (event.type === 'heartbeat' && this.order !== 'extras') return;
 		const {address} = event.instance.agent;
 		const row = event.type === 'liveness' ? this.row(address) : this.#rows.get(address);
 		if (!row) return;
 		this.#stale.add(row);
-		if (event.type !== 'update' || this.inView.includes(row)) this.services.changed();
+		if (event.type === 'liveness' || event.type === 'forgotten' || this.inView.includes(row)) this.services.changed();
+	}
+
+	/** Without `stats`, the instance has stopped answering. */
+	takeStats(instance: Instance, stats?: Stats): void {
+		const row = this.#rows.get(instance.agent.address);
+		if (!row) return;
+		row.figures ??= new Figures();
+		row.figures.take(instance, stats, performance.now());
+		this.#stale.add(row);
+		this.services.changed();
 	}
 
 	/** Rows with no instance follow the state of the connection. */
@@ -103,19 +106,36 @@ export class Fleet {
 			this.counts[row.liveness]++;
 			this.#log(row);
 			if (lead && !row.lead && !this.#isInUse(row)) this.#remove(row);
-			if (lead !== row.lead || (before !== row.liveness && this.order === 'liveness')) this.#isListStale = true;
+			if (lead !== row.lead) this.#isListStale = true;
+			const key = keyOf(row, this.order);
+			this.#isOrderStale ||= key !== row.orderKey || !lead;
+			row.orderKey = key;
 		}
 
 		this.#stale.clear();
+		if (this.#isOrderStale && paneOrders.includes(this.order)) this.#sort();
 		if (this.#isListStale || this.showsOnlyNeedy) this.#list();
 	}
 
+	/** Follows the figures, once a second: no key should wait for that, and rows that move at every frame cannot be read. */
+	resort(): void {
+		this.settle();
+		if (!this.#isOrderStale) return;
+		this.#sort();
+		this.#list();
+	}
+
 	/** Changes what is listed. As this is the person's own act, it may move the selection. */
-	arrange(change: Partial<Pick<Fleet, 'filter' | 'showsOnlyNeedy' | 'order'>>): void {
+	arrange(change: Partial<Pick<Fleet, 'filter' | 'showsOnlyNeedy' | 'order' | 'isReversed'>>): void {
 		Object.assign(this, change);
 		const {selected} = this;
 		this.selection.item = undefined;
 		this.#isListStale = true;
+		if (change.order) {
+			for (const row of this.#sorted) row.orderKey = keyOf(row, change.order);
+			this.#sort();
+		}
+
 		this.settle();
 		this.selection.item = selected && this.listed.includes(selected) ? selected : this.listed[0];
 	}
@@ -136,7 +156,7 @@ export class Fleet {
 			const {conversation} = row;
 			const isBusy = conversation && (conversation.isListening || !conversation.draft.isEmpty);
 			const isOnlyCopy = !this.services.history && conversation?.transcript.isEmpty === false;
-			if (row.liveness === 'offline' && !isBusy && !isOnlyCopy) this.#remove(row);
+			if (row.liveness === 'offline' && !row.isPinned && !isBusy && !isOnlyCopy) this.#remove(row);
 		}
 
 		this.arrange({});
@@ -145,9 +165,8 @@ export class Fleet {
 
 	#isInUse(row: FleetRow): boolean {
 		const {conversation} = row;
-		return (
-			row === this.selected || Boolean(conversation && !(conversation.transcript.isEmpty && conversation.draft.isEmpty))
-		);
+		const hasText = Boolean(conversation && !(conversation.transcript.isEmpty && conversation.draft.isEmpty));
+		return row === this.selected || row.isPinned || hasText;
 	}
 
 	#remove(row: FleetRow): void {
@@ -171,11 +190,15 @@ export class Fleet {
 		return row => matches(row.searchText) && (!this.showsOnlyNeedy || row.needsPerson);
 	}
 
+	#sort(): void {
+		sortRows(this.#sorted, this.isReversed);
+		this.#isOrderStale = false;
+		this.#isListStale = true;
+	}
+
 	#list(): void {
 		if (this.#sorted.length !== this.#rows.size)
 			this.#sorted = this.#sorted.filter(row => this.find(row.address) === row);
-		// Nearly sorted already, which the engine's sort takes in about one pass.
-		this.#sorted.sort(orders[this.order]);
 		const passes = this.#predicate();
 		// The selected row stays even when it stops matching, or Enter would change its meaning unasked.
 		this.listed = this.#sorted.filter(row => row === this.selected || passes(row));

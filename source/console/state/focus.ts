@@ -28,6 +28,8 @@ export class Focus {
 	overlay?: Overlay;
 	/** The chat alone, without borders, for selecting text. */
 	isChatOnly = false;
+	/** The fleet takes the whole width, as a table, whenever it has the focus. */
+	hasOverview = false;
 	/** The text that a search highlights. */
 	needle = '';
 	/** Whether Ctrl+O brought the person to what is shown. */
@@ -41,6 +43,10 @@ export class Focus {
 
 	get scope(): Scope {
 		return this.overlay?.type ?? (this.card && this.pane === 'composer' ? 'card' : this.pane);
+	}
+
+	get isInOverview(): boolean {
+		return this.hasOverview && this.pane === 'fleet';
 	}
 
 	get isInChat(): boolean {

@@ -4,12 +4,15 @@ import {PendingTarget} from './pending-target.js';
 
 /** Until the first replies have had this long to arrive, the selection stays on whichever row is first. */
 const settlingMs = 400;
+/** The same after a sort, whose figures may still be on their way. */
+const sortingMs = 2500;
 
 /** Where the focus goes as the console opens: to the target that was named, or else to the first row. */
 export class Opening {
 	/** Until it is found, or the person opens another conversation. */
 	pending?: PendingTarget;
 	#firstRowAt?: number;
+	#onTop?: {acts: number; until: number};
 
 	constructor(
 		private readonly app: App,
@@ -37,13 +40,20 @@ export class Opening {
 		}
 	}
 
+	/** The person has sorted to see who comes first. Their next key ends this. */
+	stayOnTop(): void {
+		this.#onTop = {acts: this.app.acts, until: performance.now() + sortingMs};
+		this.selectFirstRow();
+	}
+
 	/** After rows have come. */
 	selectFirstRow(): void {
 		const {fleet, focus, acts} = this.app;
 		const now = performance.now();
 		const isSettling = acts === 0 && now - (this.#firstRowAt ?? now) < settlingMs;
-		if (focus.pane !== 'fleet' || (fleet.selected && !isSettling)) return;
-		const first = fleet.listed.find(row => row.lead) ?? fleet.listed[0];
+		const isSorting = acts === this.#onTop?.acts && now < this.#onTop.until;
+		if (focus.pane !== 'fleet' || (fleet.selected && !isSettling && !isSorting)) return;
+		const first = (isSorting ? undefined : fleet.listed.find(row => row.lead)) ?? fleet.listed[0];
 		if (first?.lead) this.#firstRowAt ??= now;
 		if (!first || first === fleet.selected) return;
 		fleet.select(first);

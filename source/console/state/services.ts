@@ -18,4 +18,6 @@ export type Services = {
 	changed(): void;
 	/** Calls the person back to the terminal. */
 	alert(text: string): void;
+	/** The same, for news that is no question, and so stays news when nothing waits. */
+	announce(text: string): void;
 };

@@ -37,14 +37,30 @@ export function availabilityOf({lead, liveness}: FleetRow): string {
 		: '';
 }
 
+/** The mark before a row's name. */
+export function glyphOf(row: FleetRow): string {
+	if (row.conversation?.cards.length) return style.bold(style.yellow('?'));
+	const {glyph, paint} = livenessLook[row.liveness];
+	return row.isFailing ? style.red('✗') : (row.isMissing ? style.red : paint)(glyph);
+}
+
+export const pinOf = ({isPinned}: FleetRow): string => (isPinned ? style.blue(' ◆') : '');
+
+export function alarmOf(row: FleetRow): string | undefined {
+	if (row.isMissing) return style.bold(style.red('missing'));
+	return row.isFailing ? style.red('failing') : undefined;
+}
+
 /** The one thing most worth knowing about a row, unless all is quiet. */
 function stateOf(row: FleetRow, now: number, room: number): string {
 	const {conversation, liveness} = row;
+	const alarm = alarmOf(row) ?? '';
 	const question = conversation?.cards[0]?.question;
 	if (question)
 		return style.bold(style.yellow(firstFitting([`waiting ${stopwatch(now - question.since)}`, 'waiting'], room)));
-	if (liveness === 'offline' || liveness === 'unknown') return style.dim(liveness);
+	if (liveness === 'offline' || liveness === 'unknown') return row.isMissing ? alarm : style.dim(liveness);
 	if (conversation?.isBusy) return style.cyan('streaming');
+	if (alarm) return alarm;
 	if (conversation?.hasFailed) return style.red('failed');
 	if (conversation?.isUnread) return style.bold('unread');
 	if (row.warning) return style.red(row.warning);
@@ -54,10 +70,9 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 
 export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {
 	const {lead, trust, liveness} = row;
-	const {glyph, paint} = livenessLook[liveness];
-	const mark = row.conversation?.cards.length ? style.bold(style.yellow('?')) : paint(glyph);
-	const suffix =
-		(row.copies > 1 ? ` ×${row.copies}` : '') + (row.address === app.hosting.address ? style.dim(' you') : '');
+	const {paint} = livenessLook[liveness];
+	const you = row.address === app.hosting.address ? style.dim(' you') : '';
+	const suffix = (row.copies > 1 ? ` ×${row.copies}` : '') + pinOf(row) + you;
 
 	const lastBeat = lead?.beats.at(-1);
 	const age = style.dim((lastBeat === undefined ? '' : roughly(now - lastBeat)).padStart(3));
@@ -70,5 +85,5 @@ export function fleetLine(app: App, row: FleetRow, width: number, now: number): 
 	const options = [width >= 50 && `${rich} ${word}`, `${rich} ${badge}`, `${state || age} ${badge}`, state || badge];
 	const right = options.find(option => option && widthOf(row.label) + 1 + widthOf(option) <= room) || state || badge;
 	const label = shorten(row.label, room - widthOf(right) - 1);
-	return spread(`${mark} ${liveness === 'offline' ? style.dim(label) : label}${suffix}`, right, width);
+	return spread(`${glyphOf(row)} ${liveness === 'offline' ? style.dim(label) : label}${suffix}`, right, width);
 }

@@ -2,9 +2,11 @@ import type {ReactElement} from 'react';
 import {safeLine} from '../../core/text/safe.js';
 import {firstFitting, spread} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
-import {style} from '../../tui/text/style.js';
+import {type Paint, style} from '../../tui/text/style.js';
 import {widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
+
+const badge = (paint: Paint, text: string): string => style.inverse(style.bold(paint(` ${text} `)));
 
 function signingText({bus: {signing}, trusted}: App): string {
 	if (!signing) return '';
@@ -22,7 +24,10 @@ function hostingText({hosting}: App, {isBrief = false} = {}): string {
 export function Header({app, width}: {readonly app: App; readonly width: number}): ReactElement {
 	const {status, isUp} = app.bus;
 	const {length} = app.waiting;
-	const waiting = length > 0 ? style.inverse(style.bold(style.yellow(` ${length} waiting ^O `))) : '';
+	const missing = app.pinned.missing.size;
+	const badges =
+		(missing > 0 ? badge(style.red, `${missing} missing`) : '') +
+		(length > 0 ? badge(style.yellow, `${length} waiting ^O`) : '');
 	const link = isUp ? style.green(status) : style.bold(style.yellow(status));
 	const place = `${safeLine(app.label, 40)} · ${link}`;
 	const rest = [signingText(app), hostingText(app)].filter(Boolean);
@@ -36,7 +41,7 @@ export function Header({app, width}: {readonly app: App; readonly width: number}
 			[place, briefly].join('  '),
 			[link, briefly].join('  '),
 		],
-		width - widthOf(waiting) - 2,
+		width - widthOf(badges) - 2,
 	);
-	return <Rows rows={[spread(` ${left}`, waiting, width)]} width={width} />;
+	return <Rows rows={[spread(` ${left}`, badges, width)]} width={width} />;
 }

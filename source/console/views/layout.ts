@@ -32,11 +32,13 @@ function sidebarOf({inbox, fleet, hosting, focus}: App, width: number, y: number
 	const hasInbox =
 		hosting.isWanted || focus.pane === 'inbox' || inbox.threads.length > 0 || !inbox.archive.draft.isEmpty;
 	const inboxHeight = hasInbox ? clamp(entries.length, 1, Math.floor(height / 3)) : -1;
-	const fleetHeight = Math.max(0, height - inboxHeight - 3);
+	// The overview has a row of headings above its list, and a row of text below.
+	const margin = Number(focus.isInOverview);
+	const fleetHeight = Math.max(0, height - inboxHeight - 3 - 2 * margin);
 	return {
 		width,
 		inbox: hasInbox ? {y: y + 1, height: inboxHeight, ...inbox.selection.window(entries, inboxHeight)} : undefined,
-		fleet: {y: y + inboxHeight + 2, height: fleetHeight, ...fleet.selection.window(fleet.listed, fleetHeight)},
+		fleet: {y: y + inboxHeight + 2 + margin, height: fleetHeight, ...fleet.selection.window(fleet.listed, fleetHeight)},
 	};
 }
 
@@ -59,7 +61,7 @@ export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layou
 	const frame = {columns, banner, bodyHeight, footer, cursor: footerCursor};
 	if (focus.overlay?.type === 'page') return frame;
 
-	const hasOnePane = columns < twoPaneColumns || focus.isChatOnly;
+	const hasOnePane = columns < twoPaneColumns || focus.isChatOnly || focus.isInOverview;
 	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : clamp(Math.round(columns * 0.4), 36, 60);
 	const sidebar = sidebarWidth > 0 ? sidebarOf(app, sidebarWidth, y, bodyHeight) : undefined;
 	const chat = sidebarWidth < columns ? chatOf(app, columns - sidebarWidth, y, bodyHeight) : undefined;

@@ -15,6 +15,7 @@ import {paintVerdict, trustPaint} from '../transcript/captions.js';
 import {emptyFleetText} from './empty.js';
 import {fleetLine, livenessLook} from './fleet-line.js';
 import type {Layout} from './layout.js';
+import {overviewFoot, overviewOf} from './overview.js';
 
 const minGistWidth = 8;
 
@@ -60,7 +61,7 @@ function inboxRows(app: App, {width, inbox}: Sidebar, now: number): string[] {
 }
 
 function fleetTitle({fleet: {counts}, focus}: App, width: number): string {
-	const name = paneName('Fleet', focus.pane === 'fleet');
+	const name = paneName(focus.isInOverview ? 'Overview' : 'Fleet', focus.pane === 'fleet');
 	const present = livenessOrder.filter(liveness => counts[liveness] > 0);
 	const inWords = present.map(liveness => `${counts[liveness]} ${liveness}`);
 	const inGlyphs = present.map(liveness => `${counts[liveness]}${livenessLook[liveness].glyph}`);
@@ -74,6 +75,7 @@ function fleetStatus({fleet}: App, {fleet: {items, top}}: Sidebar): string {
 		fleet.showsOnlyNeedy && 'needs you',
 		fleet.marked.size > 0 && `${fleet.marked.size} marked`,
 		fleet.order !== 'name' && `by ${fleet.order}`,
+		fleet.isReversed && 'reversed',
 		items.length < fleet.listed.length && `${top + 1}-${top + items.length} of ${fleet.listed.length}`,
 	);
 	return text && ` ${text} `;
@@ -84,9 +86,10 @@ function fleetRows(app: App, sidebar: Sidebar, hasChat: boolean, now: number): s
 	const {width, inbox} = sidebar;
 	const isFocused = focus.pane === 'fleet';
 	const border = new Border(width, isFocused);
+	const overview = focus.isInOverview ? overviewOf(app, width - 4) : undefined;
 	const lines = sidebar.fleet.items.map(row => {
 		const isSelected = row === fleet.selected && (isFocused || row.conversation === focus.thread);
-		return listRow(fleetLine(app, row, width - 4, now), width - 2, {
+		return listRow(overview?.lineOf(row) ?? fleetLine(app, row, width - 4, now), width - 2, {
 			isSelected,
 			isFocused,
 			isMarked: fleet.marked.has(row),
@@ -96,7 +99,9 @@ function fleetRows(app: App, sidebar: Sidebar, hasChat: boolean, now: number): s
 	const explanation = lines.length > 0 || hasChat ? [] : wrap(emptyFleetText(app), width - 4).map(row => ` ${row}`);
 	return [
 		inbox ? border.divider(fleetTitle(app, width)) : border.top(fleetTitle(app, width)),
+		...(overview ? border.sides([overview.heading], 1) : []),
 		...border.sides([...lines, ...explanation], sidebar.fleet.height, ''),
+		...(overview ? border.sides([overviewFoot(app)], 1) : []),
 		border.bottom(fleetStatus(app, sidebar)),
 	];
 }

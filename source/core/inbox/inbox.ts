@@ -25,10 +25,14 @@ export class Inbox {
 		return [...this.#places.values()].filter(request => request?.isWaiting).length;
 	}
 
+	/** Whether a request from somebody would be refused now. */
+	get isFull(): boolean {
+		return [...this.#places.keys()].some(sender => !this.#hasRoomFor(sender));
+	}
+
 	/** Holds a place for a request while `next` runs it, or refuses it before the ack. */
 	async admit(sender: Sender, next: () => Promise<void>): Promise<void> {
-		const shares = [...this.#places].flatMap(([each, request]) => (request?.isWaiting === false ? [] : shareOf(each)));
-		if (shares.length >= maxWaiting || shares.filter(share => share === shareOf(sender)).length >= maxPerSender) {
+		if (!this.#hasRoomFor(sender)) {
 			this.listeners.onFull();
 			throw new RequestRejectedError(429, 'too many requests are waiting for this person', {retry_after_s: 60});
 		}
@@ -44,5 +48,10 @@ export class Inbox {
 		for (const oldest of departed.slice(0, -maxDeparted)) oldest?.giveUp();
 		this.listeners.onRequest(request);
 		return request.ended;
+	}
+
+	#hasRoomFor(sender: Sender): boolean {
+		const shares = [...this.#places].flatMap(([each, request]) => (request?.isWaiting === false ? [] : shareOf(each)));
+		return shares.length < maxWaiting && shares.filter(share => share === shareOf(sender)).length < maxPerSender;
 	}
 }

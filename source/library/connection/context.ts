@@ -49,17 +49,21 @@ export function parseContext(text: string, contextName: string, spell: Spell): C
 	return {layer: {...values, tlsfirst, contextName}, unsupported};
 }
 
-function loadContext(name: string, folder: string, spell: Spell): Context {
+const natsFolder = (env: Env): string => join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'nats');
+
+export const contextFolder = (env: Env): string => join(natsFolder(env), 'context');
+
+function loadContext(name: string, env: Env, spell: Spell): Context {
 	// A path is read even if it is missing, so that the error is about the file.
 	if (/\.json$/i.test(name) && (existsSync(name) || /[\\/]/.test(name))) {
 		return parseContext(readText(name, 'context file'), parse(name).name, spell);
 	}
 
-	const path = join(folder, 'context', `${name}.json`);
+	const path = join(contextFolder(env), `${name}.json`);
 	if (/\.\.|[\\/]/.test(name) || !existsSync(path)) {
 		throw new Failure(
 			'invalid',
-			`There is no context ${shown(name)} in ${join(folder, 'context')}. Choose one from "nats context ls", or use ${spell('noContext')}.`,
+			`There is no context ${shown(name)} in ${contextFolder(env)}. Choose one from "nats context ls", or use ${spell('noContext')}.`,
 		);
 	}
 
@@ -71,10 +75,9 @@ type FoundContext = Context & {readonly isNamed: boolean};
 
 export function findContext(options: ConnectOptions, env: Env, spell: Spell): FoundContext | undefined {
 	if (options.noContext) return undefined;
-	const folder = join(env.XDG_CONFIG_HOME || join(homeOf(env), '.config'), 'nats');
 	const named = options.context || env.NATS_CONTEXT;
-	if (named) return {...loadContext(named, folder, spell), isNamed: true};
-	const selector = join(folder, 'context.txt');
+	if (named) return {...loadContext(named, env, spell), isNamed: true};
+	const selector = join(natsFolder(env), 'context.txt');
 	const selected = existsSync(selector) && readText(selector, 'context selection').trim();
-	return selected ? {...loadContext(selected, folder, spell), isNamed: false} : undefined;
+	return selected ? {...loadContext(selected, env, spell), isNamed: false} : undefined;
 }

@@ -77,7 +77,8 @@ function labelOf(servers: Servers, context: Layer | undefined): string {
 	return others.length > 0 ? `${first} +${others.length}` : first;
 }
 
-export function resolveSettings(given: ConnectOptions = {}): Settings {
+/** `ignoresVariables` leaves out the variables that name a server or a login, though a context may still refer to them. */
+export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = false} = {}): Settings {
 	checkConnectOptions(given);
 	const options = {...given, server: given.server || [given.servers].flat().join(',')};
 	const {env = process.env, account, name, spellOption: spell = asInCode} = options;
@@ -99,7 +100,7 @@ export function resolveSettings(given: ConnectOptions = {}): Settings {
 		parseSenderIdentity(options.senderIdentity, spell('senderIdentity')) ??
 		parseSenderIdentity(env.NATS_SENDER_IDENTITY || undefined, 'NATS_SENDER_IDENTITY');
 	const context = contextLayer(options, env, spell);
-	const sources: Layer[] = [options, variablesLayer(env), context ?? {}];
+	const sources: Layer[] = [options, ignoresVariables ? {} : variablesLayer(env), context ?? {}];
 	const chosen = parseServers(sources.find(layer => layer.server)?.server ?? defaultServer, spell);
 	// What a URL holds besides its address, credentials and a demand for TLS, is for that address only.
 	const urls = sources.map(layer => (layer.server && listsAll(layer, chosen) ? parseServers(layer.server) : undefined));

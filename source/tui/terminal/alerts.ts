@@ -1,12 +1,14 @@
 import {osc, throughTmux, windowTitle} from './osc.js';
 
 const quietPeriod = 5000;
+const maxNews = 3;
 
 /** Tells a person who is looking elsewhere that something waits: by title, bell and desktop notification. */
 export class Alerts {
 	#waiting: number | undefined;
 	#quiet: NodeJS.Timeout | undefined;
 	#heldBack: string[] = [];
+	#heldNews: string[] = [];
 
 	constructor(
 		private readonly name: string,
@@ -20,9 +22,10 @@ export class Alerts {
 		this.write(windowTitle(count > 0 ? `(${count} waiting) ${this.name}` : this.name));
 	}
 
-	notify(text: string): void {
+	/** One that comes too soon after another is held back. Then it is dropped if nothing waits, unless it `isNews`. */
+	notify(text: string, {isNews = false} = {}): void {
 		if (this.#quiet) {
-			this.#heldBack.push(text);
+			(isNews ? this.#heldNews : this.#heldBack).push(text);
 			return;
 		}
 
@@ -36,11 +39,14 @@ export class Alerts {
 		clearTimeout(this.#quiet);
 		this.#quiet = undefined;
 		this.#heldBack = [];
+		this.#heldNews = [];
 	}
 
 	#catchUp(): void {
 		const [first, second] = this.#heldBack;
+		const texts = this.#heldNews.slice(0, maxNews);
+		if (first !== undefined && this.#waiting) texts.unshift(second === undefined ? first : `${this.#waiting} waiting`);
 		this.stop();
-		if (first !== undefined && this.#waiting) this.notify(second === undefined ? first : `${this.#waiting} waiting`);
+		if (texts.length > 0) this.notify(texts.join('; '));
 	}
 }

@@ -23,7 +23,7 @@ async function setUp() {
 	const settings = resolveSettings({server: server.url, env: {}, noContext: true});
 	vi.stubEnv('XDG_STATE_HOME', temporaryFolder());
 	const options = {settings, host: {allow: []}, trusted: new TrustedKeys(), keepsHistory: true, label: 'prod'};
-	const app = new App({...options, changed: nothing, alert: nothing, onHostRefused: nothing});
+	const app = new App({...options, changed: nothing, alert: nothing, announce: nothing, onHostRefused: nothing});
 	afterTest(() => app.close());
 	await app.bus.open();
 	const router = new Router(app, {hasMouse: true, copy: nothing, quit: nothing, redraw: nothing, suspend: nothing});

@@ -40,6 +40,13 @@ test.each([
 	expect(written.filter(sequence => sequence.startsWith('\x07'))).toHaveLength(expected);
 });
 
+test('news that was held back still rings when nothing waits', () => {
+	const {alerts, written} = setUp();
+	for (const text of ['one', 'two', 'three']) alerts.notify(text, {isNews: true});
+	vi.runAllTimers();
+	expect(written.map(sequence => /: (.*)\x1b/.exec(sequence)[1])).toEqual(['one', 'two; three']);
+});
+
 test('copies with OSC 52', () => {
 	expect(copySequence('日', {})).toBe('\x1b]52;c;5pel\x1b\\');
 	expect(copySequence('日', {TMUX: 'set'})).toContain('\x1bPtmux;\x1b\x1b]52;c;5pel');

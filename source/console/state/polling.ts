@@ -1,0 +1,36 @@
+import type {BusConnection} from '../../core/bus/bus.js';
+import {StatsPoller} from '../../core/fleet/poller.js';
+import type {App} from './app.js';
+import {figureOrders} from './orders.js';
+
+const overviewMs = 5000;
+const paneMs = 10_000;
+const deniedNoticeMs = 15_000;
+
+/** Decides whose statistics are wanted: the rows on screen, and everyone only for an order or a filter. */
+export class Polling {
+	/** Why there are no figures at all. */
+	obstacle?: string;
+	#poller?: StatsPoller;
+
+	constructor(private readonly app: App) {}
+
+	start({nc, tracker}: BusConnection): void {
+		const {fleet, notices} = this.app;
+		this.#poller = new StatsPoller(nc, tracker, {
+			onStats: (instance, stats) => fleet.takeStats(instance, stats),
+			onDenied: ({reason, message}) => {
+				this.obstacle = reason === 'denied' ? 'This user may not publish to $SRV.STATS.>' : message;
+				notices.raise('stats', `Requests and errors are not shown. ${this.obstacle}`, deniedNoticeMs);
+			},
+		});
+	}
+
+	step(now: number): void {
+		const {bus, fleet, focus} = this.app;
+		if (!bus.isUp || !bus.isDiscovered || !fleet.isOnScreen) return;
+		if (fleet.showsOnlyNeedy || figureOrders.includes(fleet.order)) this.#poller?.sweep(now);
+		const inView = fleet.inView.flatMap(({instances}) => instances);
+		this.#poller?.poll(inView, focus.isInOverview ? overviewMs : paneMs, now);
+	}
+}

@@ -1,0 +1,94 @@
+import {compact, dash, errorsText, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
+import {safeLine} from '../../core/text/safe.js';
+import {type Paint, style} from '../../tui/text/style.js';
+import type {FleetRow} from '../state/fleet-row.js';
+import type {Order} from '../state/orders.js';
+import {alarmOf, livenessLook} from './fleet-line.js';
+
+export type Column = {
+	readonly order: Order;
+	readonly heading: string;
+	/** The least, for one that `grows`. It leaves room for the arrow beside the heading. */
+	readonly width: number;
+	readonly grows?: true;
+	readonly isNumber?: true;
+	/** When room is short, the column with the lowest goes first. */
+	readonly worth: number;
+	cell(row: FleetRow, now: number): string;
+};
+
+const bars = '▁▂▃▄▅▆▇█';
+const graphSpans = 8;
+
+/** Scaled to the row's own busiest span. The lowest bar is for no request at all. */
+function graphOf({figures, summary}: FleetRow): string {
+	if (!figures || summary?.rate === undefined) return dash;
+	const spans = figures.history(graphSpans);
+	const highest = Math.max(...spans.map(span => span ?? 0));
+	const barOf = (span: number): string =>
+		span === 0 ? style.dim(bars.charAt(0)) : style.cyan(bars.charAt(Math.ceil((span / highest) * (bars.length - 1))));
+	return spans.map(span => (span === undefined ? ' ' : barOf(span))).join('');
+}
+
+function rateOf({summary}: FleetRow): string {
+	const rate = summary?.rate;
+	if (rate === undefined) return dash;
+	return rate > 0 && rate < 1 ? '<1' : compact(Math.round(rate));
+}
+
+function errorsOf({summary, isFailing}: FleetRow): string {
+	const paint: Paint = isFailing ? style.red : style.yellow;
+	return summary?.errors ? paint(errorsText(summary)) : errorsText(summary);
+}
+
+export const lastErrorOf = ({summary}: FleetRow): string => safeLine(summary?.lastError ?? '');
+
+export const extrasOf = ({lead, copies}: FleetRow): string => (lead && copies > 0 ? pairs(lead.extras) : '');
+
+/** All but the agent's name, which always comes first. */
+export const columns: readonly Column[] = [
+	{
+		order: 'liveness',
+		heading: 'STATE',
+		width: 7,
+		worth: 11,
+		cell: row => alarmOf(row) ?? livenessLook[row.liveness].paint(row.liveness),
+	},
+	{
+		order: 'instances',
+		heading: 'INST',
+		width: 5,
+		isNumber: true,
+		worth: 5,
+		cell: ({liveness, copies}) => (liveness === 'unknown' ? dash : compact(copies)),
+	},
+	{
+		order: 'version',
+		heading: 'VERSION',
+		width: 8,
+		worth: 3,
+		cell: ({lead}) => safeLine(lead?.agent.version ?? '', 20) || dash,
+	},
+	{
+		order: 'uptime',
+		heading: 'UP',
+		width: 4,
+		isNumber: true,
+		worth: 6,
+		cell: (row, now) => uptimeText(row.summary, now),
+	},
+	{
+		order: 'requests',
+		heading: 'REQS',
+		width: 5,
+		isNumber: true,
+		worth: 9,
+		cell: ({summary}) => (summary ? compact(summary.requests) : dash),
+	},
+	{order: 'errors', heading: 'ERR', width: 4, isNumber: true, worth: 10, cell: errorsOf},
+	{order: 'mean', heading: 'MEAN', width: 5, isNumber: true, worth: 8, cell: row => meanText(row.summary)},
+	{order: 'rate', heading: '/MIN', width: 5, isNumber: true, worth: 4, cell: rateOf},
+	{order: 'rate', heading: 'RECENT', width: graphSpans, worth: 7, cell: graphOf},
+	{order: 'last-error', heading: 'LAST ERROR', width: 16, grows: true, worth: 2, cell: row => lastErrorOf(row) || dash},
+	{order: 'extras', heading: 'EXTRAS', width: 16, grows: true, worth: 1, cell: row => extrasOf(row) || dash},
+];

@@ -1,0 +1,34 @@
+// The NATS CLI's contexts, as places that a running console can move to.
+import {readdirSync} from 'node:fs';
+import {contextFolder, findContext} from '../../library/connection/context.js';
+import {asInCode, type ConnectOptions} from '../../library/connection/options.js';
+import {resolveSettings, type Settings} from '../../library/connection/settings.js';
+import {defaultServer, parseServers} from '../../library/connection/urls.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {explaining} from '../files/problem.js';
+import {ifPresent} from '../history/files.js';
+
+/** `hosts` holds no login, and is missing if the context is damaged. */
+export type ListedContext = {readonly name: string; readonly hosts?: readonly string[]};
+
+function hostsOf(context: string): readonly string[] | undefined {
+	try {
+		return parseServers(findContext({context}, process.env, asInCode)?.layer.server || defaultServer).hosts;
+	} catch (error) {
+		if (error instanceof Failure) return undefined;
+		throw error;
+	}
+}
+
+export function listContexts(): ListedContext[] {
+	const folder = contextFolder(process.env);
+	const files = explaining('list the contexts in', folder, () => ifPresent(() => readdirSync(folder))) ?? [];
+	const names = files.flatMap(file => /^(.+)\.json$/s.exec(file)?.[1] ?? []).sort();
+	return names.map(name => ({name, hosts: hostsOf(name)}));
+}
+
+/** The server and the login are the context's alone: those that the console started with were for another bus. */
+export function settingsOfContext(context: string, started: ConnectOptions): Settings {
+	const {name, senderIdentity, timeout, spellOption} = started;
+	return resolveSettings({context, name, senderIdentity, timeout, spellOption}, {ignoresVariables: true});
+}
