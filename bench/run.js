@@ -8,13 +8,27 @@ import {growth} from './measures/growth.js';
 import {kept} from './measures/kept.js';
 import {lastChunk} from './measures/last-chunk.js';
 import {library} from './measures/library.js';
+import {overview} from './measures/overview.js';
 import {prompt} from './measures/prompt.js';
 import {idle, memory} from './measures/resting.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
 
-const measures = {prompt, confirm, kept, start, stream, 'last-chunk': lastChunk, growth, idle, memory, library, soak};
+const measures = {
+	prompt,
+	confirm,
+	kept,
+	start,
+	stream,
+	overview,
+	'last-chunk': lastChunk,
+	growth,
+	idle,
+	memory,
+	library,
+	soak,
+};
 const allNames = Object.keys(measures);
 
 function readArguments() {

@@ -14,7 +14,7 @@ const partsOf = serial => ({
 	name: `job-${(Math.imul(serial, 2654435761) >>> 0).toString(36)}`,
 });
 
-/** Many agents on one connection: their discovery replies, pings and heartbeats. */
+/** Many agents on one connection: their discovery replies, statistics, pings and heartbeats. */
 export class Fleet {
 	#instances = [];
 	#byId = new Map();
@@ -27,13 +27,9 @@ export class Fleet {
 		// Last to answer, which is the worst case for whoever waits for it.
 		this.target = this.#instances.at(-1);
 
-		nc.subscribe(serviceSubject('INFO'), {
-			callback: (_, message) => {
-				for (const {info} of this.#instances) message.respond(info);
-			},
-		});
-		this.#answerById('INFO', ({info}) => info);
-		this.#answerById('PING', ({ping}) => ping);
+		this.#answer('INFO', ({info}) => info);
+		this.#answer('PING', ({ping}) => ping);
+		this.#answer('STATS', ({stats}) => stats);
 		this.#beatEvenly();
 	}
 
@@ -57,7 +53,12 @@ export class Fleet {
 		this.#byId.set(instance.id, instance);
 	}
 
-	#answerById(verb, replyOf) {
+	#answer(verb, replyOf) {
+		this.nc.subscribe(serviceSubject(verb), {
+			callback: (_, message) => {
+				for (const instance of this.#instances) message.respond(replyOf(instance));
+			},
+		});
 		this.nc.subscribe(serviceSubject(verb, '*'), {
 			callback: (_, message) => {
 				const instance = this.#byId.get(message.subject.split('.').at(-1));

@@ -1,4 +1,4 @@
-import {generateKeyPairSync, randomBytes, sign} from 'node:crypto';
+import {generateKeyPairSync, randomBytes, randomInt, sign} from 'node:crypto';
 import {headers} from '@nats-io/transport-node';
 import {encodeKey} from '../../source/library/identity/nkey-codec.ts';
 import {registrationMetadata} from '../../source/library/identity/registration.ts';
@@ -16,6 +16,11 @@ export function newIdentity() {
 /** What one running agent would say on the bus, without a connection or a service of its own. */
 export class Instance {
 	id = randomBytes(11).toString('hex');
+	#started = new Date().toISOString();
+	#requests = 0;
+	#errors = 0;
+	/** A few fail most of the time, and the rest seldom. */
+	#errorShare = Math.random() ** 20;
 
 	constructor(parts, identity) {
 		const {agent, owner, name} = parts;
@@ -39,6 +44,28 @@ export class Instance {
 
 	get ping() {
 		return JSON.stringify({type: 'io.nats.micro.v1.ping_response', ...this.service});
+	}
+
+	/** Every reading finds new requests, so that the order of a sorted fleet keeps changing. */
+	get stats() {
+		const added = randomInt(1, 200);
+		this.#requests += added;
+		this.#errors += Math.round(added * this.#errorShare * (0.5 + Math.random() / 2));
+		const prompt = {
+			name: 'prompt',
+			subject: this.promptSubject,
+			num_requests: this.#requests,
+			num_errors: this.#errors,
+			last_error: this.#errors > 0 ? 'error 500' : '',
+			average_processing_time: randomInt(1e6, 2e10),
+		};
+		const endpoints = [prompt, {name: 'status', subject: subjectFor('status', this.parts), num_requests: 0}];
+		return JSON.stringify({
+			type: 'io.nats.micro.v1.stats_response',
+			...this.service,
+			started: this.#started,
+			endpoints,
+		});
 	}
 
 	beat(nc) {
