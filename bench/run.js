@@ -11,6 +11,7 @@ import {library} from './measures/library.js';
 import {overview} from './measures/overview.js';
 import {prompt} from './measures/prompt.js';
 import {idle, memory} from './measures/resting.js';
+import {serve} from './measures/serve.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
@@ -19,6 +20,7 @@ const measures = {
 	prompt,
 	confirm,
 	kept,
+	serve,
 	start,
 	stream,
 	overview,

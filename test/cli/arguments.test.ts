@@ -51,11 +51,10 @@ test('any text arrives as typed, wherever it stands', () => {
 });
 
 test('a command may keep the words after --', () => {
-	const serve = {name: 'serve', flags: {json: {help: ''}}, maxInput: 0, takesRest: true};
-	const read = (line: string) => parseArguments(line.split(' '), [...commands, serve]);
 	const rest = ['claude', '-p', '--help', '--', '"a"', '007', ''];
-	expect(read(`serve --json -- ${rest.join(' ')}`)).toEqual({command: serve, input: [], flags: {json: true}, rest});
-	expect(() => read('serve claude')).toThrow('Put -- before the program');
+	const given = parse(`serve --allow-anyone -- ${rest.join(' ')}`);
+	expect(given).toMatchObject({command: {name: 'serve'}, input: [], flags: {allowAnyone: true}, rest});
+	expect(() => parse('serve claude')).toThrow('Put -- before the program');
 });
 
 test('connection flags become options, which messages then spell as flags', () => {

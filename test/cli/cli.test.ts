@@ -66,6 +66,11 @@ test('only the console loads React', () => {
 	expect([scripts, library, loadedBy(cliPath, 'main|console')].map(hasReact)).toEqual([false, false, true]);
 });
 
+test('only mcp loads the MCP SDK', () => {
+	const loads = (commands: string) => loadedBy(cliPath, `main|${commands}`).includes('notifications/initialized');
+	expect(['list|watch|prompt|confirm|serve|console', 'mcp'].map(loads)).toEqual([false, true]);
+});
+
 test("meow's reader of package.json stays out of the bundle", () => {
 	const start = loadedBy(cliPath, 'main');
 	expect([start.includes('can only be set once'), /spdx/i.test(start)]).toEqual([true, false]);

@@ -11,7 +11,7 @@ import {under, type Values} from './flags.js';
 import {listOf} from './trust-flags.js';
 import {secondsOf} from './values.js';
 
-export const hostFlags = under('Host mode', {
+export const registrationFlags = {
 	owner: {value: '<token>', help: 'the owner in your address (default: your user name)'},
 	name: {value: '<token>', help: "the name in your address (default: this machine's)"},
 	description: {value: '<text>', help: 'what callers see about you'},
@@ -19,6 +19,10 @@ export const hostFlags = under('Host mode', {
 	allow: {value: '<who>', isRepeatable: true, help: 'accept only this trusted name or key (repeatable)'},
 	signingKey: {value: '<file>', help: "sign receipts with this seed, not the login's"},
 	heartbeat: {value: '<s>', help: 'seconds between heartbeats'},
+} as const;
+
+export const hostFlags = under('Host mode', {
+	...registrationFlags,
 	answerWithin: {value: '<s>', help: 'fail a request unanswered this long (default 3600)'},
 });
 
@@ -30,12 +34,17 @@ function firstOf(flag: string, value: string | undefined, variables: string[], e
 	return value === undefined && variable ? [variable, env[variable]] : [flag, value];
 }
 
-function addressPart(part: 'owner' | 'name', flags: Given, env: Env): string | undefined {
-	const variables = ['SYNADIA_HUMAN', 'SYNADIA', 'NATS_AGENT'].map(prefix => `${prefix}_${part.toUpperCase()}`);
-	const [source, value] = firstOf(`--${part}`, flags[part], variables, env);
+export function tokenOf(value: string | undefined, source: string): string | undefined {
 	// An address is public, so a seed that strayed here must go no further.
 	if (value === undefined || (isToken(value) && !value.includes('/') && maskSeeds(value) === value)) return value;
 	throw new Failure('invalid', `${source} must be one subject token. Use letters, digits, "-" and "_".`);
+}
+
+function addressPart(part: 'owner' | 'name', agent: string, flags: Given, env: Env): string | undefined {
+	const prefixes = [`SYNADIA_${agent.replaceAll('-', '_')}`, 'SYNADIA', 'NATS_AGENT'];
+	const variables = prefixes.map(prefix => `${prefix}_${part}`.toUpperCase());
+	const [source, value] = firstOf(`--${part}`, flags[part], variables, env);
+	return tokenOf(value, source);
 }
 
 function minSenderTrust(flags: Given, env: Env): HostSettings['minSenderTrust'] {
@@ -54,9 +63,9 @@ function signingKey(flags: Given, env: Env): Signer | undefined {
 	}
 }
 
-export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys): HostSettings => ({
-	owner: addressPart('owner', flags, env),
-	name: addressPart('name', flags, env),
+export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys, agent = 'human'): HostSettings => ({
+	owner: addressPart('owner', agent, flags, env),
+	name: addressPart('name', agent, flags, env),
 	description: flags.description,
 	minSenderTrust: minSenderTrust(flags, env),
 	allow: listOf(flags.allow, '--allow').flatMap(who => trusted.load().keysOf(who, '--allow')),

@@ -7,8 +7,10 @@ import {host} from './commands/host.js';
 import {keep} from './commands/keep.js';
 import {keygen} from './commands/keygen.js';
 import {list} from './commands/list.js';
+import {mcp} from './commands/mcp.js';
 import {prompt} from './commands/prompt.js';
 import {resume} from './commands/resume.js';
+import {serve} from './commands/serve.js';
 import {trust} from './commands/trust.js';
 import {verify} from './commands/verify.js';
 import {watch} from './commands/watch.js';
@@ -25,6 +27,8 @@ export const commands = [
 	prompt,
 	resume,
 	keep,
+	serve,
+	mcp,
 	confirm,
 	verify,
 	audit,

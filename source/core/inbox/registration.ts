@@ -25,7 +25,10 @@ export async function identityOptions(nc: Connection, settings: HostSettings, on
 	const signing = await signingOf(nc);
 	// With a seed, callers may be relying on our signature, so there is no falling back to unsigned.
 	if (!signing.signs && (signing.isRequired || nc.identity)) {
-		throw new Failure('invalid', `Host mode cannot sign (${signing.reason}), so it did not start. ${signing.remedy}`);
+		throw new Failure(
+			'invalid',
+			`Hosting did not start, because this login cannot sign (${signing.reason}). ${signing.remedy}`,
+		);
 	}
 
 	return {

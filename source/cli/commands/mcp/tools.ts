@@ -1,0 +1,161 @@
+import type {InputRequiredResult, ServerContext} from '@modelcontextprotocol/server';
+import {Quorum} from '../../../core/approvals/quorum.js';
+import {Call} from '../../../core/calls/call.js';
+import {fileLimit, sendPrompt} from '../../../core/calls/source.js';
+import {ApprovalJob} from '../../../core/tools/approval-job.js';
+import {agentAt, describeFleet} from '../../../core/tools/fleet.js';
+import type {Job, Result} from '../../../core/tools/job.js';
+import {Jobs} from '../../../core/tools/jobs.js';
+import {cancelPatienceMs, PromptJob} from '../../../core/tools/prompt-job.js';
+import type {Roots} from '../../../core/tools/roots.js';
+import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
+import {Failure, messageOf} from '../../../library/protocol/failure.js';
+import {listOf} from '../../arguments/trust-flags.js';
+import {durationOf} from '../../arguments/values.js';
+import type {ArgumentsOf} from './definitions.js';
+import type {Link} from './link.js';
+import {Person} from './person.js';
+
+export type ToolSettings = {
+	readonly trusted: TrustedKeys;
+	readonly modelMayAnswer: boolean;
+	readonly maxWaitMs: number;
+	readonly timeLimitMs: number;
+};
+
+/** One use of a tool. It must return by `deadline`, on the monotonic clock. */
+export type Use = {
+	readonly context: ServerContext;
+	readonly deadline: number;
+	/** Set if the client is repeating it with the person's reply, so that its work must not be done again. */
+	readonly resumed?: Job;
+};
+
+export type Outcome = Result | InputRequiredResult;
+
+const notYours = 'Only the user may answer, unless they start this server with --model-may-answer.';
+
+/** What each tool does. A `Failure` is a refusal: nothing was sent. */
+export class Tools {
+	readonly jobs: Jobs = new Jobs(job => this.person.update(job));
+	readonly person: Person = new Person(this.jobs);
+
+	constructor(
+		private readonly link: Link,
+		private readonly roots: Roots,
+		private readonly settings: ToolSettings,
+	) {}
+
+	async discover_agents(filter: ArgumentsOf<'discover_agents'>): Promise<Outcome> {
+		return describeFleet(await this.link.connection(), filter);
+	}
+
+	async prompt_agent(given: ArgumentsOf<'prompt_agent'>, use: Use): Promise<Outcome> {
+		const {address, prompt, attachments = [], label, wait = true} = given;
+		const start = async (): Promise<Job> => {
+			const connection = await this.link.connection();
+			const agent = await agentAt(connection, address);
+			const files = attachments.map(file => this.roots.inspect(file, fileLimit(connection, agent)));
+			use.context.mcpReq.signal.throwIfAborted();
+			const call = new Call(await sendPrompt(connection, agent, {text: prompt, files}));
+			return new PromptJob(call, {
+				...this.settings,
+				address: agent.prompt?.subject ?? address,
+				label,
+				isBlocking: wait,
+			});
+		};
+
+		return this.#follow(use.resumed ?? (await this.jobs.add(start)), use, wait);
+	}
+
+	async wait_agent({call_ids, timeout_ms}: ArgumentsOf<'wait_agent'>, use: Use): Promise<Outcome> {
+		const jobs = [...new Set(call_ids)].map(id => this.jobs.get(id));
+		if (!use.resumed && timeout_ms !== 0) for (const job of jobs) this.person.askAgain(job);
+		const deadline = Math.min(use.deadline, performance.now() + (timeout_ms ?? Number.POSITIVE_INFINITY));
+		await this.#wait(jobs, {...use, deadline});
+		const job = jobs.find(each => this.#isReady(each)) ?? jobs.find(({state}) => state !== 'running');
+		if (!job) return {state: 'running', call_ids: jobs.map(({id}) => id)};
+		const remaining = jobs.filter(each => each !== job && !each.endedAt).map(({id}) => id);
+		return this.person.formResult(job, use.context) ?? {...this.#resultOf(job, use), remaining};
+	}
+
+	async answer_agent({call_id, answer, wait}: ArgumentsOf<'answer_agent'>, use: Use): Promise<Outcome> {
+		if (!this.settings.modelMayAnswer) throw new Failure('invalid', `Nothing was sent. ${notYours}`);
+		const job = this.jobs.get(call_id);
+		if (!(job instanceof PromptJob)) throw new Failure('invalid', 'Only the people who were asked can decide this.');
+		if (!use.resumed) {
+			const question = job.questions.find(each => each === job.shown);
+			if (!question) throw new Failure('invalid', 'No question that you have seen is open. See wait_agent.');
+			await question.answer(answer);
+		}
+
+		return this.#follow(job, use, wait ?? job.options.isBlocking);
+	}
+
+	async cancel_agent({call_ids}: ArgumentsOf<'cancel_agent'>): Promise<Outcome> {
+		const cancel = async (id: string): Promise<Result> => {
+			const job = this.jobs.get(id);
+			await this.#cancel(job);
+			return job.result;
+		};
+
+		return {
+			calls: await Promise.all(call_ids.map(id => cancel(id).catch(error => ({call_id: id, error: messageOf(error)})))),
+		};
+	}
+
+	async list_agent_calls(): Promise<Outcome> {
+		const calls = this.jobs.all.map(({id, about, state, startedAt, endedAt}) => ({
+			call_id: id,
+			...about,
+			state,
+			started_at: startedAt,
+			ended_at: endedAt,
+		}));
+		return {calls};
+	}
+
+	async confirm_with_people(
+		{text, from, need, within}: ArgumentsOf<'confirm_with_people'>,
+		use: Use,
+	): Promise<Outcome> {
+		const trusted = this.settings.trusted.load();
+		const quorum = new Quorum(listOf([from].flat(), 'from'), need, trusted);
+		const withinMs = durationOf(within, 'within') ?? 3_600_000;
+		const start = async (): Promise<Job> => {
+			const connection = await this.link.connection();
+			use.context.mcpReq.signal.throwIfAborted();
+			return ApprovalJob.start(connection, {text, quorum, withinMs, trusted});
+		};
+
+		return this.#follow(await this.jobs.add(start), use, true);
+	}
+
+	#cancel(job: Job): Promise<void> {
+		return job.cancel('the assistant cancelled it', Math.min(cancelPatienceMs, this.settings.maxWaitMs));
+	}
+
+	#isReady(job: Job): boolean {
+		return job.endedAt !== undefined || (job.state === 'input_required' && !this.person.isAnswering(job));
+	}
+
+	#wait(jobs: readonly Job[], {deadline, context}: Use): Promise<void> {
+		const isAnyReady = (): boolean => jobs.some(job => this.#isReady(job));
+		return this.jobs.until(isAnyReady, deadline - performance.now(), context.mcpReq.signal);
+	}
+
+	/** A client that abandons the wait gets no result, so the call ends with it. */
+	async #follow(job: Job, use: Use, waits: boolean): Promise<Outcome> {
+		if (waits) await this.#wait([job], use);
+		if (use.context.mcpReq.signal.aborted) await this.#cancel(job);
+		return this.person.formResult(job, use.context) ?? this.#resultOf(job, use);
+	}
+
+	#resultOf(job: Job, {context}: Use): Result {
+		if (job.state === 'running') return {...job.result, note: 'It goes on. Call wait_agent for the result.'};
+		if (job.state !== 'input_required') return job.result;
+		const choice = this.settings.modelMayAnswer ? 'You may answer with answer_agent.' : notYours;
+		return {...job.result, note: `${this.person.report(job, context)} ${choice} cancel_agent ends the call.`};
+	}
+}

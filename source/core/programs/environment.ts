@@ -1,0 +1,34 @@
+import {findContext} from '../../library/connection/context.js';
+import type {Login} from '../../library/connection/login.js';
+import {asInCode, type ConnectOptions, type Env} from '../../library/connection/options.js';
+import {maskSeeds} from '../text/secrets.js';
+
+/** How we log in and sign, and what only a request may set. */
+const ours = /^(?:NATS_.*|AGENT_CONSOLE_SIGNING_KEY|AGENT_SENDER|AGENT_SENDER_NAME|AGENT_ATTACHMENTS)$/;
+
+const texts = (values: readonly unknown[]): string[] =>
+	values.filter(value => typeof value === 'string').filter(Boolean);
+
+/** Our variables, less each that holds a secret of ours or is named as holding one, whether or not that is in use. */
+export function withoutSecrets(env: Env, options: ConnectOptions, login?: Login): Env {
+	const context = findContext(options, env, asInCode)?.layer ?? {};
+	const inVariables = Object.entries(env).flatMap(([name, value]) => (ours.test(name) ? [value] : []));
+	const settings = texts([...Object.values(options), ...Object.values(context), ...inVariables]);
+	const named = settings.map(setting => /^env:\/\/(.*)$/is.exec(setting)?.[1]);
+
+	// As after `--password "$PASSWORD"`, a secret may also sit in a variable that nothing names.
+	const {pass, auth_token, jwt} = login?.answer(undefined) ?? {};
+	const secrets = texts([
+		...[pass, auth_token, jwt, env.NATS_PASSWORD, env.NATS_TOKEN],
+		...[options, context].flatMap(({password, token}) => [password, token]),
+		...texts([options.server, env.NATS_URL, context.server]).filter(url => url.includes('@')),
+	]);
+	const holdsSecret = (value: string): boolean =>
+		maskSeeds(value) !== value ||
+		secrets.some(secret => value.trim() === secret.trim() || value.includes(`${encodeURIComponent(secret)}@`));
+	return Object.fromEntries(
+		Object.entries(env).filter(
+			([name, value = '']) => !ours.test(name) && !named.includes(name) && !holdsSecret(value),
+		),
+	);
+}

@@ -1,0 +1,47 @@
+import type {Question} from '../calls/question.js';
+
+export type State = 'running' | 'input_required' | 'completed' | 'failed' | 'cancelled' | 'expired';
+
+export type Result = Readonly<Record<string, unknown>>;
+
+/** A call that an assistant has started, and comes back to by its ID. */
+export abstract class Job {
+	readonly startedAt = new Date();
+	endedAt?: Date;
+	onChange: () => void = () => {};
+	#finalState?: State;
+
+	constructor(
+		readonly id: string,
+		/** Whom it went to, and its label. */
+		readonly about: {readonly address?: string; readonly from?: readonly string[]; readonly label?: string},
+	) {}
+
+	get state(): State {
+		return this.#finalState ?? (this.questions.length > 0 ? 'input_required' : 'running');
+	}
+
+	/** Those that wait for an answer, oldest first. */
+	get questions(): Question[] {
+		return [];
+	}
+
+	/** Resolves once it has ended. The other side has `patienceMs` to confirm that. */
+	abstract cancel(reason: string, patienceMs: number): Promise<void>;
+
+	/** What a result holds beyond the ID and the state. */
+	protected abstract get details(): Result;
+
+	get result(): Result {
+		return {call_id: this.id, state: this.state, label: this.about.label, ...this.details};
+	}
+
+	/** Removes whatever it has put on disk. */
+	discard(): void {}
+
+	protected end(state: State): void {
+		this.#finalState = state;
+		this.endedAt = new Date();
+		this.onChange();
+	}
+}

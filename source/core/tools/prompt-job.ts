@@ -1,0 +1,116 @@
+import type {Call} from '../calls/call.js';
+import type {CallEvent, QueryOutcome, Verdict} from '../calls/events.js';
+import type {Question} from '../calls/question.js';
+import {safeLine} from '../text/safe.js';
+import type {TrustedKeys} from '../trust/trusted-keys.js';
+import {Excerpt} from './excerpt.js';
+import {Job, type Result, type State} from './job.js';
+import {ReturnedFiles} from './returned-files.js';
+
+/** Long enough for an agent that has to kill its program. */
+export const cancelPatienceMs = 7000;
+
+const answerWarnings: Partial<Record<QueryOutcome, string>> = {
+	'not delivered': 'An answer came too late.',
+	unconfirmed: 'An answer may not have reached the agent.',
+	expired: 'A question went unanswered.',
+	unanswerable: 'The agent asked a question that cannot be answered.',
+};
+
+type Options = {
+	readonly address: string;
+	readonly label?: string;
+	/** Whether the assistant waited for it, and so waits again after an answer. */
+	readonly isBlocking: boolean;
+	readonly timeLimitMs: number;
+	readonly trusted: TrustedKeys;
+};
+
+/** A prompt to an agent. It keeps as much of the call's log as a result has room for. */
+export class PromptJob extends Job {
+	/** The question in the latest result. An answer is for that one, and never for one that has taken its place. */
+	shown?: Question;
+	readonly #reply = new Excerpt();
+	readonly #files = new ReturnedFiles();
+	readonly #warnings = new Set<string>();
+	readonly #limit: NodeJS.Timeout;
+	#stoppedAs?: 'cancelled' | 'expired';
+	#ending?: Result;
+
+	constructor(
+		private readonly call: Call,
+		readonly options: Options,
+	) {
+		super(call.log.id, {address: options.address, label: options.label});
+		this.#limit = setTimeout(() => this.#stop('expired', 'out of time', cancelPatienceMs), options.timeLimitMs);
+		call.log.read(event => this.#take(event));
+	}
+
+	override get questions(): Question[] {
+		return this.#stoppedAs ? [] : this.call.questions.filter(({isWaiting}) => isWaiting);
+	}
+
+	cancel(reason: string, patienceMs: number): Promise<void> {
+		return this.#stop('cancelled', reason, patienceMs);
+	}
+
+	override discard(): void {
+		this.#files.remove();
+	}
+
+	protected get details(): Result {
+		const {entries, unlisted} = this.#files;
+		const warnings = [...this.#warnings, ...(unlisted > 0 ? [`${unlisted} more files came, and were not kept.`] : [])];
+		[this.shown] = this.questions;
+		return {
+			question: this.shown && new Excerpt().add(this.shown.query.prompt).end(),
+			...this.#ending,
+			...(entries.length > 0 && {attachments: entries}),
+			...(warnings.length > 0 && {warnings}),
+		};
+	}
+
+	async #stop(state: 'cancelled' | 'expired', reason: string, patienceMs: number): Promise<void> {
+		const {call} = this;
+		if (this.endedAt) return;
+		const timer = setTimeout(() => call.stopListening(), patienceMs);
+		if (!this.#stoppedAs) {
+			this.#stoppedAs = state;
+			call.interrupt(reason);
+		}
+
+		await call.ended;
+		clearTimeout(timer);
+	}
+
+	#take(event: CallEvent): void {
+		if (event.type === 'text') this.#reply.add(event.text);
+		else if (event.type === 'file') this.#files.add(event.file);
+		else if (event.type === 'warning' || event.type === 'gap') this.#warn(event.text);
+		else if (event.type === 'end') this.#finish(event);
+		else if (event.type === 'answer') this.#warn(answerWarnings[event.outcome]);
+		if (['query', 'answer', 'change'].includes(event.type)) this.onChange();
+	}
+
+	#warn(text: string | undefined): void {
+		if (text) this.#warnings.add(text);
+	}
+
+	#finish({outcome, text}: Verdict): void {
+		const {receipt, failure} = this.call;
+		const {trusted, timeLimitMs} = this.options;
+		clearTimeout(this.#limit);
+		const reply = this.#reply.end();
+		const isStopped = outcome === 'cancelled' || outcome === 'stopped listening';
+		const state: State = outcome === 'complete' ? 'completed' : isStopped ? (this.#stoppedAs ?? 'cancelled') : 'failed';
+		if (outcome === 'stopped listening') this.#warn(text);
+		const key = receipt?.claims.by;
+		this.#ending = {
+			...(state === 'completed' ? {reply} : {partial_reply: reply || undefined}),
+			...(state === 'failed' && {error: safeLine(failure?.message ?? text, 4000)}),
+			...(state === 'expired' && {error: `The call reached its time limit of ${timeLimitMs / 1000} s.`}),
+			signed_by: key && {name: trusted.nameOf(key) ?? null, key},
+		};
+		this.end(state);
+	}
+}

@@ -1,0 +1,192 @@
+import {existsSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {AgentService} from '../../../source/library/index.js';
+import {afterTest, temporaryFolder} from '../../support/cleanup.js';
+import {hostile, liveControl} from '../../support/cli.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import {connectWith, newUser, temporaryFile} from '../../support/secure-servers.js';
+import {until} from '../../support/wait.js';
+import {eras, refusal, withAgent} from './support.js';
+
+test.each(eras)('a %s client lists the tools, finds an agent and prompts it', async era => {
+	const {client, use, ask, mock, server} = await withAgent({era});
+	const {tools} = await client.listTools();
+	expect(tools.map(({name, inputSchema}) => `${name}(${Object.keys(inputSchema.properties ?? {})})`)).toEqual([
+		'discover_agents(agent,owner,name)',
+		'prompt_agent(address,prompt,attachments,label,wait)',
+		'wait_agent(call_ids,timeout_ms)',
+		'answer_agent(call_id,answer,wait)',
+		'cancel_agent(call_ids)',
+		'list_agent_calls()',
+		'confirm_with_people(text,from,need,within)',
+	]);
+	const onRequest = request => request.end('hi');
+	for (const _ of [1, 2]) await mockAgent(server, {owner: 'bob', beats: false, onRequest});
+	expect((await use('discover_agents', {owner: 'bob'})).agents).toEqual([
+		{
+			address: 'agents.prompt.mock.bob.main',
+			...{agent: 'mock', owner: 'bob', name: 'main', description: '', identity: null, identity_verified: false},
+			...{requires_signed_prompts: false, accepts_attachments: true, instances: 2},
+		},
+	]);
+	const result = await ask({address: 'mock/bob/main', label: 'mine'});
+	expect(result).toEqual({call_id: expect.any(String), state: 'completed', label: 'mine', reply: 'hi'});
+	expect(await use('wait_agent', {call_ids: [result.call_id]})).toEqual({...result, remaining: []});
+	expect((await use('list_agent_calls')).calls).toMatchObject([
+		{call_id: result.call_id, address: 'agents.prompt.mock.bob.main', ended_at: expect.stringMatching(/Z$/)},
+	]);
+	expect(mock.requests).toEqual([]);
+});
+
+test("an agent's error is a result, and bad input is refused with nothing sent", async () => {
+	const {use, ask, mock, client} = await withAgent();
+	expect(await ask({address: 'mock/alice/other'})).toEqual(refusal('discover_agents'));
+	expect(await ask({address: 'mock'})).toEqual(refusal('Did you mean mock/alice/main?'));
+	expect(await use('wait_agent', {call_ids: ['x']})).toEqual(refusal('list_agent_calls'));
+	for (const given of [{prompt: ' '}, {prompt: 'a', files: ['misnamed']}]) {
+		const result = await client.callTool({name: 'prompt_agent', arguments: {address: mock.address, ...given}});
+		expect(result.isError).toBe(true);
+	}
+
+	const result = ask();
+	const request = await mock.nextRequest();
+	request.text('half');
+	request.error(429, 'busy');
+	expect(await result).toMatchObject({state: 'failed', error: 'error 429: busy', partial_reply: 'half'});
+	expect(mock.prompts()).toEqual(['hello']);
+});
+
+test("a call outlasts the client's timeout, and wait_agent collects the first to finish", async () => {
+	const {use, ask, mock} = await withAgent({flags: ['--max-wait', '1.5s']});
+	const impatient = {timeout: 3000};
+	const slow = await ask({}, impatient);
+	const quick = await ask({wait: false});
+	expect([slow, quick]).toMatchObject([{state: 'running'}, {state: 'running', open_calls: 2}]);
+	const call_ids = [slow.call_id, quick.call_id];
+	for (const timeout_ms of [0, undefined, 600_000]) {
+		expect(await use('wait_agent', {call_ids, timeout_ms}, impatient)).toMatchObject({state: 'running', call_ids});
+	}
+
+	mock.requests[1].end('quick');
+	expect(await use('wait_agent', {call_ids})).toMatchObject({reply: 'quick', remaining: [slow.call_id]});
+	mock.requests[0].end('slow');
+	expect(await use('wait_agent', {call_ids: [slow.call_id]})).toMatchObject({state: 'completed', reply: 'slow'});
+});
+
+async function patientAgent(server) {
+	const service = new AgentService({nc: await connectWith({server: server.url}), agent: 'a', owner: 'b', name: 'c'});
+	const signals: AbortSignal[] = [];
+	afterTest(() => service.stop());
+	service.onPrompt(async (_envelope, {send, signal}) => {
+		await send('so far');
+		signals.push(signal);
+		await new Promise(resolve => signal.addEventListener('abort', resolve));
+	});
+	await service.start();
+	return {address: service.address, running: (index = 0) => until(() => signals[index])};
+}
+
+test('cancel_agent stops an agent that can be stopped, and says so of one that cannot', async () => {
+	const {use, ask, server} = await withAgent();
+	const {address, running} = await patientAgent(server);
+	const call_ids = [(await ask({address, wait: false})).call_id, (await ask({wait: false})).call_id, 'unknown'];
+	const signal = await running();
+	const {calls} = await use('cancel_agent', {call_ids});
+	expect(calls).toEqual([
+		{call_id: call_ids[0], state: 'cancelled', partial_reply: 'so far'},
+		{call_id: call_ids[1], state: 'cancelled', warnings: ['The agent may still be working.']},
+		{call_id: 'unknown', ...refusal('No call')},
+	]);
+	expect(signal.aborted).toBe(true);
+	expect((await use('cancel_agent', {call_ids})).calls).toEqual(calls);
+});
+
+test.each(eras)('a %s client that abandons a prompt cancels it, and one that abandons a wait does not', async era => {
+	const {use, ask, server, client} = await withAgent({era});
+	const {address, running} = await patientAgent(server);
+	const [first, second] = [new AbortController(), new AbortController()];
+	ask({address}, first).catch(() => {});
+	const signal = await running();
+	first.abort();
+	await until(() => signal.aborted);
+
+	const {call_id} = await ask({address, wait: false});
+	use('wait_agent', {call_ids: [call_id]}, second).catch(() => {});
+	const next = await running(1);
+	second.abort();
+	expect((await use('list_agent_calls')).calls).toMatchObject([{state: 'cancelled'}, {state: 'running'}]);
+	await client.close();
+	await until(() => next.reason?.reason === 'the assistant has gone');
+});
+
+test('a call expires at the time limit', async () => {
+	const {ask, server} = await withAgent({flags: ['--time-limit', '0.5s']});
+	const {address, running} = await patientAgent(server);
+	expect(await ask({address})).toMatchObject({state: 'expired', partial_reply: 'so far', ...refusal('time limit')});
+	expect((await running()).aborted).toBe(true);
+});
+
+test('no seed or control reaches a result, and a long reply is cut with a note', async () => {
+	const {use, ask, mock, server} = await withAgent();
+	const {seed} = newUser();
+	await mockAgent(server, {name: 'leaky', description: `${'x'.repeat(270)} ${seed}`});
+	const pending = ask({label: seed});
+	const request = await mock.nextRequest();
+	for (const text of [`${hostile} ${seed.slice(0, 30)}`, `${seed.slice(30)} `, 'x'.repeat(39_900), ` ${seed} `])
+		request.text(text);
+	request.end('y'.repeat(500_000));
+	const result = await pending;
+	expect(result.reply).toMatch(/\[Cut here: these are the first 40000 of 5\d{5} characters\.]$/);
+	expect(result.reply).not.toMatch(liveControl);
+	const everything = [result, await use('discover_agents'), await use('list_agent_calls'), await ask({address: seed})];
+	expect(JSON.stringify(everything)).not.toContain(seed.slice(0, 12));
+});
+
+test('files are sent only from under a root, and files that come back are saved', async () => {
+	const [root, outside] = [temporaryFolder(), temporaryFile('private')];
+	writeFileSync(`${root}/notes.txt`, 'notes');
+	writeFileSync(`${root}/key.nk`, newUser().seed);
+	writeFileSync(`${root}-beside`, 'private');
+	afterTest(() => rmSync(`${root}-beside`));
+	symlinkSync(outside, `${root}/link`);
+	const {ask, mock, client} = await withAgent({flags: ['--root', root]});
+	for (const file of [outside, `${root}/link`, `${root}/../..${outside}`, `${root}-beside`]) {
+		expect(await ask({attachments: [file]})).toEqual(refusal('Cannot attach'));
+	}
+
+	expect(await ask({attachments: [`${root}/key.nk`]})).toEqual(refusal('NKEY seed'));
+	expect(await (await withAgent()).ask({attachments: [`${root}/notes.txt`]})).toEqual(refusal('--root'));
+
+	const pending = ask({attachments: [`${root}/notes.txt`]});
+	const request = await mock.nextRequest();
+	expect(JSON.parse(request.payload).attachments).toEqual([{filename: 'notes.txt', content: btoa('notes')}]);
+	request.chunk('response', {text: 'see', attachments: [{filename: '../out.txt', content: btoa('back')}]});
+	request.end();
+	const [{path, size_bytes}] = (await pending).attachments;
+	expect([path, size_bytes, readFileSync(path, 'utf8')]).toEqual([
+		expect.stringMatching(/mcp-\w+\/out\.txt$/),
+		4,
+		'back',
+	]);
+	await client.close();
+	expect(existsSync(path)).toBe(false);
+});
+
+test('256 calls are tracked, and only one that has ended makes room', async () => {
+	const {use, ask, mock} = await withAgent();
+	const results = await Promise.all(Array.from({length: 257}, () => ask({wait: false})));
+	expect(results.filter(({error}) => error)).toEqual([refusal('256 calls are open')]);
+	const {call_id} = results.findLast(({error}) => !error);
+	await use('cancel_agent', {call_ids: [call_id]});
+	expect(await ask({wait: false})).toMatchObject({state: 'running', open_calls: 256});
+	expect(await use('wait_agent', {call_ids: [call_id]})).toEqual(refusal('No call'));
+	await until(() => mock.requests.length === 257);
+});
+
+test('a large fleet is summarised', async () => {
+	const {use, server} = await withAgent();
+	await Promise.all(Array.from({length: 60}, (_, index) => mockAgent(server, {agent: 'worker', name: `n${index}`})));
+	const fleet = await use('discover_agents');
+	expect(fleet).toMatchObject({total: 61, by_agent: {worker: 60, mock: 1}, note: expect.stringContaining('Filter')});
+	expect(fleet.agents).toHaveLength(50);
+});

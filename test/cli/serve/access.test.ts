@@ -1,0 +1,107 @@
+import {chmodSync, rmSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {temporaryFolder} from '../../support/cleanup.js';
+import {cliOn} from '../../support/cli.js';
+import {freePort, startServer} from '../../support/nats.js';
+import {newUser, startNkeyServer, temporaryFile} from '../../support/secure-servers.js';
+import {until} from '../../support/wait.js';
+import {serving, sh} from './support.js';
+
+function script(text: string) {
+	const file = temporaryFile(text, 'run.sh');
+	chmodSync(file, 0o755);
+	return file;
+}
+
+test('bad usage, and a program that cannot run, exit 2 before connecting', async () => {
+	const {run} = cliOn({url: `127.0.0.1:${await freePort()}`});
+	const anyone = (...words: string[]) => ['--allow-anyone', '--', ...words];
+	const cases = [
+		[['--', 'cat'], '--allow <who>'],
+		[['--allow', 'a', ...anyone('cat')], 'not both'],
+		[['--allow', 'nobody', '--', 'cat'], 'agent-console trust nobody'],
+		[['--allow-anyone', 'cat'], 'Put -- before the program'],
+		[anyone(), 'needs a program'],
+		[['--agent', 'a.b', ...anyone('cat')], '--agent must be one subject token'],
+		[['--concurrency', '0', ...anyone('cat')], '--concurrency'],
+		[['--time-limit', '5', ...anyone('cat')], '--time-limit'],
+		[anyone('no-such-program'), 'not on the PATH'],
+		[anyone('cat -n'), 'words separately'],
+		[anyone(`${temporaryFolder()}/absent`), 'no such file'],
+		[anyone(temporaryFolder()), 'is a folder'],
+		[anyone(temporaryFile('echo')), 'chmod +x'],
+		[anyone(script('#!/bin/sh\r\necho\r\n')), 'CRLF'],
+		[anyone(script('\ufeff#!/bin/sh\n')), 'byte order mark'],
+		[anyone(script('#!/no/such/shell\n')), 'interpreter'],
+	];
+	for (const [args, cause] of cases) {
+		expect(await run(['serve', ...args])).toMatchObject({code: 2, stderr: expect.stringContaining(cause)});
+	}
+
+	expect((await run(['serve', ...anyone('cat')])).code).toBe(3);
+});
+
+test('a program that has gone since the start is an error for the caller', async () => {
+	const file = script('#!/bin/sh\necho here\n');
+	const {ask, agent} = await serving([file]);
+	expect([agent.agent, (await ask()).text]).toEqual(['run', 'here\n']);
+	rmSync(file);
+	expect((await ask()).error).toMatchObject({code: 500, description: expect.stringContaining('could not be started')});
+});
+
+test('--allow admits only its keys, the program learns who asked, and the reply is signed', async () => {
+	const {server, alice, bob} = await startNkeyServer();
+	const {ask, host, agent} = await serving(sh('echo "$AGENT_SENDER $AGENT_SENDER_NAME"'), {
+		server,
+		flags: ['--allow', 'alice', '--nkey', bob.nkey],
+		env: {AGENT_CONSOLE_TRUSTED_KEYS: temporaryFile(`alice ${alice.user}\n`)},
+		login: {nkey: alice.nkey},
+	});
+	expect(await ask()).toMatchObject({
+		text: `${alice.user} alice\n`,
+		receipt: {claims: {by: bob.user, from: alice.user}},
+	});
+	const refused = await cliOn(server).run(['prompt', agent.address, 'hi', '--nkey', bob.nkey]);
+	expect(refused).toMatchObject({code: 1, stdout: '', stderr: expect.stringContaining('403')});
+	await until(() => /alice \(.*status 0.*\n.*refused/.test(host.stderr()));
+});
+
+test('the program gets none of our secrets, and no sender that we inherited', async () => {
+	const server = await startServer('authorization {user: u, password: "hidden-password"}');
+	const key = newUser();
+	const context = temporaryFile(JSON.stringify({token: 'env://NAMED_BY_CONTEXT'}), 'bus.json');
+	const secrets = {
+		NAMED_BY_FLAG: 'hidden-seed',
+		NAMED_BY_CONTEXT: 'hidden-token',
+		NAMED_BY_VARIABLE: 'hidden-too',
+		NATS_PASSWORD: 'env://NAMED_BY_VARIABLE',
+		NATS_URL: server.url.replace('//', '//u:hidden-other@'),
+		NATS_ANYTHING: 'hidden',
+		COPY: 'hidden-password',
+		COPY_IN_URL: 'nats://u:hidden-password@bus',
+		COPY_OF_SEED: key.seed,
+		AGENT_CONSOLE_SIGNING_KEY: key.nkey,
+		AGENT_SENDER: key.user,
+		AGENT_SENDER_NAME: 'root',
+	};
+	const {ask} = await serving(['env'], {
+		server,
+		flags: [
+			'--allow-anyone',
+			'--context',
+			context,
+			'--user',
+			'u',
+			'--password',
+			'hidden-password',
+			'--nkey',
+			'env://NAMED_BY_FLAG',
+		],
+		env: {...secrets, AGENT_ATTACHMENTS: 'hidden', MODEL_API_KEY: 'its own'},
+		login: {user: 'u', password: 'hidden-password'},
+	});
+	const {text} = await ask();
+	expect(Object.keys(secrets).filter(name => text.includes(`${name}=`))).toEqual([]);
+	expect(text).not.toContain('hidden');
+	expect(text).toContain('MODEL_API_KEY=its own\n');
+});
