@@ -1,3 +1,4 @@
+import {writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {newUser} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
@@ -53,6 +54,20 @@ test('a cancel withdraws the request', async () => {
 	const {calls} = await use('cancel_agent', {call_ids: [call_id]});
 	expect(calls).toMatchObject([{state: 'cancelled', decision: 'undecided'}]);
 	await until(() => signal.aborted);
+});
+
+test('a signed reply names its signer, for as long as that key is trusted', async () => {
+	const {use, person, keys, env} = await withTeam();
+	const alice = await person('alice');
+	async function signer(index: number) {
+		const pending = use('prompt_agent', {address: 'human/alice/laptop', prompt: 'Which?'});
+		await (await alice.asked(index)).deliver('this one', {isFinal: true});
+		return (await pending).signed_by;
+	}
+
+	expect(await signer(0)).toEqual({name: 'alice', key: keys.alice.user});
+	writeFileSync(env.AGENT_CONSOLE_TRUSTED_KEYS, '');
+	expect(await signer(1)).toEqual({name: null, key: keys.alice.user});
 });
 
 test('a request that nobody could approve is refused', async () => {

@@ -54,6 +54,8 @@ export class Tools {
 		const {address, prompt, attachments = [], label, wait = true} = given;
 		const start = async (): Promise<Job> => {
 			const connection = await this.link.connection();
+			// The result names whoever signed the reply, as the file stands now.
+			this.settings.trusted.load();
 			const agent = await agentAt(connection, address);
 			const files = attachments.map(file => this.roots.inspect(file, fileLimit(connection, agent)));
 			use.context.mcpReq.signal.throwIfAborted();
