@@ -6,7 +6,7 @@ import {cliOn, hostile, jsonLines, liveControl} from '../support/cli.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startProxy, startServer} from '../support/nats.js';
 import {cliPath, spawnCli, startConsole} from '../support/pty.js';
-import {newUser, temporaryFile} from '../support/secure-servers.js';
+import {newUser, startLimitedServer, temporaryFile} from '../support/secure-servers.js';
 
 const prompt = ['prompt', 'mock/alice/main'];
 
@@ -25,6 +25,16 @@ test('a piped reply is exact and whole, and the rest goes to stderr, inert', asy
 	expect([code, stdout === `007${hostile}😀${big}`]).toEqual([0, true]);
 	expect(stderr).toContain('status: ␛]52');
 	expect(stderr).not.toMatch(liveControl);
+});
+
+test('a full address is looked up directly, and by discovery where its status may not be asked', async () => {
+	const {server, asLimited} = await startLimitedServer('publish: {deny: "agents.status.>"}');
+	const mock = await mockAgent(server, {onRequest: request => request.end('hello')});
+	expect(await cliOn(server).run([...prompt, 'hi'])).toMatchObject({code: 0, stdout: 'hello', stderr: ''});
+	expect(mock.asked.lookups).toHaveLength(1);
+	const denied = await cliOn(server).run([...prompt, 'hi', ...asLimited]);
+	expect(denied).toMatchObject({code: 0, stdout: 'hello', stderr: ''});
+	expect(mock.asked.lookups).toHaveLength(1);
 });
 
 test('in one log, a note starts a line of its own', async () => {

@@ -22,13 +22,15 @@ function hostingText({hosting}: App, {isBrief = false} = {}): string {
 }
 
 export function Header({app, width}: {readonly app: App; readonly width: number}): ReactElement {
-	const {status, isUp} = app.bus;
+	const {status, isUp, connection} = app.bus;
 	const {length} = app.waiting;
 	const missing = app.pinned.missing.size;
 	const badges =
 		(missing > 0 ? badge(style.red, `${missing} missing`) : '') +
 		(length > 0 ? badge(style.yellow, `${length} waiting ^O`) : '');
-	const link = isUp ? style.green(status) : style.bold(style.yellow(status));
+	const unidentified = connection?.tracker.unidentified ?? 0;
+	const search = isUp && unidentified > 0 ? style.dim(` · finding ${unidentified} more`) : '';
+	const link = (isUp ? style.green(status) : style.bold(style.yellow(status))) + search;
 	const place = `${safeLine(app.label, 40)} · ${link}`;
 	const rest = [signingText(app), hostingText(app)].filter(Boolean);
 	const briefly = hostingText(app, {isBrief: true});

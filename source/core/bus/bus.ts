@@ -6,6 +6,7 @@ import type {Settings} from '../../library/connection/settings.js';
 import {type Signing, signingOf} from '../../library/connection/signing.js';
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
 import type {Failure} from '../../library/protocol/failure.js';
+import {statusSubjectFor} from './filter.js';
 
 const redialMs = 1000;
 
@@ -17,8 +18,9 @@ export type BusConnection = {
 	readonly discovered: Promise<void>;
 };
 
-export function track(nc: Connection): BusConnection {
-	const tracker = new Tracker(nc);
+/** If `target` is a full address, its agent is found without waiting for the rest of the fleet. */
+export function track(nc: Connection, target?: string): BusConnection {
+	const tracker = new Tracker(nc, {askFirst: target === undefined ? undefined : statusSubjectFor(target)});
 	return {nc, tracker, discovered: tracker.start()};
 }
 

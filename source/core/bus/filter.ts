@@ -1,5 +1,5 @@
 import type {Agent} from '../../library/protocol/agent.js';
-import {type AddressParts, subjectFor} from '../../library/protocol/subjects.js';
+import {type AddressParts, isToken, subjectFor} from '../../library/protocol/subjects.js';
 
 const abbreviations = new Map([
 	['claude-code', 'cc'],
@@ -28,3 +28,10 @@ export const isStandardSubject = (subject: string | undefined, {agent, owner, na
 	);
 
 export const hasStandardSubject = (agent: Agent): boolean => isStandardSubject(agent.prompt?.subject, agent);
+
+/** Where the agent at a full address answers for its status, if it keeps to the standard subjects. */
+export function statusSubjectFor(target: string): string | undefined {
+	const [agent = '', owner = '', name = '', ...rest] = target.split('/');
+	if (rest.length > 0 || ![agent, owner, name].every(isToken)) return undefined;
+	return subjectFor('status', {agent: abbreviations.get(agent) ?? agent, owner, name});
+}

@@ -84,7 +84,8 @@ export class TrackedInstance implements Instance {
 		if (this.beatFault) return;
 		this.intervalMs = heard.beat.intervalSeconds * 1000;
 		this.isIntervalOpen = false;
-		this.extras = heard.beat.extras;
+		// Most beats have none, and an empty object that lives until the next beat would only age the heap.
+		this.extras = Object.keys(heard.beat.extras).length > 0 ? heard.beat.extras : noExtras;
 		if (this.beats.push(heard.at) > keptBeats) this.beats.shift();
 		// A beat waits for its check, and meanwhile a ping may have brought later news.
 		if (!this.isGone || heard.at > (this.pingedAt ?? 0)) this.hear(heard.at);
@@ -114,6 +115,13 @@ export class TrackedInstance implements Instance {
 
 	isOverdue(now: number): boolean {
 		return this.#missedIntervals(now) >= offlineAfterIntervals;
+	}
+
+	/** When the passing of time alone next calls for a new judgement, or for its interval. */
+	get dueAt(): number {
+		if (this.isIntervalOpen) return this.heardAt + askAfterIntervals * this.intervalMs;
+		if (this.liveness === 'online') return this.heardAt + lateAfterIntervals * this.intervalMs;
+		return this.liveness === 'late' ? this.heardAt + offlineAfterIntervals * this.intervalMs : Number.POSITIVE_INFINITY;
 	}
 
 	judge(now: number): Liveness {

@@ -1,18 +1,14 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {maxPayloadOf} from '../connection/delivery.js';
-import {patienceOf} from '../connection/dialled.js';
-import {request} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import {Failure} from '../protocol/failure.js';
-import {decodeHeartbeat} from '../protocol/heartbeat.js';
 import {statusSubjectOf, type TrackedInstance} from './instance.js';
-import {senderHeaders} from './request.js';
+import {askStatus} from './status.js';
 
 const maxAskedAtOnce = 100;
 
 /**
  * Asks the status endpoint (§8) for the interval of an instance that has not beaten yet, so that a slow beater is not
- * judged by the advised 30 s. The reply is unsigned, so it never counts as a heartbeat.
+ * judged by the advised 30 s.
  */
 export class IntervalAsker {
 	/** Instances that share a subject share one request, since the queue group picks who answers. */
@@ -37,19 +33,12 @@ export class IntervalAsker {
 		const {outages} = state;
 		const waiting = new Set([first]);
 		this.#asked.set(subject, waiting);
-		const seconds = await this.#intervalAt(subject).catch((error: unknown) => {
+		const status = await askStatus(this.nc, subject).catch((error: unknown) => {
 			this.#isDenied ||= error instanceof Failure && error.reason === 'denied';
 			return undefined;
 		});
 		this.#asked.delete(subject);
 		this.#hasAskedOnce = true;
-		if (state.outages === outages) for (const instance of waiting) instance.settleInterval(seconds);
-	}
-
-	async #intervalAt(sub: string): Promise<number | undefined> {
-		const {nc} = this;
-		const headers = await senderHeaders(nc, {sub, payload: new Uint8Array(), limit: maxPayloadOf(nc)});
-		const reply = await request(nc, sub, {headers, timeoutMs: patienceOf(nc)});
-		return reply && decodeHeartbeat(reply.data)?.intervalSeconds;
+		if (state.outages === outages) for (const instance of waiting) instance.settleInterval(status?.intervalSeconds);
 	}
 }

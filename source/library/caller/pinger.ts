@@ -4,8 +4,12 @@ import {Failure} from '../protocol/failure.js';
 import {serviceSubject} from '../protocol/subjects.js';
 import type {TrackedInstance} from './instance.js';
 
-/** Keeps all pings together under ten a second. */
-const gapMs = 105;
+/** Routine pings go together, since waking up for each would cost more than the ping. */
+const turnMs = 1000;
+const pingsPerTurn = 9;
+/** Of each turn's pings, these are kept from the rows that are merely visible. */
+const keptForUrgent = 3;
+const timerSlackMs = 50;
 const urgentPeriodMs = 2000;
 const visiblePeriodMs = 9000;
 
@@ -21,10 +25,11 @@ type Subjects = {
 
 /** Pings the instances that someone is looking at or waiting for, so that their death shows within seconds. */
 export class Pinger {
-	readonly #timer = setInterval(() => this.#tick(), gapMs).unref();
+	readonly #timer = setInterval(() => this.#takeTurn(), turnMs).unref();
 	readonly #asked: (() => void)[] = [];
 	#isStopped = false;
-	#sentAt = -gapMs;
+	#isAllowed = false;
+	#left = pingsPerTurn;
 	isPaused = false;
 
 	constructor(
@@ -41,11 +46,11 @@ export class Pinger {
 		});
 	}
 
-	/** Takes a turn now if the rate allows, since a death shows only in an instance that answered before it. */
+	/** Does not wait for the turn, since a death shows only in an instance that answered before it. */
 	hurry(): void {
-		if (this.#isStopped || performance.now() - this.#sentAt < gapMs) return;
-		this.#timer.refresh();
-		this.#tick();
+		if (this.#isStopped) return;
+		for (const asked of this.#asked.splice(0, this.#left)) asked();
+		this.#sendDue(this.subjects.urgent(), urgentPeriodMs, this.#left);
 	}
 
 	stop(): void {
@@ -54,43 +59,36 @@ export class Pinger {
 		for (const asked of this.#asked.splice(0)) asked();
 	}
 
-	#tick(): void {
-		const asked = this.#asked.shift();
-		const instance = asked || this.isPaused ? undefined : this.#mostOverdue(performance.now());
-		asked?.();
-		if (!instance) return;
-		this.#send(instance).catch((error: unknown) => {
-			if (this.isPaused || !(error instanceof Failure)) return;
-			// Each denial is a line in the server's log, so do not go on asking.
-			this.isPaused = true;
-			this.subjects.onDenied(error);
-		});
+	#takeTurn(): void {
+		this.#left = pingsPerTurn;
+		this.hurry();
+		this.#sendDue(this.subjects.visible(), visiblePeriodMs, Math.min(this.#left, pingsPerTurn - keptForUrgent));
 	}
 
-	#mostOverdue(now: number): TrackedInstance | undefined {
-		let chosen: TrackedInstance | undefined;
-		let highest = 0;
-		const consider = (instances: Iterable<TrackedInstance>, periodMs: number, ifNeverPinged: number): void => {
-			for (const instance of instances) {
-				const periods = instance.pingedAt === undefined ? ifNeverPinged : (now - instance.pingedAt) / periodMs;
-				// Cubed for the urgent ones, so that a screenful of stale rows cannot hold them up.
-				const score = periodMs === urgentPeriodMs ? periods ** 3 : Math.min(periods, 2);
-				if (periods < 1 || score <= highest || instance.isInDoubt || instance.isOverdue(now)) continue;
-				chosen = instance;
-				highest = score;
-			}
-		};
-
-		consider(this.subjects.urgent(), urgentPeriodMs, 2);
-		consider(this.subjects.visible(), visiblePeriodMs, 1);
-		return chosen;
+	/** Pings those whose period would end before the next turn, the longest unasked first. */
+	#sendDue(instances: Iterable<TrackedInstance>, periodMs: number, most: number): void {
+		if (this.isPaused) return;
+		const now = performance.now();
+		const waited = ({pingedAt = -periodMs}: TrackedInstance): number => now - pingedAt;
+		const due = [...new Set(instances)]
+			.filter(each => waited(each) > periodMs - turnMs + timerSlackMs && !each.isInDoubt && !each.isOverdue(now))
+			.sort((a, b) => waited(b) - waited(a));
+		// Each denial is a line in the server's log, so the first ping goes alone, and none follows a denial.
+		for (const instance of due.slice(0, this.#isAllowed ? most : Math.min(most, 1))) {
+			this.#send(instance).catch((error: unknown) => {
+				if (this.isPaused || !(error instanceof Failure) || error.reason === 'disconnected') return;
+				this.isPaused = true;
+				this.subjects.onDenied(error);
+			});
+		}
 	}
 
 	async #send(instance: TrackedInstance): Promise<PingResult> {
 		const sentAt = performance.now();
-		this.#sentAt = sentAt;
+		this.#left--;
 		instance.pingedAt = sentAt;
 		const reply = await request(this.nc, serviceSubject('PING', instance.agent.instanceId), {timeoutMs: 2000});
+		this.#isAllowed = true;
 		if (!reply) return 'no reply';
 		instance.takePing(!reply.isNoResponders);
 		this.subjects.onResult(instance);

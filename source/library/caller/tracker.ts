@@ -34,6 +34,8 @@ export type TrackerEvent =
 export type TrackerOptions = {
 	/** For heartbeats that a stream import has put under a prefix. */
 	readonly heartbeatPrefix?: string;
+	/** The status subject of an agent that is wanted at once. It is looked up ahead of the first discovery. */
+	readonly askFirst?: string;
 };
 
 /** Follows who is on the bus, and whether each instance is alive (§4, §8). */
@@ -52,6 +54,8 @@ export class Tracker {
 	#pinger?: Pinger;
 	#hearsOldBeats = false;
 	#sweptAt = 0;
+	/** Until then no instance can change without news, so a sweep need not visit them. */
+	#dueAt = 0;
 
 	constructor(
 		private readonly nc: NatsConnection,
@@ -60,7 +64,7 @@ export class Tracker {
 		this.#state = ConnectionState.of(nc);
 		this.#intervals = new IntervalAsker(nc);
 		this.#fetcher = new RecordFetcher(nc, {
-			fleetSize: () => this.#table.byId.size,
+			fleetSize: () => this.#table.byId.size - this.#table.offline.size,
 			onRecord: (agent, bytes) => this.#onRecord(agent, bytes),
 			onDenied: message => this.#problem('denied', `Agents cannot be discovered. ${message}`),
 		});
@@ -68,6 +72,11 @@ export class Tracker {
 
 	get instances(): Instance[] {
 		return [...this.#table.byId.values()];
+	}
+
+	/** How many instances have been heard to beat, and are not among `instances` yet. */
+	get unidentified(): number {
+		return this.#fetcher.unknownBeats.size;
 	}
 
 	find(instanceId: string): Instance | undefined {
@@ -102,7 +111,7 @@ export class Tracker {
 			this.#state.on(event => this.#onConnection(event)),
 		);
 		this.#listenForBeats(heartbeatSubjects, 'denied');
-		return this.refresh();
+		return this.#fetcher.discover(this.options.askFirst);
 	}
 
 	stop(): void {
@@ -175,6 +184,7 @@ export class Tracker {
 			return;
 		}
 
+		this.#dueAt = Math.min(this.#dueAt, instance.dueAt);
 		this.#emit({type: 'liveness', instance});
 		if (instance.trust === 'claimed') {
 			this.#backlog.add(() => {
@@ -257,17 +267,22 @@ export class Tracker {
 		if (look === 'everyone') void this.refresh();
 		else if (look) this.#fetcher.lookUp(look);
 		this.#fetcher.lookUpUnknown(now);
+		if (look || now >= this.#dueAt) this.#judgeEveryone(now);
+		this.#table.tidy(now);
+	}
+
+	#judgeEveryone(now: number): void {
+		this.#dueAt = Number.POSITIVE_INFINITY;
 		for (const instance of this.#table.byId.values()) {
 			this.#intervals.consider(instance, now);
 			this.#judge(instance, now);
 		}
-
-		this.#table.tidy(now);
 	}
 
 	#judge(instance: TrackedInstance, now = performance.now()): void {
 		const previous = instance.liveness;
 		instance.liveness = instance.judge(this.#state.heardUpTo(now));
+		this.#dueAt = Math.min(this.#dueAt, instance.dueAt);
 		if (instance.liveness === previous || !this.#table.has(instance)) return;
 		this.#table.file(instance, now);
 		this.#emit({type: 'liveness', instance, previous});

@@ -2,7 +2,7 @@ import {isToken} from '../protocol/subjects.js';
 import {type HeardBeat, weightOf} from './beat-verifier.js';
 
 const quietMs = 200;
-const maxWaitMs = 1500;
+const maxWaitMs = 500;
 const maxHeld = 10_000;
 const maxHeldBytes = 16 * 1024 * 1024;
 const retryMs = 5000;
@@ -18,6 +18,10 @@ export class UnknownBeats {
 	#firstAt?: number;
 	#lastAt = 0;
 	#bytes = 0;
+
+	get size(): number {
+		return this.#held.size;
+	}
 
 	add(heard: HeardBeat): void {
 		const {instanceId} = heard.beat;

@@ -91,20 +91,23 @@ describe('a signed heartbeat', () => {
 	});
 });
 
-describe('strangers', () => {
+describe('unknown', () => {
 	test('are looked up once their burst is over, and a crowd can be put off', () => {
-		const strangers = new UnknownBeats();
-		for (const instanceId of ['a', 'b', 'a', 'not.a.token']) strangers.add(heard(0, {instanceId}));
-		expect([strangers.takeDue(100), strangers.takeDue(300, 1), strangers.takeDue(400), strangers.takeDue(900)]).toEqual(
-			[[], [], ['a', 'b'], []],
-		);
-		expect(strangers.claim('a')?.at).toBe(0);
+		const unknown = new UnknownBeats();
+		for (const instanceId of ['a', 'b', 'a', 'not.a.token']) unknown.add(heard(0, {instanceId}));
+		expect([unknown.takeDue(100), unknown.takeDue(300, 1), unknown.takeDue(400), unknown.takeDue(900)]).toEqual([
+			[],
+			[],
+			['a', 'b'],
+			[],
+		]);
+		expect(unknown.claim('a')?.at).toBe(0);
 	});
 
 	test('are held within a memory budget, the newest last to go', () => {
-		const strangers = new UnknownBeats();
-		for (let id = 0; id < 3000; id++) strangers.add(heard(0, {instanceId: `${id}`, size: 16_000}));
-		const held = strangers.takeDue(1000);
+		const unknown = new UnknownBeats();
+		for (let id = 0; id < 3000; id++) unknown.add(heard(0, {instanceId: `${id}`, size: 16_000}));
+		const held = unknown.takeDue(1000);
 		expect(held.length).toBeLessThan(1100);
 		expect(held).toContain('2999');
 	});

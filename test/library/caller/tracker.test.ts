@@ -72,6 +72,22 @@ test.concurrent('a burst of newcomers costs one discovery', async () => {
 	for (const {asked} of mocks) expect([asked.discoveries.length, asked.lookups.length]).toEqual([1, 0]);
 });
 
+test('in a large fleet a few newcomers are looked up directly, and a crowd is counted until it is known', async () => {
+	const {server, nc, mock} = await withMock();
+	mock.nc.subscribe('$SRV.INFO.agents', {
+		callback: (_error, message) => void Array.from({length: 10_000}, (_, id) => message.respond(invented(id))),
+	});
+	await mock.nc.flush();
+	const {tracker} = await track(nc);
+	const few = await Promise.all(Array.from({length: 20}, (_, id) => mockAgent(server, {name: `n${id}`})));
+	await until(() => tracker.instances.length === 10_021);
+	for (const {asked} of few) expect([asked.discoveries.length, asked.lookups.length]).toEqual([0, 1]);
+	expect(tracker.unidentified).toBe(0);
+
+	for (let id = 0; id < 500; id++) mock.beat(mock.beatPayload({instance_id: `crowd${id}`}));
+	await until(() => tracker.unidentified === 500);
+});
+
 test.concurrent('junk is ignored, and a later record cannot rewrite an instance', async () => {
 	const {nc, mock} = await withMock();
 	const {tracker, get} = await track(nc);
@@ -116,7 +132,7 @@ test.concurrent('a denied subscription is a problem, not an empty fleet', async 
 test.concurrent('a ping that is pending when the tracker stops still settles', async () => {
 	const {tracker} = await track((await withMock()).nc);
 	expect(await tracker.ping(tracker.instances[0])).toBeTypeOf('number');
-	const [, pending] = [0, 1].map(() => tracker.ping(tracker.instances[0]));
+	const pending = Array.from({length: 10}, () => tracker.ping(tracker.instances[0])).at(-1);
 	tracker.stop();
 	expect([await pending, await tracker.ping(tracker.instances[0])]).toEqual(['no reply', 'no reply']);
 });
@@ -193,7 +209,8 @@ test('past the limit on instances, the tracker says so once and discovery fails'
 		callback: (_error, message) => void records.map(each => message.respond(each)),
 	});
 	await mock.nc.flush();
-	const [{tracker, problems}, failure] = await Promise.all([track(nc), discover(nc).catch(error => error)]);
+	const {tracker, problems} = await track(nc);
+	const failure = await discover(nc).catch(error => error);
 	expect(tracker.instances).toHaveLength(maxInstances);
 	expect(problems()).toMatchObject([{kind: 'limit'}]);
 	expect(failure.message).toContain(`More than ${maxInstances}`);
