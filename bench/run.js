@@ -35,7 +35,7 @@ const allNames = Object.keys(measures);
 
 function readArguments() {
 	try {
-		const options = {minutes: {type: 'string', default: '10'}, profile: {type: 'boolean', default: false}};
+		const options = {minutes: {type: 'string', default: '30'}, profile: {type: 'boolean', default: false}};
 		const {values, positionals} = parseArgs({options, allowPositionals: true});
 		const unknown = positionals.find(name => !allNames.includes(name));
 		if (unknown !== undefined) throw new Error(`There is no measure called "${unknown}".`);
@@ -78,6 +78,6 @@ await scoped(async defer => {
 	}
 
 	printSummary(rows);
-	if (isDefault) console.log('The 10-minute soak was left out. Run it with: npm run bench -- soak');
+	if (isDefault) console.log('The 30-minute soak was left out. Run it with: npm run bench -- soak');
 	if (profile) console.log(`Profiling slowed these figures. The profiles and their build are in ${workspace.folder}`);
 });

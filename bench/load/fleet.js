@@ -1,5 +1,5 @@
 import {randomInt} from 'node:crypto';
-import {serviceSubject} from '../../source/library/protocol/subjects.ts';
+import {serviceSubject, subjectFor} from '../../source/library/protocol/subjects.ts';
 import {heartbeatSeconds, Instance, newIdentity} from './instance.js';
 
 const kinds = ['coder', 'reviewer', 'planner', 'tester', 'deployer'];
@@ -30,6 +30,8 @@ export class Fleet {
 		this.#answer('INFO', ({info}) => info);
 		this.#answer('PING', ({ping}) => ping);
 		this.#answer('STATS', ({stats}) => stats);
+		// Only the target is ever asked, since the rest beat in time.
+		nc.subscribe(subjectFor('status', targetParts), {callback: (_, message) => message.respond(this.target.status())});
 		this.#beatEvenly();
 	}
 

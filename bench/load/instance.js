@@ -68,11 +68,14 @@ export class Instance {
 		});
 	}
 
-	beat(nc) {
+	status(ts = timestamp()) {
 		const {agent, owner, name: session} = this.parts;
+		return Buffer.from(JSON.stringify({agent, owner, session, instance_id: this.id, ts, interval_s: heartbeatSeconds}));
+	}
+
+	beat(nc) {
 		const [sub, ts] = [subjectFor('hb', this.parts), timestamp()];
-		const fields = {agent, owner, session, instance_id: this.id, ts, interval_s: heartbeatSeconds};
-		const payload = Buffer.from(JSON.stringify(fields));
+		const payload = this.status(ts);
 		const signed = this.identity && headers();
 		signed?.set(senderHeaderName, signSender(this.identity, {sub, payload, ts}));
 		nc.publish(sub, payload, {headers: signed});

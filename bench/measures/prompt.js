@@ -29,5 +29,11 @@ const timePrompts = (workspace, size, runs) =>
 export async function* prompt(workspace) {
 	const {row, ratio} = await timePrompts(workspace, 100, 11);
 	yield {...row, ...atMost(ratio, 5, '×')};
-	yield (await timePrompts(workspace, 10_000, 5)).row;
+	const large = await timePrompts(workspace, 10_000, 11);
+	yield large.row;
+	yield {
+		measure: '  against the same among 100',
+		figure: times(large.ratio / ratio),
+		...atMost(large.ratio / ratio, 1.3, '×'),
+	};
 }

@@ -1,7 +1,7 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {openConsole, showsFleet, showsVerified} from '../harness/console.js';
 import {startBus, startHelper} from '../harness/processes.js';
-import {atMost, megabytes, percent} from '../harness/report.js';
+import {atMost, megabytes, percent, times} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {meter, rssMb} from '../harness/usage.js';
 
@@ -49,14 +49,15 @@ function rest(workspace) {
 
 export async function* idle(workspace) {
 	const [small, large] = await rest(workspace);
-	const row = (fleet, {cpu, bareCpu}, limit) => ({
+	const row = (fleet, {cpu, bareCpu}) => ({
 		measure: `idle CPU, ${fleet} agents`,
 		figure: percent(cpu),
 		baseline: `bare subscription: ${percent(bareCpu)}`,
-		...atMost(cpu, limit, '%'),
 	});
-	yield row('100', small, 3);
-	yield row('10,000 signed', large, 15);
+	yield {...row('100', small), ...atMost(small.cpu, 1, '%')};
+	yield row('10,000 signed', large);
+	const ratio = large.cpu / large.bareCpu;
+	yield {measure: '  against the bare subscription', figure: times(ratio), ...atMost(ratio, 2, '×')};
 }
 
 export async function* memory(workspace) {

@@ -6,7 +6,7 @@ import {atMost, megabytes, percent} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {meter, rssMb} from '../harness/usage.js';
 
-/** For each second. In ten minutes that is 6,600 instances that come and go. */
+/** For each second. In 30 minutes that is 19,800 instances that come and go. */
 const churn = {restarts: 10, newAddresses: 1};
 const samplesPerMinute = 30;
 /** What counts as flat, in MB a minute. */
@@ -56,7 +56,7 @@ export async function* soak(workspace, {minutes}) {
 		measure: `highest memory in ${minutes} min of churn`,
 		figure: megabytes(highest),
 		baseline: `before the churn: ${megabytes(firstRss)}`,
-		...atMost(highest, 250, ' MB'),
+		...atMost(highest, 220, ' MB'),
 	};
 	yield {
 		measure: '  slope over the second half',

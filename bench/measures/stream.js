@@ -70,12 +70,12 @@ export async function* stream(workspace) {
 
 	yield {
 		...row('key to paint, p95', run => `${ms(p95(run))}, ${run.delays.length} keys`),
-		...atMost(p95(own), 16, ' ms'),
+		...atMost(p95(own), 10, ' ms'),
 	};
 	yield row('  median, worst', ({delays}) => `${ms(median(delays))}, ${ms(Math.max(...delays))}`);
 	yield {
 		...row('CPU, 10,000 agents and 200 lines/s', run => percent(run.watching.percent)),
-		...atMost(own.watching.percent, 35, '%'),
+		...atMost(own.watching.percent, 25, '%'),
 	};
 	yield {measure: '  against stock Ink', figure: times(share), target: '≤ ⅓', isMet: share <= 1 / 3};
 	yield row('  frames, and CPU for each', perFrame);
