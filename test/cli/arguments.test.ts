@@ -102,6 +102,8 @@ test.each([
 	['list --pasword=hunter2', 'Unknown flag --pasword.'],
 	['list --pasword hunter2', 'Unknown flag --pasword.'],
 	['list --passwordhunter2', 'Unknown flag --password…'],
+	['list --seedhunter2', 'Unknown flag --seed…'],
+	['list --jwthunter2', 'Unknown flag --jwt…'],
 	['list -phunter2', 'Unknown flag -p.'],
 	['list --constructor=hunter2', 'Unknown flag'],
 	['list --expect hunter2', '--expect is not for list, only for prompt'],

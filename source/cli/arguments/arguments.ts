@@ -20,7 +20,8 @@ function whyUnknown({typed = '', name}: Word, command: Syntax, commands: readonl
 		return `${spell(name)} is not for ${command.name || 'the console'}, only for ${owners.join(', ')}.`;
 	}
 
-	const shown = /^--(?:password|token)(?=.)/.exec(typed)?.[0].concat('…') ?? /^-[a-z-]{0,30}/i.exec(typed)?.[0];
+	const shown =
+		/^--(?:password|token|seed|jwt)(?=.)/.exec(typed)?.[0].concat('…') ?? /^-[a-z-]{0,30}/i.exec(typed)?.[0];
 	return `Unknown flag${shown === '-' ? '' : ` ${shown}`}. If it is text that starts with a dash, put -- before it.`;
 }
 

@@ -7,7 +7,7 @@ import type {BusConnection} from './bus.js';
 const newcomerMs = 3000;
 
 /** The agent registered with a sender's key, from the fleet that is tracked already. */
-export async function addressOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<Agent | undefined> {
+export async function agentOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<Agent | undefined> {
 	const isIt = (agent: Agent): boolean =>
 		agent.metadata.user_nkey === id.user && agent.metadata.account === id.account && trustOf(agent) === 'verified';
 	const known = tracker.instances.find(({agent}) => isIt(agent));

@@ -4,7 +4,7 @@ import type {RequestContext} from '../../library/host/interceptors.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import type {Bus} from '../bus/bus.js';
-import {addressOfSender} from '../bus/senders.js';
+import {agentOfSender} from '../bus/senders.js';
 import type {History} from '../history/history.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
@@ -107,7 +107,7 @@ export class Hosting {
 			heartbeatExtras: () => this.#extras(),
 			recallReply: id => history?.recallReply(id),
 			interceptors: [(context, next) => this.#admit(context, next)],
-			resolveAgent: id => addressOfSender(connection, id),
+			resolveAgent: id => agentOfSender(connection, id),
 			maxConcurrentPrompts: Number.POSITIVE_INFINITY,
 			onError: error => this.#onError(error),
 		});
@@ -129,6 +129,8 @@ export class Hosting {
 
 	#onError(error: unknown): void {
 		if (this.#service?.isStopped) void this.stop();
+		// The bus reports an outage and its cause itself, and takes that back when it ends.
+		else if (!this.bus.isUp) return;
 		this.listeners.onError(error);
 	}
 

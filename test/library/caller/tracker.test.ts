@@ -27,8 +27,18 @@ function signedBeat(mock: MockAgent, {as = identity, at = Date.now(), interval_s
 	] as const;
 }
 
-const invented = (id: number) =>
-	JSON.stringify({name: 'agents', id: `i${id}`, metadata: {agent: 'a', owner: `o${id}`}});
+/** It answers in parts, since it shares this process with the caller, who would take one long pause for the end. */
+function inventFleet({nc}: MockAgent, size: number) {
+	nc.subscribe('$SRV.INFO.agents', {
+		async callback(_error, message) {
+			for (let id = 0; id < size; id++) {
+				message.respond(JSON.stringify({name: 'agents', id: `i${id}`, metadata: {agent: 'a', owner: `o${id}`}}));
+				if (id % 500 === 0) await nc.flush();
+			}
+		},
+	});
+	return nc.flush();
+}
 
 test.concurrent('an agent goes late, then offline, and any beat revives it', async () => {
 	const {nc, mock} = await withMock({beats: false, intervalSeconds: 0.7});
@@ -74,10 +84,7 @@ test.concurrent('a burst of newcomers costs one discovery', async () => {
 
 test('in a large fleet a few newcomers are looked up directly, and a crowd is counted until it is known', async () => {
 	const {server, nc, mock} = await withMock();
-	mock.nc.subscribe('$SRV.INFO.agents', {
-		callback: (_error, message) => void Array.from({length: 10_000}, (_, id) => message.respond(invented(id))),
-	});
-	await mock.nc.flush();
+	await inventFleet(mock, 10_000);
 	const {tracker} = await track(nc);
 	const few = await Promise.all(Array.from({length: 20}, (_, id) => mockAgent(server, {name: `n${id}`})));
 	await until(() => tracker.instances.length === 10_021);
@@ -204,11 +211,7 @@ test('100,000 invented ids add no rows, cost few requests and hide no newcomer',
 
 test('past the limit on instances, the tracker says so once and discovery fails', async () => {
 	const {nc, mock} = await withMock();
-	const records = Array.from({length: maxInstances + 100}, (_, id) => invented(id));
-	mock.nc.subscribe('$SRV.INFO.agents', {
-		callback: (_error, message) => void records.map(each => message.respond(each)),
-	});
-	await mock.nc.flush();
+	await inventFleet(mock, maxInstances + 100);
 	const {tracker, problems} = await track(nc);
 	const failure = await discover(nc).catch(error => error);
 	expect(tracker.instances).toHaveLength(maxInstances);
