@@ -19,7 +19,7 @@ const legend: HelpSection = {
 	entries: [
 		['● ◐ ○ ◌', 'online, late, offline, and unknown while the console is disconnected'],
 		['?', 'it has a question for you'],
-		['✗', 'it is failing: most of its latest prompts ended in an error'],
+		['✗', 'it is failing: half or more of its latest prompts ended in an error'],
 		['◆', 'it is pinned, and reads "missing" while it is offline'],
 		['×2', 'two instances share the address'],
 		['▂▂·▂', 'recent heartbeats, with a dot for each one missed, and the time since the last'],
