@@ -7,13 +7,21 @@ export type Activity =
 	| {readonly type: 'cost'; readonly turnUsd: number; readonly totalUsd?: number}
 	| {readonly type: 'progress'; readonly text: string};
 
+/** A whole number that a double would round becomes a string, so that an ID keeps its digits. */
+const quoteHugeIntegers = (json: string): string =>
+	json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi, token =>
+		/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+	);
+
 export function decodeActivity(status: string): Activity {
 	const prefix = /^(tool_use|tool_result|cost):/.exec(status);
-	const fields = prefix && parseObject(status.slice(prefix[0].length));
+	const json = status.slice(prefix?.[0].length);
+	const fields = prefix && parseObject(json);
 	if (!prefix || !isObject(fields)) return {type: 'progress', text: status};
 
-	const {id, name, input, tool_use_id, output, is_error, turn_cost_usd, total_cost_usd} = fields;
+	const {id, name, tool_use_id, output, is_error, turn_cost_usd, total_cost_usd} = fields;
 	if (prefix[1] === 'tool_use' && typeof name === 'string') {
+		const {input} = (/\d{16}/.test(json) && parseObject(quoteHugeIntegers(json))) || fields;
 		return {type: 'tool_use', id: typeof id === 'string' ? id : '', name, input};
 	}
 

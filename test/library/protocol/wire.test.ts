@@ -111,6 +111,13 @@ test('sizes are powers of 1024, written in the largest exact unit', () => {
 	expect([1_048_576, 1_000_000].map(formatSize)).toEqual(['1MB', '1000000B']);
 });
 
+test("a tool's input keeps every digit of a huge ID", () => {
+	const input = String.raw`{"id":1234567890123456789,"n":3,"x":0.1234567890123456,"s":"\" 1234567890123456789"}`;
+	expect(decodeActivity(`tool_use:{"name":"Delete","input":${input}}`)).toMatchObject({
+		input: {id: '1234567890123456789', n: 3, x: 0.1234567890123456, s: '" 1234567890123456789'},
+	});
+});
+
 test('a status is a tool call, a result, a cost, or else prose', () => {
 	const statuses = [
 		'tool_use:{"id":"1","name":"Read","input":{}}',

@@ -46,6 +46,12 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	const unasked: Question[] = [];
 	let hasBegun = false;
 	outputLost.addEventListener('abort', leaveIfUnread);
+	const heedSignals = onInterrupt(() => {
+		// Only Ctrl+C means "do not go on". After any other signal the agent runs on, as it does after a crash.
+		if (interruptedBy() === 'SIGINT') call.interrupt('The caller was interrupted.');
+		else call.stopListening();
+		setTimeout(() => call.stopListening(), cancelMs).unref();
+	});
 	call.log.read(event => {
 		const question = 'query' in event ? call.question(event.query) : undefined;
 		reporter.event(event, question);
@@ -57,12 +63,6 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 			note('Cut off from the reply, which is kept. Catching up…');
 		hasBegun ||= event.type === 'text' || event.type === 'status';
 		leaveIfUnread();
-	});
-	const heedSignals = onInterrupt(() => {
-		// Only Ctrl+C means "do not go on". After any other signal the agent runs on, as it does after a crash.
-		if (interruptedBy() === 'SIGINT') call.interrupt('The caller was interrupted.');
-		else call.stopListening();
-		setTimeout(() => call.stopListening(), cancelMs).unref();
 	});
 	await call.ended;
 	heedSignals();
