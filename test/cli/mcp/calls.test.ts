@@ -58,7 +58,7 @@ test("an agent's error is a result, and bad input is refused with nothing sent",
 
 test("a call outlasts the client's timeout, and wait_agent collects the first to finish", async () => {
 	const {use, ask, mock} = await withAgent({flags: ['--max-wait', '1.5s']});
-	const impatient = {timeout: 3000};
+	const impatient = {timeout: 5000};
 	const slow = await ask({}, impatient);
 	const quick = await ask({wait: false});
 	expect([slow, quick]).toMatchObject([{state: 'running'}, {state: 'running', open_calls: 2}]);
@@ -67,6 +67,7 @@ test("a call outlasts the client's timeout, and wait_agent collects the first to
 		expect(await use('wait_agent', {call_ids, timeout_ms}, impatient)).toMatchObject({state: 'running', call_ids});
 	}
 
+	await until(() => mock.requests.length === 2);
 	mock.requests[1].end('quick');
 	expect(await use('wait_agent', {call_ids})).toMatchObject({reply: 'quick', remaining: [slow.call_id]});
 	mock.requests[0].end('slow');

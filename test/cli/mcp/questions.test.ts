@@ -11,6 +11,16 @@ async function asked(options, question = 'Run rm -rf build?') {
 	return {...setup, pending, request, query: request.query(question)};
 }
 
+/** Like `asked`, with no tool waiting, and resolved once the server has the question. */
+async function askedMeanwhile(options) {
+	const setup = await withAgent({...options, hasForms: true, flags: ['--max-wait', '0.5s']});
+	const call_ids = [(await setup.ask({wait: false})).call_id];
+	const request = await setup.mock.nextRequest();
+	request.query('Sure?');
+	await until(async () => (await setup.use('list_agent_calls')).calls[0].state === 'input_required');
+	return {...setup, request, call_ids};
+}
+
 describe.each(eras)('with a %s client', era => {
 	test('questions go to the person, and the prompt is sent once', async () => {
 		const {seed} = newUser();
@@ -55,16 +65,15 @@ describe.each(eras)('with a %s client', era => {
 	});
 
 	test("the person may take longer than the client's timeout", async () => {
-		const {ask, mock, form, use} = await withAgent({era, hasForms: true, flags: ['--max-wait', '1.5s']});
-		const pending = ask({}, {timeout: 3000});
-		const request = await mock.nextRequest();
-		request.query('Sure?');
+		const {request, mock, form, use, call_ids} = await askedMeanwhile({era});
+		const pending = use('wait_agent', {call_ids}, {timeout: 5000});
 		const {reply} = await form();
-		await letPass(3200);
+		await letPass(5200);
 		reply(accept('yes'));
 		await until(() => mock.answers.length > 0);
 		request.end('done');
-		expect(await use('wait_agent', {call_ids: [(await pending).call_id]})).toMatchObject({reply: 'done'});
+		await pending;
+		await until(async () => (await use('wait_agent', {call_ids})).reply === 'done');
 	});
 
 	test('a call may ask more questions than a client has rounds', async () => {
@@ -97,8 +106,11 @@ test('with --model-may-answer, the model answers only a question that it has see
 });
 
 test('a form stays open after the tool has returned, and closes when its question is over', async () => {
-	const {pending, request, mock, form} = await asked({hasForms: true, flags: ['--max-wait', '1s']});
-	expect(await pending).toMatchObject({state: 'input_required', note: expect.stringContaining('not answered yet')});
+	const {request, mock, form, use, call_ids} = await askedMeanwhile({});
+	expect(await use('wait_agent', {call_ids})).toMatchObject({
+		state: 'input_required',
+		note: expect.stringContaining('not answered yet'),
+	});
 	(await form()).reply(accept('yes'));
 	await until(() => mock.answers.length > 0);
 
