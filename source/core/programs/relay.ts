@@ -11,6 +11,7 @@ export class Relay {
 	readonly done: Promise<unknown>;
 	/** Missing while it waits for the bus, and not for the program. */
 	#idleSince?: number = performance.now();
+	#earlierIdleMs = 0;
 
 	constructor(
 		private readonly stdout: Readable,
@@ -21,6 +22,12 @@ export class Relay {
 				? new RequestRejectedError(500, 'the program printed bytes that are not UTF-8 text, so its reply is cut')
 				: error,
 		);
+	}
+
+	/** Gives stdout this long to close. Waits for the bus do not count, since they hold up whoever writes. */
+	async linger(ms: number): Promise<void> {
+		const limit = this.#idleMs + ms;
+		while (!this.stdout.destroyed && this.#idleMs < limit) await setTimeout(quietMs);
 	}
 
 	/** A process that has left the group could hold stdout open for ever, so this stops once nothing is left to read. */
@@ -35,13 +42,18 @@ export class Relay {
 		return this.done;
 	}
 
+	get #idleMs(): number {
+		return this.#earlierIdleMs + (this.#idleSince === undefined ? 0 : performance.now() - this.#idleSince);
+	}
+
 	async #pass(): Promise<void> {
 		const decoder = new TextDecoder('utf-8', {fatal: true, ignoreBOM: true});
 		try {
 			for await (const bytes of this.stdout) {
-				this.#idleSince = undefined;
 				const text = decoder.decode(bytes, {stream: true});
-				if (text !== '') await this.send(text);
+				const sent = text !== '' && this.send(text);
+				[this.#earlierIdleMs, this.#idleSince] = [this.#idleMs, undefined];
+				await sent;
 				this.#idleSince = performance.now();
 			}
 		} catch (error) {

@@ -2,7 +2,6 @@ import {type ChildProcess, spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, openSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {setTimeout} from 'node:timers/promises';
 import type {Env} from '../../library/connection/options.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
@@ -57,7 +56,7 @@ export async function runProgram(command: Command, options: Options): Promise<bo
 	await Promise.race([
 		once(signal, 'abort'),
 		relay.done.then(failure => failure ?? exited),
-		exited.then(() => setTimeout(lingerMs)),
+		exited.then(() => relay.linger(lingerMs)),
 	]);
 	const hadLeftovers = await endGroup(child.pid);
 	unwatch();

@@ -72,6 +72,11 @@ test.concurrent('a filter may finish after the program, and a program after its 
 	expect(error).toMatchObject({details: {exit_status: 7}});
 });
 
+test.concurrent('a child that is left behind cannot hold up the reply by printing for ever', async () => {
+	const {reply, pid} = await startRun(sh(`sh -c 'while echo $$; do sleep 0.01; done' &`));
+	expect([await reply.ended, isRunning(pid)]).toEqual([undefined, false]);
+});
+
 test.concurrent('a daemon that has left the group and holds stdout cannot hold up the reply', async () => {
 	const script = `const child = child_process.spawn('sleep', ['60'], {detached: true, stdio: ['ignore', 1, 'ignore']});
 		child.unref(); console.log(String(child.pid));`;

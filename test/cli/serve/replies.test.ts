@@ -83,6 +83,18 @@ test('a flood is read no faster than the bus takes it', async () => {
 	expect([await reply.ended, reply.text().length]).toEqual([undefined, 20_000_006]);
 });
 
+test('a filter that waits for the bus is not cut off when the program exits', async () => {
+	const [folder, proxy] = [temporaryFolder(), await startProxy((await startServer()).port)];
+	const script = `echo ready; until [ -e ${folder}/go ]; do sleep 0.02; done; yes | head -c 5000000 &`;
+	const reply = await (await serving(sh(script), {server: proxy})).send();
+	await firstWords(reply);
+	proxy.freeze();
+	writeFileSync(`${folder}/go`, '');
+	await letPass(2000);
+	proxy.mend();
+	expect([await reply.ended, reply.text().length]).toEqual([undefined, 5_000_006]);
+});
+
 test('attachments get safe names in a private folder, which is then removed', async () => {
 	const {ask} = await serving(
 		sh('cd "$AGENT_ATTACHMENTS"; pwd; ls -ld . | cut -c1-10; ls -A; cat -- * 2>/dev/null; true'),
