@@ -9,6 +9,12 @@ const ours = /^(?:NATS_.*|AGENT_CONSOLE_SIGNING_KEY|AGENT_SENDER|AGENT_SENDER_NA
 const texts = (values: readonly unknown[]): string[] =>
 	values.filter(value => typeof value === 'string').filter(Boolean);
 
+/** The secret is all of it, or a word in it, as in a command line. */
+const hasWord = (text: string, secret: string): boolean => {
+	const spaced = (each: string): string => ` ${each.replace(/[\s"'=]+/g, ' ').trim()} `;
+	return spaced(text).includes(spaced(secret));
+};
+
 /** Our variables, less each that holds a secret of ours or is named as holding one, whether or not that is in use. */
 export function withoutSecrets(env: Env, options: ConnectOptions, login?: Login): Env {
 	const context = findContext(options, env, asInCode)?.layer ?? {};
@@ -25,7 +31,7 @@ export function withoutSecrets(env: Env, options: ConnectOptions, login?: Login)
 	]);
 	const holdsSecret = (value: string): boolean =>
 		maskSeeds(value) !== value ||
-		secrets.some(secret => value.trim() === secret.trim() || value.includes(`${encodeURIComponent(secret)}@`));
+		secrets.some(secret => hasWord(value, secret) || value.includes(`${encodeURIComponent(secret)}@`));
 	return Object.fromEntries(
 		Object.entries(env).filter(
 			([name, value = '']) => !ours.test(name) && !named.includes(name) && !holdsSecret(value),

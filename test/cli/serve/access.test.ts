@@ -79,6 +79,8 @@ test('the program gets none of our secrets, and no sender that we inherited', as
 		NATS_ANYTHING: 'hidden',
 		COPY: 'hidden-password',
 		COPY_IN_URL: 'nats://u:hidden-password@bus',
+		SUDO_COMMAND: 'agent-console serve --password hidden-password -- env',
+		COPY_IN_FLAG: '--password="hidden-password"',
 		COPY_OF_SEED: key.seed,
 		AGENT_CONSOLE_SIGNING_KEY: key.nkey,
 		AGENT_SENDER: key.user,
