@@ -15,6 +15,8 @@ export type Approver = {
 	decision?: Decision;
 };
 
+const asFlags = {from: '--from', need: '--need'};
+
 const personOf = (name: string): string => /^human\/([^/]+)\//.exec(name)?.[1] ?? name;
 
 function isSubjectOf(who: string, subject: string): boolean {
@@ -30,12 +32,14 @@ export class Quorum {
 	readonly approvers: Approver[] = [];
 	readonly need: number;
 
-	constructor(from: readonly string[], need: number | undefined, trusted: TrustedKeys) {
-		if (from.length === 0) throw new Failure('invalid', 'Say who may decide with --from, by trusted name or by key.');
+	/** `called` is what errors call the first two arguments. */
+	constructor(from: readonly string[], need: number | undefined, trusted: TrustedKeys, called = asFlags) {
+		if (from.length === 0)
+			throw new Failure('invalid', `Say who may decide with ${called.from}, by trusted name or by key.`);
 		const nameOf = (who: string): string => (isUserKey(who) ? (trusted.nameOf(who) ?? who) : who);
 		const marks = new Map<Approver, Set<string>>();
 		for (const who of new Set(from)) {
-			const keys = trusted.keysOf(who, '--from');
+			const keys = trusted.keysOf(who, called.from);
 			// Whoever shares a key or a name with another is the same person.
 			const names = trusted.entries.filter(({key}) => keys.includes(key)).map(({name}) => personOf(name));
 			const own = new Set([...keys, ...names]);
@@ -62,7 +66,7 @@ export class Quorum {
 			const people = length === 1 ? '1 person' : `${length} people`;
 			throw new Failure(
 				'invalid',
-				`${this.need} approvals are needed, and --from names only ${people} with keys of their own. Lower --need, or name more.`,
+				`${this.need} approvals are needed, and ${called.from} names only ${people} with keys of their own. Lower ${called.need}, or name more.`,
 			);
 		}
 	}

@@ -72,7 +72,9 @@ test('a signed reply names its signer, for as long as that key is trusted', asyn
 
 test('a request that nobody could approve is refused', async () => {
 	const {confirm} = await withTeam();
-	expect(await confirm({from: ['mallory']})).toEqual(refusal('no key is trusted as "mallory"'));
-	expect(await confirm({need: 3})).toEqual(refusal('3 approvals are needed'));
+	expect(await confirm({from: ['mallory']})).toEqual(refusal('`from`: no key is trusted as "mallory"'));
+	expect(await confirm({need: 3})).toEqual({
+		error: '3 approvals are needed, and `from` names only 2 people with keys of their own. Lower `need`, or name more.',
+	});
 	expect(await confirm({within: 'soon'})).toEqual(refusal('within must be a duration'));
 });

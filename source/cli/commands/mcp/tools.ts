@@ -123,7 +123,8 @@ export class Tools {
 		use: Use,
 	): Promise<Outcome> {
 		const trusted = this.settings.trusted.load();
-		const quorum = new Quorum(listOf([from].flat(), 'from'), need, trusted);
+		const called = {from: '`from`', need: '`need`'};
+		const quorum = new Quorum(listOf([from].flat(), called.from), need, trusted, called);
 		const withinMs = durationOf(within, 'within') ?? 3_600_000;
 		const start = async (): Promise<Job> => {
 			const connection = await this.link.connection();
