@@ -72,6 +72,11 @@ test("a call outlasts the client's timeout, and wait_agent collects the first to
 	expect(await use('wait_agent', {call_ids})).toMatchObject({reply: 'quick', remaining: [slow.call_id]});
 	mock.requests[0].end('slow');
 	expect(await use('wait_agent', {call_ids: [slow.call_id]})).toMatchObject({state: 'completed', reply: 'slow'});
+	expect(await use('wait_agent', {call_ids})).toMatchObject({
+		reply: 'slow',
+		remaining: [],
+		also_ended: [quick.call_id],
+	});
 });
 
 async function patientAgent(server) {

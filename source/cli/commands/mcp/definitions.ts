@@ -37,7 +37,7 @@ export const definitions = {
 	},
 	wait_agent: {
 		description:
-			'Wait for the first of some calls to finish or ask a question. "remaining" lists the others that are open. If time runs out, the state is "running": call this again.',
+			'Wait for the first of some calls to finish or ask a question. "remaining" lists the others that are open, and "also_ended" those whose results are ready for another wait_agent. If time runs out, the state is "running": call this again.',
 		inputSchema: z.strictObject({
 			call_ids: callIds,
 			timeout_ms: z

@@ -78,8 +78,12 @@ export class Tools {
 		await this.#wait(jobs, {...use, deadline});
 		const job = jobs.find(each => this.#isReady(each)) ?? jobs.find(({state}) => state !== 'running');
 		if (!job) return {state: 'running', call_ids: jobs.map(({id}) => id)};
-		const remaining = jobs.filter(each => each !== job && !each.endedAt).map(({id}) => id);
-		return this.person.formResult(job, use.context) ?? {...this.#resultOf(job, use), remaining};
+		const others = jobs.filter(each => each !== job);
+		const remaining = others.filter(({endedAt}) => !endedAt).map(({id}) => id);
+		// A model that waits until nothing remains would never collect these.
+		const ended = others.filter(({endedAt}) => endedAt).map(({id}) => id);
+		const rest = {remaining, ...(ended.length > 0 && {also_ended: ended})};
+		return this.person.formResult(job, use.context) ?? {...this.#resultOf(job, use), ...rest};
 	}
 
 	async answer_agent({call_id, answer, wait}: ArgumentsOf<'answer_agent'>, use: Use): Promise<Outcome> {
