@@ -1,4 +1,4 @@
-import {realpathSync, statSync} from 'node:fs';
+import {existsSync, realpathSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {toText} from '../../library/protocol/json.js';
 import {type FileToSend, inspectFile, readFiles} from '../files/attachments.js';
@@ -21,6 +21,9 @@ export class Roots {
 	inspect(file: string, limit: number): FileToSend {
 		const {folders} = this;
 		if (folders.length === 0) throw cannot('attach', file, 'no folder is allowed. The user can name one with --root.');
+		// A model knows neither the folder that we run in, nor the allowed ones.
+		if (!existsSync(file))
+			throw cannot('attach', file, `there is no such file. Give a full path, under: ${folders.join(', ')}`);
 		const real = explaining('attach', file, () => realpathSync.native(file));
 		if (!folders.some(folder => real.startsWith(path.join(folder, path.sep)))) {
 			throw cannot('attach', file, `it is outside the allowed folders, which are: ${folders.join(', ')}`);

@@ -160,6 +160,7 @@ test('files are sent only from under a root, and files that come back are saved'
 		expect(await ask({attachments: [file]})).toEqual(refusal('Cannot attach'));
 	}
 
+	expect(await ask({attachments: ['notes.txt']})).toEqual(refusal(`Give a full path, under: ${root}`));
 	expect(await ask({attachments: [`${root}/key.nk`]})).toEqual(refusal('NKEY seed'));
 	expect(await (await withAgent()).ask({attachments: [`${root}/notes.txt`]})).toEqual(refusal('--root'));
 

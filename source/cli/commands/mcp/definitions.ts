@@ -27,7 +27,7 @@ export const definitions = {
 				.array(z.string())
 				.max(256)
 				.optional()
-				.describe('Paths of files to send, under the allowed folders.'),
+				.describe('Full paths of files to send, under the allowed folders.'),
 			label: z.string().max(200).optional().describe('Your own name for this call. It is not sent.'),
 			wait: z
 				.boolean()
