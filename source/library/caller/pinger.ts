@@ -29,6 +29,7 @@ export class Pinger {
 	readonly #asked: (() => void)[] = [];
 	#isStopped = false;
 	#isAllowed = false;
+	#isHurried = false;
 	#left = pingsPerTurn;
 	isPaused = false;
 
@@ -42,15 +43,18 @@ export class Pinger {
 		if (this.#isStopped) return Promise.resolve('no reply');
 		return new Promise(resolve => {
 			this.#asked.push(() => resolve(this.#isStopped ? 'no reply' : this.#send(instance)));
-			this.hurry();
+			this.#sendUrgent();
 		});
 	}
 
 	/** Does not wait for the turn, since a death shows only in an instance that answered before it. */
 	hurry(): void {
-		if (this.#isStopped) return;
-		for (const asked of this.#asked.splice(0, this.#left)) asked();
-		this.#sendDue(this.subjects.urgent(), urgentPeriodMs, this.#left);
+		if (this.#isHurried) return;
+		this.#isHurried = true;
+		queueMicrotask(() => {
+			this.#isHurried = false;
+			this.#sendUrgent();
+		});
 	}
 
 	stop(): void {
@@ -61,18 +65,29 @@ export class Pinger {
 
 	#takeTurn(): void {
 		this.#left = pingsPerTurn;
-		this.hurry();
+		this.#sendUrgent();
 		this.#sendDue(this.subjects.visible(), visiblePeriodMs, Math.min(this.#left, pingsPerTurn - keptForUrgent));
+	}
+
+	#sendUrgent(): void {
+		if (this.#isStopped) return;
+		for (const asked of this.#asked.splice(0, this.#left)) asked();
+		this.#sendDue(this.subjects.urgent(), urgentPeriodMs, this.#left);
 	}
 
 	/** Pings those whose period would end before the next turn, the longest unasked first. */
 	#sendDue(instances: Iterable<TrackedInstance>, periodMs: number, most: number): void {
-		if (this.isPaused) return;
+		if (this.isPaused || most === 0) return;
 		const now = performance.now();
 		const waited = ({pingedAt = -periodMs}: TrackedInstance): number => now - pingedAt;
-		const due = [...new Set(instances)]
+		const all = [...new Set(instances)];
+		const sizes = new Map<string, number>();
+		for (const {agent} of all) sizes.set(agent.address, (sizes.get(agent.address) ?? 0) + 1);
+		// Each address gets the same share, so that a large pool cannot hide the death of a lone agent.
+		const need = (each: TrackedInstance): number => waited(each) / (sizes.get(each.agent.address) ?? 1);
+		const due = all
 			.filter(each => waited(each) > periodMs - turnMs + timerSlackMs && !each.isInDoubt && !each.isOverdue(now))
-			.sort((a, b) => waited(b) - waited(a));
+			.sort((a, b) => need(b) - need(a));
 		// Each denial is a line in the server's log, so the first ping goes alone, and none follows a denial.
 		for (const instance of due.slice(0, this.#isAllowed ? most : Math.min(most, 1))) {
 			this.#send(instance).catch((error: unknown) => {
@@ -88,6 +103,7 @@ export class Pinger {
 		this.#left--;
 		instance.pingedAt = sentAt;
 		const reply = await request(this.nc, serviceSubject('PING', instance.agent.instanceId), {timeoutMs: 2000});
+		if (!this.#isAllowed) this.hurry();
 		this.#isAllowed = true;
 		if (!reply) return 'no reply';
 		instance.takePing(!reply.isNoResponders);

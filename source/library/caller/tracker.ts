@@ -131,7 +131,7 @@ export class Tracker {
 	watch(addresses: () => Iterable<string>, {isUrgent = true} = {}): () => void {
 		const watch = {addresses, isUrgent};
 		this.#watches.add(watch);
-		if (isUrgent) queueMicrotask(() => this.#pinger?.hurry());
+		if (isUrgent) this.#pinger?.hurry();
 		return () => this.#watches.delete(watch);
 	}
 
@@ -186,6 +186,7 @@ export class Tracker {
 
 		this.#dueAt = Math.min(this.#dueAt, instance.dueAt);
 		this.#emit({type: 'liveness', instance});
+		this.#pinger?.hurry();
 		if (instance.trust === 'claimed') {
 			this.#backlog.add(() => {
 				if (!this.#table.has(instance)) return;
