@@ -3,6 +3,7 @@ import path from 'node:path';
 import {expect, test} from 'vitest';
 import {Pins} from '../../../source/core/fleet/pins.js';
 import {temporaryFolder} from '../../support/cleanup.js';
+import {until} from '../../support/wait.js';
 
 function loaded(folder) {
 	const pins = new Pins(folder);
@@ -32,6 +33,28 @@ test('a file saved by hand counts, and one that cannot be read is named and left
 	expect(pins.unreadable.map(file => path.basename(file)).sort()).toEqual(['cut.json', 'new.json']);
 	pins.toggle('a/b/c');
 	expect(fs.readdirSync(folder).sort()).toEqual(['cut.json', 'new.json']);
+});
+
+test('an entry that cannot be opened costs no other pin, and a file mended in place counts', async () => {
+	const folder = temporaryFolder();
+	fs.mkdirSync(path.join(folder, 'folder.json'));
+	fs.writeFileSync(path.join(folder, 'good.json'), '{"v":1,"address":"a/b/c"}');
+	fs.writeFileSync(path.join(folder, 'typo.json'), '{"v":1,');
+	const pins = loaded(folder);
+	expect([pins.addresses, pins.unreadable.length, pins.load()]).toEqual([['a/b/c'], 2, false]);
+	await until(() => {
+		fs.writeFileSync(path.join(folder, 'typo.json'), '{"v":1,"address":"d/e/f"}');
+		return pins.load();
+	});
+	expect([pins.addresses, pins.unreadable.length]).toEqual([['a/b/c', 'd/e/f'], 1]);
+});
+
+test('unpinning removes every file that names the address', () => {
+	const folder = temporaryFolder();
+	loaded(folder).toggle('a/b/c');
+	fs.writeFileSync(path.join(folder, 'mine.json'), '{"v":1,"address":"a/b/c"}');
+	loaded(folder).toggle('a/b/c');
+	expect(fs.readdirSync(folder)).toEqual([]);
 });
 
 test('a pin that cannot be stored is refused', () => {
