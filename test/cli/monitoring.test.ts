@@ -84,6 +84,13 @@ test('health gives a line for each reason, and an exit code', async () => {
 	expect(nobody).toMatchObject({code: 1, stdout: expect.stringContaining('"nobody"')});
 });
 
+test('health does not take a person’s refusals for faults', async () => {
+	const server = await startServer();
+	await countingAgent(server, {num_requests: 2, num_errors: 1}, {agent: 'human'});
+	const result = await cliOn(server).run(['health', '--require', 'human/', '--max-errors', '5']);
+	expect(result).toMatchObject({code: 0, stderr: ''});
+});
+
 test('health never passes on an empty bus, a denial, a bad rule or no server', async () => {
 	const {server, asLimited} = await startLimitedServer('publish: {deny: "$SRV.STATS.>"}');
 	const cli = cliOn(server);

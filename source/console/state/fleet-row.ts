@@ -1,5 +1,6 @@
 import {hasStandardSubject, searchText} from '../../core/bus/filter.js';
 import type {Figures, Summary} from '../../core/fleet/figures.js';
+import {isPerson} from '../../core/fleet/person.js';
 import {isRunning} from '../../core/fleet/running.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
@@ -68,9 +69,8 @@ export class FleetRow {
 		return metadata && !speaksOurVersion(metadata) ? safeLine(metadata.protocol_version ?? '?', 12) : undefined;
 	}
 
-	/** A person's refusal travels as an error too, and is no fault. */
 	get isFailing(): boolean {
-		if (!isRunning(this) || this.lead?.agent.agent === 'human') return false;
+		if (!isRunning(this) || (this.lead && isPerson(this.lead.agent))) return false;
 		if (this.summary?.isFailing) return true;
 		const latest = this.conversation?.transcript.turns.slice(-failingTurns);
 		return latest?.length === failingTurns && latest.every(({live, ending}) => live && ending?.outcome === 'error');

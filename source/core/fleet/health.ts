@@ -1,6 +1,7 @@
 import type {Agent} from '../../library/protocol/agent.js';
 import {matchTarget} from '../bus/targets.js';
 import {count} from '../text/words.js';
+import {isPerson} from './person.js';
 import {errorPercent, type Stats, sumOf} from './stats.js';
 
 export type Requirement = {readonly filter: string; readonly instances: number};
@@ -36,7 +37,7 @@ export function judge(agents: readonly Agent[], stats: ReadonlyMap<string, Stats
 	const unreported: string[] = [];
 	if (maxErrorPercent === undefined) return {reasons, unreported};
 
-	const byAddress = new Map(agents.map(({address}) => [address, [] as Stats[]]));
+	const byAddress = new Map(agents.filter(agent => !isPerson(agent)).map(({address}) => [address, [] as Stats[]]));
 	for (const {address, instanceId} of agents) {
 		const reported = stats.get(instanceId);
 		if (reported?.errors !== undefined) byAddress.get(address)?.push(reported);
