@@ -72,12 +72,14 @@ export class Bus {
 
 		if (this.#isClosed) return closeConnection(nc);
 		this.connection = track(nc);
-		this.connection.tracker.on(this.emit);
-		ConnectionState.of(nc).on(event => this.#onConnection(nc, event));
+		const {tracker, discovered} = this.connection;
+		tracker.on(this.emit);
+		ConnectionState.of(nc).on(event => {
+			this.#onConnection(nc, event);
+			if (event.type === 'up' && !this.isDiscovered) void this.#awaitDiscovery(nc, tracker.refresh());
+		});
 		this.#onConnection(nc, {type: 'up'});
-		await this.connection.discovered;
-		this.isDiscovered = true;
-		this.emit({type: 'bus update'});
+		await this.#awaitDiscovery(nc, discovered);
 	}
 
 	/** Asks again, since the answer can change with a reconnect, and a failure is only cached for a while. */
@@ -93,6 +95,16 @@ export class Bus {
 		clearTimeout(this.#redial);
 		this.connection?.tracker.stop();
 		if (this.connection) await closeConnection(this.connection.nc);
+	}
+
+	/** One that an outage cut short says nothing of who is absent. */
+	async #awaitDiscovery(nc: Connection, discovery: Promise<void>): Promise<void> {
+		const state = ConnectionState.of(nc);
+		const {outages} = state;
+		await discovery;
+		if (state.outages > outages) return;
+		this.isDiscovered = true;
+		this.emit({type: 'bus update'});
 	}
 
 	#onConnection(nc: Connection, event: ConnectionEvent): void {
