@@ -1,4 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
+import {Backlog} from '../../library/caller/backlog.js';
 import type {Instance} from '../../library/caller/instance.js';
 import type {Tracker} from '../../library/caller/tracker.js';
 import type {Failure} from '../../library/protocol/failure.js';
@@ -33,7 +34,10 @@ export class StatsPoller {
 		private readonly tracker: Tracker,
 		private readonly listeners: Listeners,
 	) {
-		this.#inquiry = new Inquiry(nc, payload => this.#take(payload), listeners.onDenied);
+		// The replies to a sweep come all at once, and reading them in one go would hold up the keys.
+		const backlog = new Backlog();
+		const onReply = (payload: Uint8Array): boolean => backlog.add(() => this.#take(payload), payload.length);
+		this.#inquiry = new Inquiry(nc, onReply, listeners.onDenied);
 	}
 
 	/** Asks those of these that have not been asked or heard for a period, the longest overdue first. */
