@@ -6,7 +6,12 @@ import {install, installAll} from './scripts/tools.js';
 function interop() {
 	installAll();
 	const project = (name, folders, env) => ({
-		test: {...common, name, env, include: folders.map(folder => `test/${folder}/**/*.test.ts`)},
+		test: {
+			...common,
+			name,
+			env: {...common.env, ...env},
+			include: folders.map(folder => `test/${folder}/**/*.test.ts`),
+		},
 	});
 	const newest = {AGENT_CONSOLE_NATS_SERVER: install('nats-server')};
 	return {projects: [project('usual', ['interop']), project('newest', ['interop', 'library'], newest)]};
@@ -15,6 +20,8 @@ function interop() {
 const common = {
 	// Most tests wait on a server or a terminal, so there can be more workers than cores.
 	maxWorkers: 4,
+	// The developer's own setting would change what is drawn.
+	env: {NO_COLOR: ''},
 	hookTimeout: 30_000,
 	testTimeout: 30_000,
 	expect: {poll: {timeout: 10_000, interval: 20}},
