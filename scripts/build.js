@@ -12,6 +12,7 @@ import {
 import path from 'node:path';
 import {parseArgs} from 'node:util';
 import esbuild from 'esbuild';
+import {fewChunks} from './few-chunks.js';
 import {inkSwaps} from './ink-swaps.js';
 import {leanMeow} from './lean-meow.js';
 import {notices} from './notices.js';
@@ -31,10 +32,9 @@ const yogaWithoutFetch = {
 	},
 };
 
-function entryPoints() {
+function libraryEntryPoints() {
 	const demos = readdirSync(path.join(root, 'demos')).filter(name => name.endsWith('.ts'));
 	return [
-		{in: 'source/cli/bin.ts', out: 'cli'},
 		{in: 'source/library/index.ts', out: 'index'},
 		...demos.map(name => ({in: `demos/${name}`, out: `demos/${path.basename(name, '.ts')}`})),
 	];
@@ -63,9 +63,8 @@ function pruneStale(outdir, outputFiles) {
  */
 export async function build({outdir = path.join(root, 'dist'), stockInk = false, full = false} = {}) {
 	const target = path.resolve(outdir);
-	const {outputFiles, metafile} = await esbuild.build({
+	const options = {
 		absWorkingDir: root,
-		entryPoints: entryPoints(),
 		outdir: target,
 		chunkNames: 'chunks/[name]-[hash]',
 		bundle: true,
@@ -78,10 +77,15 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		banner: {js: banner},
 		define: {'process.env.NODE_ENV': '"production"'},
 		external: ['./devtools.js'],
-		plugins: [yogaWithoutFetch, leanMeow, ...(stockInk ? [] : [inkSwaps()])],
 		metafile: true,
 		write: false,
-	});
+	};
+	const plugins = [yogaWithoutFetch, leanMeow, fewChunks, ...(stockInk ? [] : [inkSwaps()])];
+	const results = await Promise.all([
+		esbuild.build({...options, plugins, entryPoints: [{in: 'source/cli/bin.ts', out: 'cli'}]}),
+		esbuild.build({...options, entryPoints: libraryEntryPoints()}),
+	]);
+	const outputFiles = results.flatMap(result => result.outputFiles);
 
 	// Chunks go first, so that no entry point names one that is not there yet.
 	const isChunk = file => Number(path.dirname(file.path) === path.join(target, 'chunks'));
@@ -94,11 +98,9 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 	if (full) {
 		const {declarations} = await import('./declarations.js');
 		replace(path.join(target, 'index.d.ts'), declarations());
-		replace(path.join(target, 'THIRD-PARTY-NOTICES.txt'), notices(metafile));
+		replace(path.join(target, 'THIRD-PARTY-NOTICES.txt'), notices(results.map(result => result.metafile)));
 		pruneStale(target, outputFiles);
 	}
-
-	return metafile;
 }
 
 if (process.argv[1] && existsSync(process.argv[1]) && realpathSync(process.argv[1]) === import.meta.filename) {

@@ -12,9 +12,9 @@ function notice(folder) {
 	return [`${name} ${version} (${license ?? 'see below'})`, ...(texts.length > 0 ? texts : [credit])].join('\n\n');
 }
 
-/** The licence of every package that has code in the bundle, from esbuild's metafile. */
-export function notices(metafile) {
-	const inputs = Object.values(metafile.outputs).flatMap(output => Object.keys(output.inputs));
+/** The licence of every package that has code in the bundle, from esbuild's metafiles. */
+export function notices(metafiles) {
+	const inputs = metafiles.flatMap(({outputs}) => Object.values(outputs)).flatMap(output => Object.keys(output.inputs));
 	// A plugin's namespace may come before the path.
 	const folders = inputs.map(input => /^(?:[\w-]+:)?(.*node_modules\/(?:@[^/]+\/)?[^/]+)\//.exec(input)?.[1]);
 	const entries = new Set([...new Set(folders)].filter(Boolean).map(notice).sort());
