@@ -6,6 +6,9 @@ import {type Paint, style} from '../../tui/text/style.js';
 import {widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
 
+/** Fewer newcomers have their rows before anyone could read a note about them. */
+const crowd = 20;
+
 const badge = (paint: Paint, text: string): string => style.inverse(style.bold(paint(` ${text} `)));
 
 function signingText({bus: {signing}, trusted}: App): string {
@@ -29,7 +32,7 @@ export function Header({app, width}: {readonly app: App; readonly width: number}
 		(missing > 0 ? badge(style.red, `${missing} missing`) : '') +
 		(length > 0 ? badge(style.yellow, `${length} waiting ^O`) : '');
 	const unidentified = connection?.tracker.unidentified ?? 0;
-	const search = isUp && unidentified > 0 ? style.dim(` · finding ${unidentified} more`) : '';
+	const search = isUp && unidentified >= crowd ? style.dim(` · finding ${unidentified} more`) : '';
 	const link = (isUp ? style.green(status) : style.bold(style.yellow(status))) + search;
 	const place = `${safeLine(app.label, 40)} · ${link}`;
 	const rest = [signingText(app), hostingText(app)].filter(Boolean);
