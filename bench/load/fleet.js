@@ -26,6 +26,8 @@ export class Fleet {
 		for (let slot = 0; slot < size; slot++) this.#place(slot, slot < size - 1 ? partsOf(++this.#serial) : targetParts);
 		// Last to answer, which is the worst case for whoever waits for it.
 		this.target = this.#instances.at(-1);
+		// The measures know its row by the mark of a healthy agent.
+		this.target.errorShare = 0;
 
 		this.#answer('INFO', ({info}) => info);
 		this.#answer('PING', ({ping}) => ping);

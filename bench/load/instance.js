@@ -20,7 +20,7 @@ export class Instance {
 	#requests = 0;
 	#errors = 0;
 	/** A few fail most of the time, and the rest seldom. */
-	#errorShare = Math.random() ** 20;
+	errorShare = Math.random() ** 20;
 
 	constructor(parts, identity) {
 		const {agent, owner, name} = parts;
@@ -50,7 +50,7 @@ export class Instance {
 	get stats() {
 		const added = randomInt(1, 200);
 		this.#requests += added;
-		this.#errors += Math.round(added * this.#errorShare * (0.5 + Math.random() / 2));
+		this.#errors += Math.round(added * this.errorShare * (0.5 + Math.random() / 2));
 		const prompt = {
 			name: 'prompt',
 			subject: this.promptSubject,
