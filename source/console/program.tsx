@@ -21,7 +21,6 @@ export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' |
 	readonly connect?: ConnectOptions;
 	/** Started to be on call, it must not sit there looking as if it were. */
 	onNeverHosted?(error: unknown): void;
-	onInput?(): void;
 	onQuit(): void;
 	onHangUp(): void;
 };
@@ -111,7 +110,6 @@ export class Program {
 	}
 
 	#onInput(inputs: readonly Input[]): void {
-		this.options.onInput?.();
 		for (const input of inputs) {
 			if (this.#ticker) this.#router.handle(input, (x, y) => this.#layout && spotAt(this.#layout, x, y));
 		}

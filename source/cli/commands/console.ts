@@ -1,10 +1,10 @@
+import {setFlagsFromString} from 'node:v8';
 import {Program} from '../../console/program.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {exitCodeFor} from '../script/interrupts.js';
-import {keepHeapSmall} from './console/heap.js';
 
 export type ConsoleOptions = {
 	readonly connect: ConnectOptions;
@@ -21,7 +21,9 @@ const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
 export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
-	const onInput = keepHeapSmall();
+	// A console runs for days, and V8 would let its heap fragment, and reach four times what is live before it collects.
+	setFlagsFromString('--optimize-for-size');
+	setFlagsFromString('--heap-growing-percent=30');
 	const settings = resolveSettings({name: 'agent-console', ...connect});
 	let finish: (code: number) => void = () => {};
 	let fail: (error: unknown) => void = () => {};
@@ -34,7 +36,6 @@ export async function runConsole({connect, isHosting, ...options}: ConsoleOption
 		...options,
 		settings,
 		connect: options.label === undefined ? connect : undefined,
-		onInput,
 		onQuit: () => finish(0),
 		onHangUp: () => finish(exitCodeFor('SIGHUP')),
 		onNeverHosted: isHosting ? fail : undefined,
