@@ -40,7 +40,11 @@ function isOneLog(): boolean {
 function pipe(stream: NodeJS.WriteStream, text: string): void {
 	const isStdout = stream === process.stdout;
 	if (isStdout) stdout.write(text);
-	else stream.write(isPipedLineOpen && isOneLog() ? `\n${text}` : text);
+	else {
+		stdout.release();
+		stream.write(isPipedLineOpen && isOneLog() ? `\n${text}` : text);
+	}
+
 	isPipedLineOpen = isStdout && !text.endsWith('\n');
 }
 

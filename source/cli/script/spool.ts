@@ -18,7 +18,7 @@ export class Spool {
 	/** Throws if the disk will not take it. */
 	write(text: string): void {
 		if (!this.#file && this.stream.writableLength <= maxBufferedBytes) {
-			this.stream.write(text);
+			this.#gather(text);
 			return;
 		}
 
@@ -27,6 +27,19 @@ export class Spool {
 		writeFileSync(this.#file.descriptor, text);
 		this.#file.size += Buffer.byteLength(text);
 		if (isFirst) this.emptied = this.#empty(this.#file);
+	}
+
+	/** Passes on what this tick has gathered so far. */
+	readonly release = (): void => this.stream.uncork();
+
+	/** Small chunks that arrive together share a system call. */
+	#gather(text: string): void {
+		if (!this.stream.writableCorked) {
+			this.stream.cork();
+			process.nextTick(this.release);
+		}
+
+		if (!this.stream.write(text)) this.release();
 	}
 
 	async #empty(file: {readonly descriptor: number; size: number}): Promise<void> {
