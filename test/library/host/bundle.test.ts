@@ -151,5 +151,6 @@ test.concurrent('the WebSocket client is in a part of its own, which nothing loa
 	const holding = readdirSync(chunks).filter(name =>
 		readFileSync(path.join(chunks, name)).includes('Sec-WebSocket-Key'),
 	);
-	expect(holding).toEqual([expect.stringMatching(/^websocket-/)]);
+	// One for the program, and one for the library.
+	expect(holding.map(name => name.split('-')[0])).toEqual(['websocket', 'websocket']);
 });
