@@ -12,8 +12,8 @@ import {App, type AppOptions} from './state/app.js';
 import {Console} from './views/console.js';
 import {type Layout, layoutOf, spotAt} from './views/layout.js';
 
-/** Remote events share a paint at about 30 Hz. Keys never wait. */
-const frameMs = 34;
+/** Remote events share a paint at about 25 Hz. Keys never wait. */
+const frameMs = 40;
 const tickMs = 1000;
 
 export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' | 'onHostRefused'> & {
