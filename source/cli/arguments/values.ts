@@ -1,4 +1,4 @@
-import {maxTimerMs} from '../../library/protocol/durations.js';
+import {maxTimerMs, parseDuration} from '../../library/protocol/durations.js';
 import {Failure} from '../../library/protocol/failure.js';
 
 const maxTimerSeconds = Math.floor(maxTimerMs / 1000);
@@ -26,13 +26,10 @@ export function needTerminal(): void {
 	);
 }
 
-const unitMs: Readonly<Record<string, number>> = {s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000};
-
 /** In milliseconds, from a text such as `90s`, `15m` or `1h30m`. */
 export function durationOf(value: string | undefined, flag: string, {mostDays = 24} = {}): number | undefined {
 	if (value === undefined) return undefined;
-	const parts = /^(?:\d+(?:\.\d+)?[smhd])+$/.test(value) ? [...value.matchAll(/([\d.]+)(\w)/g)] : [];
-	const ms = parts.reduce((sum, [, number, unit = '']) => sum + Number(number) * (unitMs[unit] ?? 0), 0);
+	const ms = /^(?:\d+(?:\.\d+)?[smhd])+$/.test(value) ? parseDuration(value) : 0;
 	if (ms > 0 && ms <= mostDays * 86_400_000) return ms;
 	throw new Failure('invalid', `${flag} must be a duration such as 90s, 15m, 2h or 2d, of at most ${mostDays} days.`);
 }
