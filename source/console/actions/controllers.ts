@@ -1,4 +1,5 @@
 import {isController, listSessions, type SpawnedSession, spawnSession, stopSession} from '../../core/bus/controller.js';
+import {isLive} from '../../core/fleet/running.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import type {Agent} from '../../library/protocol/agent.js';
@@ -13,7 +14,7 @@ const appearMs = 15_000;
 function findController({fleet, bus}: App): Agent | undefined {
 	const selected = fleet.selected?.agent;
 	if (selected && isController(selected)) return selected;
-	const all = bus.connection?.tracker.instances.filter(each => each.liveness !== 'offline' && isController(each.agent));
+	const all = bus.connection?.tracker.instances.filter(each => isLive(each) && isController(each.agent));
 	return all?.length === 1 ? all[0]?.agent : undefined;
 }
 
@@ -41,9 +42,7 @@ export function parseSpawn(argument: string): JsonObject {
 }
 
 const agentOf = (app: App, {subject}: SpawnedSession): Agent | undefined =>
-	app.bus.connection?.tracker.instances.find(
-		({agent, liveness}) => liveness !== 'offline' && agent.prompt?.subject === subject,
-	)?.agent;
+	app.bus.connection?.tracker.instances.find(each => isLive(each) && each.agent.prompt?.subject === subject)?.agent;
 
 function openSession(app: App, session: SpawnedSession): void {
 	const agent = agentOf(app, session);

@@ -1,3 +1,4 @@
+import {isLive} from '../../core/fleet/running.js';
 import {count} from '../../core/text/words.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {detailsOf} from '../pages/details.js';
@@ -40,7 +41,7 @@ async function ping({app}: Context): Promise<void> {
 
 function markAll({app}: Context): void {
 	const {marked, matching} = app.fleet;
-	const reachable = matching.filter(row => row.liveness !== 'offline' && row.address !== app.hosting.address);
+	const reachable = matching.filter(row => isLive(row) && row.address !== app.hosting.address);
 	const areAllMarked = reachable.every(row => marked.has(row));
 	for (const row of reachable) marked[areAllMarked ? 'delete' : 'add'](row);
 }

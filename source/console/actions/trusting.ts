@@ -1,3 +1,4 @@
+import {isLive} from '../../core/fleet/running.js';
 import {whyNoName} from '../../core/trust/key-list.js';
 import {isUserKey} from '../../library/identity/keys.js';
 import {Failure} from '../../library/protocol/failure.js';
@@ -14,7 +15,7 @@ function candidate({focus, fleet}: App): {key: string; name: string} {
 		throw new Failure('invalid', 'This sender did not sign, so there is no key to trust.');
 	if (from) return {key: keyOf(from) ?? '', name: nameFor(from.address)};
 	const row = fleet.find(focus.conversation?.address ?? '');
-	const live = row?.instances.filter(({liveness}) => liveness !== 'offline') ?? [];
+	const live = row?.instances.filter(isLive) ?? [];
 	const [key = '', other] = new Set(live.map(({agent: {metadata}}) => metadata.signing_nkey ?? metadata.user_nkey));
 	if (other !== undefined)
 		throw new Failure('invalid', 'Its instances show different keys. Add the right one with: agent-console trust');

@@ -1,7 +1,7 @@
 import {hasStandardSubject, searchText} from '../../core/bus/filter.js';
 import type {Figures, Summary} from '../../core/fleet/figures.js';
 import {isPerson} from '../../core/fleet/person.js';
-import {isRunning} from '../../core/fleet/running.js';
+import {isLive, isRunning} from '../../core/fleet/running.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
 import type {Trust} from '../../library/identity/registration.js';
@@ -96,7 +96,7 @@ export class FleetRow {
 		this.figures?.tidy(instances);
 		this.summary = this.figures?.summarise(instances);
 
-		const live = instances.filter(({liveness}) => liveness !== 'offline');
+		const live = instances.filter(isLive);
 		const counted = live.length > 0 ? live : instances;
 		this.copies = live.length;
 		this.trust = trustOrder.findLast(trust => counted.some(instance => instance.trust === trust));

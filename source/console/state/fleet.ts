@@ -1,5 +1,6 @@
 import {compileFilter} from '../../core/bus/filter.js';
 import {Figures} from '../../core/fleet/figures.js';
+import {isLive} from '../../core/fleet/running.js';
 import type {Stats} from '../../core/fleet/stats.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
 import type {TrackerEvent} from '../../library/caller/tracker.js';
@@ -179,7 +180,7 @@ export class Fleet {
 
 	#log(row: FleetRow): void {
 		if (row.liveness === 'unknown' || !row.lead) return;
-		const isPresent = row.liveness !== 'offline';
+		const isPresent = isLive(row);
 		const isNews = isPresent !== row.wasPresent && this.services.bus.isDiscovered;
 		if (isNews) this.services.notices.record(`${row.label} ${isPresent ? 'joined' : 'left'}`);
 		row.wasPresent = isPresent;

@@ -1,9 +1,9 @@
 // The one way from what a person names to the subject that their words go to.
-import type {Instance} from '../../library/caller/instance.js';
 import type {Tracker} from '../../library/caller/tracker.js';
 import {ConnectionState} from '../../library/connection/state.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {isLive} from '../fleet/running.js';
 import {safeLine} from '../text/safe.js';
 import type {BusConnection} from './bus.js';
 import {compileFilter, hasStandardSubject, searchText, shortAddress} from './filter.js';
@@ -28,8 +28,6 @@ function listed(texts: Iterable<string>): string {
 	const lines = all.slice(0, maxListed).map(text => `\n  ${safeLine(text)}`);
 	return lines.join('') + (all.length > lines.length ? `\n  and ${all.length - lines.length} more` : '');
 }
-
-const isLive = ({liveness}: Instance): boolean => liveness !== 'offline';
 
 /** The agents that a target could mean. */
 export function matchTarget(agents: readonly Agent[], target: string): Agent[] {

@@ -5,6 +5,7 @@ import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import type {Bus} from '../bus/bus.js';
 import {agentOfSender} from '../bus/senders.js';
+import {isLive} from '../fleet/running.js';
 import type {History} from '../history/history.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
@@ -146,7 +147,7 @@ export class Hosting {
 
 	#othersAt(address: string): Instance[] {
 		const instances = this.bus.connection?.tracker.at(address) ?? [];
-		return instances.filter(each => each.liveness !== 'offline' && !this.#ownInstances.has(each.agent.instanceId));
+		return instances.filter(each => isLive(each) && !this.#ownInstances.has(each.agent.instanceId));
 	}
 
 	// Two consoles on one address would split its requests, so the default name is never a shared one.
