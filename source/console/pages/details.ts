@@ -15,11 +15,14 @@ import {field, heading} from './fields.js';
 
 const shownInstances = 100;
 
-export const trustMeanings = {
+const trustMeanings = {
 	verified: 'verified: the holder of this key signed this registration. That does not prove who answers.',
 	claimed: 'claimed: it names a key, without a good signature.',
 	unsigned: 'unsigned: it names no key.',
 };
+
+export const trustMeaning = ({trust}: FleetRow): string =>
+	trust ? trustMeanings[trust] : 'not known yet: its signatures are being checked.';
 
 export const warnings = {
 	'subjects differ':
@@ -73,15 +76,15 @@ export function limits({prompt}: Agent): string {
 }
 
 export function detailsOf(row: FleetRow, trusted?: TrustedKeys): Block[] {
-	const {agent, trust, instances, warning, foreignVersion} = row;
-	if (!agent || !trust) return [field('state', `${row.liveness}: no instance of it is known on the bus.`)];
+	const {agent, instances, warning, foreignVersion} = row;
+	if (!agent) return [field('state', `${row.liveness}: no instance of it is known on the bus.`)];
 	const protocol = foreignVersion && style.yellow(`${foreignVersion}, while this console speaks ${protocolVersion}`);
 	return [
 		field('description', safeLine(agent.description, 4000) || 'none'),
 		field('version', safeLine(agent.version)),
 		field('protocol', protocol ?? protocolVersion),
 		field('limits', limits(agent)),
-		field('identity', trustMeanings[trust]),
+		field('identity', trustMeaning(row)),
 		...(warning ? [field('warning', style.red(warnings[warning]))] : []),
 		heading(`Instances (${instances.length})`),
 		...instances

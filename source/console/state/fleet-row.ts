@@ -12,9 +12,13 @@ export const livenessOrder: readonly Liveness[] = ['online', 'late', 'unknown', 
 /** This many errors in a row, seen for ourselves, mark an agent whatever it counts. */
 const failingTurns = 3;
 const trustOrder: readonly Trust[] = ['verified', 'claimed', 'unsigned'];
+/** A key may have to wait for this many signature checks. A larger pool is left to the tracker. */
+const maxChecksAtOnce = 20;
 
-const rankOf = ({liveness, trust, agent}: Instance): number =>
-	(hasStandardSubject(agent) ? 0 : 12) + livenessOrder.indexOf(liveness) * 3 + trustOrder.indexOf(trust);
+function rankOf(instance: Instance): number {
+	const proof = trustOrder.indexOf(instance.isTrustKnown ? instance.trust : 'claimed');
+	return (hasStandardSubject(instance.agent) ? 0 : 12) + livenessOrder.indexOf(instance.liveness) * 3 + proof;
+}
 
 const keyOf = ({agent}: Instance): string => agent.metadata.user_nkey ?? '';
 
@@ -33,8 +37,6 @@ export class FleetRow {
 	/** The instance that stands for the row: on the standard subject, then the liveliest, then the best proved. */
 	lead?: Instance;
 	liveness: Liveness = 'unknown';
-	/** The weakest among the instances that a prompt could reach. */
-	trust?: Trust;
 	/** How many instances a prompt could reach. */
 	copies = 0;
 	warning?: 'keys differ' | 'key changed' | 'subjects differ';
@@ -47,6 +49,8 @@ export class FleetRow {
 	orderKey?: string | number;
 	/** What the log last said of it. */
 	wasPresent?: boolean;
+	/** The instances that a prompt could reach, or all of them if there is none. */
+	#counted: readonly Instance[] = [];
 	#firstKey?: string;
 	#hasKeyChanged = false;
 	#wasShared = false;
@@ -61,6 +65,12 @@ export class FleetRow {
 	get agent(): Agent | undefined {
 		const named = this.conversation?.subject;
 		return (named === undefined ? this.lead : this.instances.find(each => subjectOf(each) === named))?.agent;
+	}
+
+	/** The weakest among the instances. Missing if there is none, and while a large pool is being checked. */
+	get trust(): Trust | undefined {
+		if (this.#counted.filter(each => !each.isTrustKnown).length > maxChecksAtOnce) return undefined;
+		return trustOrder.findLast(trust => this.#counted.some(each => each.trust === trust));
 	}
 
 	/** Set for an agent on another protocol version. */
@@ -97,14 +107,13 @@ export class FleetRow {
 		this.summary = this.figures?.summarise(instances);
 
 		const live = instances.filter(isLive);
-		const counted = live.length > 0 ? live : instances;
+		this.#counted = live.length > 0 ? live : instances;
 		this.copies = live.length;
-		this.trust = trustOrder.findLast(trust => counted.some(instance => instance.trust === trust));
-		const keys = new Set(counted.map(keyOf));
+		const keys = new Set(this.#counted.map(keyOf));
 		this.#firstKey ??= instances[0] && keyOf(instances[0]);
 		this.#hasKeyChanged ||= keys.size > 0 && !keys.has(this.#firstKey ?? '');
 		// People share a queue on purpose, each with a key of their own.
-		this.#wasShared ||= keys.size > 1 && this.trust === 'verified' && lead?.agent.agent === 'human';
+		this.#wasShared ||= keys.size > 1 && lead !== undefined && isPerson(lead.agent) && this.trust === 'verified';
 		if (this.#wasShared && this.trust === 'verified') this.warning = undefined;
 		else if (keys.size > 1) this.warning = 'keys differ';
 		else if (this.#hasKeyChanged) this.warning = 'key changed';

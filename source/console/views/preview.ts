@@ -5,7 +5,7 @@ import {type Block, liveBlock} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
-import {instanceSummary, limits, trustMeanings, warnings} from '../pages/details.js';
+import {instanceSummary, limits, trustMeaning, warnings} from '../pages/details.js';
 import {field, heading} from '../pages/fields.js';
 import type {App} from '../state/app.js';
 import type {FleetRow} from '../state/fleet-row.js';
@@ -18,11 +18,12 @@ function extensionsOf({endpoints}: Agent): string {
 	return safeLine(dotted(...listed.split(',').map(name => name.trim())));
 }
 
-function factsOf({agent, trust, warning, instances}: FleetRow): Block[] {
-	if (!agent || !trust) return [];
+function factsOf(row: FleetRow): Block[] {
+	const {agent, warning, instances} = row;
+	if (!agent) return [];
 	const facts = {
 		warning: warning && style.red(warnings[warning]),
-		identity: trustMeanings[trust],
+		identity: trustMeaning(row),
 		abilities: limits(agent),
 		extensions: extensionsOf(agent),
 		endpoints: safeLine(dotted(...agent.endpoints.map(({name}) => name))),

@@ -4,6 +4,7 @@ import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import type {JsonObject} from '../protocol/json.js';
 import {isPublishable} from '../protocol/subjects.js';
 import {type BeatFault, BeatVerifier, type HeardBeat} from './beat-verifier.js';
+import {trustOf} from './directory.js';
 
 /** `unknown` is for while we are disconnected ourselves, and until we have looked again. */
 export type Liveness = 'online' | 'late' | 'offline' | 'unknown';
@@ -14,8 +15,10 @@ export type Instance = {
 	readonly liveness: Liveness;
 	/** Whether a ping or a lookup showed it gone, which is surer than missed heartbeats. */
 	readonly isGone: boolean;
-	/** Of the registration. It reads `claimed` until the signature has been checked, moments after it arrives. */
+	/** Of the registration. Reading it checks the signature, unless `isTrustKnown`. */
 	readonly trust: Trust;
+	/** A tracker checks each signature in the background, moments after it arrives. */
+	readonly isTrustKnown: boolean;
 	/** When the last few valid heartbeats arrived, oldest first. */
 	readonly beats: readonly number[];
 	/** The advised 30 s, until a heartbeat or the status endpoint says otherwise. */
@@ -43,7 +46,6 @@ export const statusSubjectOf = ({endpoints}: Agent): string | undefined =>
 /** The evidence about one instance, and the liveness that follows from it. Time is passed in. */
 export class TrackedInstance implements Instance {
 	liveness: Liveness = 'online';
-	trust: Trust;
 	readonly beats: number[] = [];
 	intervalMs = defaultHeartbeatSeconds * 1000;
 	beatFault?: BeatFault;
@@ -63,6 +65,7 @@ export class TrackedInstance implements Instance {
 	/** Its interval is only our guess, which its status endpoint may yet correct. */
 	isIntervalOpen: boolean;
 	readonly #verifier: BeatVerifier;
+	#trust?: Trust;
 
 	constructor(
 		public agent: Agent,
@@ -70,13 +73,26 @@ export class TrackedInstance implements Instance {
 		now: number,
 	) {
 		this.heardAt = now;
-		this.trust = agent.metadata.user_nkey === undefined ? 'unsigned' : 'claimed';
+		if (agent.metadata.user_nkey === undefined) this.#trust = 'unsigned';
 		this.isIntervalOpen = statusSubjectOf(agent) !== undefined;
 		this.#verifier = new BeatVerifier(agent.metadata.user_nkey);
 	}
 
+	get trust(): Trust {
+		return this.checkTrust();
+	}
+
+	get isTrustKnown(): boolean {
+		return this.#trust !== undefined;
+	}
+
 	get signsBeats(): boolean {
 		return this.#verifier.hasSigned;
+	}
+
+	checkTrust(): Trust {
+		this.#trust ??= trustOf(this.agent);
+		return this.#trust;
 	}
 
 	takeBeat(heard: HeardBeat): void {

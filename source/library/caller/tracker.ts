@@ -6,7 +6,6 @@ import {decodeHeartbeat} from '../protocol/heartbeat.js';
 import {heartbeatSubjects, oldHeartbeatSubjects} from '../protocol/subjects.js';
 import {Backlog} from './backlog.js';
 import {type HeardBeat, weightOf} from './beat-verifier.js';
-import {trustOf} from './directory.js';
 import {maxInstances} from './discover.js';
 import {type Instance, type Liveness, TrackedInstance} from './instance.js';
 import {InstanceTable} from './instance-table.js';
@@ -187,10 +186,10 @@ export class Tracker {
 		this.#dueAt = Math.min(this.#dueAt, instance.dueAt);
 		this.#emit({type: 'liveness', instance});
 		this.#pinger?.hurry();
-		if (instance.trust === 'claimed') {
+		if (!instance.isTrustKnown) {
 			this.#backlog.add(() => {
 				if (!this.#table.has(instance)) return;
-				instance.trust = trustOf(instance.agent);
+				instance.checkTrust();
 				this.#emit({type: 'update', instance});
 			});
 		}
