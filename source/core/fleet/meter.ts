@@ -9,6 +9,11 @@ const judgedRequests = 10;
 /** A reply that comes many times over must not fill the memory. */
 const minSampleGapMs = 1000;
 
+type Sample = {readonly at: number; readonly total: number};
+
+/** Further apart, two readings say nothing of when the requests between them came. */
+const areClose = (start: Sample, end: Sample): boolean => end.at - start.at <= rateWindowMs;
+
 /** One instance's statistics over time. Its counters may start again from zero at any moment. */
 export class Meter {
 	/** Missing while the instance does not answer. */
@@ -16,7 +21,7 @@ export class Meter {
 	#last?: Stats;
 	#recent: Counts = {requests: 0, errors: 0};
 	/** `total` only grows. */
-	readonly #samples: {at: number; total: number}[] = [];
+	readonly #samples: Sample[] = [];
 	#total = 0;
 
 	/** At least half of its latest prompts failed, by its own count. */
@@ -55,13 +60,14 @@ export class Meter {
 		return added;
 	}
 
-	/** The requests in a span, taken as evenly spread between readings. Nothing if no two readings cover any of it. */
+	/** The requests in a span, taken as evenly spread between close readings. Nothing if no two cover any of it. */
 	requestsBetween(from: number, to: number): number | undefined {
 		let sum: number | undefined;
 		for (const [index, end] of this.#samples.entries()) {
 			const start = this.#samples[index - 1] ?? end;
 			const overlap = Math.min(to, end.at) - Math.max(from, start.at);
-			if (overlap > 0) sum = (sum ?? 0) + ((end.total - start.total) * overlap) / (end.at - start.at);
+			if (overlap > 0 && areClose(start, end))
+				sum = (sum ?? 0) + ((end.total - start.total) * overlap) / (end.at - start.at);
 		}
 
 		return sum;
@@ -70,6 +76,9 @@ export class Meter {
 	#sample(at: number): void {
 		const samples = this.#samples;
 		if (samples.length > 0 && at - this.readAt < minSampleGapMs) return;
+		// The mean over a long gap stands in for the rate only until there is a later reading.
+		const [first, second] = samples;
+		if (first && second && !areClose(first, second)) samples.shift();
 		samples.push({at, total: this.#total});
 		while (at - (samples[1]?.at ?? at) >= rateWindowMs) samples.shift();
 	}

@@ -60,8 +60,9 @@ export class Pins {
 		if (folder === undefined) return false;
 		return explaining('read the pins in', folder, () => {
 			const folderStamp = fs.statSync(folder, {throwIfNoEntry: false})?.mtimeMs;
-			// A file that is mended in place leaves its folder's time as it was.
-			const stamp = (): string => [folderStamp, ...this.unreadable.map(changedAt)].join();
+			// A file that is edited in place leaves its folder's time as it was.
+			const stamp = (): string =>
+				[folderStamp, [...this.#files.values(), this.unreadable].flat().map(changedAt)].join();
 			if (stamp() === this.#loadedStamp) return false;
 			const names = ifPresent(() => fs.readdirSync(folder)) ?? [];
 			this.#read(names.filter(name => name.endsWith('.json')).map(name => path.join(folder, name)));

@@ -116,3 +116,13 @@ test('restarts leave only a few instances behind', () => {
 test('sweeps back off as the fleet grows', () => {
 	expect([10, 1000, 10_000].map(sweepPeriodMs)).toEqual([5000, 5000, 50_000]);
 });
+
+test('a long gap between readings draws no graph, and leaves the rate at the next reading', () => {
+	const figures = new Figures();
+	const one = instance('a');
+	figures.take(one, {requests: 0}, 0);
+	figures.take(one, {requests: 600}, 600_000);
+	expect([figures.summarise([one])?.rate, figures.history(2)]).toEqual([60, [undefined, undefined]]);
+	figures.take(one, {requests: 600}, 605_000);
+	expect([figures.summarise([one])?.rate, figures.history(2)]).toEqual([0, [undefined, 0]]);
+});

@@ -35,7 +35,7 @@ test('a file saved by hand counts, and one that cannot be read is named and left
 	expect(fs.readdirSync(folder).sort()).toEqual(['cut.json', 'new.json']);
 });
 
-test('an entry that cannot be opened costs no other pin, and a file mended in place counts', async () => {
+test('an entry that cannot be opened costs no other pin, and a file edited in place counts', async () => {
 	const folder = temporaryFolder();
 	fs.mkdirSync(path.join(folder, 'folder.json'));
 	fs.writeFileSync(path.join(folder, 'good.json'), '{"v":1,"address":"a/b/c"}');
@@ -47,6 +47,11 @@ test('an entry that cannot be opened costs no other pin, and a file mended in pl
 		return pins.load();
 	});
 	expect([pins.addresses, pins.unreadable.length]).toEqual([['a/b/c', 'd/e/f'], 1]);
+	await until(() => {
+		fs.writeFileSync(path.join(folder, 'good.json'), '{"v":1,"address":"x/y/z"}');
+		return pins.load();
+	});
+	expect(pins.addresses).toEqual(['x/y/z', 'd/e/f']);
 });
 
 test('unpinning removes every file that names the address', () => {
