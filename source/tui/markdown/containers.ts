@@ -14,7 +14,7 @@ export type Numbering = {
 	/** The same object for all the items of a list. */
 	readonly list: {readonly first: number};
 	readonly position: number;
-	/** Whether every item so far has the first one's number. */
+	/** Whether every item so far has the first one's number, of one digit. */
 	readonly repeats: boolean;
 };
 
@@ -45,10 +45,10 @@ export function inside(container: Container, text: string): string | undefined {
 	return quoteMarker.test(text) ? text.replace(quoteMarker, '') : undefined;
 }
 
-function numberingOf(number: number, previous: Numbering | undefined): Numbering {
-	if (!previous) return {list: {first: number}, position: 0, repeats: true};
-	const {list, position, repeats} = previous;
-	return {list, position: position + 1, repeats: repeats && number === list.first};
+function numberingOf(digits: string, previous: Numbering | undefined): Numbering {
+	const {list, position, repeats} = previous ?? {list: {first: Number(digits)}, position: -1, repeats: true};
+	// A longer number is a year or a code, which means itself however often it comes.
+	return {list, position: position + 1, repeats: repeats && digits.length === 1 && Number(digits) === list.first};
 }
 
 /** `sibling` is the container that the line before had in this place. */
@@ -60,6 +60,6 @@ export function openContainer(text: string, sibling: Container | undefined): [Co
 	const sign = bullet.slice(-1);
 	const marker = bullet + (gap === '\t' ? ' '.repeat(4 - (bullet.length % 4)) : gap);
 	const previous = sibling?.sign === sign ? sibling.numbering : undefined;
-	const numbering = digits === undefined ? undefined : numberingOf(Number(digits), previous);
+	const numbering = digits === undefined ? undefined : numberingOf(digits, previous);
 	return [{marker, sign, numbering}, text.slice(whole.length)];
 }

@@ -49,6 +49,10 @@ function continueLeaf(before: Line, content: string): Leaf | undefined {
 	return {kind: 'delimiter', table: {header: before.content, delimiter: content}};
 }
 
+/** Under a table with outer pipes, a line with none is a sentence or a command, such as `ls | wc`. */
+const isRowOf = ({header}: Table, content: string): boolean =>
+	/^\s*\|/.test(header) ? /^\s*\||\|\s*$/.test(content) : content.includes('|');
+
 /** `opened` are the containers that this line starts. `goesOn` is whether it is in just those of the line before. */
 function startLeaf(before: Line, content: string, opened: readonly Container[], goesOn: boolean): Leaf {
 	const followsBullet = opened.some(({sign}) => sign !== '>');
@@ -56,7 +60,7 @@ function startLeaf(before: Line, content: string, opened: readonly Container[], 
 	if (headingMarker.test(content) && !(followsBullet && content[1] !== '#')) return {kind: 'heading'};
 	const [, end] = htmlBlocks.find(([opening]) => opening.test(content)) ?? [];
 	if (end) return html(end, content);
-	if (goesOn && 'table' in before && content.includes('|')) return {kind: 'row', table: before.table};
+	if (goesOn && 'table' in before && isRowOf(before.table, content)) return {kind: 'row', table: before.table};
 	// Right under text, `---` may underline it or divide two YAML documents.
 	if (before.kind === 'text' || followsBullet) return {kind: 'text'};
 	if (rule.test(content)) return {kind: 'rule'};

@@ -12,25 +12,29 @@ const openedBy = ({containers, kept}: Line): readonly Container[] => containers.
 const repeatsSign = (line: Line, sign: string): boolean =>
 	` ${openedBy(line).reduce((text, {marker}) => text + marker, '')}${line.content} `.includes(` ${sign} ${sign} `);
 
+/** A hunk's header, an added line, or the start of a comment whose lines begin with stars. */
+const startsLikeCode = /^(?:@@ -\d|\+|\s*\/\*+(?:\s|$))/;
+
 /** Works out what stands for the quotes and lists of each line of a block, which depends on the lines around it. */
 export class Markers {
 	/** The lists that prove, by their last item here, to have numbers of their own. */
 	readonly #numbered = new Set<Numbering['list']>();
-	/** The lines with no blank one between them and a `+` item. There, `-` means "removed". */
-	readonly #inDiff = new Set<Line>();
+	/** The lines with no blank one between them and a sign of a diff or a comment. There, `-` and `*` are no bullets. */
+	readonly #inCode = new Set<Line>();
 
 	constructor(lines: readonly Line[]) {
 		let run: Line[] = [];
-		let hasPlus = false;
+		let isCode = false;
 		for (const line of lines) {
-			if (line.kind === 'blank') [run, hasPlus] = [[], false];
+			if (line.kind === 'blank') [run, isCode] = [[], false];
 			run.push(line);
+			isCode ||= line.kind === 'text' && startsLikeCode.test(line.content);
 			for (const {numbering, sign} of openedBy(line)) {
 				if (numbering && !numbering.repeats) this.#numbered.add(numbering.list);
-				hasPlus ||= sign === '+';
+				isCode ||= sign === '+';
 			}
 
-			if (hasPlus) for (const each of run.splice(0)) this.#inDiff.add(each);
+			if (isCode) for (const each of run.splice(0)) this.#inCode.add(each);
 		}
 	}
 
@@ -53,7 +57,7 @@ export class Markers {
 			return countsUp ? marker.replace(/\d+/, String(numbering.list.first + numbering.position)) : marker;
 		}
 
-		const isBullet = sign !== '+' && !this.#inDiff.has(line) && !repeatsSign(line, sign);
+		const isBullet = sign !== '+' && !this.#inCode.has(line) && !repeatsSign(line, sign);
 		return isBullet ? marker.replace(sign, bullets.charAt(depth % bullets.length)) : marker;
 	}
 }

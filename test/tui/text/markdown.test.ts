@@ -26,6 +26,7 @@ test.each([
 	['a | b\n-|-:\nx | 12 | more', ['a │         b', '──┼──────────', 'x │ 12 | more']],
 	['|a|b|\n|-|-|\n|`x | y`|z|\n|x \\| y|`||`|', ['a     │ b', '──────┼───', 'x | y │ z', 'x | y │ ||']],
 	['|a|b|\n|-|-|\n|x`|y`|\nafter', ['a  │ b', '───┼───', 'x` │ y`', 'after']],
+	['|a|b|\n|-|-|\nx|y|\nRun `a | b` next', ['a │ b', '──┼──', 'x │ y', 'Run a | b next']],
 ])('renders %j', (text, rows) => {
 	expect(render(text)).toEqual(rows);
 });
@@ -52,7 +53,12 @@ test.each([
 	'2. a\n5. b\n9. c',
 	'1. a\n1. b\n3. c',
 	'007) a\n008) b',
+	'404. a\n404. b',
+	'01. a\n01. b',
 	'- old\n+ new',
+	'- old\n+new',
+	'@@ -1,2 +1 @@\n- old\n kept',
+	'/**\n * Adds.\n */',
 	'* * * * * run\n- - -',
 	'#\n#1 #!/bin/sh\n  # comment',
 	'>>> 1\n>= 2\n> 0.5\n>out',
