@@ -128,7 +128,7 @@ export class Viewport {
 	rowsWith(needle: string, block: Block): number[] {
 		// The source rules out most blocks without rendering them. Short live ones have none.
 		if (block.source && !sourcePattern(needle).test(block.source)) return [];
-		const hits = rowsMatching(block.rows(this.#width), needle);
+		const hits = rowsMatching(block.rows(this.#width), needle, this.#width);
 		// A match with a marker in it is on no row, so its block stands for it.
 		return hits.length === 0 && block.source.toLowerCase().includes(needle.toLowerCase()) ? [0] : hits;
 	}

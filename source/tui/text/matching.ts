@@ -1,5 +1,7 @@
-import {plain, replaceMatches} from './sgr.js';
+import {plain, replaceMatches, StyledText} from './sgr.js';
 import {style} from './style.js';
+import {widthOf} from './width.js';
+import {breaksAfter} from './wrap.js';
 
 const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
@@ -20,22 +22,60 @@ export function sourcePattern(needle: string): RegExp {
 	return latest.pattern;
 }
 
-const bare = (text: string): string => text.replace(/[\s│┃]/g, '');
+/** Space, and the bars of quotes, cards and tables. */
+const gap = /[\s│┃]+/;
+/** What is on a row between its margins. */
+const rowText = /[^\s│┃](?:.*[^\s│┃])?/g;
+/** A longer needle is found by its start, since a pattern has a limit on its size. */
+const maxNeedleLength = 1000;
 
-/** The rows on which the needle starts, in any case. It may run on over the rows below. */
-export function rowsMatching(rows: readonly string[], needle: string): number[] {
-	const texts = rows.map(row => plain(row).toLowerCase());
-	const wanted = needle.toLowerCase();
-	// Wrapping drops spaces and adds margins, so neither counts in a match that crosses rows.
-	const [bareTexts, bareWanted] = [texts.map(bare), bare(wanted)];
-	const joined = bareTexts.join('');
-	let end = 0;
-	return texts.flatMap((text, row) => {
-		const start = end;
-		end += bareTexts[row]?.length ?? 0;
-		const crossing = joined.indexOf(bareWanted, Math.max(start, end - bareWanted.length + 1));
-		return text.includes(wanted) || (crossing >= 0 && crossing < end) ? row : [];
-	});
+type Span = {readonly row: number; readonly start: number; readonly end: number};
+
+/** Whether a word may go on in the next row: this one is full, or ends in a script that breaks anywhere. */
+const mayCutWord = (text: string, width: number): boolean => widthOf(text) >= width - 1 || breaksAfter.test(text);
+
+/** Each match of the needle, in any case, as the stretches that it takes on one row after another. */
+function matchesIn(rows: readonly string[], needle: string, width: number): Span[][] {
+	const texts = rows.map(plain);
+	const joined = texts.map(text => text + (mayCutWord(text, width) ? '\r' : '\n')).join('');
+	const words = needle.slice(0, maxNeedleLength).split(gap);
+	const pattern = words.map(word => [...word].map(literally).join(String.raw`(?:\r[ │┃]*)?`)).join(gap.source);
+	let [row, rowStart] = [0, 0];
+	return Array.from(joined.matchAll(new RegExp(pattern, 'giu')), match =>
+		Array.from(match[0].matchAll(rowText), ({0: piece, index}) => {
+			const at = match.index + index;
+			while (at > rowStart + (texts[row]?.length ?? 0)) rowStart += (texts[row++]?.length ?? 0) + 1;
+			return {row, start: at - rowStart, end: at - rowStart + piece.length};
+		}),
+	);
+}
+
+/** The rows on which the needle starts. */
+export const rowsMatching = (rows: readonly string[], needle: string, width: number): number[] =>
+	matchesIn(rows, needle, width).flatMap(([first]) => first?.row ?? []);
+
+function invert(row: string, spans: readonly Span[]): string {
+	const text = new StyledText(row);
+	let result = '';
+	let position = 0;
+	for (const {start, end} of spans) {
+		result += text.take(position, start) + style.inverse(text.take(start, end));
+		position = end;
+	}
+
+	return result + text.take(position, text.plain.length);
+}
+
+/** Shows every match of the needle in inverse, in rows that were wrapped to this width. */
+export function highlightRows(rows: string[], needle: string, width: number): string[] {
+	if (needle === '') return rows;
+	const spans = matchesIn(rows, needle, width).flat();
+	return rows.map((text, row) =>
+		invert(
+			text,
+			spans.filter(span => span.row === row),
+		),
+	);
 }
 
 /** Shows every literal match of `needle`, in any case, in inverse. */

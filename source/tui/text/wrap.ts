@@ -6,6 +6,9 @@ type Range = readonly [start: number, end: number];
 
 const tabStop = 4;
 
+/** Chinese and Japanese have no spaces, and may break after any character. */
+export const breaksAfter = /[\u3001-\u9fff]$/;
+
 function expandTabs(line: string): string {
 	const [first = '', ...rest] = line.split('\t');
 	let expanded = first;
@@ -53,8 +56,7 @@ function breakLine(line: string, width: number, breaks: Breaks): Range[] {
 		position += grapheme.length;
 		rowWidth += columns;
 		wordWidth += columns;
-		// Chinese and Japanese have no spaces, and may break after any character.
-		if (isSpace || (columns > 1 && /[\u3001-\u9fff]/.test(grapheme))) {
+		if (isSpace || (columns > 1 && breaksAfter.test(grapheme))) {
 			wordStart = position;
 			wordWidth = 0;
 		}

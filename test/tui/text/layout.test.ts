@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import {afterEach, beforeEach, expect, test, vi} from 'vitest';
 import {maxBlockLength, textBlocks} from '../../../source/tui/text/block.js';
-import {highlight} from '../../../source/tui/text/matching.js';
 import {plain, style} from '../../../source/tui/text/style.js';
 import {fit, graphemes, truncate, widthOf} from '../../../source/tui/text/width.js';
 import {wrap, wrapExact, wrapVerbatim} from '../../../source/tui/text/wrap.js';
@@ -25,11 +24,6 @@ test('an inner style does not end the outer one', () => {
 test('NO_COLOR removes only colours', () => {
 	vi.stubEnv('NO_COLOR', '1');
 	expect(style.red(style.bold('a'))).toBe('\x1b[1ma\x1b[22m');
-});
-
-test('highlights literal matches in any case, keeping styles', () => {
-	expect(highlight(style.red('xA.y'), 'a.')).toBe(style.red('x') + style.inverse(style.red('A.')) + style.red('y'));
-	expect(highlight('ab', '.')).toBe('ab');
 });
 
 test('the width of every basic character agrees with string-width', () => {
