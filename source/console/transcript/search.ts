@@ -1,17 +1,26 @@
 import {inSlices} from '../../core/slices.js';
+import {ToolPart} from './tool-part.js';
 import type {Transcript} from './transcript.js';
+import type {Turn} from './turn.js';
 import {addTurnBlocks} from './turn-blocks.js';
 
 type Search = {readonly needle: string; readonly direction: -1 | 1; readonly isNew: boolean; isWanted(): boolean};
 
+function openCards({parts}: Turn, needle: string): void {
+	for (const part of parts) if (part instanceof ToolPart) part.openFor(needle);
+}
+
 /** Goes to the next match, through all of history. It gives up, and moves nothing, once it is no longer wanted. */
 export async function search(transcript: Transcript, {needle, direction, isNew, isWanted}: Search): Promise<boolean> {
 	const {viewport, list, agent} = transcript;
+	for (const turn of transcript.turns) openCards(turn, needle);
 	if (viewport.find(needle, direction, isNew ? 'window' : 'match')) return true;
 	for await (const page of inSlices(transcript.walk(direction, {skipsShown: true}))) {
 		if (!isWanted()) break;
 		const view = list.mayHold(page, needle) ? list.view(page) : undefined;
-		const hits = view ? addTurnBlocks([], view, agent).filter(block => viewport.rowsWith(needle, block).length) : [];
+		if (!view) continue;
+		openCards(view, needle);
+		const hits = addTurnBlocks([], view, agent).filter(block => viewport.rowsWith(needle, block).length);
 		const hit = hits.at(direction < 0 ? -1 : 0);
 		if (!hit) continue;
 		page.view = view;

@@ -54,6 +54,13 @@ export class ToolPart implements Part {
 		this.isOpen = !(this.isOpen ?? this.display.showsTools);
 	}
 
+	/** A search goes by what is on screen, so a closed card would hide a match. */
+	openFor(needle: string): void {
+		const output = this.display.showsSource ? this.#result?.all : this.#result?.last;
+		const wanted = needle.toLowerCase();
+		if ([this.#input, output].some(text => text?.toLowerCase().includes(wanted))) this.isOpen = true;
+	}
+
 	toMarkdown(): string {
 		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.all)}`;
 		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#input}`)}\n\n${result ?? 'No result.'}`;

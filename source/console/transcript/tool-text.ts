@@ -23,9 +23,12 @@ export function toolInput(input: unknown): {summary: string; whole: string} {
 	}
 }
 
-const toLineStart = /\x1b\[[01]?G/g;
-/** Moving up and clearing the screen are not obeyed, so no line is hidden by them. */
-const screenControls = /\x1b\[(?:\d{0,3}[AFJ]|H)/g;
+/** To the first column, or further back than any line is long. */
+const toLineStart = /\x1b\[(?:[01]?G|\d{3,4}D)/g;
+/** Moving to another line, clearing the screen and setting a mode are not obeyed, so no line is hidden by them. */
+const screenControls = /\x1b(?:\[(?:\d{0,3}[ABEFJ]|(?:[01];[01])?H|\?\d{1,4}[hl]|[su])|[78=>])/g;
+/** A terminal would show only the label. */
+const hyperlink = /\x1b\]8;;(\P{Cc}+)(?:\x07|\x1b\\)(\P{Cc}*)\x1b\]8;;(?:\x07|\x1b\\)/gu;
 
 function withoutErased(line: string): string {
 	if (!line.includes('\b')) return line;
@@ -45,6 +48,7 @@ const lastState = (line: string): string =>
 export function toolOutput(output: string): {last: string; all: string} {
 	const all = withoutDecoration(output)
 		.replace(screenControls, '')
+		.replace(hyperlink, (_, target, label) => (label === target ? label : `${label} (${target})`))
 		.replace(toLineStart, '\r')
 		.replace(/^\r+|(?<!\r)\r+$|(?<!\r)\r+(?=\n)|(?<=\n)\r+/g, '');
 	const shown = safe(all);

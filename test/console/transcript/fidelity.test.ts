@@ -17,6 +17,10 @@ test.each([
 	['\x1b[?25l-\x1b[1G\x1b[0Kdone\x1b[?25h', 'done', '-␍done'],
 	['wait -\b\\\bok', 'wait ok', 'wait -␈\\␈ok'],
 	['one\n\x1b[1A\x1b[2Ktwo\x1b[2J\x1b[H', 'one\ntwo', 'one\ntwo'],
+	['\x1b[?1h\x1b=\x1b[?2004h\x1b7a\x1b[1B\x1b8\x1b[1;1H\x1b[?1l\x1b>', 'a', 'a'],
+	['\x1b[1000D5%\x1b[1000D6%', '6%', '5%␍6%'],
+	['\x1b]8;;http://a.example\x07-Wall\x1b]8;;\x07', '-Wall (http://a.example)', '-Wall (http://a.example)'],
+	['\x1b]8;;a.md\x1b\\\x1b[1ma.md\x1b[m\x1b]8;;\x1b\\', 'a.md', 'a.md'],
 	['\x1b]2;title\x07', '␛]2;title␇', '␛]2;title␇'],
 ])('the output %j is shown as %j', (output, last, all) => {
 	expect(toolOutput(output)).toEqual({last, all});
@@ -62,6 +66,21 @@ test.each(['the retry loop in C:\\app', 'docs (http', `${'word '.repeat(15)}end`
 		expect(onScreen(transcript)).toContain('retry loop');
 	},
 );
+
+test.each([0, 5])('search opens the card that holds a match and no other, %i long turns back', async distance => {
+	const {open} = setUp();
+	const history = open();
+	const live = transcriptOf(history);
+	addTurn(live, history, result('ENOENT: no file'), result('all is well'));
+	for (let turn = 0; turn < distance; turn++) addTurn(live, history, 'filler\n'.repeat(5000));
+	history.close();
+	const transcript = transcriptOf(open(), {showsTools: false});
+	transcript.open();
+	onScreen(transcript);
+	expect(await search(transcript, {needle: 'enoent', direction: -1, isNew: true, isWanted: () => true})).toBe(true);
+	expect(onScreen(transcript)).toContain('ENOENT: no file');
+	expect(onScreen(transcript)).not.toContain('all is well');
+});
 
 test('an export keeps a prompt, a name and an unfinished code block from being read as markup', () => {
 	const transcript = transcriptOf();

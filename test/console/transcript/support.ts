@@ -5,9 +5,8 @@ import {CallLog} from '../../../source/core/calls/log.js';
 import {plain} from '../../../source/tui/text/style.js';
 import {key} from '../../core/history/support.js';
 
-const display = {now: 0, showsTools: true};
-
-export const transcriptOf = history => new Transcript('agent', display, () => history?.reader(key));
+export const transcriptOf = (history, {showsTools = true} = {}) =>
+	new Transcript('agent', {now: 0, showsTools}, () => history?.reader(key));
 
 /** Starts a live turn, and gives the log that feeds it. */
 export function startTurn(transcript, history, text = 'go') {
