@@ -3,7 +3,7 @@ import {roughly} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
-import {highlight} from '../../tui/text/matching.js';
+import {highlightRows} from '../../tui/text/matching.js';
 import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
@@ -43,7 +43,7 @@ function titleOf(app: App, width: number): string {
 function bodyOf(app: App, width: number, height: number): string[] {
 	const {thread, conversation, needle} = app.focus;
 	const rows = thread?.viewport.window(width, height) ?? [];
-	if (rows.length > 0) return rows.map(row => highlight(row, needle));
+	if (rows.length > 0) return highlightRows(rows, needle, width);
 	return conversation ? previewOf(app, conversation.address, width, height) : wrap(emptyChatText(app), width);
 }
 

@@ -1,4 +1,4 @@
-import {plain, replaceMatches, StyledText} from './sgr.js';
+import {plain, StyledText} from './sgr.js';
 import {style} from './style.js';
 import {widthOf} from './width.js';
 import {breaksAfter} from './wrap.js';
@@ -77,7 +77,3 @@ export function highlightRows(rows: string[], needle: string, width: number): st
 		),
 	);
 }
-
-/** Shows every literal match of `needle`, in any case, in inverse. */
-export const highlight = (row: string, needle: string): string =>
-	needle === '' ? row : replaceMatches(row, new RegExp(literally(needle), 'giu'), style.inverse);
