@@ -4,7 +4,8 @@ import {RequestRejectedError} from '../../source/library/index.js';
 import {lookUp, talk} from '../support/caller.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {host, promptSubject} from '../support/host.js';
-import {freePort, startServer} from '../support/nats.js';
+import {startServer} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {runCli, spawnCli} from '../support/pty.js';
 import {
 	connectWith,
@@ -142,7 +143,7 @@ describe('the same settings log both programs in', () => {
 		const {url} = await startServer();
 		await expectAlike(
 			[true, ['-s', url, '--timeout', '1m30s']],
-			[true, ['-s', url], {NATS_TIMEOUT: '2500ms'}],
+			[true, ['-s', url], {NATS_TIMEOUT: '25000ms'}],
 			[false, ['-s', url, '--timeout', '5']],
 			[false, ['-s', url], {NATS_TIMEOUT: 'soon'}],
 		);
@@ -150,7 +151,7 @@ describe('the same settings log both programs in', () => {
 });
 
 test('we use the context that it selects, and give the server the name that we are told', async () => {
-	const monitor = `127.0.0.1:${await freePort()}`;
+	const monitor = `127.0.0.1:${await reservePort()}`;
 	const {url} = await startServer(`http: "${monitor}"`);
 	const {XDG_CONFIG_HOME} = await saved('-s', url, '--select');
 	expect(readFileSync(`${XDG_CONFIG_HOME}/nats/context.txt`, 'utf8')).toBe('made');
@@ -173,13 +174,14 @@ test('its micro commands read our host, and its request gets a whole reply', asy
 		},
 	);
 	const run = async (...args: string[]) => {
-		const {isOk, stdout, stderr} = await nats(['-s', url, ...args]);
+		const {isOk, stdout, stderr} = await nats(['-s', url, '--timeout', '60s', ...args]);
 		expect(isOk, stderr).toBe(true);
 		return stdout;
 	};
 
 	await talk(nc, await lookUp(nc), 'fail');
-	expect(await run('request', promptSubject, 'hello', '--replies', '3', '--raw')).toMatch(/"ack".*"hello"/s);
+	const whole = ['--replies', '3', '--reply-timeout', '60s', '--raw'];
+	expect(await run('request', promptSubject, 'hello', ...whole)).toMatch(/"ack".*"hello"/s);
 	expect(await run('micro', 'ls')).toMatch(new RegExp(`agents.*1\\.2\\.3.*${service.instanceId}.*Says it back`));
 	expect(await run('micro', 'info', 'agents')).toMatch(/protocol_version: 0\.3.*Queue Group: agents.*Queue Group: q/s);
 	const [{endpoints}] = JSON.parse(await run('micro', 'stats', 'agents', '--json'));

@@ -101,7 +101,7 @@ test('twenty gates at once each get their own decision', async () => {
 
 	const codes = await Promise.all(gates.map(async gate => (await gate.exited).code));
 	expect(codes).toEqual(gates.map((_, number) => number % 2));
-}, 120_000);
+});
 
 test.concurrent('a reply reads verified only once its key is trusted, and cancelled only once the agent says so', async () => {
 	const team = await startTeam();
@@ -155,7 +155,9 @@ test.concurrent('in a shared queue, the one who is away leaves the requests to a
 	for (let number = 0; number < 12; number++) void failureOf(caller.ask(`Request ${number}`));
 	await there.waitFor('12 waiting');
 	expect(away.screen() + there.screen()).not.toMatch(/keys differ|key changed/);
+	await away.waitFor(/laptop ×2 you +inbox 12/);
 	there.signal('SIGTERM');
+	await away.waitFor(/laptop you +away/);
 	await until(async () => (await failureOf(caller.ask('Anyone?'))).description === 'away: lunch');
 });
 

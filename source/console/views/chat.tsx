@@ -53,7 +53,7 @@ function dividerText({focus: {thread, card, pane, needle}, display}: App): strin
 		isCardOver && style.red('expired: Enter sends nothing'),
 		pane === 'transcript' && style.inverse(needle ? ' n older · N newer ' : ' browsing '),
 		display.showsSource && style.yellow('/source is on'),
-		thread?.viewport.hasMoreBelow && style.yellow(card ? '↓ more below · PgDn' : '↓ more below · End'),
+		thread?.viewport.hasMoreBelow && style.yellow(dotted('↓ more below', !needle && (card ? 'PgDn' : 'End'))),
 	);
 	return text && ` ${text} `;
 }

@@ -1,3 +1,4 @@
+import {isRunning} from '../../core/fleet/running.js';
 import {roughly, stopwatch} from '../../core/text/time.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
 import {firstFitting, spread} from '../../tui/border.js';
@@ -27,14 +28,15 @@ function beatStrip({beats, intervalMs}: Instance, now: number): string {
 	return marks.join('').slice(-stripLength).padEnd(stripLength);
 }
 
-/** What a person on the bus says of themselves in their heartbeats. */
-export function availabilityOf({lead, liveness}: FleetRow): string {
-	const {availability, waiting} = lead?.extras ?? {};
-	if (liveness === 'offline' || liveness === 'unknown') return '';
-	if (availability === 'away') return 'away';
-	return typeof waiting === 'number' && waiting > 0 && availability === 'available'
-		? `inbox ${Math.min(waiting, 999)}`
-		: '';
+/** What the people at an address say of themselves in their heartbeats. It is away only if all of them are. */
+export function availabilityOf({instances}: FleetRow): string {
+	const said = instances.filter(isRunning).map(({extras}) => extras);
+	if (said.length > 0 && said.every(({availability}) => availability === 'away')) return 'away';
+	const counts = said.map(({availability, waiting}) =>
+		availability === 'available' && typeof waiting === 'number' ? waiting : 0,
+	);
+	const waiting = counts.reduce((sum, each) => sum + Math.max(0, each), 0);
+	return waiting > 0 ? `inbox ${Math.min(waiting, 999)}` : '';
 }
 
 /** The mark before a row's name. */
