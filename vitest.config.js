@@ -22,9 +22,10 @@ const common = {
 	maxWorkers: 4,
 	// The developer's own setting would change what is drawn.
 	env: {NO_COLOR: ''},
-	hookTimeout: 30_000,
-	testTimeout: 30_000,
-	expect: {poll: {timeout: 10_000, interval: 20}},
+	// These only end a test that hangs, so they leave room for a busy machine.
+	hookTimeout: 60_000,
+	testTimeout: 120_000,
+	expect: {poll: {timeout: 30_000, interval: 20}},
 };
 
 export default defineConfig(({mode}) => ({

@@ -3,11 +3,12 @@ import {readFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {cliOn} from '../support/cli.js';
-import {freePort, startServer} from '../support/nats.js';
+import {startServer} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {cliPath, runCli} from '../support/pty.js';
 import {newUser, startLimitedServer, startNkeyServer} from '../support/secure-servers.js';
 
-const nowhere = async () => ['-s', `127.0.0.1:${await freePort()}`];
+const nowhere = async () => ['-s', `127.0.0.1:${await reservePort()}`];
 
 test('help and version', async () => {
 	const [whole, one, version] = await Promise.all(

@@ -4,7 +4,7 @@ import {sha256} from '../../source/library/identity/reply-digest.js';
 import {RequestRejectedError, signReceipt} from '../../source/library/index.js';
 import {jsonLines} from '../support/cli.js';
 import {mockAgent, toHeaders} from '../support/mock-agent.js';
-import {freePort} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {runCli, spawnCli} from '../support/pty.js';
 import {connectWith, newUser, temporaryFile} from '../support/secure-servers.js';
 import {startTeam} from '../support/team.js';
@@ -121,7 +121,7 @@ test.concurrent('two people who share one address are both asked, by their keys'
 	const gate = team.confirm('--from', `${alice.user},${bob.user}`);
 	await Promise.all(desks.map(async desk => (await until(() => desk.streams[0], 100_000)).decide('approve')));
 	expect((await gate.exited).code).toBe(0);
-}, 120_000);
+});
 
 const impostures = {
 	yes: request => request.end('yes'),
@@ -191,7 +191,7 @@ test.concurrent('an impostor who takes the request and only acks does not keep i
 	const alice = await team.person('alice');
 	await (await until(() => alice.streams[0], 100_000)).decide('approve');
 	expect((await gate.exited).code).toBe(0);
-}, 120_000);
+});
 
 test.concurrent('a person who is away is asked when they are back, and a server restart costs nothing', async () => {
 	const team = await startTeam();
@@ -225,7 +225,7 @@ test.concurrent('bad usage gives 2 before anyone is asked, and no server 3', asy
 		expect(stderr).not.toContain(team.keys.alice.seed);
 	}
 
-	const nowhere = ['confirm', 'Deploy?', '--from', 'alice', '-s', `127.0.0.1:${await freePort()}`];
+	const nowhere = ['confirm', 'Deploy?', '--from', 'alice', '-s', `127.0.0.1:${await reservePort()}`];
 	expect((await runCli(nowhere, {env: team.env})).code).toBe(3);
 });
 

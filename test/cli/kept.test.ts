@@ -70,7 +70,7 @@ test.concurrent('a reply is complete after our own link was cut for 30 s', async
 	request.end('end');
 	const stdout = `start ${Array.from({length: 30}, (_, second) => `${second} `).join('')}end`;
 	expect(await program.exited).toMatchObject({code: 0, stdout});
-}, 90_000);
+});
 
 test.concurrent('after the server itself was down, only a receipt or a witness makes a reply whole', async () => {
 	const {server, agent, me} = await setUp();
@@ -243,7 +243,6 @@ test.concurrent.each(['a follower', 'the leader'])(
 		if (lost === 'a follower') expect({code, stdout}).toEqual({code: 0, stdout: `${text}end`});
 		else expect([code, stdout.endsWith('end')]).toEqual([4, true]);
 	},
-	120_000,
 );
 
 test.concurrent('a nearly full account, which drops big chunks and takes small ones, vouches for nothing', async () => {

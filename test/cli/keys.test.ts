@@ -4,7 +4,7 @@ import {expect, test} from 'vitest';
 import {parseKeyList} from '../../source/core/trust/key-list.js';
 import {Failure, signerFromSeed} from '../../source/library/index.js';
 import {temporaryFolder} from '../support/cleanup.js';
-import {freePort} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {check} from '../support/property.js';
 import {runCli} from '../support/pty.js';
 import {newUser, temporaryFile} from '../support/secure-servers.js';
@@ -51,7 +51,7 @@ test.concurrent('a bad line is named, and no gate runs on the rest', async () =>
 		'--trusted-keys',
 		file,
 		'-s',
-		`127.0.0.1:${await freePort()}`,
+		`127.0.0.1:${await reservePort()}`,
 	]);
 	expect(result).toMatchObject({code: 2, stderr: expect.stringContaining('Line 2 of')});
 });

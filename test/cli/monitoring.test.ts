@@ -5,7 +5,8 @@ import {afterTest} from '../support/cleanup.js';
 import {cliOn, hostile, liveControl} from '../support/cli.js';
 import {withHost} from '../support/host.js';
 import {mockAgent} from '../support/mock-agent.js';
-import {freePort, startServer} from '../support/nats.js';
+import {startServer} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {connectWith, newUser, startLimitedServer} from '../support/secure-servers.js';
 import {countingAgent, startExporter} from '../support/stats.js';
 import {eventually, until} from '../support/wait.js';
@@ -100,7 +101,7 @@ test('health never passes on an empty bus, a denial, a bad rule or no server', a
 	const results = await Promise.all([
 		cli.run(['health', '--max-errors', '5', ...asLimited]),
 		cli.run(['list', '--stats', ...asLimited]),
-		cliOn({url: `127.0.0.1:${await freePort()}`}).run(['health']),
+		cliOn({url: `127.0.0.1:${await reservePort()}`}).run(['health']),
 		...bad.map(args => cli.run(['health', ...args])),
 	]);
 	expect(results.map(({code}) => code)).toEqual([3, 3, 3, 2, 2, 2, 2, 2]);

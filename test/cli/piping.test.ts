@@ -83,5 +83,4 @@ test.skipIf(!existsSync('/proc/self/status'))(
 		expect(received.digest('hex')).toBe(sent.digest('hex'));
 		expect(peakKb).toBeLessThan(200_000);
 	},
-	90_000,
 );

@@ -3,7 +3,8 @@ import {expect, test} from 'vitest';
 import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js';
 import {trustOf} from '../../source/library/index.js';
 import {lookUpAddress, talk} from '../support/caller.js';
-import {freePort, startServer} from '../support/nats.js';
+import {startServer} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {connectWith, temporaryFile} from '../support/secure-servers.js';
 import {runDemo, scripts} from './support.js';
 
@@ -40,7 +41,7 @@ test('echo keeps a bounded memory for each verified sender, and none for others'
 });
 
 test.each(Object.keys(scripts))('%s has help', async name => {
-	const demo = runDemo(name, ['-s', `127.0.0.1:${await freePort()}`, '--help']);
+	const demo = runDemo(name, ['-s', `127.0.0.1:${await reservePort()}`, '--help']);
 	expect(await demo.exited).toBe(0);
 	expect(demo.output()).toMatch(new RegExp(`${scripts[name]}\\.js.*--owner.*--creds`, 's'));
 });
@@ -48,7 +49,7 @@ test.each(Object.keys(scripts))('%s has help', async name => {
 test('a mistake gets a plain message and the exit code of its kind', async () => {
 	const {url} = await startServer();
 	const mistakes = [
-		['echo', ['-s', `127.0.0.1:${await freePort()}`], 3, '127.0.0.1'],
+		['echo', ['-s', `127.0.0.1:${await reservePort()}`], 3, '127.0.0.1'],
 		['echo', ['-s', url, '--nope'], 2, '--nope'],
 		['echo', ['-s', url, '--name', 'a.b'], 2, 'one subject token'],
 		['approval', ['-s', url, '--approver', ''], 2, '--approver needs a value'],

@@ -2,7 +2,8 @@ import {expect, test} from 'vitest';
 import {clickOn, command, consoleOn, send} from '../support/console.js';
 import {host} from '../support/host.js';
 import {mockAgent} from '../support/mock-agent.js';
-import {freePort, startServer} from '../support/nats.js';
+import {startServer} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {connectWith, startNkeyServer} from '../support/secure-servers.js';
 
 const rowsOf = ui => ui.lines().flatMap(line => /^│[ ›+][●◐○◌?] (\S+)/.exec(line)?.[1] ?? []);
@@ -68,7 +69,7 @@ test('filters, sorts, groups instances and flags another protocol version', asyn
 });
 
 test('with no server it says what it tried, and connects once there is one', async () => {
-	const port = await freePort();
+	const port = await reservePort();
 	const ui = consoleOn({url: `127.0.0.1:${port}`});
 	await ui.waitFor('reconnecting');
 	expect(ui.screen()).toContain(`127.0.0.1:${port}`);

@@ -5,12 +5,12 @@ import {lookUpAddress, talk} from '../support/caller.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {send} from '../support/console.js';
 import {host} from '../support/host.js';
-import {freePort} from '../support/nats.js';
+import {reservePort} from '../support/ports.js';
 import {cliPath, startConsole} from '../support/pty.js';
 import {connectWith} from '../support/secure-servers.js';
 
 test('the guide to approvals works as printed, on a port of its own', async () => {
-	const port = await freePort();
+	const port = await reservePort();
 	const guide = readFileSync(new URL('../../docs/approvals.md', import.meta.url), 'utf8').replaceAll(
 		':4222',
 		`:${port}`,
@@ -68,4 +68,4 @@ test('the guide to approvals works as printed, on a port of its own', async () =
 	);
 	expect((await talk(nc, await lookUpAddress(nc, 'review/ops/main'), 'Review', 'quite')).text).toBe('quite');
 	expect(server.raw()).not.toContain('Violation');
-}, 90_000);
+});

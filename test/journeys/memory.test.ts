@@ -12,7 +12,7 @@ const batch = 2000;
 /** Long enough for the first half of the chunks to fill the transcript. */
 const tail = ' word'.repeat(Math.ceil(maxTranscriptSize / half / 5));
 
-test('the heap levels off once the transcript is full', {timeout: 120_000}, async () => {
+test('the heap levels off once the transcript is full', async () => {
 	const {server, agent, ui} = await startChat({env: {...preload('heap'), NODE_ENV: undefined}});
 	await Promise.all(
 		Array.from({length: 100}, (_, index) => mockAgent(server, {name: `w${index}`, intervalSeconds: 1})),

@@ -1,7 +1,9 @@
+import {expect} from 'vitest';
 import {temporaryFolder} from './cleanup.js';
-import {freePort, startServer} from './nats.js';
+import {startServer} from './nats.js';
+import {reservePort} from './ports.js';
 import {runCli, spawnCli} from './pty.js';
-import {until} from './wait.js';
+import {eventually} from './wait.js';
 
 export const jetstream = () => `jetstream {store_dir: "${temporaryFolder()}", max_file_store: 8GB}`;
 
@@ -9,7 +11,11 @@ export const jetstream = () => `jetstream {store_dir: "${temporaryFolder()}", ma
 export async function keeping(url, {flags = [], login = []} = {}) {
 	const env = {HOME: temporaryFolder()};
 	const run = (...args) => runCli([...args, '-s', url, ...login], {env});
-	await until(async () => (await run('keep', 'on', ...flags)).code === 0, 60_000);
+	// A cluster takes a while to choose its leader.
+	await eventually(async () => {
+		const {code, stderr} = await run('keep', 'on', ...flags);
+		expect(code, stderr).toBe(0);
+	}, 60_000);
 	return {
 		env,
 		run,
@@ -26,7 +32,7 @@ export async function keeping(url, {flags = [], login = []} = {}) {
 }
 
 export async function startJetStreamCluster() {
-	const ports = [await freePort(), await freePort(), await freePort()];
+	const ports = [await reservePort(), await reservePort(), await reservePort()];
 	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
 	const start = async (port, index) => {
 		const cluster = `cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`;

@@ -1,8 +1,9 @@
 import {once} from 'node:events';
-import {type AddressInfo, connect, createServer, type Server, type Socket} from 'node:net';
+import {connect, createServer, type Socket} from 'node:net';
 import {findNatsServer} from '../../source/cli/nats-server/find.js';
 import {startNatsServer} from '../../source/cli/nats-server/start.js';
 import {afterTest} from './cleanup.js';
+import {reservePort} from './ports.js';
 
 export type TestServer = Awaited<ReturnType<typeof startServer>>;
 export type TestProxy = Awaited<ReturnType<typeof startProxy>>;
@@ -11,7 +12,7 @@ export type TestProxy = Awaited<ReturnType<typeof startProxy>>;
 export async function startServer(config?: string, {port}: {port?: number} = {}) {
 	const binary =
 		process.env.AGENT_CONSOLE_NATS_SERVER ?? (await findNatsServer({minVersion: '2.10', say: console.error}));
-	let server = await startNatsServer({binary, config, port});
+	let server = await startNatsServer({binary, config, port: port ?? (await reservePort())});
 	const stop = () => server.stop();
 	afterTest(stop);
 	return {
@@ -29,22 +30,9 @@ export async function startServer(config?: string, {port}: {port?: number} = {})
 	};
 }
 
-async function listen(server: Server): Promise<number> {
-	await once(server.listen(0, '127.0.0.1'), 'listening');
-	return (server.address() as AddressInfo).port;
-}
-
-/** A loopback port on which nothing listens. */
-export async function freePort(): Promise<number> {
-	const server = createServer();
-	const port = await listen(server);
-	await once(server.close(), 'close');
-	return port;
-}
-
 /** Three servers that are routed to each other. */
 export async function startCluster() {
-	const ports = [await freePort(), await freePort(), await freePort()];
+	const ports = [await reservePort(), await reservePort(), await reservePort()];
 	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
 	return Promise.all(
 		ports.map(port => startServer(`cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`)),
@@ -84,7 +72,8 @@ export async function startProxy(serverPort: number) {
 		proxy.close();
 	};
 
-	const port = await listen(proxy);
+	const port = await reservePort();
+	await once(proxy.listen(port, '127.0.0.1'), 'listening');
 	afterTest(stop);
 	return {
 		url: `nats://127.0.0.1:${port}`,

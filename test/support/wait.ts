@@ -1,7 +1,7 @@
 import {setTimeout} from 'node:timers/promises';
 import {vi} from 'vitest';
 
-const patience = 15_000;
+const patience = 30_000;
 
 /** Gives the condition's first truthy value. */
 export const until = <T>(condition: () => T, timeout = patience) => vi.waitUntil(condition, {timeout, interval: 10});

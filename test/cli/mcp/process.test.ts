@@ -1,7 +1,8 @@
 import {expect, test} from 'vitest';
 import {cliOn, jsonLines} from '../../support/cli.js';
 import {mockAgent} from '../../support/mock-agent.js';
-import {freePort, startProxy, startServer} from '../../support/nats.js';
+import {startProxy, startServer} from '../../support/nats.js';
+import {reservePort} from '../../support/ports.js';
 import {temporaryFile} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 import {assistantOn, refusal} from './support.js';
@@ -23,7 +24,7 @@ test('stdout carries only MCP, and a closed stdin ends it with a call open', asy
 });
 
 test('with no server, an empty stdin exits 0, and a bad flag exits 2', async () => {
-	const {run} = cliOn({url: `127.0.0.1:${await freePort()}`});
+	const {run} = cliOn({url: `127.0.0.1:${await reservePort()}`});
 	expect(await run(['mcp'])).toMatchObject({code: 0, stdout: ''});
 	for (const flag of ['--root', '--nkey', '--max-wait', '--trusted-keys']) {
 		expect(await run(['mcp', flag, temporaryFile('wrong')])).toMatchObject({code: 2, stdout: ''});
@@ -31,7 +32,7 @@ test('with no server, an empty stdin exits 0, and a bad flag exits 2', async () 
 });
 
 test('a server that is absent at the start is named in results, until it is there', async () => {
-	const port = await freePort();
+	const port = await reservePort();
 	const {use} = await assistantOn({url: `127.0.0.1:${port}`});
 	expect(await use('discover_agents')).toEqual(refusal(String(port)));
 	expect(await use('prompt_agent', {address: 'a/b/c', prompt: 'hi'})).toEqual(refusal('Not connected'));

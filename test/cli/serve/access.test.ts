@@ -2,7 +2,8 @@ import {chmodSync, rmSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {cliOn} from '../../support/cli.js';
-import {freePort, startServer} from '../../support/nats.js';
+import {startServer} from '../../support/nats.js';
+import {reservePort} from '../../support/ports.js';
 import {newUser, startNkeyServer, temporaryFile} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 import {serving, sh} from './support.js';
@@ -14,7 +15,7 @@ function script(text: string) {
 }
 
 test('bad usage, and a program that cannot run, exit 2 before connecting', async () => {
-	const {run} = cliOn({url: `127.0.0.1:${await freePort()}`});
+	const {run} = cliOn({url: `127.0.0.1:${await reservePort()}`});
 	const anyone = (...words: string[]) => ['--allow-anyone', '--', ...words];
 	const cases = [
 		[['--', 'cat'], '--allow <who>'],

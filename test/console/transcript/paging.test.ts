@@ -43,7 +43,7 @@ test('search, scrolling and export reach all of 3,000 turns, in bounded memory',
 		limit(transcript);
 		expect(transcript.size).toBeLessThanOrEqual(maxTranscriptSize);
 	}
-}, 120_000);
+});
 
 test('a reply of 20 MB is kept whole, read in pages, and exported exactly', async () => {
 	const text = `\`\`\`\n${numbered(0, 110_000).join('')}\`\`\`\nThe conclusion.`;
@@ -67,7 +67,7 @@ test('a reply of 20 MB is kept whole, read in pages, and exported exactly', asyn
 		limit(transcript);
 		expect(transcript.size).toBeLessThanOrEqual(maxTranscriptSize);
 	}
-}, 120_000);
+});
 
 test('paging up and down passes every line once, while pages come and go', () => {
 	const [, transcript] = conversation((live, history) => {

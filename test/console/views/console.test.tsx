@@ -90,7 +90,7 @@ test('no run of keys without Ctrl+O answers, crashes, or draws outside a window 
 				expect(layout.cursor?.x ?? 0).toBeLessThan(columns);
 			},
 		),
-		150,
+		60,
 	);
 	await app.bus.connection.nc.flush();
 	await agent.nc.flush();

@@ -123,7 +123,7 @@ test('a turn and a draft survive kill -9, and the draft is taken only then', asy
 		process.stdin.resume();`);
 	const child = spawn(process.execPath, [file]);
 	afterTest(() => void child.kill('SIGKILL'));
-	await vi.waitFor(() => expect(files().some(name => name.endsWith('.json'))).toBe(true), 10_000);
+	await vi.waitFor(() => expect(files().some(name => name.endsWith('.json'))).toBe(true), 30_000);
 	expect(open().takeDrafts().size).toBe(0);
 	child.kill('SIGKILL');
 	await once(child, 'exit');

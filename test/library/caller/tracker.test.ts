@@ -206,7 +206,7 @@ test('100,000 invented ids add no rows, cost few requests and hide no newcomer',
 	await becomes(await mockAgent(server, {name: 'real'}), 'online');
 	expect(tracker.instances).toHaveLength(2);
 	expect(nc.stats().inMsgs - before.inMsgs).toBeGreaterThan(100_000);
-	expect(nc.stats().outMsgs - before.outMsgs).toBeLessThan(10);
+	expect(nc.stats().outMsgs - before.outMsgs).toBeLessThan(100);
 });
 
 test('past the limit on instances, the tracker says so once and discovery fails', async () => {

@@ -9,7 +9,8 @@ import {resolveSettings} from '../../../source/library/connection/settings.js';
 import {ConnectionState} from '../../../source/library/connection/state.js';
 import {verifyText} from '../../../source/library/identity/keys.js';
 import {afterTest} from '../../support/cleanup.js';
-import {freePort, startProxy, startServer} from '../../support/nats.js';
+import {startProxy, startServer} from '../../support/nats.js';
+import {reservePort} from '../../support/ports.js';
 import {
 	connectWith,
 	hasOpenssl,
@@ -38,7 +39,7 @@ async function startMock(onClient: (socket: Socket) => void, port = 0) {
 
 describe('logging in', () => {
 	test('to an open server, the first of several that answers', async () => {
-		const dead = `127.0.0.1:${await freePort()}`;
+		const dead = `127.0.0.1:${await reservePort()}`;
 		const nc = await connectWith({server: `${dead},${(await startServer()).url}`, inboxPrefix: '_MINE'});
 		expect([nc.identity, isTls(nc), newInbox(nc).split('.')[0]]).toEqual([undefined, false, '_MINE']);
 		await fails({server: dead}, 'connection refused', 'no server');

@@ -22,19 +22,15 @@ test.concurrent.each([
 	['nats', 'slow', 'fast'],
 	['nats', 'fast', 'slow'],
 	['ws', 'fast', 'slow'],
-] as const)(
-	'a large message gets through a slow %s link, from the %s side',
-	async (scheme, from, to) => {
-		const ends = await overSlowLink(scheme);
-		const sizes: number[] = [];
-		ends[to].subscribe('large', {callback: (_error, {data}) => void sizes.push(data.length)});
-		await ends[to].flush();
-		ends[from].publish('large', large);
-		await until(() => sizes.length > 0 || ends.state.outages > 0, 50_000);
-		expect([sizes, ends.state.outages]).toEqual([[large.length], 0]);
-	},
-	60_000,
-);
+] as const)('a large message gets through a slow %s link, from the %s side', async (scheme, from, to) => {
+	const ends = await overSlowLink(scheme);
+	const sizes: number[] = [];
+	ends[to].subscribe('large', {callback: (_error, {data}) => void sizes.push(data.length)});
+	await ends[to].flush();
+	ends[from].publish('large', large);
+	await until(() => sizes.length > 0 || ends.state.outages > 0, 50_000);
+	expect([sizes, ends.state.outages]).toEqual([[large.length], 0]);
+});
 
 test.concurrent.each([0, large.length])('a silent network is noticed, with %i bytes on their way', async size => {
 	const {link, slow, state} = await overSlowLink();
@@ -53,4 +49,4 @@ test.concurrent('an agent is not called offline while its heartbeats wait behind
 	fast.publish('large', large);
 	await until(() => download.getReceived(), 50_000);
 	expect(changes(mock)).not.toContain('offline');
-}, 60_000);
+});
