@@ -2,7 +2,7 @@ import {createHash} from 'node:crypto';
 import type {AgentId} from '../identity/agent-id.js';
 import {type Signer, signerFromSeed, signText} from '../identity/keys.js';
 import {Failure, messageOf} from '../protocol/failure.js';
-import {type Loaded, loadFile, loadKey, loadLiteral, Renewable} from './files.js';
+import {type Loaded, loadFile, loadKey, loadLiteral, Renewable, shown} from './files.js';
 import {findJwt, type UserJwt} from './jwt.js';
 import type {Env, Layer, Spell} from './options.js';
 
@@ -94,6 +94,18 @@ export type LoginLayer = Layer & {readonly urlLogin?: Pick<Secrets, 'user' | 'pa
 const namesLogin = ({user, token, creds, nkey, jwt, seed, urlLogin = {}}: LoginLayer): boolean =>
 	Boolean(user || token || creds || nkey || jwt || seed || urlLogin.user || urlLogin.password || urlLogin.token);
 
+/** A variable or a context may hold the password of a login that is not in use. An option is meant for this one. */
+function refuseLonePassword(layers: readonly LoginLayer[], spell: Spell): void {
+	const lone = (layers.some(namesLogin) ? layers.slice(0, 1) : layers).find(layer => layer.password);
+	if (!lone) return;
+	const given = lone === layers[0] ? spell('password') : 'NATS_PASSWORD';
+	const source = lone.contextName === undefined ? given : `The password of context ${shown(lone.contextName)}`;
+	throw new Failure(
+		'invalid',
+		`${source} has no user to go with it. Give one with ${spell('user')}, or remove the password.`,
+	);
+}
+
 /** The highest layer that names a way to log in decides. Another may only complete it: a password, a JWT or a seed. */
 function readSecrets(layers: readonly LoginLayer[], env: Env, spell: Spell): Secrets {
 	const literal = (from: Layer | undefined, name: 'user' | 'password' | 'token'): string | undefined =>
@@ -101,7 +113,10 @@ function readSecrets(layers: readonly LoginLayer[], env: Env, spell: Spell): Sec
 	const layer = layers.find(namesLogin) ?? {};
 	const token = literal(layer, 'token') ?? layer.urlLogin?.token;
 	const user = literal(layer, 'user');
-	if (!user) return {...layer.urlLogin, ...readKeys(layer, layers, env, spell), token};
+	if (!user) {
+		refuseLonePassword(layers, spell);
+		return {...layer.urlLogin, ...readKeys(layer, layers, env, spell), token};
+	}
 
 	const lender = layers.find(other => other.password && (!other.user || other.user === layer.user));
 	const password = literal(lender, 'password');

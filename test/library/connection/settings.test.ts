@@ -169,6 +169,23 @@ test('a user with no password is a token, except in a context', () => {
 	expect(sent({}, {env: {NATS_USER: 'alice'}})).toEqual({user: '', auth_token: 'alice'});
 });
 
+test.each([
+	[{}, {password: 'hunter2'}, '`password` has no user'],
+	[{}, {password: 'hunter2', server: 'alice@a.test'}, '`password` has no user'],
+	[{token: 't'}, {password: 'hunter2'}, '`password` has no user'],
+	[{}, {env: {NATS_PASSWORD: 'hunter2'}}, 'NATS_PASSWORD has no user'],
+	[{password: 'hunter2'}, {}, 'The password of context prod has no user'],
+])('a password with no user is refused: %j, %j', (context, options, words) => {
+	expect(refusal(context, options)).toContain(words);
+	expect(refusal(context, options)).not.toContain('hunter2');
+});
+
+test('a password in a variable or a context gives way to another login', () => {
+	expect(sent({token: 't'}, {env: {NATS_PASSWORD: 'p'}})).toEqual({user: '', auth_token: 't'});
+	expect(sent({password: 'p'}, {token: 't'})).toEqual({user: '', auth_token: 't'});
+	expect(sent({password: 'p'}, {user: 'alice'})).toEqual({user: 'alice', pass: 'p'});
+});
+
 test('a WebSocket URL keeps its path, and has the ports of the web', () => {
 	expect(resolve({url: 'ws://a.test/,WS://b.test:8080/bus'})).toMatchObject({
 		servers: ['ws://a.test:80', 'ws://b.test:8080/bus'],
