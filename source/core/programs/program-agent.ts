@@ -63,6 +63,10 @@ export class ProgramAgent {
 			description: settings.description ?? 'A program, served by agent-console',
 			maxConcurrentPrompts: settings.concurrency,
 			interceptors: [(context, next) => this.#logged(context, next)],
+			onRefused({code, message, cause}) {
+				// A key that is not allowed has its line already.
+				if (code !== 403) log(`Refused a request with error ${code}: ${message}${cause ? `, because ${cause}` : ''}`);
+			},
 			onError: error => (service.isStopped && error instanceof Failure ? onLost(error) : log(messageOf(error))),
 		});
 		this.#service = service;

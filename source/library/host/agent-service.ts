@@ -7,7 +7,7 @@ import {disconnected, type Message, readMessage} from '../connection/messages.js
 import {ConnectionState} from '../connection/state.js';
 import {observeRequests, setListening} from '../nats-internals/endpoints.js';
 import type {Metadata} from '../protocol/agent.js';
-import {Failure, RequestRejectedError} from '../protocol/failure.js';
+import {Failure, ProtocolError, RequestRejectedError} from '../protocol/failure.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import {formatAddress, isPublishable, serviceName} from '../protocol/subjects.js';
 import {Faults} from './faults.js';
@@ -207,6 +207,7 @@ export class AgentService {
 			handler: (_error, received) => {
 				const message = readMessage(received);
 				if (message.reply && isPublishable(message.reply)) respond(message, message.reply).catch(this.#report);
+				else this.#prompts.tellRefused(new ProtocolError('no usable reply subject'));
 			},
 		});
 	}

@@ -5,7 +5,7 @@ import type {SenderGateOptions} from '../identity/gate.js';
 import type {Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
-import {Failure} from '../protocol/failure.js';
+import {Failure, type RequestRejectedError} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
 import type {FinishedReply, RequestId} from './call-record.js';
 import type {Interceptor} from './interceptors.js';
@@ -64,6 +64,8 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly promptTimeoutMs?: number;
 	/** How often a waiting caller gets another ack. 10 s by default. */
 	readonly keepAliveMs?: number;
+	/** Hears of each request that is refused before any interceptor sees it. `cause` may say more than its caller is told. */
+	readonly onRefused?: (refusal: RequestRejectedError) => void;
 	/** Hears the exceptions that callers see only as 500. `console.error` by default. */
 	readonly onError?: (error: unknown) => void;
 };

@@ -63,26 +63,25 @@ export class PromptRunner {
 		});
 
 		try {
-			if (this.#refusal) throw this.#refusal;
-			const envelope = this.#decode(message);
-			const request = hasCallId(envelope) ? sha256(message.data) : undefined;
-			// A refusal is signed too, so that a caller can tell it from an impostor's.
-			if (request) reply.record = this.#newRecord({request, from: null});
-			const sender = await this.gate.admit(message);
-			if (request) {
-				const id = {request, from: sender.trust === 'verified' ? sender.id.user : null};
-				reply.record = this.#newRecord(id);
-				if (this.#answerRepeat(id, reply)) return;
-				this.#repeats.add(id, reply);
-			}
-
-			const context = {envelope, sender, subject: message.subject, headers: message.headers ?? {}};
+			const context = await this.#admit(message, reply).catch(error => {
+				if (error instanceof RequestRejectedError) this.tellRefused(error);
+				throw error;
+			});
+			if (!context) return;
 			const handle = (): Promise<void> => this.#handle(context, reply, handler, clock);
 			await intercept(this.options.interceptors ?? [], context, handle, this.onError);
 			await reply.end();
 		} catch (error) {
 			// After a cancel or the end, an exception is only the handler noticing.
 			await reply.end(reply.signal.aborted ? undefined : toRejection(error, this.onError));
+		}
+	}
+
+	tellRefused(refusal: RequestRejectedError): void {
+		try {
+			this.options.onRefused?.(refusal);
+		} catch (error) {
+			this.onError(error);
 		}
 	}
 
@@ -95,6 +94,24 @@ export class PromptRunner {
 		this.#refusal = error;
 		// Newest first, so that a freed slot starts nothing.
 		for (const reply of [...this.#open].reverse()) reply.endNow(error);
+	}
+
+	/** Gives nothing for a repeat, which has been answered. */
+	async #admit(message: Message, reply: Reply): Promise<RequestContext | undefined> {
+		if (this.#refusal) throw this.#refusal;
+		const envelope = this.#decode(message);
+		const request = hasCallId(envelope) ? sha256(message.data) : undefined;
+		// A refusal is signed too, so that a caller can tell it from an impostor's.
+		if (request) reply.record = this.#newRecord({request, from: null});
+		const sender = await this.gate.admit(message);
+		if (request) {
+			const id = {request, from: sender.trust === 'verified' ? sender.id.user : null};
+			reply.record = this.#newRecord(id);
+			if (this.#answerRepeat(id, reply)) return undefined;
+			this.#repeats.add(id, reply);
+		}
+
+		return {envelope, sender, subject: message.subject, headers: message.headers ?? {}};
 	}
 
 	#newRecord(id: RequestId): CallRecord {

@@ -3,7 +3,15 @@ import {Failure, RequestRejectedError} from '../protocol/failure.js';
 import type {AgentId} from './agent-id.js';
 import type {Arrival} from './arrival.js';
 import {defaultReplayWindowMs, NonceCache} from './nonces.js';
-import {checkVerifyOptions, rejected, type Sender, unsigned, type VerifyOptions, verifySender} from './sender.js';
+import {
+	checkVerifyOptions,
+	rejected,
+	replayed,
+	type Sender,
+	unsigned,
+	type VerifyOptions,
+	verifySender,
+} from './sender.js';
 
 export type {Sender};
 
@@ -47,7 +55,7 @@ export class SenderGate {
 			throw new RequestRejectedError(500, 'server error');
 		}
 
-		throw isVerified ? rejected(403) : signatureRequired();
+		throw isVerified ? rejected(403, 'acceptSender refused it') : signatureRequired();
 	}
 
 	/** For `status`, which is never refused. */
@@ -77,7 +85,7 @@ export class SenderGate {
 			resolveAgent: id => this.#resolve(id),
 		});
 		if (sender.trust === 'verified' && !this.#nonces.record(sender.id.user, sender.nonce, sender.signedAt)) {
-			throw rejected(401);
+			throw replayed();
 		}
 
 		return sender;

@@ -41,14 +41,22 @@ const nobody = async (): Promise<undefined> => undefined;
 
 export const unsigned = (): Sender => ({trust: 'unsigned', resolve: nobody});
 
-// One description for every failed check, so that a forger learns nothing from it.
-export const rejected = (code: 401 | 403): Error => new RequestRejectedError(code, 'sender rejected');
+// One description for every failed check, so that a forger learns nothing from it. The cause stays with the host.
+export const rejected = (code: 401 | 403, cause: string): Error =>
+	Object.assign(new RequestRejectedError(code, 'sender rejected'), {cause});
+
+export const replayed = (): Error => rejected(401, 'it is a replay');
 
 export function checkVerifyOptions(options: VerifyOptions): void {
 	for (const name of ['accountTokenPosition', 'replayWindowMs'] as const) {
 		const value = options[name] ?? 1;
 		if (!Number.isInteger(value) || value < 1) throw new Failure('invalid', `${name} must be a whole number above 0.`);
 	}
+}
+
+function checkAge(signedAt: number, replayWindowMs: number): void {
+	const offMs = Math.abs(Date.now() - signedAt);
+	if (offMs > replayWindowMs) throw rejected(401, `its time is ${Math.ceil(offMs / 1000)} s off this machine's clock`);
 }
 
 /**
@@ -69,12 +77,17 @@ export function verifySender(message: Arrival, mode: 'live' | 'stored', options:
 	const {nonce} = proof;
 	const signedAt = Date.parse(proof.ts);
 	const stamp = operatorAttested ? compareStamp(headers, id) : 'absent';
-	const isGood =
-		(mode === 'stored' || (Math.abs(Date.now() - signedAt) <= replayWindowMs && !options.nonceSeen?.(user, nonce))) &&
-		isSignedSubject(proof.sub, message.subject, account, accountTokenPosition) &&
-		stamp !== 'disagrees' &&
-		hasGoodSignature(header, message.data);
-	if (!isGood) throw rejected(401);
+	if (mode === 'live') {
+		checkAge(signedAt, replayWindowMs);
+		if (options.nonceSeen?.(user, nonce)) throw replayed();
+	}
+
+	if (!isSignedSubject(proof.sub, message.subject, account, accountTokenPosition)) {
+		throw rejected(401, 'it was signed for another subject');
+	}
+
+	if (stamp === 'disagrees') throw rejected(401, 'the server names another sender');
+	if (!hasGoodSignature(header, message.data)) throw rejected(401, 'its signature is wrong');
 	const isAttested = stamp === 'agrees' || Boolean(operatorAttested && accountTokenPosition);
 	return {trust: 'verified', id, name, isAttested, nonce, signedAt, resolve: async () => resolveAgent?.(id)};
 }

@@ -1,10 +1,12 @@
 import {chmodSync, rmSync} from 'node:fs';
 import {expect, test} from 'vitest';
+import {signSender} from '../../../source/library/index.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {cliOn} from '../../support/cli.js';
+import {rawPrompt} from '../../support/host.js';
 import {startServer} from '../../support/nats.js';
 import {reservePort} from '../../support/ports.js';
-import {newUser, startNkeyServer, temporaryFile} from '../../support/secure-servers.js';
+import {connectWith, newUser, startNkeyServer, temporaryFile} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 import {serving, sh} from './support.js';
 
@@ -65,6 +67,40 @@ test('--allow admits only its keys, the program learns who asked, and the reply 
 	const refused = await cliOn(server).run(['prompt', agent.address, 'hi', '--nkey', bob.nkey]);
 	expect(refused).toMatchObject({code: 1, stdout: '', stderr: expect.stringContaining('403')});
 	await until(() => /alice \(.*status 0.*\n.*refused/.test(host.stderr()));
+});
+
+test('a refused request is logged with its reason, which its caller does not get, and without its text', async () => {
+	const {server, alice, bob} = await startNkeyServer();
+	const login = {nkey: alice.nkey};
+	const {host, agent} = await serving(['cat'], {server, flags: ['--allow', alice.user, '--nkey', bob.nkey], login});
+	const nc = await connectWith({server: server.url, ...login});
+	const {subject} = agent.prompt;
+	const signed = (fields = {}, {signer} = alice) => ({
+		'Agent-Sender': signSender({signer, account: '$G'}, {sub: subject, payload: Buffer.from('private'), ...fields}),
+	});
+	const used = signed();
+	await rawPrompt(nc, 'private', used, subject).done();
+	const cases = [
+		['{"private', undefined, '400 malformed JSON envelope', /400: malformed JSON envelope$/],
+		['private', {'Agent-Sender': 'private'}, '400 malformed Agent-Sender header', /400: malformed Agent-Sender/],
+		['private', undefined, '401 signature required', /401: signature required$/],
+		['private', used, '401 sender rejected', /a replay$/],
+		['private', signed({ts: '2020-01-01T00:00:00Z'}), '401 sender rejected', /\d+ s off this machine's clock$/],
+		['private', signed({sub: 'private'}), '401 sender rejected', /another subject$/],
+		['private!', signed(), '401 sender rejected', /signature is wrong$/],
+		['private', signed({}, bob), '403 sender rejected', /not in --allow$/],
+	] as const;
+	for (const [payload, headers, told] of cases) {
+		expect(await rawPrompt(nc, payload, headers, subject).done()).toEqual([told, 'end']);
+	}
+
+	nc.publish(subject, 'private');
+	await until(() => host.stderr().includes('no usable reply subject'));
+	expect(host.stderr().match(/^.*refused.*$/gim)).toEqual([
+		...cases.map(([, , , logged]) => expect.stringMatching(logged)),
+		expect.stringContaining('reply subject'),
+	]);
+	expect(host.stderr()).not.toContain('private');
 });
 
 test('the program gets none of our secrets, and no sender that we inherited', async () => {
