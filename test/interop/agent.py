@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bus import connect, report, settings
+from bus import connect, found, report, settings
 from synadia_ai.agent_service import AgentService, RequestRejectedError, ServiceIdentity
 from synadia_ai.agents import Attachment, ResponseChunk, StatusChunk, format_sender
 
@@ -12,11 +12,11 @@ async def handle(envelope, stream):
         case "who":
             await stream.send(format_sender(stream.sender))
         case "resolve":
-            agent = await stream.sender.resolve()
+            agent = await found(stream.sender.resolve)
             await stream.send(agent.instance_id)
         case "ask":
             plan = Attachment.from_bytes("plan.txt", b"step one")
-            answer = await stream.ask("Go on?", timeout=20, attachments=[plan])
+            answer = await stream.ask("Go on?", timeout=120, attachments=[plan])
             await stream.send(f"answer: {answer.prompt}")
         case "reverse":
             files = [Attachment.from_bytes(each.filename, each.to_bytes()[::-1]) for each in envelope.attachments]
@@ -51,7 +51,8 @@ async def main():
         identity=ServiceIdentity(signer=signer) if signer or settings.get("identity") == "claimed" else None,
         accept_sender=accept,
         interceptors=[RefuseWhenBusy()],
-        **{"heartbeat_interval_s": 1, **settings.get("options", {})},
+        resolve_ttl_s=0,
+        **settings.get("options", {}),
     )
     service.on_prompt(handle)
     await service.start()

@@ -1,5 +1,6 @@
 """What the Python peers share: their settings, and a connection that signs if it has a key."""
 
+import asyncio
 import json
 import sys
 
@@ -14,6 +15,13 @@ async def connect():
     signs = keys and settings.get("identity", "signed") == "signed"
     bundle = resolve_nats_connection_bundle(url=settings["url"], identity="signed" if signs else "off", **keys)
     return await nats.connect(**bundle.connection_options), bundle.signer
+
+
+async def found(look):
+    """A discovery ends at a short silence, so a busy machine may need several."""
+    while not (result := await look()):
+        await asyncio.sleep(0.02)
+    return result
 
 
 def report(result):

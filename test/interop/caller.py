@@ -2,7 +2,7 @@
 
 import asyncio
 
-from bus import connect, report, settings
+from bus import connect, found, report, settings
 from synadia_ai.agents import (
     Agents,
     Attachment,
@@ -37,27 +37,24 @@ async def talk(agent, prompt, answer="", files=(), extras=None, **subjects):
 
 async def examine(nc, agents, agent):
     beats = await nc.subscribe("agents.hb.>")
-    sender = verify_sender(await beats.next_msg(timeout=15), "live")
-    while not agents.liveness(agent.instance_id):
+    sender = verify_sender(await beats.next_msg(timeout=60), "live")
+    while not (liveness := agents.liveness(agent.instance_id)):
         await asyncio.sleep(0.02)
-    found = agent.identity and await agents.resolve_sender(agent.identity)
+    record = agent.identity and await found(lambda: agents.resolve_sender(agent.identity))
     return {
         "beatSender": format_sender(sender),
-        "isOnline": agents.liveness(agent.instance_id).is_online,
-        "answersPing": await agents.ping(agent.instance_id),
-        "intervalSeconds": (await agent.status()).interval_s,
-        "resolvesTo": found and found.instance_id,
+        "isOnline": liveness.is_online,
+        "answersPing": await agents.ping(agent.instance_id, timeout=60),
+        "intervalSeconds": (await agent.status(timeout_s=60)).interval_s,
+        "resolvesTo": record and record.instance_id,
     }
 
 
 async def main():
     nc, signer = await connect()
     has_identity = signer or settings.get("identity") == "claimed"
-    agents = Agents(nc=nc, identity=Identity(signer=signer, name="Pé") if has_identity else None)
-    found = []
-    while not found:
-        found = await agents.discover()
-    [agent] = found
+    agents = Agents(nc=nc, identity=Identity(signer=signer, name="Pé") if has_identity else None, resolve_ttl_s=0)
+    [agent] = await found(agents.discover)
     report(
         {
             "address": f"{agent.agent}/{agent.owner}/{agent.session_name}",

@@ -1,9 +1,9 @@
 import {execFile, spawn} from 'node:child_process';
 import path from 'node:path';
 import {createInterface} from 'node:readline';
+import {text} from 'node:stream/consumers';
 import {install} from '../../scripts/tools.js';
 import {afterTest, temporaryFolder} from '../support/cleanup.js';
-import {until} from '../support/wait.js';
 
 /** The NATS CLI, with a home of its own and none of this machine's variables. */
 export function nats(args: string[], env: Record<string, string> = {}) {
@@ -17,24 +17,14 @@ export function nats(args: string[], env: Record<string, string> = {}) {
 	});
 }
 
-/** Runs a script of this folder, which takes one JSON argument and prints lines of JSON. */
+/** Runs a script of this folder, which takes one JSON argument and prints one line of JSON. */
 function python(script: string, settings: object) {
 	const child = spawn(install('python'), ['-B', path.join(import.meta.dirname, script), JSON.stringify(settings)]);
 	afterTest(() => child.kill('SIGKILL'));
-	const lines = [];
-	let stderr = '';
-	let hasEnded = false;
-	createInterface(child.stdout).on('line', line => lines.push(JSON.parse(line)));
-	child.stderr.on('data', data => {
-		stderr += data;
-	});
-	child.on('close', () => {
-		hasEnded = true;
-	});
+	const stderr = text(child.stderr);
 	async function result() {
-		await until(() => hasEnded || lines.length > 0, 25_000);
-		if (lines.length === 0) throw new Error(`${script} failed:\n${stderr}`);
-		return lines[0];
+		for await (const line of createInterface(child.stdout)) return JSON.parse(line);
+		throw new Error(`${script} failed:\n${await stderr}`);
 	}
 
 	return {child, result};

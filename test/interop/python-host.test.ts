@@ -6,11 +6,13 @@ import {consoleOn, send} from '../support/console.js';
 import {host, rawPrompt} from '../support/host.js';
 import {startServer} from '../support/nats.js';
 import {connectWith, newUser, startNkeyServer} from '../support/secure-servers.js';
-import {until} from '../support/wait.js';
+import {eventually, until} from '../support/wait.js';
 import {startAccounts} from './accounts.js';
 import {pythonAgent, pythonVerdicts} from './peers.js';
 
 const address = 'python/peer/main';
+const beatsOften = {heartbeat_interval_s: 1};
+const patiently = ['--timeout', '60s'];
 
 test('we stream, answer, attach, and hear its errors', async () => {
 	const {url} = await startServer();
@@ -46,7 +48,7 @@ test('its statistics count a failed reply as a request and not as an error, as t
 	const nc = await connectWith({server: server.url});
 	const agent = await lookUp(nc);
 	for (const text of ['hi', 'fail', 'busy']) await talk(nc, agent, text);
-	const [{stats, status}] = JSON.parse((await cliOn(server).run(['list', '--stats', '--json'])).stdout);
+	const [{stats, status}] = JSON.parse((await cliOn(server).run(['list', '--stats', '--json', ...patiently])).stdout);
 	expect(stats).toMatchObject({requests: 3, errors: 0, lastError: null, averageMs: expect.any(Number)});
 	expect(status.instance_id).toBe(agent.instanceId);
 });
@@ -63,9 +65,14 @@ test('the program lists it, prompts it, and answers it in the console', async ()
 	const server = await startServer();
 	await pythonAgent({url: server.url});
 	const {run} = cliOn(server);
-	expect(JSON.parse((await run(['list', '--json'])).stdout)).toMatchObject([{address, trust: 'unsigned'}]);
-	expect(await run(['prompt', address, 'ask', '--answer', 'no'])).toMatchObject({code: 0, stdout: 'answer: no'});
-	const ui = consoleOn(server, [address]);
+	expect(JSON.parse((await run(['list', '--json', ...patiently])).stdout)).toMatchObject([
+		{address, trust: 'unsigned'},
+	]);
+	expect(await run(['prompt', address, 'ask', '--answer', 'no', ...patiently])).toMatchObject({
+		code: 0,
+		stdout: 'answer: no',
+	});
+	const ui = consoleOn(server, [address, ...patiently]);
 	await ui.waitFor('python agent main');
 	send(ui, 'ask');
 	await ui.waitFor('Go on?');
@@ -76,12 +83,12 @@ test('the program lists it, prompts it, and answers it in the console', async ()
 
 test("each side verifies the other's signatures, and its death shows", async () => {
 	const {url, alice, bob} = await startNkeyServer({account: 'ACME'});
-	const peer = await pythonAgent({url, nkey: alice.nkey});
+	const peer = await pythonAgent({url, nkey: alice.nkey, options: beatsOften});
 	const nc = await connectWith({server: url, nkey: bob.nkey});
 	const {get, becomes} = await track(nc);
-	await until(() => get(peer)?.signsBeats);
-	const {agent, ...instance} = get(peer);
-	expect(instance).toMatchObject({trust: 'verified', intervalMs: 1000, beatFault: undefined});
+	const verified = {trust: 'verified', signsBeats: true, intervalMs: 1000, beatFault: undefined};
+	await eventually(() => expect(get(peer)).toMatchObject(verified));
+	const {agent} = get(peer);
 	expect((await talk(nc, agent, 'who')).text).toBe(`ACME.${bob.user} (verified user, claimed account)`);
 	const {service} = await host(nc, {identity: nc.identity});
 	expect((await talk(nc, agent, 'resolve')).text).toBe(service.instanceId);
@@ -112,7 +119,7 @@ test('it refuses the unsigned, a stranger and a replay, and may name its key wit
 
 test('it attests us, and asks us, from another account', async () => {
 	const {url, hoster, caller} = await startAccounts();
-	const peer = await pythonAgent({url, nkey: hoster.nkey, options: {operator_attested: true}});
+	const peer = await pythonAgent({url, nkey: hoster.nkey, options: {...beatsOften, operator_attested: true}});
 	const nc = await connectWith({server: url, nkey: caller.nkey, inboxPrefix: 'mine'});
 	const {get} = await track(nc);
 	const {agent} = await until(() => get(peer)?.signsBeats && get(peer));
