@@ -1,7 +1,7 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import type {Message} from '../connection/messages.js';
 import type {Identity} from '../identity/agent-id.js';
-import type {SenderGateOptions} from '../identity/gate.js';
+import {checkOptionNames, gateOptionNames, type SenderGateOptions} from '../identity/gate.js';
 import type {Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
@@ -70,6 +70,34 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly onError?: (error: unknown) => void;
 };
 
+const optionNames = [
+	'nc',
+	'agent',
+	'owner',
+	'name',
+	'subjectToken',
+	'session',
+	'description',
+	'version',
+	'extraMetadata',
+	'identity',
+	'resolveTtlMs',
+	'signingKey',
+	'recallReply',
+	'attachmentsOk',
+	'maxPayload',
+	'heartbeatSeconds',
+	'heartbeatExtras',
+	'interceptors',
+	'extraEndpoints',
+	'maxConcurrentPrompts',
+	'maxQueuedPrompts',
+	'promptTimeoutMs',
+	'keepAliveMs',
+	'onRefused',
+	...gateOptionNames,
+] satisfies (keyof AgentServiceOptions)[];
+
 /** The name of an endpoint's twin, which takes the requests that come with an account token. */
 export const byAccount = (name: string): string => `${name}_by_account`;
 
@@ -103,6 +131,7 @@ function checkEndpoints(endpoints: readonly ExtraEndpoint[]): void {
 }
 
 export function checkOptions(options: AgentServiceOptions): void {
+	checkOptionNames('AgentService', options, optionNames);
 	const {agent, owner, name, subjectToken = agent, version = '0.0.0', minSenderTrust = 'any'} = options;
 	for (const [label, token] of Object.entries({agent, owner, name, subjectToken})) {
 		const isValid = typeof token === 'string' && isToken(token) && !token.includes('/');

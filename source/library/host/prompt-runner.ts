@@ -1,7 +1,7 @@
 import {SenderResolver} from '../caller/directory.js';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message, newInbox} from '../connection/messages.js';
-import {SenderGate} from '../identity/gate.js';
+import {gateOptionNames, SenderGate} from '../identity/gate.js';
 import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
 import {encodeExtension} from '../protocol/chunks.js';
@@ -43,7 +43,8 @@ export class PromptRunner {
 	) {
 		const resolver = new SenderResolver(options.nc, {ttlMs: options.resolveTtlMs});
 		const {resolveAgent = id => resolver.resolve(id)} = options;
-		this.gate = new SenderGate({...options, resolveAgent, onError});
+		const policy = Object.fromEntries(gateOptionNames.map(name => [name, options[name]]));
+		this.gate = new SenderGate({...policy, resolveAgent, onError});
 		this.#slots = new Slots(options.maxConcurrentPrompts ?? 1, options.maxQueuedPrompts ?? 100);
 	}
 

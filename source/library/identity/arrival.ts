@@ -4,16 +4,18 @@ import {malformedHeader} from './sender-header.js';
 
 type Headers = Readonly<Record<string, readonly string[]>>;
 
-/** A request as it arrived. A nats.js `Msg` fits. */
+/** A request as it arrived. A nats.js `Msg` fits, and so does a message that JetStream has stored. */
 export type Arrival = {
 	readonly subject: string;
 	readonly data: Uint8Array;
 	readonly headers?: Headers | Iterable<readonly [string, readonly string[]]>;
+	/** What a stream's `getMessage()` calls them. */
+	readonly header?: Arrival['headers'];
 };
 
 export function headersOf(request: Arrival): Headers | undefined {
 	try {
-		const {headers} = request;
+		const {headers = request.header} = request;
 		return headers && Symbol.iterator in headers ? Object.fromEntries(headers) : headers;
 	} catch {
 		// nats.js decodes headers on first use, and throws on a name that it would not write itself.

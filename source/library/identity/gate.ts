@@ -25,6 +25,23 @@ export type SenderGateOptions = Omit<VerifyOptions, 'nonceSeen'> & {
 	readonly onError?: (error: unknown) => void;
 };
 
+export const gateOptionNames = [
+	'minSenderTrust',
+	'acceptSender',
+	'replayWindowMs',
+	'nonceCache',
+	'resolveAgent',
+	'accountTokenPosition',
+	'operatorAttested',
+	'onError',
+] as const satisfies (keyof SenderGateOptions)[];
+
+/** A misspelt option could leave a service open to everyone. */
+export function checkOptionNames(taker: string, options: object, names: readonly string[]): void {
+	const unknown = Object.keys(options).find(name => !names.includes(name));
+	if (unknown) throw new Failure('invalid', `${taker} has no option "${unknown}". It takes ${names.join(', ')}.`);
+}
+
 const signatureRequired = (): Error => new RequestRejectedError(401, 'signature required');
 
 /** Verifies `Agent-Sender` headers and applies a host's policy. Use one gate for all endpoints of an instance. */
@@ -33,6 +50,7 @@ export class SenderGate {
 	readonly #nonces: NonceCache;
 
 	constructor(options: SenderGateOptions = {}) {
+		checkOptionNames('SenderGate', options, gateOptionNames);
 		checkVerifyOptions(options);
 		const {replayWindowMs = defaultReplayWindowMs, nonceCache} = options;
 		this.#options = options;

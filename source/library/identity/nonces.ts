@@ -44,6 +44,8 @@ export class NonceCache {
 
 	/** False, with nothing recorded, if the nonce is known already. */
 	record(user: string, nonce: string, signedAt: number, now = Date.now()): boolean {
+		// With no time, the nonce would expire at once, and every replay would pass.
+		if (!Number.isFinite(signedAt)) throw new Failure('invalid', "record() needs the sender's signedAt, a number.");
 		if (this.has(user, nonce, now)) return false;
 		if (this.size >= this.#maxEntries) this.#evict();
 		else if (this.size < this.#maxEntries / 2) this.#hasOverflowed = false;

@@ -42,6 +42,7 @@ export function signSender(
 ): string {
 	const {account, name, signer} = identity;
 	const {sub, payload, ts = timestamp(), nonce = randomBytes(16).toString('base64url')} = message;
+	if (!account) throw new Failure('invalid', "Signing needs the signer's account. Pass {signer, account}.");
 	if (name !== undefined && !isName(name)) {
 		throw new Failure('invalid', "A sender's name must be one line of at most 64 characters.");
 	}

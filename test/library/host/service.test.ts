@@ -17,6 +17,7 @@ test.each([
 	{maxConcurrentPrompts: 0},
 	{promptTimeoutMs: 2 ** 31},
 	{minSenderTrust: 'verified'},
+	{min_sender_trust: 'signed'},
 	{extraEndpoints: [{...endpoint, name: 'status'}]},
 	{extraEndpoints: [endpoint, endpoint]},
 	{extraEndpoints: [{...endpoint, subject: 'a b'}]},

@@ -1,3 +1,4 @@
+import {jetstreamManager} from '@nats-io/jetstream';
 import {afterEach, describe, expect, test, vi} from 'vitest';
 import {request as ask, toNatsHeaders} from '../../../source/library/connection/messages.js';
 import {SenderGate} from '../../../source/library/identity/gate.js';
@@ -94,6 +95,11 @@ describe('nonces', () => {
 		expect(() => new SenderGate({nonceCache, replayWindowMs: 60_000})).toThrow('forget too soon');
 	});
 
+	test('are not recorded without a time, which would let every replay pass', () => {
+		for (const time of [undefined, timestamp()])
+			expect(() => new NonceCache().record('u', 'n', time)).toThrow('signedAt');
+	});
+
 	test('beyond 100,000 lose the soonest to expire, with one warning', () => {
 		const warn = vi.fn();
 		const cache = new NonceCache({onError: warn});
@@ -114,6 +120,11 @@ test('a hook refuses with 403 or 401, and its exception stays private', async ()
 	const broken = new SenderGate({acceptSender: () => Promise.reject(new Error('secret')), onError});
 	expect(await outcome(broken, signed())).toBe('500 server error');
 	expect(onError).toHaveBeenCalledWith(new Error('secret'));
+});
+
+test('a misspelt option is refused, and so is signing with no account', () => {
+	expect(() => new SenderGate({acceptSenders: () => false})).toThrow('no option "acceptSenders"');
+	expect(() => signSender({signer}, {sub: subject, payload: data})).toThrow('{signer, account}');
 });
 
 test('status is classed, never refused, and shares its nonces', async () => {
@@ -170,7 +181,7 @@ describe('verifySender', () => {
 		expect(() => verifySender(old())).toThrow('"live" or "stored"');
 	});
 
-	test('takes a message from a JetStream consumer', async () => {
+	test('takes a message from a JetStream consumer, or from the stream', async () => {
 		const nc = await connectWith({server: (await startServer(`jetstream {store_dir: "${temporaryFolder()}"}`)).url});
 		await nc.request('$JS.API.STREAM.CREATE.log', JSON.stringify({name: 'log', subjects: [subject]}));
 		await nc.request(subject, data, {headers: toNatsHeaders({'Agent-Sender': old().headers['Agent-Sender'][0]})});
@@ -178,6 +189,8 @@ describe('verifySender', () => {
 		const config = {deliver_subject: 'deliver', ack_policy: 'none'};
 		await nc.request('$JS.API.CONSUMER.CREATE.log', JSON.stringify({stream_name: 'log', config}));
 		expect(verifySender((await delivered.next()).value, 'stored')).toMatchObject({trust: 'verified', id});
+		const stored = await (await jetstreamManager(nc)).streams.getMessage('log', {seq: 1});
+		expect(verifySender(stored, 'stored')).toMatchObject({trust: 'verified', id});
 	});
 });
 
