@@ -1,19 +1,11 @@
 // Usage: node scripts/build.js [--quick] [--outdir DIR]
-import {
-	existsSync,
-	mkdirSync,
-	readdirSync,
-	readFileSync,
-	realpathSync,
-	renameSync,
-	rmSync,
-	writeFileSync,
-} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {parseArgs} from 'node:util';
 import esbuild from 'esbuild';
 import {fewChunks} from './few-chunks.js';
 import {inkSwaps} from './ink-swaps.js';
+import {lazyLoading} from './lazy-loading.js';
 import {leanMeow} from './lean-meow.js';
 import {notices} from './notices.js';
 import {root} from './root.js';
@@ -21,16 +13,6 @@ import {root} from './root.js';
 // Bundled CommonJS packages call require() for Node's own modules.
 const banner = `import {createRequire as createBundleRequire} from 'node:module';
 const require = createBundleRequire(import.meta.url);`;
-
-/** Ink's layout engine would fetch its own inline WebAssembly, and loading Node's HTTP client for that takes 35 ms. */
-const yogaWithoutFetch = {
-	name: 'yoga-without-fetch',
-	setup(build) {
-		build.onLoad({filter: /yoga-wasm-base64-esm\.js$/}, file => ({
-			contents: `const fetch = undefined;${readFileSync(file.path, 'utf8')}`,
-		}));
-	},
-};
 
 function libraryEntryPoints() {
 	const demos = readdirSync(path.join(root, 'demos')).filter(name => name.endsWith('.ts'));
@@ -80,7 +62,7 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		metafile: true,
 		write: false,
 	};
-	const plugins = [yogaWithoutFetch, leanMeow, fewChunks, ...(stockInk ? [] : [inkSwaps()])];
+	const plugins = [lazyLoading, leanMeow, fewChunks, ...(stockInk ? [] : [inkSwaps()])];
 	const results = await Promise.all([
 		esbuild.build({...options, plugins, entryPoints: [{in: 'source/cli/bin.ts', out: 'cli'}]}),
 		esbuild.build({...options, entryPoints: libraryEntryPoints()}),

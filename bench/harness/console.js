@@ -1,21 +1,12 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {openTerminal} from './terminal.js';
 
-const homeKey = '\x1b[H';
-
 /** Starts the console with its default settings. `label` names its profile. */
 export function openConsole(workspace, defer, bus, {label, stockInk, args = []}) {
 	return openTerminal(defer, [...workspace.program(label, {stockInk}), '-s', bus.url, ...args], workspace.freshEnv());
 }
 
 export const showsFleet = (terminal, bus) => terminal.shows(new RegExp(`\\b${bus.size} online`));
-
-/** The target answers discovery last and signatures are checked in order, so its mark is the last to appear. */
-export function showsVerified(terminal, bus) {
-	// The list may have scrolled while it filled, and the target is at its top.
-	terminal.write(homeKey);
-	return terminal.shows(new RegExp(`● ${bus.target} [^│]*(✓|verified)`));
-}
 
 /** Starts the console in the target's conversation, and waits until discovery is over. */
 export async function openConversation(workspace, defer, bus, options) {

@@ -1,11 +1,12 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {openConsole, showsFleet, showsVerified} from '../harness/console.js';
+import {openConsole, showsFleet} from '../harness/console.js';
 import {startBus, startHelper} from '../harness/processes.js';
 import {atMost, megabytes, percent, times} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {meter, rssMb} from '../harness/usage.js';
 
-const settleSeconds = 3;
+/** Long enough for every registration to be checked. */
+const settleSeconds = 10;
 /** One whole heartbeat interval, in which every agent beats once. */
 const watchSeconds = 30;
 
@@ -15,7 +16,6 @@ async function settle(workspace, defer, fleet) {
 	await bare.call('parseHeartbeats', {url: bus.url});
 	const terminal = openConsole(workspace, defer, bus, {label: `idle-${fleet.size}`});
 	await showsFleet(terminal, bus);
-	if (fleet.isSigned) await showsVerified(terminal, bus);
 	return {bus, bare, terminal};
 }
 

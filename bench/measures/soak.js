@@ -1,5 +1,5 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {openConversation, openReply, showsVerified} from '../harness/console.js';
+import {openConversation, openReply} from '../harness/console.js';
 import {median, now, slope} from '../harness/numbers.js';
 import {startBus} from '../harness/processes.js';
 import {atMost, megabytes, percent} from '../harness/report.js';
@@ -34,7 +34,7 @@ export async function* soak(workspace, {minutes}) {
 	const firstRss = await scoped(async defer => {
 		const bus = await startBus(workspace, defer, {size: 10_000, isSigned: true});
 		const terminal = await openConversation(workspace, defer, bus, {label: 'soak'});
-		await showsVerified(terminal, bus);
+		await sleep(10_000);
 		const [rss, startedAt] = [rssMb(terminal.pid), now()];
 		await bus.call('churn', churn);
 		for (let minute = 1; minute <= minutes; minute++) {

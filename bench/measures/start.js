@@ -1,4 +1,4 @@
-import {openConsole, showsFleet, showsVerified} from '../harness/console.js';
+import {openConsole, showsFleet} from '../harness/console.js';
 import {median} from '../harness/numbers.js';
 import {startBus, timeBareNode} from '../harness/processes.js';
 import {atMost, count, ms, times} from '../harness/report.js';
@@ -14,8 +14,7 @@ const fleets = [
 const startOnce = (workspace, bus, {size, isSigned}) =>
 	scoped(async defer => {
 		const terminal = openConsole(workspace, defer, bus, {label: `start-${size}${isSigned ? '-signed' : ''}`});
-		const shownMs = (await showsFleet(terminal, bus)) - terminal.startedAt;
-		return {shownMs, verifiedMs: isSigned && (await showsVerified(terminal, bus)) - terminal.startedAt};
+		return (await showsFleet(terminal, bus)) - terminal.startedAt;
 	});
 
 const startRepeatedly = (workspace, fleet) =>
@@ -34,14 +33,12 @@ const startRepeatedly = (workspace, fleet) =>
 export async function* start(workspace) {
 	for (const fleet of fleets) {
 		const {starts, bareMs} = await startRepeatedly(workspace, fleet);
-		const cells = value => ({figure: `${ms(value)}, ${times(value / bareMs)}`, baseline: `node -e 0: ${ms(bareMs)}`});
-		const shownMs = median(starts.map(each => each.shownMs));
+		const shownMs = median(starts);
 		yield {
 			measure: `start to ${count(fleet.size)} ${fleet.isSigned ? 'signed ' : ''}agents on screen`,
-			...cells(shownMs),
+			figure: `${ms(shownMs)}, ${times(shownMs / bareMs)}`,
+			baseline: `node -e 0: ${ms(bareMs)}`,
 			...atMost(shownMs / bareMs, fleet.limit, '×'),
 		};
-		if (fleet.isSigned)
-			yield {measure: '  and to the last one verified', ...cells(median(starts.map(each => each.verifiedMs)))};
 	}
 }

@@ -1,9 +1,9 @@
-import {setFlagsFromString} from 'node:v8';
 import {Program} from '../../console/program.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
+import {tuneEngine} from '../engine.js';
 import {exitCodeFor} from '../script/interrupts.js';
 
 export type ConsoleOptions = {
@@ -21,9 +21,7 @@ const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
 export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
-	// A console runs for days, and V8 would let its heap fragment, and reach four times what is live before it collects.
-	setFlagsFromString('--optimize-for-size');
-	setFlagsFromString('--heap-growing-percent=30');
+	tuneEngine();
 	const settings = resolveSettings({name: 'agent-console', ...connect});
 	let finish: (code: number) => void = () => {};
 	let fail: (error: unknown) => void = () => {};

@@ -20,9 +20,14 @@ function rankOf(instance: Instance): number {
 	return (hasStandardSubject(instance.agent) ? 0 : 12) + livenessOrder.indexOf(instance.liveness) * 3 + proof;
 }
 
+type Warning = 'keys differ' | 'key changed' | 'subjects differ';
+
 const keyOf = ({agent}: Instance): string => agent.metadata.user_nkey ?? '';
 
 const subjectOf = ({agent}: Instance): string | undefined => agent.prompt?.subject;
+
+const differ = (instances: readonly Instance[], pick: (instance: Instance) => unknown): boolean =>
+	instances.some(each => pick(each) !== pick(instances[0] ?? each));
 
 /** Orders `worker-2` before `worker-10` by plain comparison, which is many times faster than a collator. */
 export const sortKey = (text: string): string => text.toLowerCase().replace(/\d+/g, digits => digits.padStart(12, '0'));
@@ -31,15 +36,13 @@ export const sortKey = (text: string): string => text.toLowerCase().replace(/\d+
 export class FleetRow {
 	readonly label: string;
 	readonly nameKey: string;
-	readonly ownerKey: string;
-	searchText: string;
 	instances: readonly Instance[] = [];
 	/** The instance that stands for the row: on the standard subject, then the liveliest, then the best proved. */
 	lead?: Instance;
 	liveness: Liveness = 'unknown';
 	/** How many instances a prompt could reach. */
 	copies = 0;
-	warning?: 'keys differ' | 'key changed' | 'subjects differ';
+	warning?: Warning;
 	conversation?: Conversation;
 	/** Missing until an instance has answered for its statistics. */
 	figures?: Figures;
@@ -51,6 +54,7 @@ export class FleetRow {
 	wasPresent?: boolean;
 	/** The instances that a prompt could reach, or all of them if there is none. */
 	#counted: readonly Instance[] = [];
+	#searchText?: string;
 	#firstKey?: string;
 	#hasKeyChanged = false;
 	#wasShared = false;
@@ -58,8 +62,11 @@ export class FleetRow {
 	constructor(readonly address: string) {
 		this.label = safeLine(address);
 		this.nameKey = sortKey(this.label);
-		this.ownerKey = this.nameKey.split('/')[1] ?? '';
-		this.searchText = address.toLowerCase();
+	}
+
+	get searchText(): string {
+		this.#searchText ??= this.lead ? searchText(this.lead.agent) : this.address.toLowerCase();
+		return this.#searchText;
 	}
 
 	get agent(): Agent | undefined {
@@ -100,7 +107,7 @@ export class FleetRow {
 	update(instances: readonly Instance[], whenAbsent: Liveness): void {
 		this.instances = instances.toSorted((a, b) => rankOf(a) - rankOf(b));
 		const [lead] = this.instances;
-		if (lead && lead !== this.lead) this.searchText = searchText(lead.agent);
+		if (lead && lead !== this.lead) this.#searchText = undefined;
 		this.lead = lead;
 		this.liveness = lead?.liveness ?? whenAbsent;
 		this.figures?.tidy(instances);
@@ -109,14 +116,20 @@ export class FleetRow {
 		const live = instances.filter(isLive);
 		this.#counted = live.length > 0 ? live : instances;
 		this.copies = live.length;
-		const keys = new Set(this.#counted.map(keyOf));
-		this.#firstKey ??= instances[0] && keyOf(instances[0]);
-		this.#hasKeyChanged ||= keys.size > 0 && !keys.has(this.#firstKey ?? '');
+		this.warning = this.#warningOf(live);
+	}
+
+	#warningOf(live: readonly Instance[]): Warning | undefined {
+		const {lead} = this;
+		if (!lead) return this.#hasKeyChanged ? 'key changed' : undefined;
+		const keysDiffer = differ(this.#counted, keyOf);
+		this.#firstKey ??= keyOf(lead);
+		this.#hasKeyChanged ||= !this.#counted.some(each => keyOf(each) === this.#firstKey);
 		// People share a queue on purpose, each with a key of their own.
-		this.#wasShared ||= keys.size > 1 && lead !== undefined && isPerson(lead.agent) && this.trust === 'verified';
-		if (this.#wasShared && this.trust === 'verified') this.warning = undefined;
-		else if (keys.size > 1) this.warning = 'keys differ';
-		else if (this.#hasKeyChanged) this.warning = 'key changed';
-		else this.warning = new Set(live.map(subjectOf)).size > 1 ? 'subjects differ' : undefined;
+		this.#wasShared ||= keysDiffer && isPerson(lead.agent) && this.trust === 'verified';
+		if (this.#wasShared && this.trust === 'verified') return undefined;
+		if (keysDiffer) return 'keys differ';
+		if (this.#hasKeyChanged) return 'key changed';
+		return differ(live, subjectOf) ? 'subjects differ' : undefined;
 	}
 }

@@ -188,7 +188,7 @@ export class Fleet {
 
 	#predicate(): (row: FleetRow) => boolean {
 		const matches = compileFilter(this.filter);
-		return row => matches(row.searchText) && (!this.showsOnlyNeedy || row.needsPerson);
+		return row => (this.filter === '' || matches(row.searchText)) && (!this.showsOnlyNeedy || row.needsPerson);
 	}
 
 	#sort(): void {

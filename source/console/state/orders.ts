@@ -9,7 +9,7 @@ const most = (value: number | undefined): Key => (value === undefined ? undefine
 /** What each order sorts by, smallest first. The keys put on top what an operator looks for. */
 const keys = {
 	name: row => row.nameKey,
-	owner: row => row.ownerKey,
+	owner: row => row.nameKey.split('/')[1] ?? '',
 	liveness: row => livenessOrder.indexOf(row.liveness),
 	instances: row => most(row.copies),
 	version: row => (row.lead?.agent.version ? sortKey(row.lead.agent.version) : undefined),

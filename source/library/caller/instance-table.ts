@@ -13,7 +13,7 @@ export class InstanceTable {
 	readonly byId = new Map<string, TrackedInstance>();
 	/** In the order in which they went offline. */
 	readonly offline = new Set<TrackedInstance>();
-	readonly #byAddress = new Map<string, Set<TrackedInstance>>();
+	readonly #byAddress = new Map<string, TrackedInstance[]>();
 	#bytes = 0;
 
 	constructor(private readonly onForget: (instance: TrackedInstance) => void) {}
@@ -36,7 +36,9 @@ export class InstanceTable {
 
 		const {instanceId, address} = instance.agent;
 		this.byId.set(instanceId, instance);
-		this.#byAddress.set(address, (this.#byAddress.get(address) ?? new Set()).add(instance));
+		const siblings = this.#byAddress.get(address);
+		if (siblings) siblings.push(instance);
+		else this.#byAddress.set(address, [instance]);
 		this.#bytes += instance.bytes;
 		return true;
 	}
@@ -66,9 +68,9 @@ export class InstanceTable {
 
 	forget(instance: TrackedInstance): void {
 		const {instanceId, address} = instance.agent;
-		const siblings = this.#byAddress.get(address);
-		siblings?.delete(instance);
-		if (siblings?.size === 0) this.#byAddress.delete(address);
+		const siblings = this.#byAddress.get(address) ?? [];
+		siblings.splice(siblings.indexOf(instance), 1);
+		if (siblings.length === 0) this.#byAddress.delete(address);
 		this.byId.delete(instanceId);
 		this.offline.delete(instance);
 		this.#bytes -= instance.bytes;
@@ -80,7 +82,7 @@ export class InstanceTable {
 		for (const instance of this.offline) {
 			const age = now - (instance.offlineAt ?? now);
 			if (age < keepReplacedMs) break;
-			const isReplaced = (this.#byAddress.get(instance.agent.address)?.size ?? 0) > 1;
+			const isReplaced = (this.#byAddress.get(instance.agent.address)?.length ?? 0) > 1;
 			if (isReplaced || (age > keepOfflineMs && this.offline.size > maxLongOffline)) this.forget(instance);
 		}
 	}

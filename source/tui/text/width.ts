@@ -13,7 +13,8 @@ const notNarrowOrStyle = new RegExp(String.raw`[^${narrow}\x1b]|\x1b(?!\[[\d;]*m
 const notSimple = new RegExp(`[^${narrow}${wide}]`);
 const simplePair = new RegExp(`[${narrow}${wide}]{2}`);
 
-const segmenter = new Intl.Segmenter();
+/** Made when it is first needed, since that takes 20 ms. */
+let segmenter: Intl.Segmenter | undefined;
 /** The segmenter is quadratic, so it gets this many code units at a time. A longer grapheme is cut. */
 const windowLength = 128;
 
@@ -25,6 +26,7 @@ function segmentFrom(text: string, start: number): string[] {
 	const splitsPair = (text.codePointAt(start + windowLength - 1) ?? 0) > 0xffff;
 	const window = text.slice(start, start + windowLength + (splitsPair ? 1 : 0));
 	const boundary = window.search(simplePair) + 1;
+	segmenter ??= new Intl.Segmenter();
 	const found = Array.from(segmenter.segment(boundary ? window.slice(0, boundary) : window), part => part.segment);
 	const lastMayGoOn = !boundary && start + window.length < text.length;
 	return lastMayGoOn && found.length > 1 ? found.slice(0, -1) : found;
