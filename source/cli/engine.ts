@@ -5,10 +5,9 @@ const startingMs = 3000;
 
 /** Sets V8 for a console, which must start at once and may then run for days. */
 export function tuneEngine(): void {
-	// The code that reads a fleet in runs for a moment, and its thorough compilation would take a core from it.
+	// A console's code seldom runs for long enough to repay the compiler's most thorough work.
 	setFlagsFromString('--no-turbo-inlining');
 	setTimeout(() => {
-		setFlagsFromString('--turbo-inlining');
 		// The heap would fragment, and reach four times what is live before it is collected.
 		setFlagsFromString('--optimize-for-size');
 		setFlagsFromString('--heap-growing-percent=30');

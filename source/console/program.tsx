@@ -15,6 +15,8 @@ import {type Layout, layoutOf, spotAt} from './views/layout.js';
 /** Remote events share a paint at about 25 Hz. Keys never wait. */
 const frameMs = 40;
 const tickMs = 1000;
+/** At rest only the ages of heartbeats change, and drawing them is most of what an idle console costs. */
+const restingMs = 2000;
 
 export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' | 'onHostRefused'> & {
 	/** Missing if the console must stay on its bus. */
@@ -70,7 +72,7 @@ export class Program {
 		this.#screen.open();
 		this.#ticker = setInterval(() => {
 			this.app.tick(performance.now());
-			this.#paintSoon();
+			if (this.app.hasRunningClock || performance.now() - this.#paintedAt > restingMs - tickMs / 2) this.#paintSoon();
 		}, tickMs);
 		this.#paint();
 	}

@@ -120,6 +120,12 @@ export class App implements Services {
 		return [...this.fleet.conversations].filter(conversation => conversation.needsConsole).length;
 	}
 
+	/** Whether something that counts seconds may be on screen. */
+	get hasRunningClock(): boolean {
+		const isListening = [...this.fleet.conversations].some(conversation => conversation.isListening);
+		return isListening || this.inbox.waiting.length > 0 || this.focus.isInOverview;
+	}
+
 	changed(): void {
 		this.options.changed();
 	}
