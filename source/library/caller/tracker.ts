@@ -1,10 +1,9 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {disconnected, listen, type Message} from '../connection/messages.js';
+import {disconnected} from '../connection/messages.js';
 import {type ConnectionEvent, ConnectionState, callApart} from '../connection/state.js';
 import type {Agent} from '../protocol/agent.js';
-import {decodeHeartbeat} from '../protocol/heartbeat.js';
-import {heartbeatSubjects, oldHeartbeatSubjects} from '../protocol/subjects.js';
 import {Backlog} from './backlog.js';
+import {BeatListener} from './beat-listener.js';
 import {type HeardBeat, weightOf} from './beat-verifier.js';
 import {maxInstances} from './discover.js';
 import {type Instance, type Liveness, TrackedInstance} from './instance.js';
@@ -46,12 +45,12 @@ export class Tracker {
 	readonly #reportedAt = new Map<Problem, number>();
 	readonly #cleanups: (() => void)[] = [];
 	readonly #state: ConnectionState;
+	readonly #beats: BeatListener;
 	readonly #fetcher: RecordFetcher;
 	readonly #intervals: IntervalAsker;
 	#recovery?: Recovery;
 	#isStopped = false;
 	#pinger?: Pinger;
-	#hearsOldBeats = false;
 	#sweptAt = 0;
 	/** Until then no instance can change without news, so a sweep need not visit them. */
 	#dueAt = 0;
@@ -61,6 +60,11 @@ export class Tracker {
 		private readonly options: TrackerOptions = {},
 	) {
 		this.#state = ConnectionState.of(nc);
+		this.#beats = new BeatListener(nc, options.heartbeatPrefix, {
+			onBeat: heard => this.#onBeat(heard),
+			onDenied: ({message}, isOld) =>
+				this.#problem(isOld ? 'pings' : 'denied', `Heartbeats cannot be heard. ${message}`),
+		});
 		this.#intervals = new IntervalAsker(nc);
 		this.#fetcher = new RecordFetcher(nc, {
 			fleetSize: () => this.#table.byId.size - this.#table.offline.size,
@@ -109,12 +113,13 @@ export class Tracker {
 			() => clearInterval(timer),
 			this.#state.on(event => this.#onConnection(event)),
 		);
-		this.#listenForBeats(heartbeatSubjects, 'denied');
+		this.#beats.start();
 		return this.#fetcher.discover(this.options.askFirst);
 	}
 
 	stop(): void {
 		this.#isStopped = true;
+		this.#beats.stop();
 		this.#fetcher.stop();
 		this.#pinger?.stop();
 		this.#backlog.clear();
@@ -147,17 +152,6 @@ export class Tracker {
 		for (const watch of this.#watches) {
 			if (watch.isUrgent === isUrgent) for (const address of watch.addresses()) yield* this.#table.at(address);
 		}
-	}
-
-	#listenForBeats(subjects: string, kindIfDenied: 'denied' | 'pings'): void {
-		const prefix = this.options.heartbeatPrefix ? `${this.options.heartbeatPrefix}.` : '';
-		const stop = listen(
-			this.nc,
-			prefix + subjects,
-			message => this.#onBeat(prefix ? {...message, subject: message.subject.slice(prefix.length)} : message),
-			({message}) => this.#problem(kindIfDenied, `Heartbeats cannot be heard. ${message}`),
-		);
-		this.#cleanups.push(stop);
 	}
 
 	#onRecord(agent: Agent, bytes: number): void {
@@ -196,17 +190,11 @@ export class Tracker {
 
 		const held = this.#fetcher.unknownBeats.claim(instance.agent.instanceId);
 		if (held) this.#queueBeat(instance, held);
-		if (!this.#hearsOldBeats && instance.agent.metadata.protocol_version?.startsWith('0.2')) {
-			this.#hearsOldBeats = true;
-			this.#listenForBeats(oldHeartbeatSubjects, 'pings');
-		}
+		this.#beats.include(instance.agent);
 	}
 
-	#onBeat(message: Message): void {
-		const beat = decodeHeartbeat(message.data);
-		if (!beat) return;
-		const heard = {beat, message, at: performance.now(), wallTime: Date.now()};
-		const instance = this.#table.byId.get(beat.instanceId);
+	#onBeat(heard: HeardBeat): void {
+		const instance = this.#table.byId.get(heard.beat.instanceId);
 		if (instance) this.#queueBeat(instance, heard);
 		else this.#fetcher.unknownBeats.add(heard);
 	}

@@ -3,7 +3,7 @@ import {maxInstances} from '../../../source/library/caller/discover.js';
 import {newUserSeed} from '../../../source/library/identity/keys.js';
 import {registrationMetadata} from '../../../source/library/identity/registration.js';
 import {timestamp} from '../../../source/library/identity/sender-header.js';
-import {discover, signerFromSeed, signSender} from '../../../source/library/index.js';
+import {discover, signerFromSeed, signSender, Tracker} from '../../../source/library/index.js';
 import {track, withMock} from '../../support/caller.js';
 import {afterTest} from '../../support/cleanup.js';
 import {type MockAgent, mockAgent} from '../../support/mock-agent.js';
@@ -191,6 +191,13 @@ test('a change of the wall clock changes no one', async () => {
 	}
 
 	expect([changes(mock), problems()]).toEqual([[], []]);
+});
+
+test.concurrent('a heartbeat prefix that is no subject is refused', async () => {
+	const {nc} = await withMock();
+	for (const heartbeatPrefix of ['partner.', '.a', 'a b', '*']) {
+		expect(() => new Tracker(nc, {heartbeatPrefix})).toThrow('plain subject');
+	}
 });
 
 test('100,000 invented ids add no rows, cost few requests and hide no newcomer', async () => {
