@@ -15,8 +15,8 @@ import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
+import {BusAccess} from './mcp/bus-access.js';
 import {definitions, instructions, type ToolName} from './mcp/definitions.js';
-import {Link} from './mcp/link.js';
 import {type ToolSettings, Tools} from './mcp/tools.js';
 
 export type McpOptions = ToolSettings & {readonly connect: ConnectOptions; readonly roots: readonly string[]};
@@ -27,7 +27,7 @@ function toContent(result: object): CallToolResult['content'] {
 	return [{type: 'text', text}];
 }
 
-function newServer(tools: Tools, link: Link, maxWaitMs: number): McpServer {
+function newServer(tools: Tools, access: BusAccess, maxWaitMs: number): McpServer {
 	async function run(
 		name: ToolName,
 		given: unknown,
@@ -47,7 +47,7 @@ function newServer(tools: Tools, link: Link, maxWaitMs: number): McpServer {
 				open_calls: length,
 				open_calls_note: `${count(length, 'call')} still open, until this server exits.`,
 			};
-			return {content: toContent({...outcome, ...open, connection: link.problem})};
+			return {content: toContent({...outcome, ...open, connection: access.problem})};
 		} catch (error) {
 			return {
 				isError: true,
@@ -67,8 +67,8 @@ function newServer(tools: Tools, link: Link, maxWaitMs: number): McpServer {
 export async function runMcp(options: McpOptions): Promise<number> {
 	const roots = new Roots(options.roots);
 	options.trusted.load();
-	const link = new Link(resolveSettings(options.connect));
-	const tools = new Tools(link, roots, options);
+	const access = new BusAccess(resolveSettings(options.connect));
+	const tools = new Tools(access, roots, options);
 	if (process.stdin.isTTY) note('This is an MCP server, for an assistant to start. See: agent-console mcp --help');
 	try {
 		await new Promise<void>((resolve, reject) => {
@@ -83,7 +83,7 @@ export async function runMcp(options: McpOptions): Promise<number> {
 			process.on('uncaughtException', reject);
 			serveStdio(
 				({era}) => {
-					const server = newServer(tools, link, options.maxWaitMs);
+					const server = newServer(tools, access, options.maxWaitMs);
 					tools.person.meet(server.server, era);
 					return server;
 				},
@@ -93,6 +93,6 @@ export async function runMcp(options: McpOptions): Promise<number> {
 		return 0;
 	} finally {
 		await tools.jobs.close('the assistant has gone');
-		await link.bus.close();
+		await access.bus.close();
 	}
 }

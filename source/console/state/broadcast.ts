@@ -107,10 +107,10 @@ export class Broadcast implements Thread {
 	/** Waits only for the server to have each batch, so that no agent's slowness holds up another's prompt. */
 	async #sendAll(text: string): Promise<void> {
 		const pending = this.#pending;
-		const link = ConnectionState.of(this.services.bus.require().nc);
+		const state = ConnectionState.of(this.services.bus.require().nc);
 		while (pending.length > 0) {
 			await Promise.all(pending.splice(0, batchSize).map(target => this.#sendOne(target, text)));
-			await link.confirm();
+			await state.confirm();
 		}
 
 		this.#restoreIfUnsent();

@@ -10,7 +10,7 @@ import {wrap} from '../../tui/text/wrap.js';
 import type {App} from '../state/app.js';
 import {trustPaint} from '../transcript/captions.js';
 import {emptyChatText} from './empty.js';
-import {availabilityOf, livenessLook} from './fleet-line.js';
+import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {previewOf} from './preview.js';
 
@@ -22,7 +22,7 @@ function subtitles({focus: {conversation, requestThread}, fleet}: App): string[]
 	if (!row) return [''];
 	const lastBeat = row.lead?.beats.at(-1);
 	const beat = lastBeat !== undefined && style.dim(`beat ${roughly(performance.now() - lastBeat)} ago`);
-	const liveness = livenessLook[row.liveness].paint(row.liveness);
+	const liveness = livenessStyles[row.liveness].paint(row.liveness);
 	const trust = row.warning ? style.red(row.warning) : row.trust && trustPaint[row.trust](row.trust);
 	const version = row.foreignVersion && style.yellow(`protocol ${row.foreignVersion}`);
 	return [

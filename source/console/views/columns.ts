@@ -3,7 +3,7 @@ import {safeLine} from '../../core/text/safe.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import type {FleetRow} from '../state/fleet-row.js';
 import type {Order} from '../state/orders.js';
-import {alarmOf, livenessLook} from './fleet-line.js';
+import {alarmOf, livenessStyles} from './fleet-line.js';
 
 export type Column = {
 	readonly order: Order;
@@ -52,7 +52,7 @@ export const columns: readonly Column[] = [
 		heading: 'STATE',
 		width: 7,
 		worth: 11,
-		cell: row => alarmOf(row) ?? livenessLook[row.liveness].paint(row.liveness),
+		cell: row => alarmOf(row) ?? livenessStyles[row.liveness].paint(row.liveness),
 	},
 	{
 		order: 'instances',

@@ -10,7 +10,7 @@ import {trustPaint} from '../transcript/captions.js';
 
 const stripLength = 6;
 
-export const livenessLook: Record<Liveness, {glyph: string; paint: Paint}> = {
+export const livenessStyles: Record<Liveness, {glyph: string; paint: Paint}> = {
 	online: {glyph: '●', paint: style.green},
 	late: {glyph: '◐', paint: style.yellow},
 	offline: {glyph: '○', paint: style.dim},
@@ -42,7 +42,7 @@ export function availabilityOf({instances}: FleetRow): string {
 /** The mark before a row's name. */
 export function glyphOf(row: FleetRow): string {
 	if (row.conversation?.cards.length) return style.bold(style.yellow('?'));
-	const {glyph, paint} = livenessLook[row.liveness];
+	const {glyph, paint} = livenessStyles[row.liveness];
 	return row.isFailing ? style.red('✗') : (row.isMissing ? style.red : paint)(glyph);
 }
 
@@ -72,7 +72,7 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 
 export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {
 	const {lead, trust, liveness} = row;
-	const {paint} = livenessLook[liveness];
+	const {paint} = livenessStyles[liveness];
 	const you = row.address === app.hosting.address ? style.dim(' you') : '';
 	const suffix = (row.copies > 1 ? ` ×${row.copies}` : '') + pinOf(row) + you;
 

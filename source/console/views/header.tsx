@@ -33,8 +33,8 @@ export function Header({app, width}: {readonly app: App; readonly width: number}
 		(length > 0 ? badge(style.yellow, `${length} waiting ^O`) : '');
 	const unidentified = connection?.tracker.unidentified ?? 0;
 	const search = isUp && unidentified >= crowd ? style.dim(` · finding ${unidentified} more`) : '';
-	const link = (isUp ? style.green(status) : style.bold(style.yellow(status))) + search;
-	const place = `${safeLine(app.label, 40)} · ${link}`;
+	const state = (isUp ? style.green(status) : style.bold(style.yellow(status))) + search;
+	const place = `${safeLine(app.label, 40)} · ${state}`;
 	const rest = [signingText(app), hostingText(app)].filter(Boolean);
 	const briefly = hostingText(app, {isBrief: true});
 	// Which bus this is matters most to someone who is about to approve.
@@ -44,7 +44,7 @@ export function Header({app, width}: {readonly app: App; readonly width: number}
 			[place, ...rest].join('  '),
 			[place, signingText(app), briefly].filter(Boolean).join('  '),
 			[place, briefly].join('  '),
-			[link, briefly].join('  '),
+			[state, briefly].join('  '),
 		],
 		width - widthOf(badges) - 2,
 	);

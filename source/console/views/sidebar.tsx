@@ -13,7 +13,7 @@ import {RequestThread} from '../state/request-thread.js';
 import type {Thread} from '../state/thread.js';
 import {paintVerdict, trustPaint} from '../transcript/captions.js';
 import {emptyFleetText} from './empty.js';
-import {fleetLine, livenessLook} from './fleet-line.js';
+import {fleetLine, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {overviewFoot, overviewOf} from './overview.js';
 
@@ -64,7 +64,7 @@ function fleetTitle({fleet: {counts}, focus}: App, width: number): string {
 	const name = paneName(focus.isInOverview ? 'Overview' : 'Fleet', focus.pane === 'fleet');
 	const present = livenessOrder.filter(liveness => counts[liveness] > 0);
 	const inWords = present.map(liveness => `${counts[liveness]} ${liveness}`);
-	const inGlyphs = present.map(liveness => `${counts[liveness]}${livenessLook[liveness].glyph}`);
+	const inGlyphs = present.map(liveness => `${counts[liveness]}${livenessStyles[liveness].glyph}`);
 	const options = [` ${dotted(...inWords)} `, dotted(...inWords), ` ${dotted(inWords[0], ...inGlyphs.slice(1))} `];
 	return name + (present.length > 0 ? firstFitting(options, width - 3 - widthOf(name)) : '');
 }

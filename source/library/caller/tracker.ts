@@ -251,11 +251,11 @@ export class Tracker {
 			this.#recovery = new Recovery(now);
 		}
 
-		const look = this.#recovery?.step(this.#table.byId.values(), now);
-		if (look === 'everyone') void this.refresh();
-		else if (look) this.#fetcher.lookUp(look);
+		const sought = this.#recovery?.step(this.#table.byId.values(), now);
+		if (sought === 'everyone') void this.refresh();
+		else if (sought) this.#fetcher.lookUp(sought);
 		this.#fetcher.lookUpUnknown(now);
-		if (look || now >= this.#dueAt) this.#judgeEveryone(now);
+		if (sought || now >= this.#dueAt) this.#judgeEveryone(now);
 		this.#table.tidy(now);
 	}
 

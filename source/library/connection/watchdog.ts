@@ -1,5 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {linkOf} from '../nats-internals/transport.js';
+import {transportOf} from '../nats-internals/transport.js';
 import {ConnectionState} from './state.js';
 
 /** Time is counted in ticks, so that a pause of this process is not taken for silence. */
@@ -31,10 +31,10 @@ export function watchForSilence(nc: NatsConnection): void {
 
 	function tick(): void {
 		if (!state.isUp) return;
-		const link = linkOf(nc);
+		const transport = transportOf(nc);
 		if (++ticks % pingTicks === 0) void ping();
-		if (link.bytesHeard !== heard.bytes) {
-			heard = {bytes: link.bytesHeard, tick: ticks};
+		if (transport.bytesHeard !== heard.bytes) {
+			heard = {bytes: transport.bytesHeard, tick: ticks};
 			aliveTick = ticks;
 		}
 
@@ -42,7 +42,7 @@ export function watchForSilence(nc: NatsConnection): void {
 		const quietTicks = ticks - aliveTick;
 		if (quietTicks >= deadTicks) void nc.reconnect().catch(() => {});
 		else if (quietTicks === probeTicks && mayBeUploading) {
-			void link.probe((deadTicks - probeTicks) * tickMs).then(isGreeted => {
+			void transport.probe((deadTicks - probeTicks) * tickMs).then(isGreeted => {
 				if (isGreeted) aliveTick = ticks;
 			});
 		}

@@ -16,7 +16,7 @@ type Address = {hostname: string; port: number};
 /** `src` is the URL as given, or `host:port` for a server that the cluster told us of. */
 type Target = Address & {tlsName: string; src?: string};
 
-export type LinkOptions = NodeConnectionOptions & {
+export type TransportOptions = NodeConnectionOptions & {
 	/** Gives the TLS files' contents for each handshake. */
 	readPems?: () => object;
 	/** Starts a WebSocket on a socket that is connected, and that has finished with TLS. */
@@ -33,7 +33,7 @@ export type LinkOptions = NodeConnectionOptions & {
  * It also carries WebSockets, for which the stock transport of nats.js takes no TLS options.
  */
 class Transport extends NodeTransport {
-	declare options: LinkOptions;
+	declare options: TransportOptions;
 	#target!: Target;
 	/** The TCP socket, under any TLS or WebSocket. */
 	#wire?: Socket;
@@ -60,7 +60,7 @@ class Transport extends NodeTransport {
 		}
 	}
 
-	override async connect(target: Target, options: LinkOptions): Promise<void> {
+	override async connect(target: Target, options: TransportOptions): Promise<void> {
 		this.#target = target;
 		// A server that the cluster told us of by its IP comes with the name that we first dialled.
 		const tlsName = isIP(target.hostname) ? target.tlsName : target.hostname;
@@ -152,15 +152,14 @@ class Transport extends NodeTransport {
 	}
 }
 
-export type Link = Pick<Transport, 'bytesHeard' | 'probe'>;
-
 /** The socket in use by a connection that we opened. Each reconnect brings a new one. */
-export const linkOf = (nc: NatsConnection): Link => (nc as NatsConnectionImpl).protocol.transport as Transport;
+export const transportOf = (nc: NatsConnection): Pick<Transport, 'bytesHeard' | 'probe'> =>
+	(nc as NatsConnectionImpl).protocol.transport as Transport;
 
 // With no resolver given, Node looks the host up and tries each of its addresses.
 const chooseTransport = (): void => setTransportFactory({factory: () => new Transport()});
 
-export async function openConnection(options: LinkOptions): Promise<NatsConnection> {
+export async function openConnection(options: TransportOptions): Promise<NatsConnection> {
 	chooseTransport();
 	const nc = await NatsConnectionImpl.connect(options);
 	// The choice is global, and any other connect() of nats.js changes it, so each reconnect makes it again.

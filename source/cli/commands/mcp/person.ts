@@ -21,7 +21,7 @@ const maxRounds = 8;
 type Reply = {readonly action?: string; readonly content?: Record<string, unknown>};
 
 /** Why a question that was put to the person still waits, and whether the model has heard. */
-type Setback = {readonly why: string; isReported?: boolean};
+type Unanswered = {readonly why: string; isReported?: boolean};
 
 const takesForms = ({elicitation}: ClientCapabilities = {}): boolean =>
 	elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
@@ -46,7 +46,7 @@ function formFor({about}: Job, {query}: Question): ElicitRequestFormParams {
 export class Person {
 	#client?: {readonly server: Server; readonly isLegacy: boolean};
 	readonly #forms = new WeakMap<Job, {question: Question; withdraw: AbortController}>();
-	readonly #setbacks = new WeakMap<Question, Setback>();
+	readonly #unanswered = new WeakMap<Question, Unanswered>();
 
 	constructor(private readonly jobs: Jobs) {}
 
@@ -93,16 +93,17 @@ export class Person {
 
 	/** Lets the person be asked again what the model knows to be unanswered. */
 	askAgain(job: Job): void {
-		for (const question of job.questions) if (this.#setbacks.get(question)?.isReported) this.#setbacks.delete(question);
+		for (const question of job.questions)
+			if (this.#unanswered.get(question)?.isReported) this.#unanswered.delete(question);
 		this.update(job);
 	}
 
 	/** Tells the model where a call's question stands. */
 	report(job: Job, {mcpReq}: ServerContext): string {
 		if (this.isAnswering(job)) return 'The user has been asked, and has not answered yet. Call wait_agent.';
-		const setbacks = job.questions.flatMap(question => this.#setbacks.get(question) ?? []);
-		for (const setback of setbacks) setback.isReported = true;
-		if (setbacks[0]) return `${setbacks[0].why} No answer was sent. wait_agent asks the user again.`;
+		const reasons = job.questions.flatMap(question => this.#unanswered.get(question) ?? []);
+		for (const reason of reasons) reason.isReported = true;
+		if (reasons[0]) return `${reasons[0].why} No answer was sent. wait_agent asks the user again.`;
 		return this.#takesFormResults(mcpReq) ? 'Call wait_agent to ask the user.' : 'This client cannot ask the user.';
 	}
 
@@ -112,7 +113,7 @@ export class Person {
 	}
 
 	#nextOf(job: Job): Question | undefined {
-		return job.questions.find(question => !this.#setbacks.has(question));
+		return job.questions.find(question => !this.#unanswered.has(question));
 	}
 
 	// The form belongs to no tool call, since a person may take longer than a client waits for one.
@@ -124,7 +125,7 @@ export class Person {
 			await this.#take(question, await server.request(request, {signal: withdraw.signal, timeout: maxTimerMs}));
 		} catch (error) {
 			if (!withdraw.signal.aborted)
-				this.#setbacks.set(question, {why: `The client could not ask the user: ${safeLine(messageOf(error))}.`});
+				this.#unanswered.set(question, {why: `The client could not ask the user: ${safeLine(messageOf(error))}.`});
 		}
 
 		this.#forms.delete(job);
@@ -136,11 +137,11 @@ export class Person {
 		try {
 			if (action === 'accept' && typeof answer === 'string') await question.answer(answer);
 			else
-				this.#setbacks.set(question, {
+				this.#unanswered.set(question, {
 					why: `The user ${action === 'decline' ? 'declined' : 'dismissed'} the question.`,
 				});
 		} catch (error) {
-			this.#setbacks.set(question, {why: messageOf(error)});
+			this.#unanswered.set(question, {why: messageOf(error)});
 		}
 	}
 }

@@ -12,8 +12,8 @@ import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {Failure, messageOf} from '../../../library/protocol/failure.js';
 import {listOf} from '../../arguments/trust-flags.js';
 import {durationOf} from '../../arguments/values.js';
+import type {BusAccess} from './bus-access.js';
 import type {ArgumentsOf} from './definitions.js';
-import type {Link} from './link.js';
 import {Person} from './person.js';
 
 export type ToolSettings = {
@@ -41,19 +41,19 @@ export class Tools {
 	readonly person: Person = new Person(this.jobs);
 
 	constructor(
-		private readonly link: Link,
+		private readonly access: BusAccess,
 		private readonly roots: Roots,
 		private readonly settings: ToolSettings,
 	) {}
 
 	async discover_agents(filter: ArgumentsOf<'discover_agents'>): Promise<Outcome> {
-		return describeFleet(await this.link.connection(), filter);
+		return describeFleet(await this.access.connection(), filter);
 	}
 
 	async prompt_agent(given: ArgumentsOf<'prompt_agent'>, use: Use): Promise<Outcome> {
 		const {address, prompt, attachments = [], label, wait = true} = given;
 		const start = async (): Promise<Job> => {
-			const connection = await this.link.connection();
+			const connection = await this.access.connection();
 			// The result names whoever signed the reply, as the file stands now.
 			this.settings.trusted.load();
 			const agent = await agentAt(connection, address);
@@ -131,7 +131,7 @@ export class Tools {
 		const quorum = new Quorum(listOf([from].flat(), called.from), need, trusted, called);
 		const withinMs = durationOf(within, 'within') ?? 3_600_000;
 		const start = async (): Promise<Job> => {
-			const connection = await this.link.connection();
+			const connection = await this.access.connection();
 			use.context.mcpReq.signal.throwIfAborted();
 			return ApprovalJob.start(connection, {text, quorum, withinMs, trusted});
 		};

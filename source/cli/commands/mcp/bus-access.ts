@@ -4,7 +4,7 @@ import {Failure} from '../../../library/protocol/failure.js';
 import {note} from '../../script/output.js';
 
 /** The bus, and why it cannot be used whenever that is so. */
-export class Link {
+export class BusAccess {
 	readonly bus: Bus;
 	readonly #firstDial: Promise<void>;
 	#onDialled: () => void = () => {};
