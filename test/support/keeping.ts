@@ -1,8 +1,10 @@
+import {jetstreamManager} from '@nats-io/jetstream';
 import {expect} from 'vitest';
 import {temporaryFolder} from './cleanup.js';
 import {startServer} from './nats.js';
 import {reservePort} from './ports.js';
 import {runCli, spawnCli} from './pty.js';
+import {connectWith} from './secure-servers.js';
 import {eventually} from './wait.js';
 
 export const jetstream = () => `jetstream {store_dir: "${temporaryFolder()}", max_file_store: 8GB}`;
@@ -11,11 +13,8 @@ export const jetstream = () => `jetstream {store_dir: "${temporaryFolder()}", ma
 export async function keeping(url, {flags = [], login = []} = {}) {
 	const env = {HOME: temporaryFolder()};
 	const run = (...args) => runCli([...args, '-s', url, ...login], {env});
-	// A cluster takes a while to choose its leader.
-	await eventually(async () => {
-		const {code, stderr} = await run('keep', 'on', ...flags);
-		expect(code, stderr).toBe(0);
-	}, 60_000);
+	const {code, stderr} = await run('keep', 'on', ...flags);
+	expect(code, stderr).toBe(0);
 	return {
 		env,
 		run,
@@ -31,7 +30,7 @@ export async function keeping(url, {flags = [], login = []} = {}) {
 	};
 }
 
-export async function startJetStreamCluster() {
+async function startNodes() {
 	const ports = [await reservePort(), await reservePort(), await reservePort()];
 	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
 	const start = async (port, index) => {
@@ -42,4 +41,23 @@ export async function startJetStreamCluster() {
 	};
 
 	return Promise.all(ports.map(start));
+}
+
+async function holdsThreeCopies({url}) {
+	const nc = await connectWith({server: url});
+	const {streams} = await jetstreamManager(nc, {checkAPI: false, timeout: 2000});
+	return eventually(() => streams.add({name: 'TRIAL', num_replicas: 3}), 15_000)
+		.then(Boolean, () => false)
+		.finally(() => nc.close());
+}
+
+/** Three nodes that have formed a cluster. On a busy machine, nats-server 2.10 leaves one out for good once in 15 starts. */
+export async function startJetStreamCluster() {
+	for (let starts = 0; starts < 5; starts++) {
+		const nodes = await startNodes();
+		if (await holdsThreeCopies(nodes[0])) return nodes;
+		await Promise.all(nodes.map(node => node.stop()));
+	}
+
+	throw new Error('The nodes never formed a cluster of three.');
 }
