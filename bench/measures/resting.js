@@ -37,13 +37,10 @@ async function watch({bus, bare, terminal}) {
 
 let results;
 
-/** Both measures read one run. Its two consoles rest side by side, each on a server of its own, to halve the wait. */
+/** Both measures read one run. The fleets take turns, since the large one's load would slow the other console. */
 function rest(workspace) {
-	results ??= scoped(async defer => {
-		const small = await settle(workspace, defer, {size: 100});
-		const large = await settle(workspace, defer, {size: 10_000, isSigned: true});
-		return Promise.all([watch(small), watch(large)]);
-	});
+	const restAmong = fleet => scoped(async defer => watch(await settle(workspace, defer, fleet)));
+	results ??= restAmong({size: 100}).then(async small => [small, await restAmong({size: 10_000, isSigned: true})]);
 	return results;
 }
 
