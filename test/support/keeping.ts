@@ -1,8 +1,7 @@
 import {jetstreamManager} from '@nats-io/jetstream';
 import {expect} from 'vitest';
 import {temporaryFolder} from './cleanup.js';
-import {startServer} from './nats.js';
-import {reservePort} from './ports.js';
+import {startCluster} from './nats.js';
 import {runCli, spawnCli} from './pty.js';
 import {connectWith} from './secure-servers.js';
 import {eventually} from './wait.js';
@@ -30,19 +29,6 @@ export async function keeping(url, {flags = [], login = []} = {}) {
 	};
 }
 
-async function startNodes() {
-	const ports = [await reservePort(), await reservePort(), await reservePort()];
-	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
-	const start = async (port, index) => {
-		const cluster = `cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`;
-		return Object.assign(await startServer(`server_name: node${index}\n${jetstream()}\n${cluster}`), {
-			name: `node${index}`,
-		});
-	};
-
-	return Promise.all(ports.map(start));
-}
-
 async function holdsThreeCopies({url}) {
 	const nc = await connectWith({server: url});
 	const {streams} = await jetstreamManager(nc, {checkAPI: false, timeout: 2000});
@@ -54,7 +40,7 @@ async function holdsThreeCopies({url}) {
 /** Three nodes that have formed a cluster. On a busy machine, nats-server 2.10 leaves one out for good once in 15 starts. */
 export async function startJetStreamCluster() {
 	for (let starts = 0; starts < 5; starts++) {
-		const nodes = await startNodes();
+		const nodes = await startCluster(name => `server_name: ${name}\n${jetstream()}`);
 		if (await holdsThreeCopies(nodes[0])) return nodes;
 		await Promise.all(nodes.map(node => node.stop()));
 	}

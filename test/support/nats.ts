@@ -30,13 +30,17 @@ export async function startServer(config?: string, {port}: {port?: number} = {})
 	};
 }
 
-/** Three servers that are routed to each other. */
-export async function startCluster() {
+/** Three servers that are routed to each other. `configOf` gives what else each one has. */
+export async function startCluster(configOf = (_name: string) => '') {
 	const ports = [await reservePort(), await reservePort(), await reservePort()];
 	const routes = ports.map(port => `"nats://127.0.0.1:${port}"`);
-	return Promise.all(
-		ports.map(port => startServer(`cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`)),
-	);
+	const start = async (port: number, index: number) => {
+		const name = `node${index}`;
+		const cluster = `cluster {name: test, listen: "127.0.0.1:${port}", routes: [${routes}]}`;
+		return Object.assign(await startServer(`${configOf(name)}\n${cluster}`), {name});
+	};
+
+	return Promise.all(ports.map(start));
 }
 
 /** A way to a server that can fail for the clients that use it, while the others stay connected. */

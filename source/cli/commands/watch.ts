@@ -1,4 +1,5 @@
 import {compileFilter, searchText} from '../../core/bus/filter.js';
+import {watchWithinBudget} from '../../core/fleet/watching.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {Instance} from '../../library/caller/instance.js';
 import {Tracker} from '../../library/caller/tracker.js';
@@ -14,9 +15,6 @@ type WatchOptions = ScriptOptions & {
 	/** Hears of the tracker before it starts. */
 	onTracker?(nc: Connection, tracker: Tracker): void;
 };
-
-/** The ping budget can reach this many every two seconds, with room to spare. */
-const fewAddresses = 10;
 
 function report({agent: {address, instanceId}, liveness}: Instance, isJson: boolean): void {
 	const time = new Date().toISOString();
@@ -42,8 +40,7 @@ function follow(nc: Connection, tracker: Tracker, {filter, isJson, onTracker}: W
 	const matches = compileFilter(filter);
 	const addresses = new Set<string>();
 	const problemsTold = new Set<string>();
-	tracker.watch(() => (addresses.size <= fewAddresses ? addresses : []));
-	tracker.watch(() => (addresses.size <= fewAddresses ? [] : addresses), {isUrgent: false});
+	watchWithinBudget(tracker, () => addresses);
 
 	return new Promise((_resolve, reject) => {
 		followConnection(nc, reject);

@@ -2,14 +2,13 @@ import path from 'node:path';
 import type {BusConnection} from '../../core/bus/bus.js';
 import {Pins} from '../../core/fleet/pins.js';
 import {isRunning} from '../../core/fleet/running.js';
+import {watchWithinBudget} from '../../core/fleet/watching.js';
 import {count} from '../../core/text/words.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {Fleet} from './fleet.js';
 import type {FleetRow} from './fleet-row.js';
 import type {Services} from './services.js';
 
-/** The ping budget can reach this many every two seconds, beside the selected row. */
-const fewPins = 10;
 const maxNamed = 3;
 
 function namesOf(rows: readonly FleetRow[]): string {
@@ -33,9 +32,7 @@ export class Pinned {
 	}
 
 	watch({tracker}: BusConnection): void {
-		const addresses = (): string[] => this.rows.map(({address}) => address);
-		tracker.watch(() => (this.rows.length <= fewPins ? addresses() : []));
-		tracker.watch(() => (this.rows.length <= fewPins ? [] : addresses()), {isUrgent: false});
+		watchWithinBudget(tracker, () => new Set(this.rows.map(({address}) => address)));
 	}
 
 	toggle(row: FleetRow): void {

@@ -6,6 +6,7 @@ import type {Agent} from '../../library/protocol/agent.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import type {BusConnection} from '../bus/bus.js';
 import {type FileToSend, readFiles} from '../files/attachments.js';
+import {isPerson} from '../fleet/person.js';
 import {isKeeping, notKeeping} from '../kept/setting.js';
 import type {CallFile} from './events.js';
 
@@ -51,7 +52,7 @@ export async function sendPrompt(
 	const request = {id, text, files: attachments.map(file => ({...file, isOurs: true}))};
 	const settings = settingsOf(nc);
 	// A captured subject always has a listener, so a person could no longer see that their caller had left.
-	if ((given.mustKeep || agent.agent !== 'human') && isKeeping(settings)) {
+	if ((given.mustKeep || !isPerson(agent)) && isKeeping(settings)) {
 		const {sendKept} = await import('../kept/calls.js');
 		return {...request, ...(await sendKept(connection, settings, agent, {...options, text}))};
 	}

@@ -1,5 +1,5 @@
 import type {ResponseStream} from '../../library/host/response-stream.js';
-import type {Sender} from '../../library/identity/gate.js';
+import type {Sender} from '../../library/identity/sender.js';
 import type {Envelope} from '../../library/protocol/envelope.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {InboxRequest, type RequestOptions} from './request.js';

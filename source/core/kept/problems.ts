@@ -1,5 +1,5 @@
 import {JetStreamApiCodes, JetStreamApiError} from '@nats-io/jetstream';
-import {denial} from '../../library/connection/messages.js';
+import {denial} from '../../library/connection/denial.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {safeLine} from '../text/safe.js';
 

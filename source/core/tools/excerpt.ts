@@ -1,7 +1,7 @@
 import {SafeStream} from '../text/safe.js';
 
 /** About 10,000 tokens, which clients take whole. */
-export const maxExcerptLength = 40_000;
+const maxExcerptLength = 40_000;
 
 /** The start of someone's text, inert and without seeds. The rest is only counted. */
 export class Excerpt {

@@ -3,7 +3,7 @@ import {listen, type Message} from '../connection/messages.js';
 import type {Agent} from '../protocol/agent.js';
 import {Failure} from '../protocol/failure.js';
 import {decodeHeartbeat} from '../protocol/heartbeat.js';
-import {heartbeatSubjects, oldHeartbeatSubjects} from '../protocol/subjects.js';
+import {heartbeatSubjects, isPrefix, oldHeartbeatSubjects} from '../protocol/subjects.js';
 import type {HeardBeat} from './beat-verifier.js';
 
 type Hooks = {
@@ -22,7 +22,7 @@ export class BeatListener {
 		prefix: string | undefined,
 		private readonly hooks: Hooks,
 	) {
-		if (prefix && !/^[^\s.*>]+(?:\.[^\s.*>]+)*$/.test(prefix)) {
+		if (prefix && !isPrefix(prefix)) {
 			throw new Failure('invalid', 'A heartbeat prefix is a plain subject, such as "partner", with no dot at its end.');
 		}
 

@@ -6,8 +6,6 @@ import {spellingOf} from './dialled.js';
 import {explainOn, isSubscriptionLimit} from './explain.js';
 import {ConnectionState, callApart} from './state.js';
 
-export {denial};
-
 export type Headers = Readonly<Record<string, readonly string[]>>;
 
 /** A message as plain data. */

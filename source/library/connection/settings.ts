@@ -1,5 +1,6 @@
 import {type Identity, isOwnAccount} from '../identity/agent-id.js';
 import {Failure} from '../protocol/failure.js';
+import {isPrefix} from '../protocol/subjects.js';
 import {checkConnectOptions} from './check-options.js';
 import {findContext} from './context.js';
 import {shown} from './files.js';
@@ -108,7 +109,7 @@ export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = 
 	const isTlsDemanded = urls.some(servers => servers?.demandsTls);
 
 	const inboxPrefix = layers.find(layer => layer.inboxPrefix)?.inboxPrefix;
-	if (inboxPrefix && !/^[^\s.*>]+(?:\.[^\s.*>]+)*$/.test(inboxPrefix)) {
+	if (inboxPrefix && !isPrefix(inboxPrefix)) {
 		throw new Failure('invalid', 'The inbox prefix must be a subject with no wildcards, such as _INBOX_alice.');
 	}
 

@@ -1,5 +1,5 @@
 import type {Headers} from '../connection/messages.js';
-import type {Sender} from '../identity/gate.js';
+import type {Sender} from '../identity/sender.js';
 import type {Envelope} from '../protocol/envelope.js';
 
 export type RequestContext = {

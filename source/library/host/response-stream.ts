@@ -1,8 +1,8 @@
 import {type Delivery, deliver, maxPayloadOf} from '../connection/delivery.js';
 import {disconnected} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
-import type {Sender} from '../identity/gate.js';
 import type {Decision, Receipt} from '../identity/receipt.js';
+import type {Sender} from '../identity/sender.js';
 import {encodeExtension, encodeStatus} from '../protocol/chunks.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';

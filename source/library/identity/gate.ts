@@ -13,8 +13,6 @@ import {
 	verifySender,
 } from './sender.js';
 
-export type {Sender};
-
 export type SenderGateOptions = Omit<VerifyOptions, 'nonceSeen'> & {
 	readonly minSenderTrust?: 'any' | 'signed';
 	/** Runs last, for every sender that the checks let through, unverified ones included. */

@@ -20,6 +20,9 @@ export const serviceSubject = (verb: 'INFO' | 'PING' | 'STATS', instanceId?: str
 /** Whether a text can stand as one token of a subject (§2). */
 export const isToken = (text: string): boolean => /^(?!\$)[^\s\p{Cc}.*>]{1,128}$/u.test(text);
 
+/** Whether a text can stand before the rest of a subject. */
+export const isPrefix = (text: string): boolean => /^[^\s.*>]+(?:\.[^\s.*>]+)*$/.test(text);
+
 /** The nearest token of the advised form (§2) to a name, such as a user's or a machine's. */
 export const toToken = (text: string): string =>
 	text

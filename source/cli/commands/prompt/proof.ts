@@ -1,5 +1,6 @@
 import {hasStandardSubject} from '../../../core/bus/filter.js';
 import type {Call} from '../../../core/calls/call.js';
+import {isPerson} from '../../../core/fleet/person.js';
 import {safeLine} from '../../../core/text/safe.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import type {Agent} from '../../../library/protocol/agent.js';
@@ -18,7 +19,7 @@ function keysForTarget(trusted: TrustedKeys, agent: Agent): string[] {
 	// The address in a record is its own word, and must not bring another person's keys to the subject that was named.
 	const keys = hasStandardSubject(agent) ? trusted.keysFor(agent.address) : [];
 	if (keys.length > 0) return keys;
-	const name = safeLine(agent.agent === 'human' ? agent.owner : agent.address);
+	const name = safeLine(isPerson(agent) ? agent.owner : agent.address);
 	throw new Failure(
 		'invalid',
 		`--expect needs proof of who answered, and no key is trusted for ${safeLine(agent.address)}.
