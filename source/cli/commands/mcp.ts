@@ -7,9 +7,9 @@ import {
 } from '@modelcontextprotocol/server';
 import {StdioServerTransport, serveStdio} from '@modelcontextprotocol/server/stdio';
 import manifest from '../../../package.json' with {type: 'json'};
+import {Roots} from '../../core/mcp/roots.js';
 import {safe, safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
-import {Roots} from '../../core/tools/roots.js';
 import type {ConnectOptions} from '../../library/connection/options.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import {maxJobs} from '../../../core/tools/jobs.js';
+import {maxJobs} from '../../../core/mcp/jobs.js';
 
 const text = (description: string) => z.string().regex(/\S/, 'It needs some text.').describe(description);
 const filter = (part: string) => z.string().optional().describe(`Keep only agents with exactly this ${part}.`);

@@ -9,9 +9,9 @@ import {
 	type ServerContext,
 } from '@modelcontextprotocol/server';
 import type {Question} from '../../../core/calls/question.js';
+import type {Job} from '../../../core/mcp/job.js';
+import type {Jobs} from '../../../core/mcp/jobs.js';
 import {safe, safeLine} from '../../../core/text/safe.js';
-import type {Job} from '../../../core/tools/job.js';
-import type {Jobs} from '../../../core/tools/jobs.js';
 import {maxTimerMs} from '../../../library/protocol/durations.js';
 import {messageOf} from '../../../library/protocol/failure.js';
 

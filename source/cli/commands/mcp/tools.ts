@@ -2,12 +2,12 @@ import type {InputRequiredResult, ServerContext} from '@modelcontextprotocol/ser
 import {Quorum} from '../../../core/approvals/quorum.js';
 import {Call} from '../../../core/calls/call.js';
 import {fileLimit, sendPrompt} from '../../../core/calls/source.js';
-import {ApprovalJob} from '../../../core/tools/approval-job.js';
-import {agentAt, describeFleet} from '../../../core/tools/fleet.js';
-import type {Job, Result} from '../../../core/tools/job.js';
-import {Jobs} from '../../../core/tools/jobs.js';
-import {cancelPatienceMs, PromptJob} from '../../../core/tools/prompt-job.js';
-import type {Roots} from '../../../core/tools/roots.js';
+import {ApprovalJob} from '../../../core/mcp/approval-job.js';
+import {agentAt, describeFleet} from '../../../core/mcp/fleet.js';
+import type {Job, ToolReport} from '../../../core/mcp/job.js';
+import {Jobs} from '../../../core/mcp/jobs.js';
+import {cancelPatienceMs, PromptJob} from '../../../core/mcp/prompt-job.js';
+import type {Roots} from '../../../core/mcp/roots.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {Failure, messageOf} from '../../../library/protocol/failure.js';
 import {listOf} from '../../arguments/trust-flags.js';
@@ -31,7 +31,7 @@ export type Use = {
 	readonly resumed?: Job;
 };
 
-export type Outcome = Result | InputRequiredResult;
+export type Outcome = ToolReport | InputRequiredResult;
 
 const notYours = 'Only the user may answer, unless they start this server with --model-may-answer.';
 
@@ -100,7 +100,7 @@ export class Tools {
 	}
 
 	async cancel_agent({call_ids}: ArgumentsOf<'cancel_agent'>): Promise<Outcome> {
-		const cancel = async (id: string): Promise<Result> => {
+		const cancel = async (id: string): Promise<ToolReport> => {
 			const job = this.jobs.get(id);
 			await this.#cancel(job);
 			return job.result;
@@ -159,7 +159,7 @@ export class Tools {
 		return this.person.formResult(job, use.context) ?? this.#resultOf(job, use);
 	}
 
-	#resultOf(job: Job, {context}: Use): Result {
+	#resultOf(job: Job, {context}: Use): ToolReport {
 		if (job.state === 'running') return {...job.result, note: 'It goes on. Call wait_agent for the result.'};
 		if (job.state !== 'input_required') return job.result;
 		const choice = this.settings.modelMayAnswer ? 'You may answer with answer_agent.' : notYours;

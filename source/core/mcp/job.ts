@@ -2,7 +2,7 @@ import type {Question} from '../calls/question.js';
 
 export type State = 'running' | 'input_required' | 'completed' | 'failed' | 'cancelled' | 'expired';
 
-export type Result = Readonly<Record<string, unknown>>;
+export type ToolReport = Readonly<Record<string, unknown>>;
 
 /** A call that an assistant has started, and comes back to by its ID. */
 export abstract class Job {
@@ -30,9 +30,9 @@ export abstract class Job {
 	abstract cancel(reason: string, patienceMs: number): Promise<void>;
 
 	/** What a result holds beyond the ID and the state. */
-	protected abstract get details(): Result;
+	protected abstract get details(): ToolReport;
 
-	get result(): Result {
+	get result(): ToolReport {
 		return {call_id: this.id, state: this.state, label: this.about.label, ...this.details};
 	}
 

@@ -5,7 +5,7 @@ import type {Quorum} from '../approvals/quorum.js';
 import type {BusConnection} from '../bus/bus.js';
 import {safeLine} from '../text/safe.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
-import {Job, type Result} from './job.js';
+import {Job, type ToolReport} from './job.js';
 
 type Options = {
 	readonly text: string;
@@ -54,7 +54,7 @@ export class ApprovalJob extends Job {
 		return this.#ended;
 	}
 
-	protected get details(): Result {
+	protected get details(): ToolReport {
 		const {quorum, evidence} = this.confirmation;
 		const decisions = evidence.map(each => describeDecision(each, this.trusted.nameOf(each.receipt.claims.by)));
 		const progress = [...this.notes].slice(0, 50).map(([address, text]) => safeLine(`${address}: ${text}`, 600));

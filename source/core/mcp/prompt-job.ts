@@ -4,7 +4,7 @@ import type {Question} from '../calls/question.js';
 import {safeLine} from '../text/safe.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
 import {Excerpt} from './excerpt.js';
-import {Job, type Result, type State} from './job.js';
+import {Job, type State, type ToolReport} from './job.js';
 import {ReturnedFiles} from './returned-files.js';
 
 /** Long enough for an agent that has to kill its program. */
@@ -35,7 +35,7 @@ export class PromptJob extends Job {
 	readonly #warnings = new Set<string>();
 	readonly #limit: NodeJS.Timeout;
 	#stoppedAs?: 'cancelled' | 'expired';
-	#ending?: Result;
+	#ending?: ToolReport;
 
 	constructor(
 		private readonly call: Call,
@@ -58,7 +58,7 @@ export class PromptJob extends Job {
 		this.#files.remove();
 	}
 
-	protected get details(): Result {
+	protected get details(): ToolReport {
 		const {entries, unlisted} = this.#files;
 		const warnings = [...this.#warnings, ...(unlisted > 0 ? [`${unlisted} more files came, and were not kept.`] : [])];
 		[this.shown] = this.questions;

@@ -9,14 +9,14 @@ import type {BusConnection} from '../bus/bus.js';
 import {shortAddress} from '../bus/filter.js';
 import {agentFor, findRecipient, TargetFailure} from '../bus/targets.js';
 import {safeLine} from '../text/safe.js';
-import type {Result} from './job.js';
+import type {ToolReport} from './job.js';
 
 const maxListed = 50;
 const parts = ['agent', 'owner', 'name'] as const;
 
 type Instances = [Agent, ...Agent[]];
 
-function toEntry([subject, instances]: [string, Instances]): Result {
+function toEntry([subject, instances]: [string, Instances]): ToolReport {
 	const [first] = instances;
 	const [identity, ...others] = instances.map(({metadata}) => claimedId(metadata)).map(id => id && formatAgentId(id));
 	return {
@@ -33,7 +33,7 @@ function toEntry([subject, instances]: [string, Instances]): Result {
 }
 
 /** The values that most agents have, each with its count. */
-function commonest(agents: readonly Agent[], part: keyof AddressParts): Result {
+function commonest(agents: readonly Agent[], part: keyof AddressParts): ToolReport {
 	const counts = new Map<string, number>();
 	for (const agent of agents) counts.set(agent[part], (counts.get(agent[part]) ?? 0) + 1);
 	const top = [...counts].sort((a, b) => b[1] - a[1]).slice(0, 20);
@@ -41,7 +41,7 @@ function commonest(agents: readonly Agent[], part: keyof AddressParts): Result {
 }
 
 /** The agents that answer now, one entry for each prompt subject. */
-export async function describeFleet({nc}: BusConnection, filter: Partial<AddressParts>): Promise<Result> {
+export async function describeFleet({nc}: BusConnection, filter: Partial<AddressParts>): Promise<ToolReport> {
 	const bySubject = new Map<string, Instances>();
 	for (const agent of await discover(nc)) {
 		if (!agent.prompt || parts.some(part => filter[part] && filter[part] !== agent[part])) continue;
