@@ -4,8 +4,7 @@ import type {App} from '../state/app.js';
 import {type Action, type Context, guardEnter, type Memo, type Shell, writing} from './action.js';
 import {shortKeyName} from './key-names.js';
 import {click, type Spot, turnWheel} from './mouse.js';
-import {perform} from './palette.js';
-import {releaseProse} from './slash.js';
+import {perform, releaseProse} from './palette.js';
 import {actions} from './table.js';
 
 export type Hint = {readonly key: string; readonly label: string};

@@ -1,6 +1,8 @@
 import type {BusConnection} from '../../core/bus/bus.js';
-import type {App} from './app.js';
+import type {Fleet} from './fleet.js';
+import type {Focus} from './focus.js';
 import {PendingTarget} from './pending-target.js';
+import type {Services} from './services.js';
 
 /** Until the first replies have had this long to arrive, the selection stays on whichever row is first. */
 const settlingMs = 400;
@@ -9,13 +11,13 @@ const sortingMs = 2500;
 
 /** Where the focus goes as the console opens: to the target that was named, or else to the first row. */
 export class Opening {
-	/** Until it is found, or the person opens another conversation. */
+	/** The named target, until it is found or the person opens another conversation. */
 	pending?: PendingTarget;
 	#firstRowAt?: number;
 	#onTop?: {acts: number; until: number};
 
 	constructor(
-		private readonly app: App,
+		private readonly app: Services & {readonly fleet: Fleet; readonly focus: Focus; readonly acts: number},
 		target?: string,
 	) {
 		this.pending = target === undefined ? undefined : new PendingTarget(app, target);
@@ -46,7 +48,7 @@ export class Opening {
 		this.selectFirstRow();
 	}
 
-	/** After rows have come. */
+	/** Keeps the first row selected while the fleet is still being discovered or sorted. */
 	selectFirstRow(): void {
 		const {fleet, focus, acts} = this.app;
 		const now = performance.now();

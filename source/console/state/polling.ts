@@ -1,7 +1,9 @@
 import type {BusConnection} from '../../core/bus/bus.js';
 import {StatsPoller} from '../../core/fleet/poller.js';
-import type {App} from './app.js';
+import type {Fleet} from './fleet.js';
+import type {Focus} from './focus.js';
 import {figureOrders} from './orders.js';
+import type {Services} from './services.js';
 
 const overviewMs = 5000;
 const paneMs = 10_000;
@@ -13,7 +15,7 @@ export class Polling {
 	obstacle?: string;
 	#poller?: StatsPoller;
 
-	constructor(private readonly app: App) {}
+	constructor(private readonly app: Services & {readonly fleet: Fleet; readonly focus: Focus}) {}
 
 	start({nc, tracker}: BusConnection): void {
 		const {fleet, notices} = this.app;

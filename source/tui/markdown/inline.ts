@@ -35,8 +35,8 @@ function renderLink(label: string, target: string, title = ''): string {
 type Opener = Run & {readonly piece: number; readonly end: number};
 
 /** Collects the pieces of a line, and styles those between two runs once they prove to be a pair. */
-class Pieces {
-	readonly all: string[] = [];
+class StyledLine {
+	readonly pieces: string[] = [];
 	#openers: Opener[] = [];
 
 	constructor(private readonly line: string) {}
@@ -47,10 +47,10 @@ class Pieces {
 		const run = {signs, before, after: this.line.slice(end, end + contextLength)};
 		if (signs in emphases && canClose(run) && (this.#close(run, at) || this.#closeTwo(run, at))) return;
 		if (signs in emphases && canOpen(run)) {
-			this.#openers = [...this.#openers.slice(1 - maxOpeners), {...run, piece: this.all.length, end}];
+			this.#openers = [...this.#openers.slice(1 - maxOpeners), {...run, piece: this.pieces.length, end}];
 		}
 
-		this.all.push(signs);
+		this.pieces.push(signs);
 	}
 
 	#close(run: Run, at: number): boolean {
@@ -74,25 +74,25 @@ class Pieces {
 	}
 
 	#paintFrom({signs, piece}: Opener): void {
-		const text = this.all.splice(piece).slice(1).join('');
-		this.all.push(emphases[signs]?.(text) ?? text);
+		const text = this.pieces.splice(piece).slice(1).join('');
+		this.pieces.push(emphases[signs]?.(text) ?? text);
 		this.#openers = this.#openers.filter(each => each.piece < piece && each.signs !== signs);
 	}
 }
 
 /** One line as styled text, not yet wrapped. Backslashes, entities and tags are text like any other. */
 export function renderInline(line: string): string {
-	const pieces = new Pieces(line);
+	const styled = new StyledLine(line);
 	let position = 0;
 	for (const match of line.matchAll(tokens)) {
 		const {code, label, target, title, url} = match.groups ?? {};
-		pieces.all.push(line.slice(position, match.index));
+		styled.pieces.push(line.slice(position, match.index));
 		position = match.index + match[0].length;
-		if (code) pieces.all.push(renderCode(match, code));
-		else if (label && target) pieces.all.push(renderLink(label, target, title));
-		else if (url) pieces.all.push(linked(address(url), match));
-		else pieces.addRun(match[0], match.index);
+		if (code) styled.pieces.push(renderCode(match, code));
+		else if (label && target) styled.pieces.push(renderLink(label, target, title));
+		else if (url) styled.pieces.push(linked(address(url), match));
+		else styled.addRun(match[0], match.index);
 	}
 
-	return pieces.all.join('') + line.slice(position);
+	return styled.pieces.join('') + line.slice(position);
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {limitMemory} from '../../../source/console/state/memory.js';
+import {limitMemory} from '../../../source/console/transcript/transcript.js';
 import {search} from '../../../source/console/transcript/search.js';
 import {maxTranscriptSize} from '../../../source/console/transcript/transcript.js';
 import {setUp} from '../../core/history/support.js';
