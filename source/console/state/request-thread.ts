@@ -2,6 +2,7 @@ import type {Outgoing} from '../../core/calls/source.js';
 import {readFiles} from '../../core/files/attachments.js';
 import {inboxKey} from '../../core/history/layout.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
+import {decisionIn} from '../../core/text/decision-words.js';
 import {safeLine} from '../../core/text/safe.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import type {Decision} from '../../library/identity/receipt.js';
@@ -16,12 +17,6 @@ import {recording} from './recording.js';
 import type {Services} from './services.js';
 import type {Thread} from './thread.js';
 
-const decisions = new Map<string, Decision>([
-	['yes', 'approve'],
-	['y', 'approve'],
-	['no', 'reject'],
-	['n', 'reject'],
-]);
 const onlyYesOrNo = 'Nothing was sent: only yes or no decides. To add words, use /approve <note> or /reject <reason>.';
 
 const failures = {
@@ -80,7 +75,7 @@ export class RequestThread implements Thread {
 			return;
 		}
 
-		const decision = decisions.get(this.draft.text.trim().toLowerCase());
+		const decision = decisionIn(this.draft.text);
 		if (!decision) throw new Failure('invalid', onlyYesOrNo);
 		const typed = this.draft.take();
 		this.decide(decision, '').catch((error: unknown) => {

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {limitMemory} from '../../../source/console/transcript/transcript.js';
 import {search} from '../../../source/console/transcript/search.js';
-import {maxTranscriptSize} from '../../../source/console/transcript/transcript.js';
+import {limitMemory, maxTranscriptSize} from '../../../source/console/transcript/transcript.js';
 import {setUp} from '../../core/history/support.js';
 import {addTurn, exported, onScreen, startTurn, transcriptOf} from './support.js';
 
