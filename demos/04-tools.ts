@@ -1,6 +1,5 @@
 // Step 4: the model calls a tool, which is a NATS micro service, and each call shows in the console.
-import {AgentService, type Connection, RequestRejectedError} from 'agent-console';
-import {reportToolResult, reportToolUse} from './lib/activity.js';
+import {AgentService, type Connection, encodeActivity, RequestRejectedError} from 'agent-console';
 import {type ChatMessage, chat, type ToolCall} from './lib/chat.js';
 import {startClock} from './lib/clock.js';
 import {chooseEndpoint, endpointHelp} from './lib/endpoint.js';
@@ -54,9 +53,11 @@ await runAgent({about}, async common => {
 			if (reply.tool_calls.length === 0) return;
 			messages.push(reply);
 			for (const call of reply.tool_calls) {
-				await reportToolUse(stream, call.id, call.function.name, inputOf(call));
+				await stream.status(
+					encodeActivity({type: 'tool_use', id: call.id, name: call.function.name, input: inputOf(call)}),
+				);
 				const {output, isError} = await callTool(common.nc, call);
-				await reportToolResult(stream, call.id, output, isError);
+				await stream.status(encodeActivity({type: 'tool_result', id: call.id, output, isError}));
 				messages.push({role: 'tool', tool_call_id: call.id, content: isError ? `error: ${output}` : output});
 			}
 		}

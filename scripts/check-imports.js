@@ -36,10 +36,7 @@ function problem(file, specifier) {
 	if (!specifier.startsWith('.')) return homes.find(([name, home]) => name.test(specifier) && !home.test(file))?.[2];
 	const target = path.posix.join(path.posix.dirname(file), specifier);
 	if (target === 'package.json' || tierOf(target) === tierOf(file)) return;
-	if (target.startsWith('demos/')) {
-		return file.startsWith('source/cli/commands/demo') ? undefined : 'only the demo command uses demos/';
-	}
-
+	if (!tierOf(target)) return 'source/ imports nothing from outside it';
 	const allowed = mayUse[tierOf(file)];
 	if (!allowed.includes(tierOf(target))) return `${tierOf(file)} may use ${allowed.join(', ') || 'no other tier'}`;
 }

@@ -1,8 +1,5 @@
 import type {PromptStream} from 'agent-console';
 
-/** The whole answer must say so: "yes, but not today" is no consent. */
-export const isYes = (answer: string): boolean => /^y(?:es)?$/i.test(answer.trim());
-
 /** A person's whole reply. It rejects if they decline, if the reply is cut short, or if the signal aborts. */
 export async function readReply(reply: PromptStream, signal: AbortSignal): Promise<string> {
 	const stop = (): void => reply.stop();

@@ -5,6 +5,7 @@ import {parseArguments} from '../../source/cli/arguments/arguments.js';
 import {everywhere} from '../../source/cli/arguments/command.js';
 import {connectionFlags, optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
 import {flagsHelp} from '../../source/cli/arguments/help.js';
+import {onEndSignal} from '../../source/cli/script/interrupts.js';
 import {inertLine} from '../../source/core/text/inert.js';
 import {closeConnection} from '../../source/library/connection/connect.js';
 import {messageOf} from '../../source/library/protocol/failure.js';
@@ -74,7 +75,7 @@ async function serve(usage: Usage, setUp: SetUp): Promise<void> {
 	try {
 		const service = await setUp({nc, identity: nc.identity, owner, name, onError}, flags);
 		await service.start();
-		const interrupted = new Promise(resolve => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+		const interrupted = new Promise(onEndSignal);
 		log(`Serving ${service.address}. Ctrl+C stops it.`);
 		await Promise.race([interrupted, nc.closed()]);
 		if (nc.isClosed()) throw new Failure('unreachable', 'The connection to the server closed.');

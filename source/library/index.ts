@@ -30,6 +30,7 @@ export {
 export type {Trust} from './identity/registration.js';
 export {formatSender, type Sender, type VerifyOptions, verifySender} from './identity/sender.js';
 export {signSender} from './identity/sender-header.js';
+export {type Activity, encodeActivity} from './protocol/activity.js';
 export type {Agent} from './protocol/agent.js';
 export type {Attachment, Envelope} from './protocol/envelope.js';
 export {CancelledError, newCallId} from './protocol/extensions.js';

@@ -76,7 +76,7 @@ test('connection flags become options, which messages then spell as flags', () =
 		seed: 's',
 		spellOption,
 	});
-	expect(() => options('list --timeout hunter2')).toThrow(/^--timeout must be a duration with a unit, such as 500ms/);
+	expect(() => options('list --timeout hunter2')).toThrow(/^--timeout must be a duration such as 90s/);
 	expect(spellOption('inboxPrefix')).toBe('--inbox-prefix');
 	expect(options('list --context a --no-context').noContext).toBe(true);
 	expect(() => options('list --sender-identity on')).toThrow('--sender-identity must be "off" or "signed"');

@@ -1,5 +1,5 @@
 import {type ConnectOptions, parseSenderIdentity} from '../../library/connection/options.js';
-import {parseTimeout} from '../../library/connection/timeout.js';
+import {durationOf} from '../../library/protocol/durations.js';
 import {spell, under, type Values} from './flags.js';
 
 /** All but `tlsFirst` and `connectionName` have the name of the library's option. */
@@ -35,7 +35,7 @@ export function optionsFromFlags(flags: Values<typeof connectionFlags>): Connect
 	return {
 		...Object.fromEntries(Object.entries(others).filter(([name]) => name in connectionFlags)),
 		tlsfirst: flags.tlsfirst ?? tlsFirst,
-		timeout: parseTimeout(flags.timeout, '--timeout'),
+		timeout: durationOf(flags.timeout, '--timeout'),
 		senderIdentity: parseSenderIdentity(flags.senderIdentity, '--sender-identity'),
 		name: connectionName,
 		spellOption: spell,

@@ -4,12 +4,11 @@ import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {readText} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import {type Signer, signerFromSeed} from '../../library/identity/keys.js';
-import {maxHeartbeatSeconds} from '../../library/protocol/durations.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {isToken} from '../../library/protocol/subjects.js';
 import {under, type Values} from './flags.js';
 import {listOf} from './trust-flags.js';
-import {secondsOf} from './values.js';
+import {durationOf} from './values.js';
 
 export const registrationFlags = {
 	owner: {value: '<token>', help: 'the owner in your address (default: your user name)'},
@@ -18,12 +17,12 @@ export const registrationFlags = {
 	minSenderTrust: {value: '<min>', help: 'any (default), or signed to refuse unsigned senders'},
 	allow: {value: '<who>', isRepeatable: true, help: 'accept only this trusted name or key (repeatable)'},
 	signingKey: {value: '<file>', help: "sign receipts with this seed, not the login's"},
-	heartbeat: {value: '<s>', help: 'seconds between heartbeats'},
+	heartbeat: {value: '<duration>', help: 'the time between heartbeats'},
 } as const;
 
 export const hostFlags = under('Host mode', {
 	...registrationFlags,
-	answerWithin: {value: '<s>', help: 'fail a request unanswered this long (default 3600)'},
+	answerWithin: {value: '<duration>', help: 'fail a request unanswered this long (default 1h)'},
 });
 
 type Given = Values<typeof hostFlags>;
@@ -63,6 +62,12 @@ function signingKey(flags: Given, env: Env): Signer | undefined {
 	}
 }
 
+function wholeSecondsOf(value: string | undefined, flag: string, limit?: {mostDays: number}): number | undefined {
+	const ms = durationOf(value, flag, limit);
+	if (ms === undefined || ms % 1000 === 0) return ms && ms / 1000;
+	throw new Failure('invalid', `${flag} must come to a whole number of seconds.`);
+}
+
 export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys, agent = 'human'): HostSettings => ({
 	owner: addressPart('owner', agent, flags, env),
 	name: addressPart('name', agent, flags, env),
@@ -70,6 +75,6 @@ export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys, a
 	minSenderTrust: minSenderTrust(flags, env),
 	allow: listOf(flags.allow, '--allow').flatMap(who => trusted.load().keysOf(who, '--allow')),
 	signingKey: signingKey(flags, env),
-	heartbeatSeconds: secondsOf(flags.heartbeat, '--heartbeat', {most: maxHeartbeatSeconds}),
-	answerWithinSeconds: secondsOf(flags.answerWithin, '--answer-within'),
+	heartbeatSeconds: wholeSecondsOf(flags.heartbeat, '--heartbeat', {mostDays: 1}),
+	answerWithinSeconds: wholeSecondsOf(flags.answerWithin, '--answer-within'),
 });

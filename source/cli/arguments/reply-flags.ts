@@ -2,7 +2,7 @@ import {Failure} from '../../library/protocol/failure.js';
 import {scriptFlags, scriptOptions} from './connection-flags.js';
 import type {Values} from './flags.js';
 import {listOf, trustedKeysFrom, trustFlags} from './trust-flags.js';
-import {notBlank, secondsOf} from './values.js';
+import {durationOf, notBlank} from './values.js';
 
 /** For the commands that follow a reply. */
 export const replyFlags = {
@@ -15,7 +15,7 @@ export const replyFlags = {
 	from: {value: '<who>', isRepeatable: true, help: "whose signature counts (default: the address's)"},
 	unverified: {help: 'with --expect, accept whoever answers'},
 	...trustFlags,
-	idleTimeout: {value: '<s>', help: 'give up after this much silence (default 60)'},
+	idleTimeout: {value: '<duration>', help: 'give up after this much silence (default 60s)'},
 	...scriptFlags('one event per line'),
 } as const;
 
@@ -24,7 +24,6 @@ export function replyOptions(flags: Values<typeof replyFlags>) {
 		throw new Failure('invalid', '--from and --unverified each go with --expect, and not with each other.');
 	}
 
-	const seconds = secondsOf(flags.idleTimeout, '--idle-timeout', {isWhole: false});
 	return {
 		...scriptOptions(flags),
 		saveTo: flags.saveTo,
@@ -33,7 +32,7 @@ export function replyOptions(flags: Values<typeof replyFlags>) {
 		needsProof: flags.expect !== undefined && !flags.unverified,
 		from: listOf(flags.from, '--from'),
 		trusted: trustedKeysFrom(flags),
-		idleTimeoutMs: seconds && seconds * 1000,
+		idleTimeoutMs: durationOf(flags.idleTimeout, '--idle-timeout'),
 	};
 }
 

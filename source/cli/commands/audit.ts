@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {ifPresent} from '../../core/files/disk.js';
 import {explaining} from '../../core/files/problem.js';
-import {ifPresent} from '../../core/history/files.js';
 import {stateFolder} from '../../core/history/layout.js';
 import {type Signed, SignedLog} from '../../core/history/signed.js';
 import {safeLine} from '../../core/text/safe.js';

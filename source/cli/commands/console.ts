@@ -4,7 +4,7 @@ import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {tuneEngine} from '../engine.js';
-import {exitCodeFor} from '../script/interrupts.js';
+import {exitCodeFor, onEndSignal} from '../script/interrupts.js';
 
 export type ConsoleOptions = {
 	readonly connect: ConnectOptions;
@@ -16,8 +16,6 @@ export type ConsoleOptions = {
 	/** Names the bus in the header, and keeps the console from switching to another. */
 	readonly label?: string;
 };
-
-const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
 export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
@@ -38,8 +36,7 @@ export async function runConsole({connect, isHosting, ...options}: ConsoleOption
 		onHangUp: () => finish(exitCodeFor('SIGHUP')),
 		onNeverHosted: isHosting ? fail : undefined,
 	});
-	const onSignal = (signal: NodeJS.Signals): void => finish(exitCodeFor(signal));
-	for (const signal of signals) process.on(signal, onSignal);
+	onEndSignal(signal => finish(exitCodeFor(signal)));
 	process.on('uncaughtException', fail);
 	try {
 		program.open();

@@ -1,7 +1,7 @@
-import {startPrivateBus} from '../../../demos/fleet/bus.js';
-import {fleetLogins, startFleet} from '../../../demos/fleet/fleet.js';
 import {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {fleetLogins, startFleet} from '../demo/fleet.js';
 import {findNatsServer} from '../nats-server/find.js';
+import {startPrivateBus} from '../nats-server/private-bus.js';
 import {runConsole} from './console.js';
 
 /** By login. The other agents stay untrusted, to show the difference and to try /trust on. */

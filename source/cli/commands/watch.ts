@@ -8,6 +8,7 @@ import {closedForGood, explainOn} from '../../library/connection/explain.js';
 import {ConnectionState} from '../../library/connection/state.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
+import {onEndSignal} from '../script/interrupts.js';
 import {note, outputLost, print, printJson} from '../script/output.js';
 
 type WatchOptions = ScriptOptions & {
@@ -66,7 +67,7 @@ function follow(nc: Connection, tracker: Tracker, {filter, isJson, onTracker}: W
 export function runWatch(options: WatchOptions): Promise<number> {
 	const stopped = new Promise<number>(resolve => {
 		const stop = (): void => resolve(0);
-		process.once('SIGINT', stop).once('SIGTERM', stop);
+		onEndSignal(stop);
 		outputLost.addEventListener('abort', stop);
 	});
 	// The process ends with this promise, and takes the connection with it, made or not.

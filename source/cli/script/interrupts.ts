@@ -9,18 +9,20 @@ export const exitCodeFor = (signal: NodeJS.Signals): number => 128 + constants.s
 /** The signal that is ending the process, if one is. */
 export const interruptedBy = (): NodeJS.Signals | undefined => received;
 
-/** Lets a command tell the other side before a signal ends it. Returns the way to stop. */
-export function onInterrupt(listener: () => void): () => void {
-	const onSignal = (signal: NodeJS.Signals): void => {
-		received ??= signal;
-		listener();
-	};
-
-	for (const signal of signals) process.on(signal, onSignal);
+/** Hears the signals that ask a process to end, in place of dying of them. Returns the way to stop. */
+export function onEndSignal(listener: (signal: NodeJS.Signals) => void): () => void {
+	for (const signal of signals) process.on(signal, listener);
 	return () => {
-		for (const signal of signals) process.off(signal, onSignal);
+		for (const signal of signals) process.off(signal, listener);
 	};
 }
+
+/** Lets a command tell the other side first. The process still dies of the signal, once the command has returned. */
+export const onInterrupt = (listener: () => void): (() => void) =>
+	onEndSignal(signal => {
+		received ??= signal;
+		listener();
+	});
 
 /** A shell stops its script only if the command died of the signal, and not if it exited. */
 export function dieIfInterrupted(): void {

@@ -5,8 +5,8 @@ import {asInCode, type ConnectOptions} from '../../library/connection/options.js
 import {resolveSettings, type Settings} from '../../library/connection/settings.js';
 import {defaultServer, parseServers} from '../../library/connection/urls.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {ifPresent} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
-import {ifPresent} from '../history/files.js';
 
 /** `hosts` holds no login, and is missing if the context is damaged. */
 export type ListedContext = {readonly name: string; readonly hosts?: readonly string[]};

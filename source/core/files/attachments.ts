@@ -1,5 +1,6 @@
-import {closeSync, constants, fstatSync, openSync, readSync, type Stats, statSync} from 'node:fs';
+import {closeSync, constants, fstatSync, openSync, type Stats, statSync} from 'node:fs';
 import {basename, resolve} from 'node:path';
+import {readUpTo} from '../../library/connection/files.js';
 import {type Attachment, base64Length} from '../../library/protocol/envelope.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
@@ -8,7 +9,6 @@ import {cannot, explaining} from './problem.js';
 export type FileToSend = {path: string; name: string; size: number};
 
 const emptyEnvelopeBytes = JSON.stringify({prompt: '', attachments: []}).length;
-const blockBytes = 64 * 1024;
 
 // A pipe or a device could block for ever, or never end.
 function checkRegular(path: string, stats: Stats): void {
@@ -38,21 +38,12 @@ export function checkFilesFit(files: readonly FileToSend[], limit: number): void
 }
 
 /** Stops soon after `limit`, since a file can grow while it is read, and some report a size of zero. */
-function readUpTo(path: string, limit: number): Buffer {
+function readRegular(path: string, limit: number): Buffer {
 	// Without O_NONBLOCK, a pipe that has taken the file's place would hang the open.
 	const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
 	try {
 		checkRegular(path, fstatSync(descriptor));
-		const blocks: Buffer[] = [];
-		for (let total = 0; total <= limit; ) {
-			const block = Buffer.allocUnsafe(blockBytes);
-			const length = readSync(descriptor, block);
-			if (length === 0) break;
-			blocks.push(block.subarray(0, length));
-			total += length;
-		}
-
-		return Buffer.concat(blocks);
+		return readUpTo(descriptor, limit);
 	} finally {
 		closeSync(descriptor);
 	}
@@ -63,7 +54,7 @@ export function readFiles(files: readonly FileToSend[], limit: number): Attachme
 	const current = files.map(file => ({...file, size: inspectFile(file.path).size}));
 	checkFilesFit(current, limit);
 	return current.map(file => {
-		const content = explaining('attach', file.path, () => readUpTo(file.path, limit));
+		const content = explaining('attach', file.path, () => readRegular(file.path, limit));
 		file.size = content.length;
 		checkFilesFit(current, limit);
 		return {filename: file.name, content};

@@ -1,13 +1,9 @@
-import {setImmediate, setTimeout as sleep} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
-import {overtimeMs, quietMs} from '../../library/caller/discover.js';
 import {denial} from '../../library/connection/denial.js';
-import {patienceOf} from '../../library/connection/dialled.js';
+import {Gathering} from '../../library/connection/gathering.js';
 import {listen, newInbox} from '../../library/connection/messages.js';
 import {ConnectionState} from '../../library/connection/state.js';
-import {Failure} from '../../library/protocol/failure.js';
-
-const lookMs = 10;
+import type {Failure} from '../../library/protocol/failure.js';
 
 /** Empty requests whose replies name their sender, so that one subscription serves any number. A denial ends it. */
 export class Inquiry {
@@ -19,6 +15,8 @@ export class Inquiry {
 	readonly #cleanups: (() => void)[];
 	#asked = new Set<string>();
 	#probe?: Promise<void>;
+	/** Tells the `gather` in progress of a reply or a denial. */
+	#onNews?: () => void;
 
 	constructor(
 		private readonly nc: NatsConnection,
@@ -30,6 +28,7 @@ export class Inquiry {
 		const take = ({data}: {data: Uint8Array}): void => {
 			this.replies++;
 			onReply(data);
+			this.#onNews?.();
 		};
 
 		this.#cleanups = [
@@ -52,23 +51,10 @@ export class Inquiry {
 
 	/** Asks, and waits until the replies are all there or have stopped. Rejects on a denial or an outage. */
 	async gather(subjects: readonly string[], isComplete: () => boolean): Promise<void> {
-		const {outages} = this.#state;
-		let {replies} = this;
-		await this.ask(subjects);
-		let endsAt = performance.now() + patienceOf(this.nc);
-		const lastEndsAt = endsAt + overtimeMs;
-		while (!this.denial && !isComplete() && performance.now() < endsAt) {
-			await sleep(lookMs);
-			// After the socket has been read, so that a busy event loop is not taken for silence.
-			await setImmediate();
-			if (this.replies > replies) endsAt = Math.min(performance.now() + quietMs, lastEndsAt);
-			replies = this.replies;
-		}
-
-		if (this.denial) throw this.denial;
-		if (this.#state.outages > outages || !this.#state.isUp) {
-			throw new Failure('unreachable', 'The connection broke while agents were answering. Try again.', 'disconnected');
-		}
+		const gathering = new Gathering(this.nc);
+		this.#onNews = () => (this.denial || isComplete() ? gathering.end(this.denial) : gathering.heard());
+		if (this.denial || isComplete()) gathering.end(this.denial);
+		await Promise.all([this.ask(subjects), gathering.ended]);
 	}
 
 	close(): void {
@@ -90,6 +76,7 @@ export class Inquiry {
 		if (this.denial) return;
 		this.denial = failure;
 		this.close();
+		this.#onNews?.();
 		this.onDenied?.(failure);
 	}
 }

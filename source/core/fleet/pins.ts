@@ -2,8 +2,8 @@ import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import {type JsonObject, parseObject} from '../../library/protocol/json.js';
+import {ifPresent, replaceFile} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
-import {ifPresent, replaceFile} from '../history/files.js';
 
 const formatVersion = 1;
 

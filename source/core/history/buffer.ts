@@ -1,5 +1,5 @@
 import type {CallRecord} from '../calls/events.js';
-import {appendLines} from './files.js';
+import {appendLines} from '../files/disk.js';
 import {prepareLog} from './layout.js';
 import {encodeLine} from './lines.js';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
 import {isObject} from '../../library/protocol/json.js';
-import {ifPresent, replaceFile} from './files.js';
+import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion, toStoredJson} from './lines.js';
 import {isRunning, nobody, thisProcess} from './owners.js';
 

@@ -2,7 +2,7 @@ import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import {homedir} from 'node:os';
 import path from 'node:path';
-import {ifPresent, replaceFile} from './files.js';
+import {ifPresent, replaceFile} from '../files/disk.js';
 
 /** Names the inbox's file, as an address names a conversation's. */
 export const inboxKey = 'inbox';

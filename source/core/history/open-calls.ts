@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {parseObject} from '../../library/protocol/json.js';
-import {ifPresent, replaceFile} from './files.js';
+import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion} from './lines.js';
 import {isRunning, nobody, thisProcess} from './owners.js';
 

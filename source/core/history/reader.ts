@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import {type CallRecord, isOpening, type OpeningRecord} from '../calls/events.js';
-import {ifPresent, readRange, withFile} from './files.js';
+import {ifPresent, readRange, withFile} from '../files/disk.js';
 import {decodeLine, headOf} from './lines.js';
 import {linesBackwards} from './scan.js';
 

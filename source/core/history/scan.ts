@@ -1,4 +1,4 @@
-import {readRange} from './files.js';
+import {readRange} from '../files/disk.js';
 import {lineStart} from './lines.js';
 
 const blockBytes = 64 * 1024;

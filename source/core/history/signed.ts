@@ -6,7 +6,7 @@ import {openReceipt, type Receipt} from '../../library/identity/receipt.js';
 import {sha256} from '../../library/identity/reply-digest.js';
 import {parseObject} from '../../library/protocol/json.js';
 import type {FileNote, SenderNote} from '../calls/events.js';
-import {appendLines, ifPresent, makePrivateFolder, readRange, withFile} from './files.js';
+import {appendLines, ifPresent, makePrivateFolder, readRange, withFile} from '../files/disk.js';
 import {file, formatVersion, from, toStoredJson} from './lines.js';
 import {linesBackwards} from './scan.js';
 

@@ -4,8 +4,8 @@ import path from 'node:path';
 import type {Settings} from '../../library/connection/settings.js';
 import {sha256} from '../../library/identity/reply-digest.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {replaceFile} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
-import {replaceFile} from '../history/files.js';
 import {historyFolder} from '../history/layout.js';
 
 type Login = Pick<Settings, 'principal' | 'inboxPrefix'>;

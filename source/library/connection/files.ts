@@ -1,6 +1,8 @@
-import {existsSync, readFileSync, statSync} from 'node:fs';
+import {closeSync, existsSync, openSync, readSync, statSync} from 'node:fs';
 import {homedir} from 'node:os';
+import {legacyHookDecode} from '@exodus/bytes/encoding-lite.js';
 import {Failure} from '../protocol/failure.js';
+import {describeSize} from '../protocol/sizes.js';
 import type {Env, Layer} from './options.js';
 
 const looksSecret = (text: string): boolean => /S[UAO][A-Z2-7]{40}|eyJ[\w-]{8}|-----|\n|^data:|:\/\/.*@/.test(text);
@@ -16,14 +18,39 @@ const reasons: Record<string, string> = {
 	EISDIR: 'it is a folder',
 };
 
-/** A pipe gives its content once, and a second read could wait for ever. */
+/** Far more than any context, key list or certificate bundle holds. */
+const maxFileBytes = 8 * 1024 * 1024;
+const blockBytes = 64 * 1024;
+
+/** Stops soon after `limit` bytes, and so returns more than that if there is more. A device may never end. */
+export function readUpTo(descriptor: number, limit: number): Buffer {
+	const blocks: Buffer[] = [];
+	for (let total = 0, length = 1; length > 0 && total <= limit; total += length) {
+		const block = Buffer.allocUnsafe(blockBytes);
+		length = readSync(descriptor, block);
+		blocks.push(block.subarray(0, length));
+	}
+
+	return Buffer.concat(blocks);
+}
+
+/** What each pipe gave, since a pipe can be read only once and a second read could wait for ever. */
 const pipes = new Map<string, Buffer>();
 
-function readBytes(path: string): Buffer {
-	if (statSync(path).isFile()) return readFileSync(path);
-	const bytes = pipes.get(path) ?? readFileSync(path);
-	pipes.set(path, bytes);
-	return bytes;
+/** Nothing if the file is over the limit. */
+function readBytes(path: string, limit: number): Buffer | undefined {
+	const stats = statSync(path);
+	if (stats.size > limit) return undefined;
+	if (!stats.isFile() && pipes.has(path)) return pipes.get(path);
+	const descriptor = openSync(path, 'r');
+	try {
+		const bytes = readUpTo(descriptor, limit);
+		if (bytes.length > limit) return undefined;
+		if (!stats.isFile()) pipes.set(path, bytes);
+		return bytes;
+	} finally {
+		closeSync(descriptor);
+	}
 }
 
 /** Credentials are renewed on disk, so each connect reads them again. */
@@ -52,21 +79,25 @@ export class Renewable<T> {
 	}
 }
 
-/** Reads a text file, less any byte order mark. `what` names it in messages. */
-export function readText(path: string, what: string): string {
-	let bytes: Buffer;
+/** Reads a whole file or pipe, and refuses one over `limit` bytes. `what` names it in messages. */
+export function readWhole(path: string, what: string, limit = maxFileBytes): Buffer {
+	let problem: string;
 	try {
-		bytes = readBytes(path);
+		const bytes = readBytes(path, limit);
+		if (bytes) return bytes;
+		problem = `it is over the limit of ${describeSize(limit)}`;
 	} catch (error) {
 		const {code = 'unknown error'} = error as {code?: string};
-		const remedy = looksSecret(path) ? 'Give the path of a file, not its contents.' : 'Check the path.';
-		throw new Failure('invalid', `Cannot read the ${what} ${shown(path)}: ${reasons[code] ?? code}. ${remedy}`);
+		problem = reasons[code] ?? code;
 	}
 
-	const isUtf16 = ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2)) || bytes.subarray(0, 2).includes(0);
-	if (isUtf16) throw new Failure('invalid', `The ${what} ${shown(path)} is saved as UTF-16. Save it as UTF-8.`);
-	return new TextDecoder().decode(bytes);
+	const remedy = looksSecret(path) ? 'Give the path of a file, not its contents.' : 'Check the path.';
+	throw new Failure('invalid', `Cannot read the ${what} ${shown(path)}: ${problem}. ${remedy}`);
 }
+
+/** Reads a text file by the WHATWG "decode" algorithm: UTF-8, or what its byte order mark says. */
+export const readText = (path: string, what: string, limit?: number): string =>
+	legacyHookDecode(readWhole(path, what, limit));
 
 /** A setting's content, and the words that tell a person where it came from. */
 export type Loaded = {readonly text: string; readonly origin: string};

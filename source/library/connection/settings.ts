@@ -1,4 +1,5 @@
 import {type Identity, isOwnAccount} from '../identity/agent-id.js';
+import {durationOf, maxTimerMs} from '../protocol/durations.js';
 import {Failure} from '../protocol/failure.js';
 import {isPrefix} from '../protocol/subjects.js';
 import {checkConnectOptions} from './check-options.js';
@@ -6,7 +7,6 @@ import {findContext} from './context.js';
 import {shown} from './files.js';
 import {type Login, type LoginLayer, resolveLogin} from './login.js';
 import {asInCode, type ConnectOptions, type Env, type Layer, parseSenderIdentity, type Spell} from './options.js';
-import {checkTimeout, parseTimeout} from './timeout.js';
 import {resolveTls, type Tls} from './tls.js';
 import {defaultServer, parseServers, type Servers} from './urls.js';
 
@@ -78,6 +78,11 @@ function labelOf(servers: Servers, context: Layer | undefined): string {
 	return others.length > 0 ? `${first} +${others.length}` : first;
 }
 
+function checkTimeout(ms: number | undefined, source: string): number | undefined {
+	if (ms == null || (ms > 0 && ms <= maxTimerMs)) return ms;
+	throw new Failure('invalid', `${source} must be a number of milliseconds above 0, up to ${maxTimerMs}.`);
+}
+
 /** `ignoresVariables` leaves out the variables that name a server or a login, though a context may still refer to them. */
 export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = false} = {}): Settings {
 	checkConnectOptions(given);
@@ -130,7 +135,8 @@ export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = 
 		login,
 		tls: resolveTls(layers, isTlsDemanded, env, spell),
 		inboxPrefix,
-		timeoutMs: checkTimeout(options.timeout, spell('timeout')) ?? parseTimeout(env.NATS_TIMEOUT, 'NATS_TIMEOUT'),
+		timeoutMs:
+			checkTimeout(options.timeout, spell('timeout')) ?? durationOf(env.NATS_TIMEOUT || undefined, 'NATS_TIMEOUT'),
 		name,
 		spell,
 	};

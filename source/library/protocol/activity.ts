@@ -37,3 +37,17 @@ export function decodeActivity(status: string): Activity {
 
 	return {type: 'progress', text: status};
 }
+
+/** The status that a console draws as a card, for `stream.status()`. */
+export function encodeActivity(activity: Activity): string {
+	switch (activity.type) {
+		case 'tool_use':
+			return `tool_use:${JSON.stringify({id: activity.id, name: activity.name, input: activity.input})}`;
+		case 'tool_result':
+			return `tool_result:${JSON.stringify({tool_use_id: activity.id, output: activity.output, is_error: activity.isError})}`;
+		case 'cost':
+			return `cost:${JSON.stringify({turn_cost_usd: activity.turnUsd, total_cost_usd: activity.totalUsd})}`;
+		case 'progress':
+			return activity.text;
+	}
+}

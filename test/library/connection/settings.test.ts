@@ -243,7 +243,7 @@ describe('options', () => {
 		[{server: 'a.test', servers: 'hunter2'}, 'not both'],
 		[{timeout: 0}, '`timeout` must be'],
 		[{env: {NATS_TIMEOUT: 'hunter2'}}, 'NATS_TIMEOUT must be'],
-		[{env: {NATS_TIMEOUT: '5'}}, 'with a unit'],
+		[{env: {NATS_TIMEOUT: '1.2.3s'}}, 'NATS_TIMEOUT must be'],
 	])('refuse %j', (options, words) => {
 		expect(refusal({}, options)).toContain(words);
 		expect(refusal({}, options)).not.toContain('hunter2');
@@ -266,11 +266,22 @@ describe('secrets', () => {
 		expect(refusal({}, {creds: nkey})).toContain('`nkey`');
 	});
 
+	test('a file saved as UTF-16 with a byte order mark reads like any other', () => {
+		const {seed, user} = newUser();
+		const littleEndian = Buffer.from(`\ufeff${seed}\r\n`, 'utf16le');
+		for (const bytes of [littleEndian, Buffer.from(littleEndian).swap16()])
+			expect(sent({}, {nkey: temporaryFile(bytes)})).toMatchObject({nkey: user});
+	});
+
+	test('a file that is huge or endless is refused', () => {
+		for (const nkey of ['/dev/zero', temporaryFile(Buffer.alloc(9 * 1024 * 1024))])
+			expect(refusal({}, {nkey})).toContain('over the limit of 8 MB');
+	});
+
 	test('a damaged file is named and never printed', () => {
 		const {seed} = newUser();
 		const nkey = temporaryFile(seed.slice(0, -1));
 		expect(refusal({}, {nkey})).toContain(nkey);
-		expect(refusal({}, {nkey: temporaryFile(Buffer.from(`\ufeff${seed}`, 'utf16le'))})).toContain('UTF-16');
 		for (const options of [{nkey}, {nkey: seed}, {creds: seed}, {tlsca: seed}, {context: seed}]) {
 			expect(refusal({}, options)).not.toContain(seed.slice(4, 20));
 		}

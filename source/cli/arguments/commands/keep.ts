@@ -1,15 +1,8 @@
 import {Failure} from '../../../library/protocol/failure.js';
-import {parseSize} from '../../../library/protocol/sizes.js';
 import {define} from '../command.js';
 import {scriptFlags, scriptOptions} from '../connection-flags.js';
 import {badUsage, unreachable} from '../help.js';
-import {countOf, durationOf} from '../values.js';
-
-function sizeOf(value: string | undefined): number | undefined {
-	const bytes = value === undefined ? undefined : parseSize(value);
-	if (value === undefined || (bytes && Number.isSafeInteger(bytes))) return bytes;
-	throw new Failure('invalid', '--max must be a size such as 500MB or 2GB.');
-}
+import {countOf, durationOf, sizeOf} from '../values.js';
 
 export const keep = define({
 	name: 'keep',
@@ -40,7 +33,7 @@ outlives a disconnect or the terminal. With no argument, show the state.
 
 		const limits = {
 			forMs: durationOf(flags.for, '--for', {mostDays: 3650}),
-			maxBytes: sizeOf(flags.max),
+			maxBytes: sizeOf(flags.max, '--max'),
 			replicas: countOf(flags.replicas, '--replicas'),
 		};
 		const options = {...scriptOptions(flags), action, limits, login: flags.login, isSure: flags.yes === true} as const;

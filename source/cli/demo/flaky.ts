@@ -1,4 +1,4 @@
-import type {Connection} from 'agent-console';
+import type {Connection} from '../../library/index.js';
 import {type Script, type ScriptContext, scriptedService} from './script.js';
 
 const aliveMs = 12_000;

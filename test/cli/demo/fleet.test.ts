@@ -1,13 +1,13 @@
 import {expect, test} from 'vitest';
-import {startPrivateBus} from '../../demos/fleet/bus.js';
-import {fleetLogins, startFleet} from '../../demos/fleet/fleet.js';
-import {listSessions, spawnSession, stopSession} from '../../source/core/bus/controller.js';
-import {discover, RequestRejectedError, trustOf} from '../../source/library/index.js';
-import {decodeActivity} from '../../source/library/protocol/activity.js';
-import {lookUpAddress, talk} from '../support/caller.js';
-import {afterTest} from '../support/cleanup.js';
-import {host} from '../support/host.js';
-import {connectWith} from '../support/secure-servers.js';
+import {fleetLogins, startFleet} from '../../../source/cli/demo/fleet.js';
+import {startPrivateBus} from '../../../source/cli/nats-server/private-bus.js';
+import {listSessions, spawnSession, stopSession} from '../../../source/core/bus/controller.js';
+import {discover, RequestRejectedError, trustOf} from '../../../source/library/index.js';
+import {decodeActivity} from '../../../source/library/protocol/activity.js';
+import {lookUpAddress, talk} from '../../support/caller.js';
+import {afterTest} from '../../support/cleanup.js';
+import {host} from '../../support/host.js';
+import {connectWith} from '../../support/secure-servers.js';
 
 async function start(speed = 20) {
 	const bus = await startPrivateBus(process.env.AGENT_CONSOLE_NATS_SERVER ?? '', ['person', ...fleetLogins]);

@@ -1,6 +1,6 @@
-import {type ConnectOptions, signerFromSeed} from 'agent-console';
-import {startNatsServer} from '../../source/cli/nats-server/start.js';
-import {newUserSeed} from '../../source/library/identity/keys.js';
+import {newUserSeed} from '../../library/identity/keys.js';
+import {type ConnectOptions, signerFromSeed} from '../../library/index.js';
+import {startNatsServer} from './start.js';
 
 export type PrivateBus = {
 	loginOf(name: string): ConnectOptions;

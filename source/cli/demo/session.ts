@@ -1,5 +1,5 @@
 import {randomBytes} from 'node:crypto';
-import {type AgentService, type Connection, RequestRejectedError} from 'agent-console';
+import {type AgentService, type Connection, RequestRejectedError} from '../../library/index.js';
 import {type ScriptContext, scriptedService, typeOut} from './script.js';
 
 type Fields = Readonly<Record<string, unknown>>;

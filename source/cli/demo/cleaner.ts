@@ -1,5 +1,4 @@
-import {reportToolResult, reportToolUse} from '../lib/activity.js';
-import {isYes} from '../lib/answers.js';
+import {encodeActivity} from '../../library/index.js';
 import {type Script, scriptedService, typeOut} from './script.js';
 
 const command = 'rm -rf build/*_old*';
@@ -16,11 +15,14 @@ export const cleaner: Script = async context => {
 		const question = `Bash: ${command}\nThis is only pretend. Reply yes to allow it; anything else denies.`;
 		const answer = await stream.ask(question).catch(() => undefined);
 		if (!answer) return stream.send('No answer came, so I ran nothing.');
-		if (!isYes(answer.prompt)) return typeOut(context, stream, 'That was not a yes, so I ran nothing.');
+		if (!/^y(?:es)?$/i.test(answer.prompt.trim()))
+			return typeOut(context, stream, 'That was not a yes, so I ran nothing.');
 
-		await reportToolUse(stream, 'delete', 'Bash', {command});
+		await stream.status(encodeActivity({type: 'tool_use', id: 'delete', name: 'Bash', input: {command}}));
 		await context.pause(500, stream.signal);
-		await reportToolResult(stream, 'delete', 'pretended to remove 3 folders');
+		await stream.status(
+			encodeActivity({type: 'tool_result', id: 'delete', output: 'pretended to remove 3 folders', isError: false}),
+		);
 		await typeOut(context, stream, 'You allowed it, so I pretended to run it. No file was touched.');
 	});
 	await service.start();

@@ -31,13 +31,29 @@ export function makePrivateFolder(folder: string): void {
 	fs.chmodSync(folder, 0o700);
 }
 
-/** A crash or a full disk leaves the old content in place. */
-export function replaceFile(file: string, text: string): void {
-	const temporary = `${file}.${process.pid}.tmp`;
-	makePrivateFolder(path.dirname(file));
+/** Where a write to this path lands: at the end of any symbolic links, even if no file is there yet. */
+function targetOf(file: string): string {
+	const existing = ifPresent(() => fs.realpathSync(file));
+	if (existing) return existing;
+	const link = ifPresent(() => fs.readlinkSync(file));
+	return link ? targetOf(path.resolve(fs.realpathSync(path.dirname(file)), link)) : file;
+}
+
+/**
+ * Writes a file whole, so that a crash or a full disk leaves the old content in place. A symbolic link stays a link.
+ * The file and its folder are closed to other users, unless it `isUsersOwn`, such as a key list, which keeps its mode.
+ */
+export function replaceFile(file: string, content: string | Uint8Array, {isUsersOwn = false} = {}): void {
+	if (!isUsersOwn) makePrivateFolder(path.dirname(file));
+	const target = targetOf(file);
+	const temporary = `${target}.${process.pid}.tmp`;
+	const modeToKeep = isUsersOwn ? ifPresent(() => fs.statSync(target).mode) : undefined;
+	fs.mkdirSync(path.dirname(target), {recursive: true});
 	try {
-		fs.writeFileSync(temporary, text, {mode: 0o600});
-		fs.renameSync(temporary, file);
+		fs.writeFileSync(temporary, content, {mode: modeToKeep ?? (isUsersOwn ? 0o644 : 0o600), flush: isUsersOwn});
+		// The umask applies to a mode that is given at creation.
+		if (modeToKeep !== undefined) fs.chmodSync(temporary, modeToKeep);
+		fs.renameSync(temporary, target);
 	} finally {
 		fs.rmSync(temporary, {force: true});
 	}

@@ -1,4 +1,4 @@
-import {type Agent, AgentError, type Connection, discover, prompt} from 'agent-console';
+import {type Agent, AgentError, type Connection, discover, prompt} from '../../library/index.js';
 import {type Script, type ScriptContext, scriptedService, typeOut} from './script.js';
 
 async function waitForPerson(context: ScriptContext, nc: Connection): Promise<Agent> {

@@ -1,5 +1,5 @@
 import {setTimeout} from 'node:timers/promises';
-import {type Connection, type ConnectOptions, connect} from 'agent-console';
+import {type Connection, type ConnectOptions, connect} from '../../library/index.js';
 import {cleaner} from './cleaner.js';
 import {controller} from './controller.js';
 import {deployer} from './deployer.js';

@@ -1,5 +1,5 @@
-import {type ExtraEndpoint, RequestRejectedError} from 'agent-console';
-import {parseObject} from '../../source/library/protocol/json.js';
+import {type ExtraEndpoint, RequestRejectedError} from '../../library/index.js';
+import {parseObject} from '../../library/protocol/json.js';
 import {type Script, scriptedService} from './script.js';
 import {Session} from './session.js';
 

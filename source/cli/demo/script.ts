@@ -1,4 +1,4 @@
-import {AgentService, type AgentServiceOptions, type Connection, type ResponseStream} from 'agent-console';
+import {AgentService, type AgentServiceOptions, type Connection, type ResponseStream} from '../../library/index.js';
 
 /** What a scripted agent is given. */
 export type ScriptContext = {

@@ -1,4 +1,4 @@
-import {reportCost, reportToolResult, reportToolUse} from '../lib/activity.js';
+import {encodeActivity} from '../../library/index.js';
 import {type Script, scriptedService, typeOut} from './script.js';
 
 const turnUsd = 0.0042;
@@ -46,15 +46,21 @@ export const writer: Script = async context => {
 	});
 	service.onPrompt(async ({attachments}, stream) => {
 		if (attachments.length > 0) await stream.status(`received ${attachments.length} attached, and read none`);
-		await reportToolUse(stream, 'read', 'Read', {file_path: 'notes/retries.md'});
+		await stream.status(
+			encodeActivity({type: 'tool_use', id: 'read', name: 'Read', input: {file_path: 'notes/retries.md'}}),
+		);
 		await context.pause(400, stream.signal);
-		await reportToolResult(stream, 'read', notes);
-		await reportToolUse(stream, 'search', 'Grep', {pattern: 'retry', path: 'src'});
+		await stream.status(encodeActivity({type: 'tool_result', id: 'read', output: notes, isError: false}));
+		await stream.status(
+			encodeActivity({type: 'tool_use', id: 'search', name: 'Grep', input: {pattern: 'retry', path: 'src'}}),
+		);
 		await context.pause(300, stream.signal);
-		await reportToolResult(stream, 'search', 'src/client.ts:41: // retry at once');
+		await stream.status(
+			encodeActivity({type: 'tool_result', id: 'search', output: 'src/client.ts:41: // retry at once', isError: false}),
+		);
 		await typeOut(context, stream, report);
 		await stream.send({attachments: [{filename: 'waits.csv', content: Buffer.from(delays)}]});
-		await reportCost(stream, turnUsd, turnUsd * ++turns);
+		await stream.status(encodeActivity({type: 'cost', turnUsd, totalUsd: turnUsd * ++turns}));
 	});
 	await service.start();
 };
