@@ -1,6 +1,8 @@
 import {withoutSecrets} from '../../core/programs/environment.js';
-import {checkProgram} from '../../core/programs/find.js';
-import {ProgramAgent, type ProgramSettings} from '../../core/programs/program-agent.js';
+import {type Command, runnable} from '../../core/programs/find.js';
+import {rerunUnderInit} from '../../core/programs/init.js';
+import {PlainProgram} from '../../core/programs/plain-program.js';
+import {ProgramService, type ServeSettings} from '../../core/programs/service.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import {type Connection, type ConnectOptions, settingsOf} from '../../library/connection/connect.js';
@@ -10,7 +12,7 @@ import {withConnection} from '../script/connection.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
 
-export type ServeOptions = ProgramSettings & {readonly connect: ConnectOptions};
+export type ServeOptions = ServeSettings & {readonly command: Command; readonly connect: ConnectOptions};
 
 const log = (line: string): void => note(`${timestamp()} ${safeLine(line, 1000)}`);
 
@@ -21,7 +23,7 @@ async function serve(nc: Connection, options: ServeOptions): Promise<void> {
 		finish = resolve;
 	});
 	const env = withoutSecrets(process.env, options.connect, settingsOf(nc)?.login);
-	const agent = new ProgramAgent(options, env, {log, onLost: finish});
+	const agent = new ProgramService(options, new PlainProgram(options.command, env, log), {log, onLost: finish});
 	const heedSignals = onInterrupt(finish);
 	const stopLogging = ConnectionState.of(nc).on(({type}) => {
 		if (type === 'down') log('The connection broke. Reconnecting.');
@@ -43,8 +45,10 @@ async function serve(nc: Connection, options: ServeOptions): Promise<void> {
 }
 
 export async function runServe(options: ServeOptions): Promise<number> {
-	checkProgram(options.command[0], process.env);
+	const code = await rerunUnderInit(log);
+	if (code !== undefined) return code;
+	const command = runnable(options.command, process.env);
 	options.trusted.load();
-	await withConnection(options.connect, nc => serve(nc, options));
+	await withConnection(options.connect, nc => serve(nc, {...options, command}));
 	return 0;
 }

@@ -3,13 +3,13 @@ import type {Login} from '../../library/connection/login.js';
 import {asInCode, type ConnectOptions, type Env} from '../../library/connection/options.js';
 import {maskSeeds} from '../text/secrets.js';
 
-/** How we log in and sign, and what only a request may set. */
-const ours = /^(?:NATS_.*|AGENT_CONSOLE_SIGNING_KEY|AGENT_SENDER|AGENT_SENDER_NAME|AGENT_ATTACHMENTS)$/;
+/** The variables with which we log in and sign, and those that we set for each request. */
+const ours = /^(?:NATS_.*|AGENT_CONSOLE_SIGNING_KEY|AGENT_(?:SENDER|SENDER_NAME|ATTACHMENTS|OUTPUT|CONVERSATION))$/;
 
 const texts = (values: readonly unknown[]): string[] =>
 	values.filter(value => typeof value === 'string').filter(Boolean);
 
-/** The secret is all of it, or a word in it, as in a command line. */
+/** Whether the secret is the whole text, or a word in it, as in a command line. */
 const hasWord = (text: string, secret: string): boolean => {
 	const spaced = (each: string): string => ` ${each.replace(/[\s"'=]+/g, ' ').trim()} `;
 	return spaced(text).includes(spaced(secret));

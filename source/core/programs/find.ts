@@ -3,6 +3,8 @@ import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {cannot} from '../files/problem.js';
 
+export type Command = readonly [program: string, ...args: string[]];
+
 function isExecutable(file: string): boolean {
 	try {
 		accessSync(file, constants.X_OK);
@@ -12,15 +14,15 @@ function isExecutable(file: string): boolean {
 	}
 }
 
-function firstLineOf(file: string): string {
+/** Missing if the file may be run but not read. */
+function firstLineOf(file: string): string | undefined {
 	try {
 		const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(256)];
 		const length = readSync(descriptor, start);
 		closeSync(descriptor);
-		return start.toString('utf8', 0, length).split('\n')[0] ?? '';
+		return start.toString('utf8', 0, length).split('\n')[0];
 	} catch {
-		// A program may be run without being readable.
-		return '';
+		return undefined;
 	}
 }
 
@@ -33,22 +35,32 @@ function whyNoScript(line: string): string | undefined {
 	if (!isExecutable(interpreter)) return `its interpreter, ${interpreter}, cannot be run. Check its first line.`;
 }
 
-function whyNoProgram(program: string, env: Env): string | undefined {
-	const isPath = program.includes('/');
-	const files = isPath ? [program] : (env.PATH ?? '/usr/bin:/bin').split(':').map(each => path.join(each, program));
-	const found = files.find(isExecutable);
-	if (found) return whyNoScript(firstLineOf(found));
-	const present = files.find(file => existsSync(file));
+const placesOf = (program: string, env: Env): string[] =>
+	program.includes('/') ? [program] : (env.PATH ?? '/usr/bin:/bin').split(':').map(each => path.join(each, program));
+
+/** The file that a program's name stands for, if there is one. */
+export const findProgram = (program: string, env: Env): string | undefined => placesOf(program, env).find(isExecutable);
+
+function whyNotFound(program: string, env: Env): string {
+	const present = placesOf(program, env).find(file => existsSync(file));
 	if (present && statSync(present).isDirectory()) return 'it is a folder. Name a program.';
 	if (present) return 'it is not executable. Use chmod +x, or put its interpreter before it.';
-	if (isPath) return 'there is no such file. Check the path.';
+	if (program.includes('/')) return 'there is no such file. Check the path.';
 	if (existsSync(program)) return 'it is not on the PATH. For the file in this folder, put ./ before it.';
 	if (/\s/.test(program)) return 'there is no such program. Give its words separately, or after sh -c.';
 	return 'it is not on the PATH. Install it, or give its full path.';
 }
 
-/** Throws if the program could not be started. */
-export function checkProgram(program: string, env: Env): void {
-	const problem = whyNoProgram(program, env);
+/** The command in a form that every system can start. Throws if there is none. */
+export function runnable(command: Command, env: Env): Command {
+	const [program, ...args] = command;
+	const file = findProgram(program, env);
+	if (!file) throw cannot('run', program, whyNotFound(program, env));
+	const line = firstLineOf(file);
+	if (line === undefined) return command;
+	const problem = whyNoScript(line);
 	if (problem) throw cannot('run', program, problem);
+	// A shell runs a text file with no #! line itself. So does glibc, but macOS and musl refuse it.
+	const isBareScript = !line.startsWith('#!') && !line.includes('\0');
+	return isBareScript ? ['/bin/sh', path.resolve(file), ...args] : command;
 }

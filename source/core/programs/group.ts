@@ -1,11 +1,9 @@
-import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {setTimeout} from 'node:timers/promises';
 import {codeOf} from '../files/problem.js';
+import {hasProc, runningProcesses} from './processes.js';
 
 /** Between SIGTERM and SIGKILL. */
 export const graceMs = 5000;
-
-const hasProc = existsSync('/proc/self/stat');
 
 /** False if nothing is there to take it. */
 function signal(group: number, name: NodeJS.Signals | 0): boolean {
@@ -17,19 +15,9 @@ function signal(group: number, name: NodeJS.Signals | 0): boolean {
 	}
 }
 
-function runsIn(group: number, pid: string): boolean {
-	try {
-		const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-		const [state, , itsGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-		return Number(itsGroup) === group && state !== 'Z';
-	} catch {
-		return false;
-	}
-}
-
-/** In a container with no init, nobody collects dead orphans, and they would take signals for ever. */
+/** A dead process takes signals until it is collected, which some containers never do. */
 const isRunning = (group: number): boolean =>
-	signal(group, 0) && (!hasProc || readdirSync('/proc').some(name => /^\d/.test(name) && runsIn(group, name)));
+	signal(group, 0) && (!hasProc || runningProcesses().some(each => each.group === group));
 
 /** Resolves once no process of the group runs. Gives whether any did. */
 export async function endGroup(group: number): Promise<boolean> {

@@ -1,35 +1,44 @@
 import {spawn} from 'node:child_process';
 import {randomBytes} from 'node:crypto';
+import {mkdtempSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import type {Writable} from 'node:stream';
 import type {Env} from '../../library/connection/options.js';
+import {messageOf} from '../../library/protocol/failure.js';
+import {explaining} from '../files/problem.js';
 import {graceMs} from './group.js';
+import type {Log} from './log.js';
 
 // Each line lists the groups that run. The input ends when we do, however that comes about.
 const script = `groups=
 while read -r line; do groups=$line; done
+marked() { grep -lsF -- "$1" /proc/[0-9]*/environ | cut -d / -f 3; }
 if [ -n "$groups" ]; then
-	kill -s TERM -- $groups
+	kill -s TERM -- $groups $(marked "$2")
 	sleep ${graceMs / 1000}
-	kill -s KILL -- $groups
+	kill -s KILL -- $groups $(marked "$2")
 fi
 rm -rf -- "$1"*`;
 
-/** A shell that cleans up after us if we cannot, as after `kill -9`. It sees no text of any request. */
+/** A variable by which a process is known as ours after it has left its group. */
+export const markName = 'AGENT_CONSOLE_PROCESS';
+
+/** A shell that ends our programs and removes their folders if we cannot, as after `kill -9`. It sees no request. */
 export class Guard {
-	/** It removes whatever has a path that starts with this. */
-	readonly folderPrefix = path.resolve(tmpdir(), `agent-console-${randomBytes(8).toString('hex')}-`);
+	readonly #id = randomBytes(8).toString('hex');
+	readonly #folderPrefix = path.resolve(tmpdir(), `agent-console-${this.#id}-`);
 	readonly #groups = new Set<number>();
 	readonly #input: Writable;
+	#marks = 0;
 
-	constructor(env: Env, onError: (error: unknown) => void) {
-		const shell = spawn('/bin/sh', ['-c', script, 'agent-console-guard', this.folderPrefix], {
-			env: {PATH: env.PATH},
-			detached: true,
-			stdio: ['pipe', 'ignore', 'ignore'],
-		});
-		shell.on('error', onError);
+	constructor(
+		env: Env,
+		private readonly log: Log,
+	) {
+		const args = ['-c', script, 'agent-console-guard', this.#folderPrefix, `${markName}=${this.#id}`];
+		const shell = spawn('/bin/sh', args, {env: {PATH: env.PATH}, detached: true, stdio: ['pipe', 'ignore', 'ignore']});
+		shell.on('error', error => log(`Programs will outlive a kill -9: ${messageOf(error)}`));
 		this.#input = shell.stdin.on('error', () => {});
 	}
 
@@ -41,6 +50,29 @@ export class Guard {
 			this.#groups.delete(group);
 			this.#tell();
 		};
+	}
+
+	/** A new value for the variable `markName`. */
+	newMark(): string {
+		return `${this.#id}-${++this.#marks}`;
+	}
+
+	/** A temporary folder that only we can read. */
+	makeFolder(): string {
+		return explaining('make', this.#folderPrefix, () => mkdtempSync(this.#folderPrefix));
+	}
+
+	removeFolder(folder: string): void {
+		try {
+			explaining('remove', folder, () => rmSync(folder, {recursive: true, force: true}));
+		} catch (error) {
+			this.log(messageOf(error));
+		}
+	}
+
+	/** Lets the shell tidy up and exit now. */
+	close(): void {
+		this.#input.end();
 	}
 
 	#tell(): void {

@@ -1,9 +1,9 @@
 import type {Readable} from 'node:stream';
-import {setImmediate, setTimeout} from 'node:timers/promises';
+import {setTimeout} from 'node:timers/promises';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
 
-const quietMs = 200;
+const checkMs = 200;
 
 /** Passes on a program's output as text. No more is read until `send` resolves. */
 export class Relay {
@@ -24,20 +24,15 @@ export class Relay {
 		);
 	}
 
-	/** Gives stdout this long to close. Waits for the bus do not count, since they hold up whoever writes. */
-	async linger(ms: number): Promise<void> {
+	/** Whether stdout stays open for this long. Waits for the bus do not count, since they hold up whoever writes. */
+	async staysOpen(ms: number): Promise<boolean> {
 		const limit = this.#idleMs + ms;
-		while (!this.stdout.destroyed && this.#idleMs < limit) await setTimeout(quietMs);
+		while (!this.stdout.destroyed && this.#idleMs < limit) await setTimeout(checkMs);
+		return !this.stdout.destroyed;
 	}
 
-	/** A process that has left the group could hold stdout open for ever, so this stops once nothing is left to read. */
-	async finish(signal: AbortSignal): Promise<unknown> {
-		while (!this.stdout.destroyed && !signal.aborted) {
-			const before = this.#idleSince;
-			await Promise.race([this.done, setTimeout(quietMs).then(() => setImmediate())]);
-			if (before !== undefined && before === this.#idleSince) break;
-		}
-
+	/** Stops reading, since a process that has left the group could hold stdout open for ever. */
+	stop(): Promise<unknown> {
 		this.stdout.destroy();
 		return this.done;
 	}

@@ -1,18 +1,20 @@
-import {type ChildProcess, spawn} from 'node:child_process';
+import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, openSync, rmSync, writeFileSync} from 'node:fs';
+import {Socket} from 'node:net';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
+import type {Command} from './find.js';
 import {endGroup} from './group.js';
 import type {Guard} from './guard.js';
+import type {Pipes} from './pipes.js';
+import {othersHolding} from './processes.js';
 import {Relay} from './relay.js';
 
 /** How long stdout may stay open after the program's exit, so that a filter such as `tee` can finish. */
-const lingerMs = 1000;
-
-export type Command = readonly [program: string, ...args: string[]];
+const lingerMs = 5000;
 
 type Options = {
 	readonly input: string;
@@ -20,50 +22,68 @@ type Options = {
 	readonly folder: string;
 	readonly env: Env;
 	readonly guard: Guard;
+	readonly pipes: Pipes;
 	/** Ends the program, and its reason is then thrown. */
 	readonly signal: AbortSignal;
 	send(text: string): Promise<void>;
 };
 
-/** Stdin is a file with no name. Node's pipes are sockets, which Linux will not open as `/dev/stdin`. */
-function start([program, ...args]: Command, {input, folder, env}: Options): ChildProcess {
+type Result = {
+	/** Missing if the program exited 0 and all of its output was sent. */
+	readonly failure?: unknown;
+	readonly hadLeftovers: boolean;
+};
+
+/** Stdin is a file with no name, so that a program may open it as `/dev/stdin`, or never read it. */
+function start([program, ...args]: Command, {input, folder, env, pipes}: Options) {
 	const file = path.join(folder, '.prompt');
 	writeFileSync(file, input, {flag: 'wx', mode: 0o600});
+	const pipe = pipes.take();
+	const reader = pipe && new Socket({fd: pipe.reader, readable: true, writable: false});
 	const stdin = openSync(file, 'r');
 	try {
 		rmSync(file);
-		return spawn(program, args, {env, detached: true, stdio: [stdin, 'pipe', 'inherit']});
+		const child = spawn(program, args, {env, detached: true, stdio: [stdin, pipe?.writer ?? 'pipe', 'inherit']});
+		return {child, stdout: reader ?? child.stdout, holders: () => (pipe ? othersHolding(pipe.reader) : [])};
 	} finally {
 		closeSync(stdin);
+		if (pipe) closeSync(pipe.writer);
 	}
 }
 
-/**
- * Runs a program once, in a process group of its own, and settles only when all of that has ended. It rejects unless
- * the program exited 0. Gives whether it left processes behind.
- */
-export async function runProgram(command: Command, options: Options): Promise<boolean> {
+function stillHeld(names: readonly string[]): RequestRejectedError {
+	const holder = names.slice(0, 5).join(', ') || 'a process that it started';
+	const problem = `${lingerMs / 1000} s after the program's exit, its stdout was still held by ${holder}`;
+	return new RequestRejectedError(500, `${problem}, so the reply may be cut. Wait for that, or redirect its output`);
+}
+
+/** The error for a process that has ended when or as it should not. `what` names it for the caller. */
+export function exitFailure(what: string, code: number | null, signal: string | null): RequestRejectedError {
+	if (signal) return new RequestRejectedError(500, `${what} was ended by ${signal}`, {signal});
+	return new RequestRejectedError(500, `${what} exited with status ${code}`, {exit_status: code});
+}
+
+/** Runs a program once, in a process group of its own, and settles only when all of that group has ended. */
+export async function runProgram(command: Command, options: Options): Promise<Result> {
 	const {guard, signal, send} = options;
-	const child = start(command, options);
-	if (child.pid === undefined || !child.stdout) {
+	const {child, stdout, holders} = start(command, options);
+	if (child.pid === undefined || !stdout) {
+		stdout?.destroy();
 		const [error] = await once(child, 'error');
 		throw new RequestRejectedError(500, `the program could not be started (${codeOf(error)})`);
 	}
 
 	const unwatch = guard.watch(child.pid);
 	const exited = once(child, 'exit');
-	const relay = new Relay(child.stdout, send);
-	await Promise.race([
-		once(signal, 'abort'),
-		relay.done.then(failure => failure ?? exited),
-		exited.then(() => relay.linger(lingerMs)),
+	const relay = new Relay(stdout, send);
+	const held = await Promise.race([
+		once(signal, 'abort').then(() => undefined),
+		relay.done.then(failure => failure ?? exited).then(() => undefined),
+		exited.then(async () => ((await relay.staysOpen(lingerMs)) ? stillHeld(holders()) : undefined)),
 	]);
 	const hadLeftovers = await endGroup(child.pid);
 	unwatch();
-	const [failure, [code, killedBy]] = await Promise.all([relay.finish(signal), exited]);
+	const [cutBy, [code, killedBy]] = await Promise.all([relay.stop(), exited]);
 	signal.throwIfAborted();
-	if (failure) throw failure;
-	if (code === 0) return hadLeftovers;
-	if (killedBy) throw new RequestRejectedError(500, `the program was ended by ${killedBy}`, {signal: killedBy});
-	throw new RequestRejectedError(500, `the program exited with status ${code}`, {exit_status: code});
+	return {hadLeftovers, failure: cutBy ?? (code === 0 ? held : exitFailure('the program', code, killedBy))};
 }

@@ -103,6 +103,16 @@ test('a refused request is logged with its reason, which its caller does not get
 	expect(host.stderr()).not.toContain('private');
 });
 
+test('a flood of refused requests does not flood the log', async () => {
+	const {server, host, agent, ask} = await serving(['cat']);
+	const nc = await connectWith({server: server.url});
+	for (let sent = 0; sent < 500; sent++) nc.publish(agent.prompt.subject, '{', {reply: 'nobody'});
+	await nc.flush();
+	await ask();
+	await until(() => host.stderr().includes('status 0'));
+	expect(host.stderr().match(/Refused/g)).toHaveLength(20);
+});
+
 test('the program gets none of our secrets, and no sender that we inherited', async () => {
 	const server = await startServer('authorization {user: u, password: "hidden-password"}');
 	const key = newUser();

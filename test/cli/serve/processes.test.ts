@@ -1,4 +1,4 @@
-import {existsSync} from 'node:fs';
+import {existsSync, readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {afterTest, temporaryFolder} from '../../support/cleanup.js';
 import {until} from '../../support/wait.js';
@@ -57,14 +57,38 @@ test.concurrent('--concurrency runs that many at once, and the rest wait', async
 	await firstWords(third);
 });
 
-test.concurrent.each(['sleep 60 & echo $!', 'sleep 60 >/dev/null & echo $!'])(
-	'a child that is left behind ends with the request: %s',
-	async script => {
-		const {reply, pid, host} = await startRun(sh(script));
-		expect([await reply.ended, isRunning(pid)]).toEqual([undefined, false]);
-		await until(() => host.stderr().includes('left processes behind'));
-	},
-);
+test.concurrent('a prompt is dropped from the queue if its caller has gone', async () => {
+	const folder = temporaryFolder();
+	const {reply, send, host} = await startRun(sh(`read name; touch ${folder}/$name; echo $$; exec sleep 60`));
+	const [gone, waiting] = [await send('gone'), await send('waiting')];
+	await until(() => waiting.of('status').length > 0);
+	gone.stream.stop();
+	await reply.stream.cancel();
+	await firstWords(waiting);
+	expect(readdirSync(folder)).toEqual(['go', 'waiting']);
+	await until(() => host.stderr().includes('its caller had left'));
+});
+
+test.concurrent('a child that is left behind ends with the request', async () => {
+	const {reply, pid, host} = await startRun(sh('sleep 60 >/dev/null & echo $!'));
+	expect([await reply.ended, isRunning(pid)]).toEqual([undefined, false]);
+	await until(() => host.stderr().includes('left processes behind'));
+});
+
+test.concurrent('a slow filter on stdout is waited for', async () => {
+	const {ask} = await serving(['bash', '-c', 'echo start; exec > >(sleep 2; cat); echo end']);
+	expect(await ask()).toMatchObject({text: 'start\nend\n', error: undefined});
+});
+
+const heldBy = (name: string) => ({
+	code: 500,
+	description: expect.stringMatching(process.platform === 'linux' ? `still held by ${name}` : 'still held'),
+});
+
+test.concurrent('a child that goes on holding stdout is ended, and named in an error', async () => {
+	const {reply, pid} = await startRun(sh('sleep 60 & echo $!'));
+	expect([await reply.ended, isRunning(pid)]).toMatchObject([heldBy('sleep'), false]);
+});
 
 test.concurrent('a filter may finish after the program, and a program after its stdout', async () => {
 	expect((await (await serving(sh('(sleep 0.1; echo late) &'))).ask()).text).toBe('late\n');
@@ -73,8 +97,8 @@ test.concurrent('a filter may finish after the program, and a program after its 
 });
 
 test.concurrent('a child that is left behind cannot hold up the reply by printing for ever', async () => {
-	const {reply, pid} = await startRun(sh(`sh -c 'while echo $$; do sleep 0.01; done' &`));
-	expect([await reply.ended, isRunning(pid)]).toEqual([undefined, false]);
+	const {reply, pid} = await startRun(sh(`sh -c 'while echo $$; do sleep 0.1; done' &`));
+	expect([await reply.ended, isRunning(pid)]).toMatchObject([heldBy('sh'), false]);
 });
 
 test.concurrent('a daemon that has left the group and holds stdout cannot hold up the reply', async () => {
@@ -82,7 +106,7 @@ test.concurrent('a daemon that has left the group and holds stdout cannot hold u
 		child.unref(); console.log(String(child.pid));`;
 	const {reply, pid} = await startRun([process.execPath, '-e', script]);
 	afterTest(() => process.kill(pid));
-	expect(await reply.ended).toBeUndefined();
+	expect(await reply.ended).toMatchObject(heldBy('sleep'));
 });
 
 test.concurrent.each(['SIGINT', 'SIGTERM', 'SIGHUP'])(

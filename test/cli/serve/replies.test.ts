@@ -20,7 +20,7 @@ test('shell syntax stays text, and the log holds none of a request', async () =>
 	const mark = `${temporaryFolder()}/ran`;
 	const text = `\ufeff$(touch ${mark}) \`touch ${mark}\`; touch ${mark} | "'\\ $HOME\0\r\n${hostile}`;
 	const {ask, host} = await serving(['cat']);
-	expect(await ask(text)).toMatchObject({text, error: undefined});
+	expect(await ask(text)).toMatchObject({text: `${text}\n`, error: undefined});
 	expect(existsSync(mark)).toBe(false);
 	await until(() => host.stderr().includes('status 0'));
 	expect(host.stderr().split('\n')).toEqual([
@@ -35,7 +35,35 @@ test('shell syntax stays text, and the log holds none of a request', async () =>
 test('a program may ignore a long prompt, or open it as /dev/stdin', async () => {
 	const long = 'x'.repeat(900_000);
 	expect(await (await serving(['echo', 'hi'])).ask(long)).toMatchObject({text: 'hi\n', error: undefined});
-	expect((await (await serving(['cat', '/dev/stdin'])).ask(long)).text).toBe(long);
+	expect((await (await serving(['cat', '/dev/stdin'])).ask(long)).text).toBe(`${long}\n`);
+});
+
+test('stdin ends in one newline, as a text file does', async () => {
+	const {ask} = await serving(sh('while read l; do echo "got $l"; done'));
+	expect((await ask('hi')).text).toBe('got hi\n');
+	expect((await ask('a\nb\n')).text).toBe('got a\ngot b\n');
+});
+
+test('a program may open /dev/stdout, however many prompts have gone before', async () => {
+	const {ask} = await serving(sh('echo a; echo b > /dev/stdout; echo c | tee /dev/stdout'));
+	for (let run = 0; run < 40; run++) expect(await ask()).toMatchObject({text: 'a\nb\nc\nc\n', error: undefined});
+});
+
+test('the files in AGENT_OUTPUT come back, and one that cannot fails the reply', async () => {
+	const {send} = await serving(sh('cd "$AGENT_OUTPUT"; pwd; printf 1 > a.txt; eval "$(cat)"'));
+	const run = async (script: string) => {
+		const reply = await send(script);
+		const error = await reply.ended;
+		const files = reply.of('response').flatMap(event => event.attachments);
+		return {error, folder: reply.text().trim(), files: files.map(file => `${file.filename}=${file.content}`)};
+	};
+
+	const {folder, ...rest} = await run('printf 2 > .b');
+	expect([rest, existsSync(folder)]).toEqual([{error: undefined, files: ['.b=2', 'a.txt=1']}, false]);
+	expect(await run('exit 3')).toMatchObject({files: ['a.txt=1'], error: {details: {exit_status: 3}}});
+	for (const script of ['head -c 2000000 /dev/zero > big', 'mkdir big', 'mkfifo big']) {
+		expect((await run(script)).error).toMatchObject({code: 500, description: expect.stringContaining('big was not')});
+	}
 });
 
 test('output streams, and a character that is split across writes stays whole', async () => {

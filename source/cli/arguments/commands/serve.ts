@@ -21,6 +21,7 @@ export const serve = define({
 with no shell. The prompt is its stdin, and its stdout streams as the reply.`,
 	notes: `Variables that the program gets
   AGENT_ATTACHMENTS  a private folder with the prompt's files
+  AGENT_OUTPUT       a folder for files to send back
   AGENT_SENDER       the sender's key, if it was verified
   AGENT_SENDER_NAME  that key's trusted name, if it has one`,
 	flags: {

@@ -1,0 +1,39 @@
+import {spawnSync} from 'node:child_process';
+import {constants, existsSync, openSync, rmSync} from 'node:fs';
+import path from 'node:path';
+import type {Guard} from './guard.js';
+
+/** Making pipes takes a process, so several are made at once. */
+const batchSize = 32;
+
+/** Two descriptors, which the taker must close. */
+export type Pipe = {readonly reader: number; readonly writer: number};
+
+/** Real pipes. What Node calls a pipe is a socket, which Linux will not let a program open as `/dev/stdout`. */
+export class Pipes {
+	#unused: string[] = [];
+	#folder?: string;
+
+	constructor(private readonly guard: Guard) {}
+
+	/** Gives nothing on other systems, where a socket will do, or if there is no `mkfifo`. */
+	take(): Pipe | undefined {
+		if (process.platform !== 'linux') return undefined;
+		// A cleaner of temporary files may have removed them while we were idle.
+		if (!existsSync(this.#unused.at(-1) ?? '')) this.#makeMore();
+		const file = this.#unused.pop();
+		if (file === undefined) return undefined;
+		const reader = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
+		const writer = openSync(file, constants.O_WRONLY);
+		rmSync(file);
+		return {reader, writer};
+	}
+
+	#makeMore(): void {
+		if (this.#folder) this.guard.removeFolder(this.#folder);
+		const folder = this.guard.makeFolder();
+		const files = Array.from({length: batchSize}, (_, index) => path.join(folder, `stdout-${index}`));
+		this.#folder = folder;
+		this.#unused = spawnSync('mkfifo', files, {stdio: 'ignore'}).status === 0 ? files : [];
+	}
+}

@@ -1,0 +1,162 @@
+import type {Connection} from '../../library/connection/connect.js';
+import {AgentService} from '../../library/host/agent-service.js';
+import type {RequestContext} from '../../library/host/interceptors.js';
+import type {ResponseStream} from '../../library/host/response-stream.js';
+import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
+import {CancelledError} from '../../library/protocol/extensions.js';
+import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {HostSettings} from '../inbox/host-settings.js';
+import {defaultOwner, identityOptions, machineName} from '../inbox/registration.js';
+import {duration} from '../text/time.js';
+import type {TrustedKeys} from '../trust/trusted-keys.js';
+import {type Log, rationed} from './log.js';
+
+const maxAttachments = 256;
+
+export type ServeSettings = HostSettings & {
+	readonly agent: string;
+	readonly trusted: TrustedKeys;
+	readonly concurrency: number;
+	readonly timeLimitMs?: number;
+};
+
+export type Listeners = {
+	readonly log: Log;
+	/** The server has taken the agent off the bus. */
+	onLost(error: unknown): void;
+};
+
+/** A prompt that was admitted and has had its turn in the queue. */
+export type Prompt = {
+	readonly text: string;
+	readonly attachments: readonly Attachment[];
+	/** Missing unless the signature was verified. */
+	readonly sender?: {readonly key: string; readonly name?: string};
+	readonly stream: ResponseStream;
+	/** Aborted by a cancel, the time limit or a stop, with the error for the caller. */
+	readonly signal: AbortSignal;
+};
+
+/** What does the work behind `serve`: a plain program, or a coding agent. */
+export type Responder = {
+	/** What callers see, unless the operator gives a description. */
+	readonly description: string;
+	/** What the log says of a prompt that went well. */
+	readonly success: string;
+	/** Settles only once the work has stopped. */
+	answer(prompt: Prompt): Promise<void>;
+	/** Ends whatever it keeps running between prompts. */
+	stop(): Promise<void>;
+};
+
+/** Puts a responder on the bus, with the admission, queue, limits and log of `serve`. */
+export class ProgramService {
+	readonly #open = new Set<Promise<void>>();
+	readonly #queued = new WeakSet<Envelope>();
+	readonly #logRefusal: Log;
+	#service?: AgentService;
+
+	constructor(
+		private readonly settings: ServeSettings,
+		private readonly responder: Responder,
+		private readonly listeners: Listeners,
+	) {
+		this.#logRefusal = rationed(listeners.log);
+	}
+
+	async start(nc: Connection): Promise<{address: string; signingKey?: string}> {
+		const {settings} = this;
+		const {log, onLost} = this.listeners;
+		const {agent, owner = defaultOwner(), name = machineName(), trusted} = settings;
+		const identity = await identityOptions(nc, settings, key =>
+			this.#logRefusal(`${trusted.describe(key)}: refused, not in --allow`),
+		);
+		const service: AgentService = new AgentService({
+			...identity,
+			agent,
+			owner,
+			name,
+			// The command line stays private, since it may hold a secret.
+			description: settings.description ?? this.responder.description,
+			maxConcurrentPrompts: settings.concurrency,
+			interceptors: [(context, next) => this.#logged(context, next)],
+			onRefused: ({code, message, cause}) => {
+				// A key that is not allowed has its line already.
+				if (code === 403) return;
+				this.#logRefusal(`Refused a request with error ${code}: ${message}${cause ? `, because ${cause}` : ''}`);
+			},
+			onError: error => (service.isStopped && error instanceof Failure ? onLost(error) : log(messageOf(error))),
+		});
+		this.#service = service;
+		await service.onPrompt((envelope, stream) => this.#answer(envelope, stream)).start();
+		return {address: service.address, signingKey: identity.signingKey?.user};
+	}
+
+	/** Each caller gets an error. Resolves once every program has ended. */
+	async stop(): Promise<void> {
+		await this.#service?.stop();
+		await Promise.all(this.#open);
+		await this.responder.stop();
+	}
+
+	async #logged({sender, envelope}: RequestContext, next: () => Promise<void>): Promise<void> {
+		const startedAt = performance.now();
+		const report = (outcome: string, log = this.listeners.log): void => {
+			const who = sender.trust === 'verified' ? this.settings.trusted.describe(sender.id.user) : 'unverified sender';
+			log(`${who}: ${outcome}, after ${duration(performance.now() - startedAt)}`);
+			this.#open.delete(done);
+		};
+
+		if (this.#open.size >= this.settings.concurrency) this.#queued.add(envelope);
+		const done: Promise<void> = next().then(
+			() => report(this.responder.success),
+			error => {
+				if (!(error instanceof RequestRejectedError)) return report('failed');
+				const isRefusal = error.code < 500 && !(error instanceof CancelledError);
+				report(error.message, isRefusal ? this.#logRefusal : undefined);
+			},
+		);
+		this.#open.add(done);
+		await done;
+	}
+
+	#nameOf(key: string): string | undefined {
+		try {
+			return this.settings.trusted.load().nameOf(key);
+		} catch (error) {
+			this.listeners.log(messageOf(error));
+			return undefined;
+		}
+	}
+
+	async #answer(envelope: Envelope, stream: ResponseStream): Promise<void> {
+		const {prompt: text, attachments} = envelope;
+		if (attachments.length > maxAttachments) {
+			throw new RequestRejectedError(400, `over ${maxAttachments} attachments: send an archive`);
+		}
+
+		if (this.#queued.has(envelope) && (await hasLeft(stream))) {
+			throw new RequestRejectedError(500, 'dropped from the queue, as its caller had left');
+		}
+
+		stream.signal.throwIfAborted();
+		const stop = new AbortController();
+		stream.signal.addEventListener('abort', () => stop.abort(stream.signal.reason));
+		// The library's own limit would start the next prompt while this program was still ending.
+		const expire = (ms: number): void =>
+			stop.abort(new RequestRejectedError(500, `the program reached its time limit of ${ms / 1000} s`));
+		const {timeLimitMs} = this.settings;
+		const timer = timeLimitMs && setTimeout(expire, timeLimitMs, timeLimitMs);
+		const key = stream.sender.trust === 'verified' ? stream.sender.id.user : undefined;
+		const sender = key === undefined ? undefined : {key, name: this.#nameOf(key)};
+		try {
+			await this.responder.answer({text, attachments, sender, stream, signal: stop.signal});
+		} finally {
+			clearTimeout(timer);
+		}
+	}
+}
+
+/** True only if the server says that nobody listens for the reply. */
+export const hasLeft = async (stream: ResponseStream): Promise<boolean> =>
+	(await stream.probe().catch(() => 'unconfirmed')) === 'not delivered';
