@@ -2,6 +2,9 @@ import {fileURLToPath} from 'node:url';
 import {defineConfig} from 'vitest/config';
 import {install, installAll} from './scripts/tools.js';
 
+/** scripts/coding-agents.js runs these, cut off from the network. Each agent takes seconds of CPU to start. */
+const codingAgents = {include: ['test/interop/coding-agents/**/*.test.ts'], maxWorkers: 2, testTimeout: 300_000};
+
 /** The real peers on the usual server, and then they and the library on the newest. */
 function interop() {
 	installAll();
@@ -11,6 +14,7 @@ function interop() {
 			name,
 			env: {...common.env, ...env},
 			include: folders.map(folder => `test/${folder}/**/*.test.ts`),
+			exclude: codingAgents.include,
 		},
 	});
 	const newest = {AGENT_CONSOLE_NATS_SERVER: install('nats-server')};
@@ -34,5 +38,6 @@ export default defineConfig(({mode}) => ({
 		...common,
 		globalSetup: 'test/support/global-setup.ts',
 		...(mode === 'interop' ? interop() : {include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/interop/**']}),
+		...(mode === 'coding-agents' && {...codingAgents, exclude: []}),
 	},
 }));

@@ -31,15 +31,51 @@ const promtool = {
 	],
 };
 
-const recipes = {
+/** Leaves each of `programs` in `bin/`. The packages' install scripts do not run, so it says where each program is. */
+const fromNpm = (packages, programs) => ({
+	program: Object.keys(programs)[0],
+	commands: [
+		['npm', 'install', '--prefix', '.', '--ignore-scripts', '--no-audit', '--no-fund', ...packages],
+		['mkdir', 'bin'],
+		...Object.entries(programs).map(([name, file]) => ['ln', '-s', `../node_modules/${file}`, `bin/${name}`]),
+	],
+});
+
+/** Each with its ACP adapter, and the Node that those need. They take 1.5 GB, and run only on Linux. */
+const codingAgents = {
+	node: {
+		program: 'node',
+		commands: [
+			['micromamba', 'create', '-qy', '-p', './env', '--override-channels', '-c', 'conda-forge', 'nodejs=22.22.3'],
+			['mkdir', 'bin'],
+			['ln', '-s', '../env/bin/node', 'bin/node'],
+		],
+	},
+	claude: fromNpm(
+		[`@anthropic-ai/claude-code-linux-${process.arch}@2.1.358`, '@agentclientprotocol/claude-agent-acp@0.117.1'],
+		{claude: `@anthropic-ai/claude-code-linux-${process.arch}/claude`, 'claude-agent-acp': '.bin/claude-agent-acp'},
+	),
+	codex: fromNpm(['@openai/codex@0.177.4', '@agentclientprotocol/codex-acp@2.14.1'], {
+		codex: '.bin/codex',
+		'codex-acp': '.bin/codex-acp',
+	}),
+	gemini: fromNpm(['@google/gemini-cli@0.72.0'], {gemini: '.bin/gemini'}),
+	opencode: fromNpm([`opencode-linux-${process.arch}@1.19.5`], {
+		opencode: `opencode-linux-${process.arch}/bin/opencode`,
+	}),
+};
+
+const peers = {
 	nats: goProgram('nats', 'github.com/nats-io/natscli/nats@v0.5.0'),
 	'nats-server': goProgram('nats-server', 'github.com/nats-io/nats-server/v2@v2.15.3'),
 	python: pythonWith('synadia-ai-agents==0.8.1', 'synadia-ai-agent-service==0.5.0', 'nats-py==2.17.0'),
 	promtool,
 };
 
+export class MissingInstaller extends Error {}
+
 function locate(name) {
-	const recipe = recipes[name];
+	const recipe = peers[name] ?? codingAgents[name];
 	// A changed recipe gets a new folder, so that an old version is never taken for it.
 	const digest = createHash('sha256').update(JSON.stringify(recipe)).digest('hex').slice(0, 8);
 	const cache = process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache');
@@ -59,7 +95,8 @@ export function install(name) {
 			try {
 				execFileSync(command, args, {cwd: folder, env, stdio: 'pipe'});
 			} catch (error) {
-				throw new Error(error.code === 'ENOENT' ? `Installing ${name} needs ${command} on the PATH.` : error.message);
+				if (error.code === 'ENOENT') throw new MissingInstaller(`Installing ${name} needs ${command} on the PATH.`);
+				throw new Error(error.message);
 			}
 		}
 
@@ -69,4 +106,7 @@ export function install(name) {
 	return path.join(folder, 'bin', program);
 }
 
-export const installAll = () => Object.keys(recipes).map(install);
+export const installAll = () => Object.keys(peers).map(install);
+
+/** The folders that hold the coding agents, their adapters and their Node, as a PATH. */
+export const installCodingAgents = () => Object.keys(codingAgents).map(name => path.dirname(install(name)));

@@ -1,0 +1,151 @@
+// The four model APIs, each as one coding agent uses it. An API has:
+//   read(body)      the conversation as `{role, text}`, where a role is user, model or tool, and the tools on offer
+//   write(turn)     the events that stream `{text, calls}`, where a call is `{id, name, input}`
+//   shell, readFile, writeFile    the call that makes its agent do that
+import {randomUUID} from 'node:crypto';
+
+/** Content is a string or a list of parts. A part that is not text, such as an image, is given as JSON. */
+const textsOf = content => [content ?? []].flat().map(part => part.text ?? asText(part));
+const asText = value => (typeof value === 'string' ? value : JSON.stringify(value));
+const said = (role, content) => textsOf(content).map(text => ({role, text}));
+const result = content => ({role: 'tool', text: textsOf(content).join('\n')});
+
+const anthropic = {
+	path: /\/v1\/messages(\?|$)/,
+	shell: ({command}) => ({name: 'Bash', input: {command}}),
+	readFile: ({file}) => ({name: 'Read', input: {file_path: file}}),
+	writeFile: ({file, content}) => ({name: 'Write', input: {file_path: file, content}}),
+	read: ({messages, tools = []}) => ({
+		tools,
+		messages: messages.flatMap(({role, content}) =>
+			[content].flat().flatMap(part => {
+				if (part.type === 'tool_result') return result(part.content);
+				return role === 'system' ? [] : said(role === 'user' ? role : 'model', part);
+			}),
+		),
+	}),
+	write({text, calls}, {model}) {
+		const usage = {input_tokens: 1000, output_tokens: 100};
+		const blocks = calls.map(({id, name, input}) => ({
+			start: {type: 'tool_use', id, name, input: {}},
+			delta: {type: 'input_json_delta', partial_json: JSON.stringify(input)},
+		}));
+		if (text) blocks.unshift({start: {type: 'text', text: ''}, delta: {type: 'text_delta', text}});
+		const message = {id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model, content: [], usage};
+		return [
+			{type: 'message_start', message},
+			...blocks.flatMap(({start, delta}, index) => [
+				{type: 'content_block_start', index, content_block: start},
+				{type: 'content_block_delta', index, delta},
+				{type: 'content_block_stop', index},
+			]),
+			{type: 'message_delta', delta: {stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn'}, usage},
+			{type: 'message_stop'},
+		];
+	},
+};
+
+const responses = {
+	path: /\/responses$/,
+	shell: ({command, escalate}) => ({
+		name: 'exec_command',
+		input: {cmd: command, ...(escalate && {sandbox_permissions: 'require_escalated', justification: 'It needs to.'})},
+	}),
+	// Codex has no tool for reading.
+	readFile: ({file}) => responses.shell({command: `cat '${file.replaceAll("'", "'\\''")}'`}),
+	writeFile({file, content}) {
+		const lines = content.replace(/\n$/, '').replace(/^/gm, '+');
+		return {name: 'apply_patch', input: `*** Begin Patch\n*** Add File: ${file}\n${lines}\n*** End Patch\n`};
+	},
+	/** Codex offers the tools of an MCP server only once the model has searched for them. */
+	search: (query, {input}) =>
+		input.some(item => item.arguments?.query === query) ? undefined : {name: 'tool_search', input: {query}},
+	read: ({input, tools = []}) => ({
+		// The tools of an MCP server are grouped in a namespace, which a call must name.
+		tools: [...tools, ...input.flatMap(item => item.tools ?? [])].flatMap(
+			tool => tool.tools?.map(each => ({...each, namespace: tool.name})) ?? {name: tool.type, ...tool},
+		),
+		messages: input.flatMap(item => {
+			if (item.type?.startsWith('tool_search')) return [];
+			if (item.type?.endsWith('_output')) return result(item.output);
+			if (item.type?.endsWith('_call')) return said('model', item);
+			if (item.role === 'assistant') return said('model', item.content);
+			return item.role === 'user' ? said('user', item.content) : [];
+		}),
+	}),
+	write({text, calls}) {
+		const message = {type: 'message', id: `msg_${randomUUID()}`, role: 'assistant', content: []};
+		const done = item => ({type: 'response.output_item.done', item});
+		const words = [
+			{type: 'response.output_item.added', item: message},
+			{type: 'response.output_text.delta', item_id: message.id, delta: text},
+			done({...message, content: [{type: 'output_text', text}]}),
+		];
+		function toItem({id: call_id, name, namespace, input}) {
+			if (name === 'tool_search') return {type: 'tool_search_call', call_id, execution: 'client', arguments: input};
+			if (typeof input === 'string') return {type: 'custom_tool_call', call_id, name, input};
+			return {type: 'function_call', call_id, name, namespace, arguments: JSON.stringify(input)};
+		}
+
+		const response = {id: `resp_${randomUUID()}`, usage: {input_tokens: 1000, output_tokens: 100, total_tokens: 1100}};
+		return [
+			{type: 'response.created', response},
+			...(text ? words : []),
+			...calls.map(toItem).map(done),
+			{type: 'response.completed', response},
+		];
+	},
+};
+
+const gemini = {
+	path: /:streamGenerateContent/,
+	shell: ({command}) => ({name: 'run_shell_command', input: {command}}),
+	readFile: ({file}) => ({name: 'read_file', input: {file_path: file}}),
+	writeFile: ({file, content}) => ({name: 'write_file', input: {file_path: file, content}}),
+	read: ({contents, tools = []}) => ({
+		tools: tools.flatMap(({functionDeclarations = []}) => functionDeclarations),
+		messages: contents.flatMap(({role, parts}) =>
+			parts.flatMap(part => {
+				const {response} = part.functionResponse ?? {};
+				return response ? result(response.output ?? response) : said(role, part);
+			}),
+		),
+	}),
+	write({text, calls}) {
+		const parts = calls.map(({id, name, input}) => ({functionCall: {id, name, args: input}}));
+		if (text) parts.unshift({text});
+		const usageMetadata = {promptTokenCount: 1000, candidatesTokenCount: 100, totalTokenCount: 1100};
+		return [{candidates: [{content: {role: 'model', parts}, finishReason: 'STOP'}], usageMetadata}];
+	},
+};
+
+const chatCompletions = {
+	path: /\/chat\/completions$/,
+	shell: ({command}) => ({name: 'bash', input: {command, description: 'Runs a command'}}),
+	readFile: ({file}) => ({name: 'read', input: {filePath: file}}),
+	writeFile: ({file, content}) => ({name: 'write', input: {filePath: file, content}}),
+	read: ({messages, tools = []}) => ({
+		tools: tools.map(tool => tool.function),
+		messages: messages.flatMap(({role, content, tool_calls = []}) => {
+			if (role === 'tool') return result(content);
+			if (role === 'assistant') return [...said('model', content || []), ...said('model', tool_calls)];
+			return role === 'user' ? said(role, content) : [];
+		}),
+	}),
+	write({text, calls}, {model}) {
+		const tool_calls = calls.map(({id, name, input}, index) => ({
+			...{index, id, type: 'function'},
+			function: {name, arguments: JSON.stringify(input)},
+		}));
+		const choices = [
+			{index: 0, delta: {role: 'assistant', content: text, tool_calls}},
+			{index: 0, delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop'},
+		];
+		return [...choices.map(choice => ({id: 'scripted', model, choices: [choice]})), '[DONE]'];
+	},
+};
+
+export const apis = {claude: anthropic, codex: responses, gemini, opencode: chatCompletions};
+
+export const toEventStream = events =>
+	events.map(event => `${event.type ? `event: ${event.type}\n` : ''}data: ${asText(event)}\n\n`).join('');
