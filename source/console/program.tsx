@@ -112,7 +112,9 @@ export class Program {
 	}
 
 	#onInput(inputs: readonly Input[]): void {
-		for (const input of inputs) {
+		for (const [index, input] of inputs.entries()) {
+			// A review counts the lines that were painted, so keys that arrive together must not skip a page of it.
+			if (index > 0 && this.app.focus.review && this.app.focus.editor?.isEmpty !== false) this.#paint();
 			if (this.#ticker) this.#router.handle(input, (x, y) => this.#layout && spotAt(this.#layout, x, y));
 		}
 
@@ -136,8 +138,8 @@ export class Program {
 		this.#layout = layout;
 		app.fleet.inView = layout.sidebar?.fleet.items ?? [];
 		app.fleet.isOnScreen = layout.sidebar !== undefined;
-		if (layout.chat) app.markSeen();
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
+		if (layout.chat) app.markSeen();
 		this.#screen.draw(<Console app={app} layout={layout} />, layout.cursor);
 		this.#alerts.setWaiting(app.waiting.length);
 	}

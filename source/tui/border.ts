@@ -12,8 +12,9 @@ export class Border {
 		this.#paint = isFocused ? style.cyan : style.dim;
 	}
 
-	top(title: string): string {
-		return this.#rule('╭', title, '╮');
+	/** `corner` goes at the right end. */
+	top(title: string, corner = ''): string {
+		return this.#rule('╭', title, '╮', corner);
 	}
 
 	divider(title = ''): string {
@@ -31,9 +32,13 @@ export class Border {
 		return Array.from({length: height}, (_, line) => side + padding + fit(rows[line] ?? '', room) + padding + side);
 	}
 
-	#rule(left: string, title: string, right: string): string {
-		const text = truncate(title, this.width - 3);
-		return this.#paint(left) + text + this.#paint('─'.repeat(Math.max(0, this.width - 2 - widthOf(text))) + right);
+	#rule(left: string, title: string, right: string, corner = ''): string {
+		const room = this.width - 2 - widthOf(corner);
+		const text = truncate(title, room - 1);
+		const line = '─'.repeat(Math.max(0, room - widthOf(text)));
+		return (
+			this.#paint(left) + text + (corner ? this.#paint(line) + corner + this.#paint(right) : this.#paint(line + right))
+		);
 	}
 }
 

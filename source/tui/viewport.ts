@@ -22,8 +22,8 @@ type Anchor = Position & {readonly block: Block | undefined};
 
 /** A window on a document. It renders only the blocks in view, and holds still unless it is following the end. */
 export class Viewport {
-	/** The block that each row of the latest window came from. */
-	owners: Block[] = [];
+	/** Where each row of the latest window came from. */
+	shown: {readonly block: Block; readonly row: number}[] = [];
 	hasMoreBelow = false;
 	#anchor?: Anchor;
 	#match?: Anchor;
@@ -43,10 +43,15 @@ export class Viewport {
 		return this.#goal?.[0] ?? this.#anchor?.block;
 	}
 
+	get width(): number {
+		return this.#width;
+	}
+
 	get pageRows(): number {
 		return Math.max(1, this.#height - 2);
 	}
 
+	/** The rows to paint. Call it only to paint them, since their blocks are told that they were shown. */
 	window(width: number, height: number): string[] {
 		this.#width = width;
 		this.#height = height;
@@ -55,20 +60,27 @@ export class Viewport {
 
 		const top = this.#top();
 		const rows: string[] = [];
-		this.owners = [];
+		this.shown = [];
 		this.hasMoreBelow = false;
 		for (let index = top.index; index < this.#blocks.length && !this.hasMoreBelow; index++) {
-			for (const row of this.#rows(index).slice(index === top.index ? top.row : 0)) {
-				if (rows.length >= height) this.hasMoreBelow ||= row !== '';
-				else {
-					rows.push(row);
-					this.owners.push(this.#blocks[index] as Block);
+			for (const [row, text] of this.#rows(index).entries()) {
+				if (rows.length >= height) this.hasMoreBelow ||= text !== '';
+				else if (index > top.index || row >= top.row) {
+					rows.push(text);
+					this.shown.push({block: this.#blocks[index] as Block, row});
 				}
 			}
 		}
 
+		for (const {block, row} of this.shown) block.onShown?.(row);
 		this.hasMoreBelow ||= this.#hasNewer;
 		return rows;
+	}
+
+	/** Puts a row at the top of the window, as far as the document's end allows. */
+	show(block: Block, row = 0): void {
+		this.#goal = undefined;
+		this.#anchor = {block, index: this.document.blocks().indexOf(block), row};
 	}
 
 	follow(): void {

@@ -29,6 +29,8 @@ export type Context = {
 	readonly app: App;
 	readonly shell: Shell;
 	readonly actions: readonly Action[];
+	/** The key that is being routed, if any. */
+	readonly key?: string;
 	/** From the previous key. */
 	readonly before: Memo;
 	/** For the next key. */
@@ -41,6 +43,8 @@ export type Binding = {readonly scopes: readonly Scope[]; readonly keys: readonl
 export type Action = {
 	readonly description: string;
 	readonly bindings?: readonly Binding[];
+	/** The help lists it with the review's keys, and not under the panes of its bindings. */
+	readonly isForReview?: boolean;
 	/** Its name in the palette. */
 	readonly command?: string;
 	/** `<required>` or `[optional]`. Tab completes one that is called a path or a folder. */

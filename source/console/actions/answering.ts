@@ -70,8 +70,7 @@ function send(context: Context): void {
 	} else if (draft.text.includes(seedMask)) {
 		notices.fail(`Nothing was sent: ${seedMask} stands for text that was not kept. Replace it, or take it out.`);
 	} else if (card) {
-		card.answer();
-		focus.closeCard();
+		if (card.answer(thread.viewport)) focus.closeCard();
 		guardEnter(context);
 	} else if (thread === broadcast) {
 		broadcast.check();

@@ -40,21 +40,28 @@ function section(title: string, actions: readonly Action[], keysOf: (action: Act
 }
 
 /** Every key and command, with those of `first` at the top. The manual's tables are made from this too. */
-export function helpSections(actions: readonly Action[], first?: Scope): HelpSection[] {
+export function helpSections(all: readonly Action[], first?: Scope | 'review'): HelpSection[] {
+	const actions = all.filter(({isForReview}) => !isForReview);
+	const review = section('In a review, while nothing is typed', all, action =>
+		action.isForReview ? keysIn(action, panes) : [],
+	);
 	const everywhere = (action: Action): string[] =>
 		keysIn(action, panes).filter(key => panes.every(scope => keysIn(action, [scope]).includes(key)));
+	const pane = first === 'review' ? 'composer' : first;
 	const [lead, ...others] = titles
-		.toSorted(([a], [b]) => Number(b === first) - Number(a === first))
+		.toSorted(([a], [b]) => Number(b === pane) - Number(a === pane))
 		.map(([scope, title]) =>
 			section(title, actions, action => keysIn(action, [scope]).filter(key => !everywhere(action).includes(key))),
 		);
-	const commands = actions.flatMap(({command, argument, description}) =>
+	const commands = all.flatMap(({command, argument, description}) =>
 		command ? [[`/${command}${argument ? ` ${argument}` : ''}`, description] as const] : [],
 	);
 	return [
+		...(first === 'review' ? [review] : []),
 		...(lead ? [lead] : []),
 		section('In every pane', actions, everywhere),
 		...others,
+		...(first === 'review' ? [] : [review]),
 		{title: 'Editing', entries: editingKeys.map(({keys, description}) => [keys.map(keyName).join(' '), description])},
 		section('In a menu, a field or a page', actions, action =>
 			keysIn(action, panes).length > 0 ? [] : keysIn(action, overlays),
@@ -64,7 +71,7 @@ export function helpSections(actions: readonly Action[], first?: Scope): HelpSec
 	];
 }
 
-export const helpFor = (actions: readonly Action[], scope: Scope): Block[] =>
+export const helpFor = (actions: readonly Action[], scope: Scope | 'review'): Block[] =>
 	helpSections(actions, scope === 'card' ? 'composer' : scope).flatMap(({title, entries}) => [
 		heading(title),
 		...entries.map(([keys, description]) => field(`  ${keys}`, description, 24)),

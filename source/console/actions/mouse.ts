@@ -28,7 +28,7 @@ export function click({focus, fleet}: App, spot: Spot | undefined): void {
 
 	const {thread} = focus;
 	if (!thread) return;
-	const part = thread.transcript?.ownerOf(thread.viewport.owners[spot.row])?.part;
+	const part = thread.transcript?.ownerOf(thread.viewport.shown[spot.row]?.block)?.part;
 	// A click never opens a question, since one can scroll under the pointer at any moment.
 	if (part instanceof ToolPart) part.toggle();
 	focus.pane = 'composer';

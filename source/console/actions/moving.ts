@@ -7,7 +7,7 @@ import {closeOverview} from './overview.js';
 const scrolling: readonly Scope[] = [...browsing, 'page'];
 
 /** Further than any list is long. */
-const allTheWay = 1e9;
+export const allTheWay = 1e9;
 
 export function viewportOf({focus}: App): Viewport | undefined {
 	return focus.overlay?.type === 'page' ? focus.overlay.viewport : focus.thread?.viewport;
@@ -19,12 +19,13 @@ export function move(app: App, step: number): void {
 	if (focus.scope === 'fleet') fleet.selection.move(fleet.listed, step);
 	else if (focus.scope === 'inbox') inbox.selection.move(inbox.entries, step);
 	else if (step === allTheWay) viewportOf(app)?.follow();
+	else if (step === -allTheWay && focus.card && !focus.overlay) focus.thread?.transcript?.reveal(focus.card.part);
 	else if (step === -allTheWay) viewportOf(app)?.toTop();
 	else viewportOf(app)?.scroll(step);
 	if (focus.scope === 'fleet' || focus.scope === 'inbox') focus.toList(focus.scope);
 }
 
-const pageSize = (app: App): number =>
+export const pageSize = (app: App): number =>
 	lists.includes(app.focus.scope) ? Math.max(1, app.fleet.inView.length - 1) : (viewportOf(app)?.pageRows ?? 1);
 
 function open({app: {focus}}: Context): void {

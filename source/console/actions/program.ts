@@ -32,8 +32,9 @@ function interrupt(context: Context): void {
 }
 
 function help(context: Context, typed?: string): void {
-	const blocks = helpFor(context.actions, context.app.focus.scope);
-	context.app.focus.overlay = {...page('Help', () => blocks), typed};
+	const {focus} = context.app;
+	const blocks = helpFor(context.actions, focus.review ? 'review' : focus.scope);
+	focus.overlay = {...page('Help', () => blocks), typed};
 }
 
 export const helpActions: Action[] = [

@@ -28,12 +28,15 @@ function choose(app: App, title: string, choices: Picker['choices']): void {
 	else app.focus.overlay = {type: 'picker', title, choices, index: 0};
 }
 
-async function find(app: App, direction: -1 | 1, isNew = false): Promise<void> {
+/** A conversation is searched from its end upwards, and a review from its top downwards. A `step` of -1 goes back. */
+async function find(app: App, step: -1 | 1, isNew = false): Promise<void> {
 	const {acts, focus, notices} = app;
-	const {thread, needle} = focus;
+	const {thread, needle, review} = focus;
+	const direction = step > 0 === Boolean(review) ? 1 : -1;
+	const start = isNew ? (review?.blocks[0] ?? 'window') : 'match';
 	const isWanted = (): boolean => app.acts === acts;
 	const slow = setTimeout(() => isWanted() && notices.say('Searching history… Any key stops it.'), 200);
-	const isFound = thread?.transcript && (await search(thread.transcript, {needle, direction, isNew, isWanted}));
+	const isFound = thread?.transcript && (await search(thread.transcript, {needle, direction, start, isWanted}));
 	clearTimeout(slow);
 	if (!isWanted()) return;
 	notices.current = undefined;
@@ -46,7 +49,7 @@ function startSearch({app}: Context, argument: string): void {
 		if (text === '') return;
 		app.focus.pane = 'transcript';
 		app.focus.needle = text;
-		void find(app, -1, true);
+		void find(app, 1, true);
 	};
 
 	if (argument === '') app.focus.overlay = {type: 'field', label: 'search', editor: newEditor(), onAccept: start};
@@ -153,7 +156,7 @@ const hasNeedle = ({app}: Context): string | false => app.focus.needle === '' &&
 
 export const readingActions: Action[] = [
 	{
-		description: 'search this conversation, upwards',
+		description: 'search a conversation upwards, or a review from its top',
 		bindings: [on('transcript', '/'), on('composer', 'ctrl+r')],
 		command: 'search',
 		argument: '[text]',
@@ -162,18 +165,18 @@ export const readingActions: Action[] = [
 		run: startSearch,
 	},
 	{
-		description: 'the match above',
+		description: 'the next match',
 		bindings: [on('transcript', 'n')],
-		hint: 'older',
-		unavailable: hasNeedle,
-		run: ({app}) => find(app, -1),
-	},
-	{
-		description: 'the match below',
-		bindings: [on('transcript', 'N')],
-		hint: 'newer',
+		hint: 'next',
 		unavailable: hasNeedle,
 		run: ({app}) => find(app, 1),
+	},
+	{
+		description: 'the previous match',
+		bindings: [on('transcript', 'N')],
+		hint: 'previous',
+		unavailable: hasNeedle,
+		run: ({app}) => find(app, -1),
 	},
 	{
 		description: 'copy the lowest reply in view, as source',

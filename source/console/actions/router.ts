@@ -39,7 +39,7 @@ export class Router {
 		app.acts++;
 		app.notices.current = undefined;
 		try {
-			if (input.type === 'key') this.#onKey(context, input);
+			if (input.type === 'key') this.#onKey({...context, key: input.name}, input);
 			else if (input.type === 'paste') this.#onPaste(context, input.text);
 			else if (input.action === 'click') click(app, locate(input.x, input.y));
 			else turnWheel(app, input.action === 'wheel-up' ? -1 : 1, locate(input.x, input.y));

@@ -11,12 +11,14 @@ import {overviewActions} from './overview.js';
 import {paletteActions} from './palette.js';
 import {helpActions, programActions} from './program.js';
 import {readingActions} from './reading.js';
+import {reviewActions} from './reviewing.js';
 import {trustActions} from './trusting.js';
 
 /** Everything that a person can do. A key goes to the first action that applies, and the footer keeps this order. */
 export const actions: readonly Action[] = [
 	...requestActions,
 	...sendActions,
+	...reviewActions,
 	...composingActions,
 	...paneActions,
 	...overviewActions,

@@ -1,4 +1,5 @@
 import type {Editor} from '../../tui/editor/editor.js';
+import type {Review} from '../review/review.js';
 import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
@@ -69,6 +70,12 @@ export class Focus {
 
 	get requestThread(): RequestThread | undefined {
 		return this.thread instanceof RequestThread ? this.thread : undefined;
+	}
+
+	/** What the person has opened in order to approve it: a gated request, or an agent's question. */
+	get review(): Review | undefined {
+		if (!this.isInChat) return undefined;
+		return this.requestThread?.isGate ? this.requestThread.review : this.card?.part.review;
 	}
 
 	/** Goes to a list, and shows what is selected there. */

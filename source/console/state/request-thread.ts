@@ -1,15 +1,15 @@
 import type {Outgoing} from '../../core/calls/source.js';
 import {readFiles} from '../../core/files/attachments.js';
 import {inboxKey} from '../../core/history/layout.js';
+import {contentsOf} from '../../core/inbox/contents.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {decisionIn} from '../../core/text/decision-words.js';
 import {safeLine} from '../../core/text/safe.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import type {Decision} from '../../library/identity/receipt.js';
 import {Failure} from '../../library/protocol/failure.js';
-import type {Block} from '../../tui/text/block.js';
 import type {Viewport} from '../../tui/viewport.js';
-import {attachedText} from '../transcript/attached-text.js';
+import {Review} from '../review/review.js';
 import {senderLabel} from '../transcript/captions.js';
 import {Transcript} from '../transcript/transcript.js';
 import {Draft} from './draft.js';
@@ -29,11 +29,14 @@ export class RequestThread implements Thread {
 	readonly draft: Draft;
 	readonly transcript: Transcript;
 	readonly viewport: Viewport;
+	readonly review: Review;
 	/** The start of what it asks, on one line. */
 	readonly gist: string;
 	isUnread = true;
 	/** The draft was begun with `//`, so it is text even if it reads like a command. */
 	meansSlash = false;
+	/** The note of an approval that was held up. The next approval takes it, unless that has its own. */
+	#heldNote = '';
 
 	constructor(
 		private readonly services: Services,
@@ -43,10 +46,10 @@ export class RequestThread implements Thread {
 		this.draft = new Draft(services, `${inboxKey}:${log.id}`);
 		this.transcript = new Transcript('', services.display);
 		this.viewport = this.transcript.viewport;
-		const fileTexts: Block[][] = [];
-		const record = recording(services, {key: inboxKey, transcript: this.transcript, live: {log, fileTexts}});
+		const review = new Review(contentsOf(request.envelope, {showsFiles: this.isGate}));
+		this.review = review;
+		const record = recording(services, {key: inboxKey, transcript: this.transcript, live: {log, review}});
 		log.read(event => {
-			if (event.type === 'request' && this.asksForDecision) fileTexts.push(...event.files.map(attachedText));
 			record(event);
 			if (event.type === 'interruption' && request.isWaiting) services.alert(`${this.title} is back, and waiting`);
 			if (event.type !== 'answer' || event.outcome !== 'answered') return;
@@ -63,15 +66,26 @@ export class RequestThread implements Thread {
 		return this.request.terms?.confirm === true;
 	}
 
+	/** Whether something goes ahead on the answer: it is a decision, or the caller expects one exact reply. */
+	get isGate(): boolean {
+		return this.asksForDecision || this.request.terms?.expect !== undefined;
+	}
+
 	get title(): string {
 		return senderLabel(this.request.from, this.services.trusted);
 	}
 
 	/** Sends the draft as the reply, and ends the request. */
 	send(): void {
-		this.#prepare();
+		this.#checkCanSend();
 		if (!this.asksForDecision) {
-			void this.#deliver(this.draft.take(), true);
+			const passes = this.draft.text.trim().toLowerCase() === this.request.terms?.expect?.trim().toLowerCase();
+			if (passes && this.#holdApproval('')) this.draft.reset();
+			else {
+				this.viewport.follow();
+				void this.#deliver(this.draft.take(), true);
+			}
+
 			return;
 		}
 
@@ -85,8 +99,10 @@ export class RequestThread implements Thread {
 	}
 
 	decide(decision: Decision, note: string): Promise<void> {
-		this.#prepare();
-		return this.request.decide(decision, note);
+		this.#checkCanSend();
+		if (decision === 'approve' && this.#holdApproval(note)) return Promise.resolve();
+		this.viewport.follow();
+		return this.request.decide(decision, decision === 'approve' ? note || this.#heldNote : note);
 	}
 
 	/** Sends part of the reply, on a line of its own, and keeps the caller waiting. */
@@ -111,10 +127,22 @@ export class RequestThread implements Thread {
 		return maxPayloadOf(this.services.bus.require().nc);
 	}
 
-	#prepare(): void {
+	#checkCanSend(): void {
 		this.request.checkWaiting();
 		this.services.bus.require();
+	}
+
+	#prepare(): void {
+		this.#checkCanSend();
 		this.viewport.follow();
+	}
+
+	#holdApproval(note: string): boolean {
+		const missed = this.review.holdApproval(this.viewport);
+		if (!missed) return false;
+		this.#heldNote = note;
+		this.services.notices.fail(`Not signed yet: ${missed}. Approve again to sign${note && ', with your note'}.`);
+		return true;
 	}
 
 	async #deliver(outgoing: Outgoing, isFinal: boolean): Promise<void> {

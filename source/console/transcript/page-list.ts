@@ -14,7 +14,11 @@ export type Page = PageId & {view?: Turn};
 function wordsOf(record: CallRecord): string {
 	const activity = record.type === 'status' ? decodeActivity(record.text) : undefined;
 	if (activity?.type === 'tool_result') return Object.values(toolOutput(activity.output)).join('\n');
-	if (activity?.type === 'tool_use') return `${activity.name} ${Object.values(toolInput(activity.input)).join('\n')}`;
+	if (activity?.type === 'tool_use') {
+		const {summary, texts} = toolInput(activity.input);
+		return [`${activity.name} ${summary}`, ...texts.map(({text}) => text)].join('\n');
+	}
+
 	return `${'text' in record ? record.text : ''}\n${JSON.stringify({...record, text: ''})}`;
 }
 

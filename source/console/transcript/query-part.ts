@@ -1,8 +1,11 @@
 import type {Question, QuestionState} from '../../core/calls/question.js';
+import {textSection} from '../../core/inbox/contents.js';
 import {stopwatch} from '../../core/text/time.js';
+import {diffBlocks} from '../../tui/diff/blocks.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {indent, wrap} from '../../tui/text/wrap.js';
+import {Review} from '../review/review.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
 
 const captions: Record<Exclude<QuestionState, 'waiting'>, {text: string; paint: Paint}> = {
@@ -19,6 +22,8 @@ const captions: Record<Exclude<QuestionState, 'waiting'>, {text: string; paint: 
 export class QueryPart implements Part {
 	/** Whether its card is the open one. */
 	isOpen = false;
+	/** Set for a question that the person can answer in this run. */
+	readonly review?: Review;
 	#answer = '';
 	#recorded: QuestionState = 'waiting';
 	#built?: {readonly state: QuestionState; readonly blocks: Block[]};
@@ -32,7 +37,9 @@ export class QueryPart implements Part {
 		private readonly display: Display,
 		/** Set while the call is in memory, and then has the last word. */
 		readonly live?: Question,
-	) {}
+	) {
+		this.review = live && new Review([textSection(live.query.prompt)]);
+	}
 
 	get state(): QuestionState {
 		return this.live?.state ?? this.#recorded;
@@ -44,7 +51,7 @@ export class QueryPart implements Part {
 	}
 
 	get size(): number {
-		return partOverhead + this.question.length + this.#answer.length;
+		return partOverhead + this.question.length + (this.review?.size ?? 0) + this.#answer.length;
 	}
 
 	settle(state: QuestionState, answer = ''): void {
@@ -66,7 +73,7 @@ export class QueryPart implements Part {
 		const label = this.state === 'expired' ? 'unsent: ' : '→ ';
 		return [
 			heading,
-			...textBlocks(this.question, {prefix}),
+			...(isPending && this.review ? this.review.blocks : diffBlocks(this.question, {prefix})),
 			...textBlocks(this.#answer && label + this.#answer, {prefix, paint: style.bold}),
 		];
 	}

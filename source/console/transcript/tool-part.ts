@@ -1,9 +1,10 @@
 import {safeLine} from '../../core/text/safe.js';
+import {diffBlocks} from '../../tui/diff/blocks.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
-import {toolInput, toolOutput} from './tool-text.js';
+import {type InputText, toolInput, toolOutput} from './tool-text.js';
 
 const redrawnNote = 'Lines were redrawn. /source shows every state.';
 
@@ -12,7 +13,7 @@ export class ToolPart implements Part {
 	/** Set by a click, and then wins over the setting for all cards. */
 	isOpen?: boolean;
 	readonly #title: string;
-	readonly #input: string;
+	readonly #input: readonly InputText[];
 	#result?: {readonly last: string; readonly all: string; readonly isError: boolean};
 	#details?: {readonly showsSource?: boolean; readonly blocks: Block[]};
 	readonly #heading = [liveBlock(width => [truncate(`${this.#glyph} ${this.#title}`, width)])];
@@ -23,9 +24,9 @@ export class ToolPart implements Part {
 		input: unknown,
 		private readonly display: Display,
 	) {
-		const {summary, whole} = toolInput(input);
+		const {summary, texts} = toolInput(input);
 		this.#title = `${safeLine(name, 60)} ${safeLine(summary)}`;
-		this.#input = whole;
+		this.#input = texts;
 	}
 
 	get hasResult(): boolean {
@@ -34,7 +35,11 @@ export class ToolPart implements Part {
 
 	get size(): number {
 		const {last = '', all = ''} = this.#result ?? {};
-		return partOverhead + this.#input.length + all.length + (last === all ? 0 : last.length);
+		return (
+			this.#input.reduce((sum, {text}) => sum + text.length, partOverhead) +
+			all.length +
+			(last === all ? 0 : last.length)
+		);
 	}
 
 	get blocks(): readonly Block[] {
@@ -58,12 +63,12 @@ export class ToolPart implements Part {
 	openFor(needle: string): void {
 		const output = this.display.showsSource ? this.#result?.all : this.#result?.last;
 		const wanted = needle.toLowerCase();
-		if ([this.#input, output].some(text => text?.toLowerCase().includes(wanted))) this.isOpen = true;
+		if ([this.#wholeInput, output].some(text => text?.toLowerCase().includes(wanted))) this.isOpen = true;
 	}
 
 	toMarkdown(): string {
 		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.all)}`;
-		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#input}`)}\n\n${result ?? 'No result.'}`;
+		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#wholeInput}`)}\n\n${result ?? 'No result.'}`;
 	}
 
 	#build(): Block[] {
@@ -72,10 +77,14 @@ export class ToolPart implements Part {
 		const aside = {prefix: '  ', paint: style.dim};
 		return [
 			...this.#heading,
-			...textBlocks(this.#input, aside),
-			...textBlocks(output.trimEnd(), {prefix: `  ${style.dim('│')} `}),
+			...this.#input.flatMap(({text, isNested}) => diffBlocks(text, isNested ? {...aside, prefix: '    '} : aside)),
+			...diffBlocks(output.trimEnd(), {prefix: `  ${style.dim('│')} `}),
 			...textBlocks(output === all ? '' : redrawnNote, aside),
 		];
+	}
+
+	get #wholeInput(): string {
+		return this.#input.map(({text, isNested}) => (isNested ? text.replace(/^/gm, '  ') : text)).join('\n');
 	}
 
 	get #glyph(): string {

@@ -7,19 +7,23 @@ import {isObject} from '../../library/protocol/json.js';
 /** Not indented, since indenting deep nesting would square its size. */
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
-function fieldOf([name, value]: [string, unknown]): string {
+/** A value of several lines is nested under its name, and kept apart so that a diff in it can be read. */
+export type InputText = {readonly text: string; readonly isNested?: boolean};
+
+function fieldOf([name, value]: [string, unknown]): InputText[] {
 	const text = textOf(value);
-	return text.includes('\n') ? `${name}:\n  ${text.replaceAll('\n', '\n  ')}` : `${name}: ${text}`;
+	return text.includes('\n') ? [{text: `${name}:`}, {text, isNested: true}] : [{text: `${name}: ${text}`}];
 }
 
 /** A field on each line. A command is shown as it runs, and not with the backslashes that JSON adds. */
-export function toolInput(input: unknown): {summary: string; whole: string} {
+export function toolInput(input: unknown): {summary: string; texts: InputText[]} {
 	try {
-		const whole = isObject(input) ? Object.entries(input).map(fieldOf).join('\n') : textOf(input);
+		const fields = isObject(input) ? Object.entries(input).flatMap(fieldOf) : [{text: textOf(input)}];
+		const texts = fields.map(field => ({...field, text: safe(field.text)}));
 		const first = isObject(input) ? Object.values(input).find(value => typeof value === 'string') : undefined;
-		return {summary: typeof first === 'string' ? first : textOf(input), whole: safe(whole)};
+		return {summary: typeof first === 'string' ? first : textOf(input), texts};
 	} catch {
-		return {summary: '', whole: '(nested too deeply to show)'};
+		return {summary: '', texts: [{text: '(nested too deeply to show)'}]};
 	}
 }
 

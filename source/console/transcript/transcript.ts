@@ -61,8 +61,8 @@ export class Transcript implements Document, Paging {
 
 	/** The turn that copying and the wire view are about: the lowest one on screen. */
 	get turnInView(): Turn | undefined {
-		const {isFollowing, owners} = this.viewport;
-		return (isFollowing ? undefined : this.ownerOf(owners.at(-1))?.turn) ?? this.turns.at(-1);
+		const {isFollowing, shown} = this.viewport;
+		return (isFollowing ? undefined : this.ownerOf(shown.at(-1)?.block)?.turn) ?? this.turns.at(-1);
 	}
 
 	blocks(): Block[] {

@@ -10,20 +10,16 @@ type Frame = {asking: Block[]; replier: Block; closing: Block};
 // Kept for as long as the turn, since a scroll position may rest on any of these.
 const frames = new WeakMap<Turn, Frame>();
 
+/** A request is verbatim, and barred off from the console's own words. History has only its text and its files' names. */
+const askedBlocks = ({live, opening, from}: Turn): readonly Block[] =>
+	live?.review?.blocks ?? [
+		...textBlocks(opening.text, {prefix: from ? `${style.yellow('┃')} ` : ''}),
+		...opening.files.flatMap(file => fileNote(file).blocks),
+	];
+
 function frameOf(turn: Turn, agent: string): Frame {
 	const frame = frames.get(turn) ?? {
-		asking:
-			turn.page > 0
-				? []
-				: [
-						liveBlock(width => wrap(askerCaption(turn), width)),
-						// A request is a question too, so it is verbatim, and barred off from the console's own words.
-						...textBlocks(turn.opening.text, {prefix: turn.from ? `${style.yellow('┃')} ` : ''}),
-						...turn.opening.files.flatMap((file, index) => [
-							...fileNote(file).blocks,
-							...(turn.live?.fileTexts?.[index] ?? []),
-						]),
-					],
+		asking: turn.page > 0 ? [] : [liveBlock(width => wrap(askerCaption(turn), width)), ...askedBlocks(turn)],
 		replier: liveBlock(width => ['', ...wrap(replierCaption(turn, agent), width)]),
 		closing: liveBlock(width => [...wrap(closingCaption(turn), width), '']),
 	};

@@ -3,20 +3,20 @@ import type {CallRecord, OpeningRecord, SenderNote, Verdict} from '../../core/ca
 import type {CallLog} from '../../core/calls/log.js';
 import type {WireLog} from '../../core/calls/wire-log.js';
 import {decodeActivity} from '../../library/protocol/activity.js';
-import type {Block} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
+import type {Review} from '../review/review.js';
 import {fileNote, NotePart, ProgressPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
 import {QueryPart} from './query-part.js';
 import {TextPart} from './text-part.js';
 import {ToolPart} from './tool-part.js';
 
-/** What only a turn of this run has. `call` is missing for an inbox request, and `fileTexts` is for a decision. */
+/** What only a turn of this run has. An inbox request has a `review`, and no `call`. */
 export type Live = {
 	readonly log: CallLog;
 	readonly call?: Call;
 	readonly wire?: WireLog;
-	readonly fileTexts?: readonly (readonly Block[])[];
+	readonly review?: Review;
 };
 
 /**
@@ -46,8 +46,7 @@ export class Turn {
 	}
 
 	get size(): number {
-		const files = this.live?.fileTexts?.length ? this.opening.files.reduce((sum, {size}) => sum + size, 0) : 0;
-		const opening = this.page === 0 ? this.opening.text.length + files : 0;
+		const opening = this.page === 0 ? this.opening.text.length + (this.live?.review?.size ?? 0) : 0;
 		const wire = this.isContinued ? 0 : (this.live?.wire?.size ?? 0);
 		return this.parts.reduce((sum, part) => sum + part.size, partOverhead + opening + wire);
 	}

@@ -13,11 +13,11 @@ import {emptyChatText} from './empty.js';
 import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {previewOf} from './preview.js';
+import {positionIn, progressIn, requestSubtitles} from './review.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
 function subtitles({focus: {conversation, requestThread}, fleet}: App): string[] {
-	const from = requestThread?.request.from;
-	if (from) return [trustPaint[from.trust](from.trust)];
+	if (requestThread) return requestSubtitles(requestThread);
 	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
 	const lastBeat = row.lead?.beats.at(-1);
@@ -35,8 +35,9 @@ function subtitles({focus: {conversation, requestThread}, fleet}: App): string[]
 function titleOf(app: App, width: number): string {
 	const {thread, isInChat} = app.focus;
 	if (!thread) return '';
-	const subtitle = firstFitting(subtitles(app), width - widthOf(thread.title) - 7);
-	const name = paneName(shorten(thread.title, Math.max(12, width - widthOf(subtitle) - 7)), isInChat);
+	const title = app.focus.requestThread?.asksForDecision ? `${thread.title} asks` : thread.title;
+	const subtitle = firstFitting(subtitles(app), width - widthOf(title) - 7);
+	const name = paneName(shorten(title, Math.max(12, width - widthOf(subtitle) - 7)), isInChat);
 	return subtitle ? `${name} ${subtitle} ` : name;
 }
 
@@ -47,13 +48,15 @@ function bodyOf(app: App, width: number, height: number): string[] {
 	return conversation ? previewOf(app, conversation.address, width, height) : wrap(emptyChatText(app), width);
 }
 
-function dividerText({focus: {thread, card, pane, needle}, display}: App): string {
+function dividerText({focus: {thread, card, pane, needle, review}, display}: App, width: number): string {
 	const isCardOver = card && !card.question.isWaiting;
+	const searchKeys = review ? ' n next · N previous ' : ' n older · N newer ';
 	const text = dotted(
 		isCardOver && style.red('expired: Enter sends nothing'),
-		pane === 'transcript' && style.inverse(needle ? ' n older · N newer ' : ' browsing '),
+		pane === 'transcript' && style.inverse(needle ? searchKeys : ' browsing '),
+		review && thread && progressIn(review, thread.viewport, width),
 		display.showsSource && style.yellow('/source is on'),
-		thread?.viewport.hasMoreBelow && style.yellow(dotted('↓ more below', !needle && (card ? 'PgDn' : 'End'))),
+		thread?.viewport.hasMoreBelow && style.yellow(dotted('↓ more below', !needle && (review ? 'PgDn' : 'End'))),
 	);
 	return text && ` ${text} `;
 }
@@ -62,20 +65,23 @@ export function Chat({app, layout}: {readonly app: App; readonly layout: Layout}
 	const {chat, bodyHeight} = layout;
 	if (!chat) return undefined;
 	const {width, height, composer} = chat;
-	const {isChatOnly, isInChat} = app.focus;
+	const {isChatOnly, isInChat, review, thread} = app.focus;
 	const body = bodyOf(app, isChatOnly ? width : width - 4, height);
+	const position = review && thread ? positionIn(review, thread.viewport) : '';
 	const border = new Border(width, isInChat);
 	const rows = isChatOnly
 		? [
 				titleOf(app, width),
 				...Array.from({length: height}, (_, line) => body[line] ?? ''),
-				truncate(dividerText(app) || style.dim(' chat only · Esc leaves'), width),
+				truncate(dividerText(app, width) || style.dim(' chat only · Esc leaves'), width),
 				...(composer?.rows ?? []),
 			]
 		: [
-				border.top(titleOf(app, width)),
+				border.top(titleOf(app, width - widthOf(position)), position),
 				...border.sides(body, height),
-				...(composer ? [border.divider(dividerText(app)), ...border.sides(composer.rows, composer.rows.length)] : []),
+				...(composer
+					? [border.divider(dividerText(app, width)), ...border.sides(composer.rows, composer.rows.length)]
+					: []),
 				border.bottom(),
 			];
 	return <Rows rows={rows} width={width} height={bodyHeight} />;

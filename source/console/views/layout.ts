@@ -9,6 +9,8 @@ import {composerOf, type Panel} from './composer.js';
 import {footerOf} from './footer.js';
 
 const twoPaneColumns = 80;
+/** The header, footer, borders, composer and captions. It is fixed, so that a notice or a menu never changes the panes. */
+const rowsAroundReview = 12;
 
 export type Size = {readonly columns: number; readonly rows: number};
 
@@ -61,8 +63,10 @@ export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layou
 	const frame = {columns, banner, bodyHeight, footer, cursor: footerCursor};
 	if (focus.overlay?.type === 'page') return frame;
 
-	const hasOnePane = columns < twoPaneColumns || focus.isChatOnly || focus.isInOverview;
-	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : clamp(Math.round(columns * 0.4), 36, 60);
+	const besideChat = clamp(Math.round(columns * 0.4), 36, 60);
+	const needsWidth = focus.review?.fits(columns - besideChat - 4, rows - rowsAroundReview) === false;
+	const hasOnePane = columns < twoPaneColumns || focus.isChatOnly || focus.isInOverview || needsWidth;
+	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : besideChat;
 	const sidebar = sidebarWidth > 0 ? sidebarOf(app, sidebarWidth, y, bodyHeight) : undefined;
 	const chat = sidebarWidth < columns ? chatOf(app, columns - sidebarWidth, y, bodyHeight) : undefined;
 	const typing = chat && focus.pane === 'composer' && !focus.overlay ? chat.composer?.cursor : undefined;

@@ -1,6 +1,6 @@
 import type {ReactElement} from 'react';
 import {safeLine} from '../../core/text/safe.js';
-import {stopwatch} from '../../core/text/time.js';
+import {roughly, stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName, selectedRow, spread} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
@@ -17,7 +17,10 @@ import {fleetLine, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {overviewFoot, overviewOf} from './overview.js';
 
+/** In a narrower row, the trust class is only a mark and the age is rough, to leave room for the question. */
+const minFullRow = 44;
 const minGistWidth = 8;
+const trustMarks = {verified: '✓', claimed: '~', unsigned: ''};
 
 type Sidebar = NonNullable<Layout['sidebar']>;
 
@@ -25,6 +28,11 @@ function inboxLine(thread: Thread, width: number, now: number): string {
 	if (!(thread instanceof RequestThread))
 		return style.dim(`  ${thread.title}${thread.draft.isEmpty ? '' : ' (draft)'}`);
 	const {from, log, since, isWaiting} = thread.request;
+	if (isWaiting && width < minFullRow) {
+		const asker = shorten(thread.title, Math.floor(width / 3)) + trustPaint[from.trust](trustMarks[from.trust]);
+		return spread(`${style.bold(style.yellow('?'))} ${asker}: ${thread.gist}`, style.dim(roughly(now - since)), width);
+	}
+
 	const state = log.verdict ? paintVerdict(log.verdict, log.verdict.outcome) : stopwatch(now - since);
 	const right = `${trustPaint[from.trust](from.trust)} ${state}`;
 	const label = shorten(thread.title, width - widthOf(right) - 3);

@@ -17,7 +17,7 @@ const probeMs = 2000;
 /** A caller that is only reconnecting looks the same as one that left, so it has its idle timeout to come back. */
 const graceMs = 60_000;
 
-function noteSender(sender: Sender): SenderNote {
+export function noteSender(sender: Sender): SenderNote {
 	if (sender.trust === 'unsigned') return {trust: 'unsigned'};
 	return {trust: sender.trust, id: formatAgentId(sender.id), name: sender.name && safeLine(sender.name)};
 }
@@ -48,7 +48,7 @@ export class InboxRequest {
 	#replySoFar = '';
 
 	constructor(
-		envelope: Envelope,
+		readonly envelope: Envelope,
 		private readonly stream: ResponseStream,
 		private readonly options: RequestOptions,
 	) {

@@ -8,3 +8,7 @@ export function decisionIn(answer: string): Decision | undefined {
 	if (approving.test(answer.trim())) return 'approve';
 	return rejecting.test(answer.trim()) ? 'reject' : undefined;
 }
+
+/** Whether some agent could take this answer as permission. Agents have words of their own, so it errs towards yes. */
+export const mayAllow = (answer: string): boolean =>
+	/^\s*(?:y|yes|approved?|allow|accept|always|once|ok|okay|sure|proceed|confirm)\b/i.test(answer);

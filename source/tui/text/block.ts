@@ -8,6 +8,8 @@ import {indent, wrapVerbatim} from './wrap.js';
 export type Block = {
 	readonly source: string;
 	rows(width: number): readonly string[];
+	/** Hears that one of its latest rows has reached the screen. */
+	onShown?(row: number): void;
 };
 
 export const maxBlockLines = 64;
@@ -48,7 +50,7 @@ export function cutPoint(line: string): number {
 	return head.length - graphemes(head.slice(-32)).slice(1).slice(-2).join('').length;
 }
 
-type TextOptions = {prefix?: string; paint?: Paint};
+export type TextOptions = {readonly prefix?: string; readonly paint?: Paint};
 
 class TextBlock extends CachedBlock {
 	constructor(
@@ -79,17 +81,21 @@ function nextBlockLength(text: string, start: number): number {
 	return end;
 }
 
-/** Shows inert text as it is, without markdown and without dropping a character. Empty text has no blocks. */
-export function textBlocks(text: string, options: TextOptions = {}): Block[] {
-	const blocks: Block[] = [];
+/** Cuts a text into the sources of blocks, after a line's end wherever it can. */
+export function splitText(text: string): string[] {
+	const sources: string[] = [];
 	for (let start = 0; start < text.length; ) {
 		const end = start + nextBlockLength(text, start);
-		blocks.push(new TextBlock(text.slice(start, end), end === text.length, options));
+		sources.push(text.slice(start, end));
 		start = end;
 	}
 
-	return blocks;
+	return sources;
 }
+
+/** Shows inert text as it is, without markdown and without dropping a character. Empty text has no blocks. */
+export const textBlocks = (text: string, options: TextOptions = {}): Block[] =>
+	splitText(text).map((source, index, all) => new TextBlock(source, index === all.length - 1, options));
 
 /** A block that is drawn afresh each time, for short text that changes, such as a timer. */
 export const liveBlock = (rows: Block['rows'], source = ''): Block => ({source, rows});

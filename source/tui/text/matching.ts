@@ -23,9 +23,9 @@ export function sourcePattern(needle: string): RegExp {
 }
 
 /** Space, and the bars of quotes, cards and tables. */
-const gap = /[\s│┃]+/;
+const gap = /[\s│┃┆┇]+/;
 /** What is on a row between its margins. */
-const rowText = /[^\s│┃](?:.*[^\s│┃])?/g;
+const rowText = /[^\s│┃┆┇](?:.*[^\s│┃┆┇])?/g;
 /** A longer needle is found by its start, since a pattern has a limit on its size. */
 const maxNeedleLength = 1000;
 
@@ -39,7 +39,7 @@ function matchesIn(rows: readonly string[], needle: string, width: number): Span
 	const texts = rows.map(plain);
 	const joined = texts.map(text => text + (mayCutWord(text, width) ? '\r' : '\n')).join('');
 	const words = needle.slice(0, maxNeedleLength).split(gap);
-	const pattern = words.map(word => [...word].map(literally).join(String.raw`(?:\r[ │┃]*)?`)).join(gap.source);
+	const pattern = words.map(word => [...word].map(literally).join(String.raw`(?:\r[ │┃┆┇]*)?`)).join(gap.source);
 	let [row, rowStart] = [0, 0];
 	return Array.from(joined.matchAll(new RegExp(pattern, 'giu')), match =>
 		Array.from(match[0].matchAll(rowText), ({0: piece, index}) => {

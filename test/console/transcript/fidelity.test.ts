@@ -33,7 +33,12 @@ test('a seed stays hidden when colours divide it', () => {
 
 test("a tool's input has no escapes, and no line of a value can pass for a field", () => {
 	const input = {command: 'type "C:\\a\\.env"', script: 'a\nforce: no', flags: [1]};
-	expect(toolInput(input).whole).toBe('command: type "C:\\a\\.env"\nscript:\n  a\n  force: no\nflags: [1]');
+	expect(toolInput(input).texts).toEqual([
+		{text: 'command: type "C:\\a\\.env"'},
+		{text: 'script:'},
+		{text: 'a\nforce: no', isNested: true},
+		{text: 'flags: [1]'},
+	]);
 });
 
 test('a redrawn line is pointed out, and exported with every state', () => {

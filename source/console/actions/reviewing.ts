@@ -1,0 +1,89 @@
+import {plain} from '../../tui/text/style.js';
+import type {Scope} from '../state/focus.js';
+import {type Action, type Context, on, writing} from './action.js';
+import {allTheWay, move, pageSize} from './moving.js';
+
+const reviewing: readonly Scope[] = ['transcript', ...writing];
+
+/** Once something is typed, the keys are the draft's again. */
+const isReviewing = ({app: {focus}}: Context): boolean =>
+	focus.review !== undefined && (focus.pane === 'transcript' || focus.draft?.isEmpty === true);
+
+/** A decision is one of a few words, so its empty draft can spare letters. Any other answer may start with one. */
+const sparesLetters = (context: Context): boolean =>
+	isReviewing(context) && (context.app.focus.pane === 'transcript' || isDecision(context));
+
+const isDecision = ({app}: Context): boolean => app.focus.requestThread?.asksForDecision === true;
+
+const has = ({app}: Context, unit: 'files' | 'hunks'): boolean => Boolean(app.focus.review?.document[unit].length);
+
+const hasMore = ({app}: Context): boolean => app.focus.thread?.viewport.hasMoreBelow === true;
+
+function step({app: {focus, notices}}: Context, unit: 'file' | 'hunk', direction: -1 | 1): void {
+	const {review, thread} = focus;
+	if (!thread || review?.step(thread.viewport, unit, direction)) return;
+	notices.say(`There is no further ${unit} ${direction > 0 ? 'below' : 'above'}.`);
+}
+
+function pickFile({app: {focus}}: Context): void {
+	const {review, thread} = focus;
+	if (!review || !thread) return;
+	const {files} = review.document;
+	const choices = files.map(({name, detail, block}) => ({
+		label: name,
+		detail: plain(detail),
+		pick: () => thread.viewport.show(block),
+	}));
+	const current = review.fileInView(thread.viewport);
+	focus.overlay = {type: 'picker', title: 'Go to which file?', choices, index: current ? files.indexOf(current) : 0};
+}
+
+/** Each of these has a key that is no letter, and a letter as in vi. */
+function scrolling(description: string, key: string, letter: string, rows: number): Action {
+	return {
+		description,
+		bindings: [on(writing, key, letter)],
+		applies: context => (context.key === letter ? sparesLetters : isReviewing)(context),
+		run: ({app}) => move(app, rows),
+	};
+}
+
+function stepping(description: string, keys: [string, string], unit: 'file' | 'hunk', direction: -1 | 1): Action {
+	return {
+		description,
+		bindings: [on(reviewing, ...keys)],
+		applies: context => has(context, `${unit}s`) && (context.key === keys[1] ? sparesLetters : isReviewing)(context),
+		run: context => step(context, unit, direction),
+	};
+}
+
+const actions: Action[] = [
+	{
+		description: 'a page further',
+		bindings: [on(reviewing, 'space')],
+		hint: 'page',
+		applies: context => sparesLetters(context) || (isReviewing(context) && hasMore(context)),
+		isHinted: hasMore,
+		run: ({app}) => move(app, pageSize(app)),
+	},
+	{...stepping('the next file', [']', 'J'], 'file', 1), hint: 'file', isHinted: hasMore},
+	stepping('the previous file', ['[', 'K'], 'file', -1),
+	{...stepping('the next hunk', ['right', 'l'], 'hunk', 1), hint: 'hunk', isHinted: hasMore},
+	stepping('the previous hunk', ['left', 'h'], 'hunk', -1),
+	{
+		description: 'choose a file from a list',
+		bindings: [on(reviewing, 'f')],
+		command: 'files',
+		hint: 'files',
+		applies: context => has(context, 'files') && sparesLetters(context),
+		isHinted: ({app}) => (app.focus.review?.document.files.length ?? 0) > 1,
+		unavailable: context => !has(context, 'files') && 'Open a decision or a question that has files first.',
+		run: pickFile,
+	},
+	scrolling('a line further', 'down', 'j', 1),
+	scrolling('a line back', 'up', 'k', -1),
+	scrolling('to the start', 'home', 'g', -allTheWay),
+	scrolling('to the last line', 'end', 'G', allTheWay),
+];
+
+export const reviewActions = actions.map(action => ({...action, isForReview: true}));

@@ -1,0 +1,95 @@
+import {barOf, blankRunAt, blankRunText, type Section, signOf} from '../../core/inbox/contents.js';
+import {safeLine} from '../../core/text/safe.js';
+import {count, dotted} from '../../core/text/words.js';
+import {type LineOptions, lineBlocks} from '../../tui/diff/blocks.js';
+import {type Diff, type DiffFile, readDiff} from '../../tui/diff/read.js';
+import {type Block, liveBlock} from '../../tui/text/block.js';
+import {style} from '../../tui/text/style.js';
+import {wrap} from '../../tui/text/wrap.js';
+
+/** An attachment, or a file of a diff: a place that the keys for the next and previous file go to. */
+export type FileStop = {readonly line: number; readonly block: Block; readonly name: string; readonly detail: string};
+
+/** A row of the console's own, which is not signed and so need not be seen. */
+const caption = (text: string): Block => liveBlock(width => wrap(text, width));
+
+function changesOf(files: readonly DiffFile[]): string {
+	const [added, removed] = (['added', 'removed'] as const).map(key => files.reduce((sum, file) => sum + file[key], 0));
+	return added || removed ? `${style.green(`+${added}`)} ${style.red(`−${removed}`)}` : '';
+}
+
+const summaryOf = ({files, malformed}: Diff): string =>
+	dotted(
+		files.length > 1 && dotted(count(files.length, 'file'), changesOf(files)),
+		malformed > 0 && style.yellow(`${count(malformed, 'malformed hunk')}, not coloured or counted`),
+	);
+
+/** Lays out the sections of a request or a question as blocks. Lines are numbered through all of them, from 0. */
+export class ReviewDocument {
+	readonly blocks: Block[] = [];
+	readonly files: FileStop[] = [];
+	readonly hunks: number[] = [];
+	/** Where there is something that cannot be shown, such as a binary file. */
+	readonly unreadable: Block[] = [];
+	lineCount = 0;
+
+	constructor(sections: readonly Section[]) {
+		for (const section of sections) this.#addSection(section);
+	}
+
+	#addSection(section: Section): void {
+		const lines = section.text === '' ? [] : section.text.split('\n');
+		const diff = section.kind === 'fields' ? undefined : readDiff(lines);
+		if (section.heading) {
+			const [line, at] = [this.lineCount, this.blocks.length];
+			this.#addLines([section.heading], {prefix: `${style.cyan(signOf(section))} `, paint: style.cyan});
+			const block = this.blocks[at] as Block;
+			if (section.isUnreadable) this.unreadable.push(block);
+			if (section.kind === 'file' && !diff?.files.length)
+				this.files.push({line, block, name: safeLine(section.heading), detail: ''});
+		}
+
+		for (const note of section.notes) this.blocks.push(caption(style.yellow(`! ${note}`)));
+		const summary = diff && summaryOf(diff);
+		if (summary) this.blocks.push(caption(summary));
+		this.#addBody(lines, `${(section.kind === 'text' ? style.yellow : style.cyan)(barOf(section))} `, diff);
+	}
+
+	#addBody(lines: readonly string[], prefix: string, diff?: Diff): void {
+		const files = new Map(diff?.files.map(file => [file.line, file]));
+		let start = 0;
+		const addUpTo = (end: number): void => {
+			this.#addLines(lines.slice(start, end), {prefix, kinds: diff?.kinds.slice(start, end)});
+			start = end;
+		};
+
+		for (let index = 0; index < lines.length; ) {
+			const file = files.get(index);
+			const blanks = blankRunAt(lines, index);
+			if (file || blanks > 0) addUpTo(index);
+			if (file) this.#addFile(file);
+			if (blanks > 0) this.#addLines([blankRunText(blanks)], {paint: style.yellow});
+			if (diff?.kinds[index] === 'hunk') this.hunks.push(this.lineCount + index - start);
+			// What follows this header is the file's content, compressed.
+			if (diff?.kinds[index] && lines[index] === 'GIT binary patch') this.unreadable.push(this.blocks.at(-1) as Block);
+			start += blanks;
+			index += blanks || 1;
+		}
+
+		addUpTo(lines.length);
+	}
+
+	#addFile(file: DiffFile): void {
+		const name = safeLine(file.name);
+		const detail = dotted(changesOf([file]), file.status && style.yellow(file.status));
+		const block = caption(`${style.bold(`▸ ${name}`)}  ${detail}`);
+		if (this.files.at(-1) && file.line > 0) this.blocks.push(caption(''));
+		this.blocks.push(block);
+		this.files.push({line: this.lineCount, block, name, detail});
+	}
+
+	#addLines(lines: readonly string[], options: LineOptions): void {
+		for (const block of lineBlocks(lines, this.lineCount, options)) this.blocks.push(block);
+		this.lineCount += lines.length;
+	}
+}

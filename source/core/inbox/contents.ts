@@ -1,0 +1,122 @@
+import {isUtf8} from 'node:buffer';
+import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
+import {hasCallId} from '../../library/protocol/extensions.js';
+import {type JsonObject, toText} from '../../library/protocol/json.js';
+import {describeSize} from '../../library/protocol/sizes.js';
+import {withoutDecoration} from '../text/inert.js';
+import {safe} from '../text/safe.js';
+
+/** One part of a request, as a person is shown it. All of its text is inert, and holds no seed. */
+export type Section = {
+	readonly kind: 'text' | 'fields' | 'file';
+	/** One line. A file's whole name is in it, however long. */
+	readonly heading?: string;
+	/** How what is shown differs from the bytes that were sent. */
+	readonly notes: readonly string[];
+	readonly text: string;
+	/** Something in it cannot be shown, so a person who approves it has not seen all of it. */
+	readonly isUnreadable?: boolean;
+};
+
+const minBlankRun = 3;
+
+/** The well-formed multi-byte sequences of UTF-8, in text that was decoded a byte at a time. */
+const wellFormed =
+	/[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}/;
+const nonAscii = new RegExp(String.raw`${wellFormed.source}|[\x80-\xff]`, 'g');
+
+function withByteEscapes(content: Uint8Array): string {
+	return Buffer.from(content)
+		.toString('latin1')
+		.replace(nonAscii, bytes =>
+			bytes.length > 1
+				? toText(Buffer.from(bytes, 'latin1'))
+				: `‹\\x${bytes.charCodeAt(0).toString(16).toUpperCase()}›`,
+		);
+}
+
+const onOneLine = (text: string): string => safe(text.replaceAll('\n', '␊').replaceAll('\t', '␉'));
+
+/** Where only some lines end in CRLF, those are marked, or a change of line ends would look like no change. */
+export function textSection(raw: string): Section {
+	const hasCrlf = raw.includes('\r\n');
+	const isMixed = hasCrlf && /(?<!\r)\n/.test(raw);
+	const text = safe(isMixed ? raw.replaceAll('\r\n', '␍\n') : raw).replace(/\n$/, '');
+	return {kind: 'text', notes: hasCrlf && !isMixed ? ['lines end in CRLF'] : [], text};
+}
+
+function fieldsSection(heading: string, fields: Readonly<JsonObject>): Section[] {
+	const entries = Object.entries(fields);
+	if (entries.length === 0) return [];
+	try {
+		// Not indented, since indenting deep nesting would square its size.
+		const text = entries.map(([name, value]) => onOneLine(`${name}: ${JSON.stringify(value)}`)).join('\n');
+		return [{kind: 'fields', heading, notes: [], text}];
+	} catch {
+		return [{kind: 'fields', heading, notes: ['nested too deeply to show'], text: '', isUnreadable: true}];
+	}
+}
+
+function fileSection({filename, content}: Attachment, showsContent: boolean): Section {
+	const file = {kind: 'file', heading: `${onOneLine(filename)} (${describeSize(content.length)})`} as const;
+	if (!showsContent) return {...file, notes: [], text: ''};
+	if (content.includes(0)) return {...file, notes: ['a binary file, not shown'], text: '', isUnreadable: true};
+	const isText = isUtf8(content);
+	const decoded = isText ? toText(content) : withByteEscapes(content);
+	const unmarked = decoded.replace(/^\ufeff/, '');
+	const uncoloured = withoutDecoration(unmarked);
+	const {text, notes} = textSection(uncoloured);
+	const changes = [
+		!isText && 'bytes that are not UTF-8 are escaped',
+		unmarked !== decoded && 'starts with a BOM',
+		uncoloured !== unmarked && 'colour codes were dropped',
+	];
+	return {...file, text, notes: [...changes.filter(note => note !== false), ...notes]};
+}
+
+/** The envelope's fields, less those that only say what kind of request it is. */
+function furtherFields(envelope: Envelope): JsonObject {
+	const fields = {...envelope.extras};
+	if (!hasCallId(envelope)) return fields;
+	delete fields.call_id;
+	if (fields.confirm === true) delete fields.confirm;
+	return fields;
+}
+
+/** All that a request consists of, in reading order. Without `showsFiles`, its files are only named. */
+export const contentsOf = (envelope: Envelope, {showsFiles = true} = {}): Section[] => [
+	textSection(envelope.prompt),
+	...fieldsSection('further fields', furtherFields(envelope)),
+	...envelope.attachments.flatMap(file => [
+		fileSection(file, showsFiles),
+		...fieldsSection('further fields of that file', file.extras ?? {}),
+	]),
+];
+
+/** The length of the run of blank lines that starts here, or 0 if it is too short to push anything out of sight. */
+export function blankRunAt(lines: readonly string[], start: number): number {
+	let end = start;
+	while (lines[end]?.trim() === '') end++;
+	return end - start >= minBlankRun ? end - start : 0;
+}
+
+export const blankRunText = (length: number): string => `⋮ ${length} blank lines`;
+
+/** Goes before each line of the sender's, so that none can pass for one of ours. */
+export const barOf = ({kind}: Section): string => (kind === 'text' ? '┃' : '│');
+
+export const signOf = ({kind}: Section): string => (kind === 'file' ? '▤' : '+');
+
+/** The sections as plain lines, for a pager or a pipe. */
+export function* linesOf(sections: readonly Section[]): Generator<string> {
+	for (const section of sections) {
+		if (section.heading) yield `${signOf(section)} ${section.heading}`;
+		for (const note of section.notes) yield `! ${note}`;
+		const lines = section.text === '' ? [] : section.text.split('\n');
+		for (let index = 0; index < lines.length; ) {
+			const blanks = blankRunAt(lines, index);
+			yield blanks > 0 ? blankRunText(blanks) : `${barOf(section)} ${lines[index]}`;
+			index += blanks || 1;
+		}
+	}
+}

@@ -1,0 +1,55 @@
+import {expect, test} from 'vitest';
+import {Review} from '../../../source/console/review/review.js';
+import {contentsOf} from '../../../source/core/inbox/contents.js';
+import {plain} from '../../../source/tui/text/style.js';
+import {Viewport} from '../../../source/tui/viewport.js';
+
+function open(prompt: string, ...files: string[]) {
+	const attachments = files.map(text => ({filename: 'f', content: Buffer.from(text)}));
+	const review = new Review(contentsOf({prompt, attachments, extras: {}}));
+	const viewport = new Viewport({blocks: () => review.blocks});
+	viewport.toTop();
+	const paint = (width = 42) => viewport.window(width, 10).map(plain);
+	return {review, viewport, paint};
+}
+
+const numbered = (count: number) => Array.from({length: count}, (_, line) => `line ${line}`).join('\n');
+
+test('a jump to the end leaves the middle unseen, and only the first approval is held', () => {
+	const {review, viewport, paint} = open(numbered(200));
+	paint();
+	viewport.follow();
+	paint();
+	expect(review.holdApproval(viewport)).toBe('180 lines were never on screen');
+	expect(paint()[0]).toBe('┃ line 10');
+	expect(review.holdApproval(viewport)).toBeUndefined();
+});
+
+test('a line that takes several blocks is one line, and is seen only when every row has been', () => {
+	const {review, viewport, paint} = open('x'.repeat(10_000));
+	for (paint(); viewport.hasMoreBelow; paint()) {
+		expect(review.unseenCount).toBe(1);
+		viewport.scroll(viewport.pageRows);
+	}
+
+	expect(review.holdApproval(viewport)).toBeUndefined();
+});
+
+test('rows that were seen at one width do not count for another', () => {
+	const {review, viewport, paint} = open('x'.repeat(600));
+	paint(22);
+	viewport.follow();
+	paint(42);
+	expect(review.unseenCount).toBe(1);
+});
+
+test.each(['\0', 'diff --git a/x b/x\nGIT binary patch\nliteral 1\nIcmZPo000310RR91'])('%j counts as unseen', file => {
+	const {review, viewport, paint} = open('Go?', file);
+	paint();
+	expect(review.holdApproval(viewport)).toBe('1 binary file cannot be shown');
+});
+
+test('the escapes in a quoted file name do not become control characters', () => {
+	const {review} = open('diff --git "a/\\033[2J" "b/\\033[2J"\nnew file mode 100644');
+	expect(review.document.files[0].name).toBe('␛[2J');
+});
