@@ -104,7 +104,7 @@ test('a caller that was only reconnecting is waiting again', async () => {
 	await ui.waitFor('1 waiting');
 });
 
-test('a question back that is lost in an outage does not spoil the reply', async () => {
+test('a question back that is lost in an outage makes the reply incomplete', async () => {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
 	const ui = await startHostingConsole(proxy);
@@ -119,7 +119,7 @@ test('a question back that is lost in an outage does not spoil the reply', async
 	proxy.mend();
 	await ui.waitFor('· connected');
 	send(ui, 'yes');
-	expect(await reply).toBe('yes');
+	expect(await reply).toMatchObject({reason: 'not whole'});
 });
 
 test('a command that was pasted into the draft is never the reply', async () => {

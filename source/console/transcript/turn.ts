@@ -116,7 +116,7 @@ export class Turn {
 				break;
 			case 'end':
 				this.ending = record;
-				if (this.receipt && record.outcome === 'complete') this.#closeGaps();
+				if (record.outcome === 'complete') this.#closeGaps();
 				this.#expireQuestions();
 				break;
 			case 'page':
@@ -127,7 +127,7 @@ export class Turn {
 	}
 
 	#closeGaps(): void {
-		const note = '╌╌ The connection broke here. The receipt shows that nothing was lost.';
+		const note = '╌╌ The connection broke here, and the agent confirms that nothing was lost.';
 		for (const gap of this.#gaps.splice(0)) this.parts[this.parts.indexOf(gap)] = new NotePart(note, style.dim);
 	}
 

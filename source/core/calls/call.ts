@@ -68,17 +68,28 @@ export class Call {
 		return this.questions.findLast(question => question.number === number);
 	}
 
-	/** Cancels where the agent supports that. Elsewhere, and the second time, it stops listening. */
-	interrupt(reason: string): void {
-		if (!this.#reply.canCancel || this.isCancelling || this.log.interruption) {
-			this.stopListening();
-			return;
+	/**
+	 * Asks the agent to stop, and stops listening if it cannot be asked or has not confirmed within `patienceMs`.
+	 * Resolves when the call has ended.
+	 */
+	async cancel(reason: string, patienceMs?: number): Promise<void> {
+		if (!this.#reply.canCancel || this.log.interruption) this.stopListening();
+		else if (!this.isCancelling) {
+			this.isCancelling = true;
+			for (const question of this.questions) question.expire();
+			this.log.add({type: 'change'});
+			this.#reply.cancel?.(reason).catch(() => this.stopListening());
 		}
 
-		this.isCancelling = true;
-		for (const question of this.questions) question.expire();
-		this.log.add({type: 'change'});
-		this.#reply.cancel?.(reason).catch(() => this.stopListening());
+		const timer = patienceMs === undefined ? undefined : setTimeout(() => this.stopListening(), patienceMs);
+		await this.ended;
+		clearTimeout(timer);
+	}
+
+	/** What Ctrl+C does: it cancels, and the second time it stops listening. */
+	interrupt(reason: string, patienceMs?: number): void {
+		if (this.isCancelling) this.stopListening();
+		else void this.cancel(reason, patienceMs);
 	}
 
 	stopListening(): void {
@@ -124,9 +135,13 @@ export class Call {
 				this.hasSkipped ||= event.type === 'warning' && event.reason === 'malformed';
 				log.add({type: event.type, text: event.message});
 				break;
+			case 'stored':
+				log.elapsedMs = event.elapsedMs;
+				break;
 			case 'behind':
 			case 'caught up':
 				this.isBehind = event.type === 'behind';
+				log.elapsedMs = undefined;
 				log.add({type: 'change'});
 				break;
 			case 'stalled':

@@ -10,6 +10,8 @@ export class CallLog {
 	ending?: Verdict;
 	/** How it would end if nothing more came, such as "stalled". It can be taken back. */
 	interruption?: Verdict;
+	/** While a kept reply is read back: how long after the prompt the stream stored the current event. */
+	elapsedMs?: number;
 	#reader?: (event: CallEvent) => void;
 	readonly #unread: CallEvent[] = [];
 	#queries = 0;

@@ -7,7 +7,6 @@ import {isCallId} from '../../library/protocol/extensions.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import type {BusConnection} from '../bus/bus.js';
-import type {CallSource} from '../calls/source.js';
 import {safeLine} from '../text/safe.js';
 import {type KeptCall, KeptReply, startIsGone} from './kept-reply.js';
 import {readStored} from './reading.js';
@@ -40,7 +39,7 @@ export async function sendKept(
 	settings: Settings,
 	agent: Agent,
 	sending: Sending,
-): Promise<Pick<CallSource, 'reply' | 'isKept' | 'warning'> & {id?: string}> {
+): Promise<{reply: PromptStream; id?: string; isKept?: true; warning?: string}> {
 	const {text, mustKeep, ...options} = sending;
 	const stream = await KeptStream.open(nc, keptNames(settings));
 	let warning: string | undefined;
@@ -90,7 +89,7 @@ export async function takeUp(
 	settings: Settings,
 	id: string,
 	options: StreamOptions = {},
-): Promise<CallSource & {agent: Agent}> {
+) {
 	const unknown = new Failure(
 		'invalid',
 		'No call with that ID is kept. It may have aged out. To list them, run: agent-console resume',

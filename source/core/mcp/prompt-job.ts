@@ -71,16 +71,9 @@ export class PromptJob extends Job {
 	}
 
 	async #stop(state: 'cancelled' | 'expired', reason: string, patienceMs: number): Promise<void> {
-		const {call} = this;
 		if (this.endedAt) return;
-		const timer = setTimeout(() => call.stopListening(), patienceMs);
-		if (!this.#stoppedAs) {
-			this.#stoppedAs = state;
-			call.interrupt(reason);
-		}
-
-		await call.ended;
-		clearTimeout(timer);
+		this.#stoppedAs ??= state;
+		await this.call.cancel(reason, patienceMs);
 	}
 
 	#take(event: CallEvent): void {

@@ -14,7 +14,7 @@ import {type Loss, watchForLoss} from './agent-loss.js';
 import {EventQueue} from './event-queue.js';
 import {IdleClock} from './idle-clock.js';
 import {createQuery, type Query} from './query.js';
-import {ReplyProof} from './reply-proof.js';
+import {hasPeerWithoutCheckpoint, promisesCheckpoint, ReplyCheck} from './reply-check.js';
 import type {ReplySource} from './reply-source.js';
 import {type SentRequest, sendFollowUp} from './request.js';
 import type {Tracker} from './tracker.js';
@@ -36,7 +36,7 @@ export type PromptEvent =
 	| {readonly type: 'query'; readonly query: Query}
 	/** Comes last. A key signed exactly this request and reply, which also proves that nothing was lost. */
 	| {readonly type: 'receipt'; readonly receipt: Receipt}
-	/** Our connection broke here, so the stream ends as incomplete unless a receipt follows. */
+	/** Our connection broke here, so the stream ends as incomplete unless a checkpoint or a receipt shows it whole. */
 	| {readonly type: 'gap'; readonly message: string}
 	/** The stream goes on. */
 	| {readonly type: 'warning'; readonly reason: Warning; readonly message: string}
@@ -44,7 +44,9 @@ export type PromptEvent =
 	| {readonly type: 'stalled'; readonly message: string; readonly isAgentGone: boolean}
 	| {readonly type: 'resumed'}
 	/** Only from a source that stores messages. */
-	| {readonly type: 'behind' | 'caught up'};
+	| {readonly type: 'behind' | 'caught up'}
+	/** Only from such a source: what follows was stored this long after the request. */
+	| {readonly type: 'stored'; readonly elapsedMs: number};
 
 export type StreamOptions = {
 	/** Signs with this. A connection from `connect()` brings its own. */
@@ -61,8 +63,10 @@ export type StreamOptions = {
 	readonly onMessage?: (message: Message) => void;
 };
 
-const notWhole = (): Failure =>
-	new Failure('incomplete', 'What arrived is not the reply that the agent says it sent. Ask again.', 'not whole');
+function notWhole(error?: AgentError): Failure {
+	const ending = error ? `It ended with ${error.message}` : 'Ask again.';
+	return new Failure('incomplete', `What arrived is not the whole reply that the agent sent. ${ending}`, 'not whole');
+}
 
 /**
  * An agent's reply. A loop over it ends normally only if the reply was complete. Otherwise it throws a `Failure`,
@@ -74,7 +78,9 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	readonly #events = new EventQueue<PromptEvent>(() => this.stop());
 	readonly #cleanups: (() => void)[] = [];
 	readonly #idle: IdleClock;
-	readonly #proof?: ReplyProof;
+	readonly #check?: ReplyCheck;
+	/** Whether discovery promised a checkpoint when the request was sent. */
+	readonly #isPromised: boolean;
 	readonly #control: Promise<string | undefined>;
 	#setControl: (subject?: string) => void = () => {};
 	#hasControl = false;
@@ -97,7 +103,8 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		private readonly options: StreamOptions,
 	) {
 		const {idleTimeoutMs = 60_000, tracker} = options;
-		this.#proof = request.callId ? new ReplyProof(request, agent.prompt?.subject ?? '') : undefined;
+		this.#check = request.callId ? new ReplyCheck(request, agent.prompt?.subject ?? '') : undefined;
+		this.#isPromised = this.#check !== undefined && promisesCheckpoint(agent, tracker);
 		this.#control = new Promise(resolve => {
 			this.#setControl = resolve;
 		});
@@ -106,7 +113,9 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 				onMessage: message => this.#onMessage(message),
 				onGap: cause => this.#onGap(cause),
 				onBehind: isBehind => this.#onBehind(isBehind),
+				onStored: elapsedMs => this.#events.push({type: 'stored', elapsedMs}),
 				onFailure: failure => this.#end(failure),
+				hasAccount: () => this.#check?.hasAccount === true,
 			}),
 		);
 		if (tracker) this.#cleanups.push(watchForLoss(tracker, agent, loss => this.#onLoss(loss)));
@@ -117,7 +126,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 
 	/** Whether the agent has offered a way to cancel, or advertises that it will. */
 	get canCancel(): boolean {
-		const isAdvertised = this.#proof !== undefined && this.agent.prompt?.extensions.includes('cancel') === true;
+		const isAdvertised = this.#check !== undefined && this.agent.prompt?.extensions.includes('cancel') === true;
 		return !this.#events.isEnded && (this.#hasControl || isAdvertised);
 	}
 
@@ -154,7 +163,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	}
 
 	#onMessage(message: Message): void {
-		if (this.#events.isEnded) return;
+		if (this.#events.isEnded || this.#hasAgentEnded) return;
 		this.options.onMessage?.(message);
 		this.#idle.hear();
 		if (this.#stalledBy) this.#resume();
@@ -166,47 +175,41 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	}
 
 	#onChunk(chunk: Chunk): void {
-		const proof = this.#proof;
-		if (chunk.type === 'response') {
-			proof?.digest.add(chunk.text, chunk.attachments);
+		if (this.#check?.take(chunk) === false) this.#end(notWhole());
+		else if (chunk.type === 'response') {
 			this.#idle.movedOn();
 			this.#events.push({type: 'response', text: chunk.text, attachments: chunk.attachments});
-		} else if (chunk.type === 'status') this.#events.push(chunk);
+		} else if (chunk.type === 'status') this.#events.push({type: 'status', status: chunk.status});
 		else if (chunk.type === 'query') this.#onQuery(chunk);
 		else if (chunk.type === 'malformed') this.#warn('malformed');
 		// Some agents send no terminator after an error, so it is not waited for.
-		else if (chunk.type === 'error' || chunk.type === 'end')
-			this.#onEnding(chunk.type === 'error' ? chunk.error : undefined);
-		else if (proof) this.#onExtension(chunk, proof);
+		else if (chunk.type === 'error') this.#onEnding(chunk.error);
+		else if (chunk.type === 'end') this.#onEnding();
+		else if (chunk.type === 'control' && this.#check && isAnswerable(chunk.subject)) {
+			this.#hasControl = true;
+			this.#setControl(chunk.subject);
+		}
 
 		if ('hasDamagedFile' in chunk && chunk.hasDamagedFile) this.#warn('damaged file');
 	}
 
-	#onExtension(chunk: Chunk, proof: ReplyProof): void {
-		if (chunk.type === 'receipt') proof.offered = chunk;
-		else if (chunk.type === 'checkpoint' && chunk.reply !== proof.digest.hashes.reply) this.#end(notWhole());
-		else if (chunk.type === 'control' && isAnswerable(chunk.subject)) {
-			this.#hasControl = true;
-			this.#setControl(chunk.subject);
-		}
-	}
-
 	#onEnding(error?: AgentError): void {
 		this.#hasAgentEnded = true;
-		const proof = this.#proof?.judge(error?.code ?? null);
-		if (typeof proof === 'object') {
-			this.receipt = proof;
-			this.#events.push({type: 'receipt', receipt: proof});
-		} else if (proof === 'bad receipt') this.#warn(proof);
+		const {isWhole, receipt, hasBadReceipt} = this.#check?.judge(error?.code ?? null) ?? {};
+		this.receipt = receipt;
+		if (receipt) this.#events.push({type: 'receipt', receipt});
+		if (hasBadReceipt) this.#warn('bad receipt');
 
-		if (error || this.receipt) this.#end(error);
+		if (isWhole === false && error?.reason !== 'cancelled') this.#end(notWhole(error));
+		else if (isWhole || error) this.#end(error);
 		else if (this.#gap) this.#end(new Failure('incomplete', `${this.#gap}, so part of it may be missing.`));
-		else this.#end(proof === 'not whole' ? notWhole() : undefined);
+		else if (!this.#isPromised || !promisesCheckpoint(this.agent, this.options.tracker)) this.#end();
+		else void hasPeerWithoutCheckpoint(this.nc, this.agent).then(has => this.#end(has ? undefined : notWhole()));
 	}
 
 	#onQuery(chunk: Chunk & {type: 'query'}): void {
 		const earlier = this.options.answers?.get(chunk.replySubject);
-		const answers = this.#proof?.ask(chunk.prompt, earlier);
+		const answers = this.#check?.ask(chunk.prompt, earlier);
 		if (this.#openQueries >= maxOpenQueries) {
 			this.#warn('too many questions');
 			return;
@@ -277,6 +280,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	}
 
 	#resume(): void {
+		if (this.#stalledBy === 'death' && !this.#check?.hasAccount) this.#onGap('The agent was out of reach for a while');
 		this.#stalledBy = undefined;
 		this.#idle.isHeld = this.#isBehind;
 		this.#idle.hear();

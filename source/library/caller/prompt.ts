@@ -21,7 +21,7 @@ export type PromptOptions = StreamOptions & {
 	readonly attachments?: readonly Attachment[];
 	/** Fields for the envelope beyond the protocol's own. */
 	readonly extras?: Readonly<Record<string, unknown>>;
-	/** Opts in to cancel and receipts. One is made anyway for an agent that advertises either, and for `confirm`. */
+	/** Opts in to cancel, the checkpoint and receipts. One is made anyway if the agent advertises any, and for `confirm`. */
 	readonly callId?: string;
 	/** Asks for a decision, which the receipt then carries. */
 	readonly confirm?: boolean;

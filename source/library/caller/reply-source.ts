@@ -9,7 +9,11 @@ export type ReplyListener = {
 	onGap(cause?: string): void;
 	/** For a source that stores messages: while it is behind, the agent's silence or absence says nothing. */
 	onBehind(isBehind: boolean): void;
+	/** For a source that stores messages: the next one was stored this long after the request. */
+	onStored(elapsedMs: number): void;
 	onFailure(failure: Failure): void;
+	/** Whether a checkpoint will settle if the reply is whole, so that the source need not look for losses. */
+	hasAccount(): boolean;
 };
 
 /** Where a reply's messages come from. It starts when called, and returns the way to stop it. */

@@ -16,7 +16,7 @@ import {type AgentServiceOptions, byAccount, checkOptions, type ExtraEndpoint} f
 import {type PromptHandler, PromptRunner, toRejection} from './prompt-runner.js';
 import {promptMetadata, type Registrant, registrantOf, serviceMetadata, subjectOf} from './registration.js';
 import {publishError} from './reply.js';
-import {Stats} from './stats.js';
+import {EndpointTotals} from './stats.js';
 
 /** How long `stop()` waits for a server that may be gone. */
 const stopMs = 700;
@@ -29,7 +29,7 @@ export class AgentService {
 	/** `agent/owner/name`. */
 	readonly address: string;
 	readonly #options: AgentServiceOptions;
-	readonly #stats = new Stats();
+	readonly #stats = new EndpointTotals();
 	readonly #prompts: PromptRunner;
 	#handler?: PromptHandler;
 	#service?: Service;

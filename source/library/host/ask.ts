@@ -46,7 +46,7 @@ export function ask(reply: Reply, isFromCaller: CallerCheck, prompt: string, opt
 		const onAbort = (): void => settle(signal.reason);
 		signal.addEventListener('abort', onAbort);
 		reply.standing.add(chunk);
-		// A lost question leaves the reply whole.
+		// A question that is lost times out, so it need not also fail the reply.
 		reply.write([chunk], {isVital: false}).catch(settle);
 	});
 }

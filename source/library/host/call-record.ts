@@ -1,6 +1,6 @@
 import type {Signer} from '../identity/keys.js';
 import {type Decision, type Receipt, signReceipt} from '../identity/receipt.js';
-import {ReplyDigest} from '../identity/reply-digest.js';
+import {ReplyDigest, type ReplyHashes} from '../identity/reply-digest.js';
 import {timestamp} from '../identity/sender-header.js';
 import type {Attachment} from '../protocol/envelope.js';
 
@@ -52,10 +52,15 @@ export class CallRecord {
 		);
 	}
 
-	/** Signs for the reply so far and `last`. Nothing without a key. */
+	/** The hashes of the reply so far, followed by `last`. */
+	hashesWith(last?: Output): ReplyHashes {
+		return (last ? this.digest.copy().add(last.text, last.attachments) : this.digest).hashes;
+	}
+
+	/** Signs the reply so far, followed by `last`. Gives nothing if the host has no key. */
 	sign({last, error, decision}: {last?: Output; error?: number; decision?: Decision}): Receipt | undefined {
 		if (!this.signer) return undefined;
-		const {hashes} = last ? this.digest.copy().add(last.text, last.attachments) : this.digest;
+		const hashes = this.hashesWith(last);
 		const outcome = {decision: decision ?? null, error: error ?? null};
 		return signReceipt(this.signer, {...this.id, ...hashes, ...outcome, subject: this.subject, at: timestamp()});
 	}

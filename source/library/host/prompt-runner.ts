@@ -4,7 +4,7 @@ import {listen, type Message, newInbox} from '../connection/messages.js';
 import {gateOptionNames, SenderGate} from '../identity/gate.js';
 import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
-import {encodeExtension} from '../protocol/chunks.js';
+import {encodeControl} from '../protocol/chunks.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {CancelledError, decodeCancel, hasCallId} from '../protocol/extensions.js';
 import {ProtocolError, RequestRejectedError} from '../protocol/failure.js';
@@ -17,7 +17,7 @@ import {Repeats} from './repeats.js';
 import {Reply} from './reply.js';
 import {createResponseStream, type ResponseStream} from './response-stream.js';
 import {Slots} from './slots.js';
-import type {Stats} from './stats.js';
+import type {EndpointTotals} from './stats.js';
 
 export type PromptHandler = (envelope: Envelope, stream: ResponseStream) => unknown;
 
@@ -38,7 +38,7 @@ export class PromptRunner {
 
 	constructor(
 		private readonly options: AgentServiceOptions,
-		private readonly stats: Stats,
+		private readonly stats: EndpointTotals,
 		private readonly onError: (error: unknown) => void,
 	) {
 		const resolver = new SenderResolver(options.nc, {ttlMs: options.resolveTtlMs});
@@ -97,13 +97,13 @@ export class PromptRunner {
 		for (const reply of [...this.#open].reverse()) reply.endNow(error);
 	}
 
-	/** Gives nothing for a repeat, which has been answered. */
+	/** Gives nothing if the request repeats an earlier one, whose reply it has then been given. */
 	async #admit(message: Message, reply: Reply): Promise<RequestContext | undefined> {
-		if (this.#refusal) throw this.#refusal;
 		const envelope = this.#decode(message);
 		const request = hasCallId(envelope) ? sha256(message.data) : undefined;
 		// A refusal is signed too, so that a caller can tell it from an impostor's.
 		if (request) reply.record = this.#newRecord({request, from: null});
+		if (this.#refusal) throw this.#refusal;
 		const sender = await this.gate.admit(message);
 		if (request) {
 			const id = {request, from: sender.trust === 'verified' ? sender.id.user : null};
@@ -142,7 +142,7 @@ export class PromptRunner {
 			if (reason !== undefined && isFromCaller(message)) reply.cancel(reason);
 		});
 		reply.ended.addEventListener('abort', stop);
-		reply.standing.add(encodeExtension('control', {subject}, maxPayloadOf(nc)));
+		reply.standing.add(encodeControl(subject, maxPayloadOf(nc)));
 	}
 
 	#decode({data, headers}: Message): Envelope {

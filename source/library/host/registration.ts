@@ -53,5 +53,5 @@ export const promptMetadata = (options: AgentServiceOptions, maxPayload: number)
 	max_payload: formatSize(maxPayload),
 	attachments_ok: String(options.attachmentsOk ?? true),
 	min_sender_trust: options.minSenderTrust ?? 'any',
-	extensions: signingKeyOf(options) ? 'cancel,receipt' : 'cancel',
+	extensions: signingKeyOf(options) ? 'cancel,checkpoint,receipt' : 'cancel,checkpoint',
 });

@@ -5,13 +5,17 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {toNatsHeaders} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Receipt} from '../identity/receipt.js';
-import {codeOnWire, encodeError, encodeExtension, encodeResponse, encodeStatus} from '../protocol/chunks.js';
+import {ReplyDigest, type ReplyHashes} from '../identity/reply-digest.js';
+import {encodeCheckpoint} from '../protocol/checkpoint.js';
+import {codeOnWire, encodeAck, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
 import {CancelledError} from '../protocol/extensions.js';
 import {RequestRejectedError} from '../protocol/failure.js';
 import type {CallRecord, FinishedReply, Output} from './call-record.js';
 
 /** A handler that writes faster than the socket drains is made to wait after this much. */
 const maxUnconfirmedBytes = 1024 * 1024;
+
+export const terminator = new Uint8Array();
 
 export function publishError(nc: NatsConnection, subject: string, error: RequestRejectedError): void {
 	let encoded: ReturnType<typeof encodeError>;
@@ -56,17 +60,19 @@ export class Reply {
 	}
 
 	get ack(): Uint8Array {
-		return encodeStatus('ack', maxPayloadOf(this.nc));
+		return encodeAck(this.record !== undefined);
 	}
 
 	encode({text, attachments}: Output): Uint8Array[] {
 		return encodeResponse(text, attachments, maxPayloadOf(this.nc));
 	}
 
-	/** A receipt too big for the server is left out, which costs the proof and not the reply. */
-	encodeReceipt(receipt: Receipt | undefined): Uint8Array[] {
-		const chunk = receipt && encodeExtension('receipt', receipt.envelope, Number.POSITIVE_INFINITY);
-		return chunk && chunk.length <= maxPayloadOf(this.nc) ? [chunk] : [];
+	/** The checkpoint and any receipt, which go just before the ending. A request without a call ID has no `hashes`. */
+	encodeAccount(hashes: ReplyHashes | undefined, receipt?: Receipt, error: number | null = null): Uint8Array[] {
+		if (!hashes) return [];
+		const maxBytes = maxPayloadOf(this.nc);
+		const checkpoint = encodeCheckpoint({...hashes, error}, maxBytes);
+		return [...(checkpoint.length <= maxBytes ? [checkpoint] : []), ...encodeReceipt(receipt?.envelope, maxBytes)];
 	}
 
 	open(keepAliveMs: number): void {
@@ -87,7 +93,9 @@ export class Reply {
 
 	/** Sends a whole reply that was given before. */
 	repeat(finished: FinishedReply): void {
-		this.#publishIfUp([this.ack, ...this.encode(finished), ...this.encodeReceipt(finished.receipt), new Uint8Array()]);
+		const {hashes} = new ReplyDigest().add(finished.text, finished.attachments);
+		const account = this.encodeAccount(hashes, finished.receipt);
+		this.#publishIfUp([this.ack, ...this.encode(finished), ...account, terminator]);
 		this.markEnded();
 	}
 
@@ -124,9 +132,12 @@ export class Reply {
 
 	endNow(error?: RequestRejectedError): void {
 		if (this.ended.aborted) return;
-		if (this.record) this.record.receipt = this.record.sign({error: error && codeOnWire(error)});
+		const {record} = this;
+		const code = error && codeOnWire(error);
+		if (record) record.receipt = record.sign({error: code});
 		if (!this.#state.isEnding) {
-			for (const chunk of this.encodeReceipt(this.record?.receipt)) this.nc.publish(this.subject, chunk);
+			for (const chunk of this.encodeAccount(record?.hashesWith(), record?.receipt, code))
+				this.nc.publish(this.subject, chunk);
 			if (error) publishError(this.nc, this.subject, error);
 			this.nc.publish(this.subject);
 		}
@@ -134,7 +145,7 @@ export class Reply {
 		this.markEnded(error);
 	}
 
-	/** For when the terminator is sent by other means. */
+	/** Ends the reply without sending anything, for when the terminator has been sent already. */
 	markEnded(error?: RequestRejectedError): void {
 		this.error = error;
 		clearInterval(this.#keepAlive);

@@ -3,13 +3,13 @@ import {disconnected} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Decision, Receipt} from '../identity/receipt.js';
 import type {Sender} from '../identity/sender.js';
-import {encodeExtension, encodeStatus} from '../protocol/chunks.js';
+import {encodeStatus} from '../protocol/chunks.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {type AskOptions, ask, type CallerCheck} from './ask.js';
 import type {FinishedReply, Output} from './call-record.js';
-import type {Reply} from './reply.js';
+import {type Reply, terminator} from './reply.js';
 
 export type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
 
@@ -48,8 +48,6 @@ export type ResponseStream = {
 	decide(decision: Decision, options?: DecideOptions): Promise<Delivery>;
 };
 
-const terminator = new Uint8Array();
-
 const toOutput = (content: Content): Output =>
 	typeof content === 'string'
 		? {text: content, attachments: []}
@@ -62,8 +60,6 @@ type Request = {readonly envelope: Envelope; readonly sender: Sender; readonly i
 
 export function createResponseStream(reply: Reply, {envelope, sender, isFromCaller}: Request): ResponseStream {
 	const {nc, signal, record} = reply;
-	/** Output went out unconfirmed, and is not counted as sent. The caller may have it all the same. */
-	let isInDoubt = false;
 
 	async function publishAll(chunks: readonly Uint8Array[]): Promise<Delivery> {
 		const results = await Promise.all(chunks.map(chunk => deliver(nc, reply.subject, chunk)));
@@ -77,14 +73,13 @@ export function createResponseStream(reply: Reply, {envelope, sender, isFromCall
 		// After a loss the terminator is left to `end`, which puts an error before it.
 		const isWhole = isFinal && !reply.mayHaveLostOutput;
 		const receipt = isWhole ? record?.sign({last: output}) : undefined;
-		const soFar = isInDoubt && record && !reply.mayHaveLostOutput ? {reply: record.digest.hashes.reply} : undefined;
 		const delivery = await publishAll([
-			...(soFar ? [encodeExtension('checkpoint', soFar, maxPayloadOf(nc))] : []),
 			...reply.encode(output),
-			...(isWhole ? [...reply.encodeReceipt(receipt), terminator] : []),
+			...(isWhole ? [...reply.encodeAccount(record?.hashesWith(output), receipt), terminator] : []),
 		]);
 		if (record && delivery !== 'not delivered') record.receipt = receipt;
-		isInDoubt ||= delivery === 'unconfirmed';
+		// The caller may now get this output twice, or in part. Without a checkpoint, only an error can tell it so.
+		if (delivery === 'unconfirmed' && !record) reply.mayHaveLostOutput = true;
 		if (delivery !== 'sent') return delivery;
 		record?.add(output);
 		if (isWhole) reply.markEnded();
@@ -103,7 +98,8 @@ export function createResponseStream(reply: Reply, {envelope, sender, isFromCall
 		onSigned?.({...(record.with(last) ?? last), receipt});
 		record.add(last);
 		record.receipt = receipt;
-		const delivery = publishAll([...reply.encode(last), ...reply.encodeReceipt(receipt), terminator]);
+		const account = reply.encodeAccount(record.hashesWith(), receipt);
+		const delivery = publishAll([...reply.encode(last), ...account, terminator]);
 		reply.markEnded();
 		return delivery.catch(() => 'not delivered');
 	}

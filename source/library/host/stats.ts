@@ -4,7 +4,7 @@ import type {RequestRejectedError} from '../protocol/failure.js';
 type Totals = {finished: number; num_errors: number; processing_time: number; last_error?: string};
 
 /** Figures for `$SRV.STATS`. The services library does not await handlers, so its own times and errors are wrong. */
-export class Stats {
+export class EndpointTotals {
 	readonly #byEndpoint = new Map<string, Totals>();
 
 	record(endpoint: string, elapsedMs: number, error?: RequestRejectedError): void {

@@ -1,6 +1,6 @@
 import {type Attachment, decodeAttachment, encodeAttachments} from './envelope.js';
 import {AgentError, type ErrorCode, Failure, type RequestRejectedError} from './failure.js';
-import {isObject, parseObject, toBytes} from './json.js';
+import {isObject, type JsonObject, parseObject, toBytes} from './json.js';
 import {describeSize} from './sizes.js';
 
 const codeHeader = 'Nats-Service-Error-Code';
@@ -8,15 +8,18 @@ const descriptionHeader = 'Nats-Service-Error';
 
 type Files = {readonly attachments: readonly Attachment[]; readonly hasDamagedFile: boolean};
 
+/** Set if the chunk promises that a checkpoint will close its reply. */
+type Promising = {readonly isPromise?: true};
+
 /** One message of a response stream (§6). */
 export type Chunk =
-	| {readonly type: 'status'; readonly status: string}
+	| ({readonly type: 'status'; readonly status: string} & Promising)
 	| ({readonly type: 'response'; readonly text: string} & Files)
 	| ({readonly type: 'query'; readonly id: string; readonly replySubject: string; readonly prompt: string} & Files)
-	| {readonly type: 'control'; readonly subject: string}
+	| ({readonly type: 'control'; readonly subject: string} & Promising)
 	| {readonly type: 'receipt'; readonly envelope: unknown}
-	/** After output that may have been lost: the hash of the text that the host takes the caller to have. */
-	| {readonly type: 'checkpoint'; readonly reply: string}
+	/** The host's account of what it has sent so far. */
+	| {readonly type: 'checkpoint'; readonly data: JsonObject}
 	| {readonly type: 'error'; readonly error: AgentError}
 	| {readonly type: 'end' | 'unknown' | 'malformed'};
 
@@ -43,18 +46,21 @@ export function decodeError({data, headers}: Received): AgentError | undefined {
 	return new AgentError(/^\d{3}$/.test(code ?? '') ? Number(code) : 500, text, details);
 }
 
+const promiseIn = (extensions: unknown): Promising | undefined =>
+	Array.isArray(extensions) && extensions.includes('checkpoint') ? {isPromise: true} : undefined;
+
 export function decodeChunk(message: Received): Chunk {
 	const error = message.headers && decodeError(message);
 	if (error) return {type: 'error', error};
 	if (message.data.length === 0) return {type: message.headers ? 'unknown' : 'end'};
 
-	const {type, data} = parseObject(message.data) ?? {};
+	const {type, data, extensions} = parseObject(message.data) ?? {};
 	if (type === 'response') {
 		if (typeof data === 'string') return {type, text: data, attachments: noFiles.attachments, hasDamagedFile: false};
 		const text = isObject(data) ? (data.text ?? '') : undefined;
 		if (isObject(data) && typeof text === 'string') return {type, text, ...decodeFiles(data.attachments)};
 	} else if (type === 'status') {
-		if (typeof data === 'string') return {type, status: data};
+		if (typeof data === 'string') return {type, status: data, ...promiseIn(extensions)};
 	} else if (type === 'query') {
 		if (isObject(data) && typeof data.prompt === 'string') {
 			const replySubject = textOr(data.reply_subject, '');
@@ -62,14 +68,14 @@ export function decodeChunk(message: Received): Chunk {
 		}
 	} else if (type === 'receipt') return {type, envelope: data};
 	else if (type === 'control' && isObject(data) && typeof data.subject === 'string')
-		return {type, subject: data.subject};
-	else if (type === 'checkpoint' && isObject(data) && typeof data.reply === 'string') return {type, reply: data.reply};
+		return {type, subject: data.subject, ...promiseIn(extensions)};
+	else if (type === 'checkpoint' && isObject(data) && typeof data.reply === 'string') return {type, data};
 	else if (typeof type === 'string') return {type: 'unknown'};
 	return {type: 'malformed'};
 }
 
-function encode(type: string, data: unknown, maxBytes: number): Uint8Array {
-	const payload = toBytes(JSON.stringify({type, data}));
+function encode(type: string, data: unknown, maxBytes: number, extensions?: readonly string[]): Uint8Array {
+	const payload = toBytes(JSON.stringify({type, data, extensions}));
 	if (payload.length <= maxBytes) return payload;
 	const sizes = `${describeSize(payload.length)} once encoded, and the server takes ${describeSize(maxBytes)}`;
 	throw new Failure('invalid', `This ${type} is ${sizes}. Send something smaller.`);
@@ -77,11 +83,20 @@ function encode(type: string, data: unknown, maxBytes: number): Uint8Array {
 
 export const encodeStatus = (status: string, maxBytes: number): Uint8Array => encode('status', status, maxBytes);
 
-export const encodeExtension = (
-	type: 'control' | 'receipt' | 'checkpoint',
-	data: object,
-	maxBytes: number,
-): Uint8Array => encode(type, data, maxBytes);
+const promise = ['checkpoint'];
+
+/** For a request with a call ID, the ack and the control chunk both promise the closing checkpoint. */
+export const encodeAck = (hasCallId: boolean): Uint8Array =>
+	encode('status', 'ack', Number.POSITIVE_INFINITY, hasCallId ? promise : undefined);
+
+export const encodeControl = (subject: string, maxBytes: number): Uint8Array =>
+	encode('control', {subject}, maxBytes, promise);
+
+/** A receipt that is too big for the server is left out, which costs the proof and not the reply. */
+export function encodeReceipt(envelope: object | undefined, maxBytes: number): Uint8Array[] {
+	const chunk = envelope && encode('receipt', envelope, Number.POSITIVE_INFINITY);
+	return chunk && chunk.length <= maxBytes ? [chunk] : [];
+}
 
 export function encodeQuery(
 	query: {id: string; replySubject: string; prompt: string; attachments: readonly Attachment[]},

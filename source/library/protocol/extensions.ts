@@ -1,4 +1,4 @@
-// Cancel and receipts are ours, beyond protocol 0.3. A host uses them only for a request that has a `call_id`.
+// Cancel, checkpoints and receipts are ours, beyond protocol 0.3. A host uses them only for a request that has a `call_id`.
 import {randomBytes} from 'node:crypto';
 import type {Envelope} from './envelope.js';
 import {RequestRejectedError} from './failure.js';

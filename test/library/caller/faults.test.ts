@@ -169,7 +169,10 @@ for (const ending of ['return', 'deliver']) {
 		await until(() => ConnectionState.of(hostNc).isUp);
 		if (ending === 'return') finish();
 		else await stream.deliver('again', {isFinal: true});
-		expect(await reply.ended).toMatchObject({code: 500, description: expect.stringContaining('lost its connection')});
+		expect(await reply.ended).toMatchObject({
+			reason: 'not whole',
+			message: expect.stringContaining('lost its connection'),
+		});
 	});
 }
 

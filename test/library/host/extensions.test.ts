@@ -20,7 +20,10 @@ async function byHandWithKey(options = {}) {
 
 test.concurrent('a receipt covers the text, the files and the questions, and an error too', async () => {
 	const {send, at, key, agent} = await byHandWithKey();
-	expect([agent.prompt.extensions, agent.metadata.signing_nkey]).toEqual([['cancel', 'receipt'], key.user]);
+	expect([agent.prompt.extensions, agent.metadata.signing_nkey]).toEqual([
+		['cancel', 'checkpoint', 'receipt'],
+		key.user,
+	]);
 	const reply = await send();
 	const {stream, finish} = await at();
 	await stream.send({text: 'one ', attachments: [file]});
@@ -47,7 +50,7 @@ test.concurrent('a request without a call ID sees none of it', async () => {
 	expect(await raw('hi').done()).toEqual(['ack', 'response hi', 'end']);
 	expect(await raw('{"prompt":"hi","call_id":"short"}').done()).toEqual(['ack', 'response hi', 'end']);
 	const kinds = (await raw(optedIn()).done()).map(line => line.split(' ')[0]);
-	expect(kinds).toEqual(['ack', 'control', 'response', 'receipt', 'end']);
+	expect(kinds).toEqual(['ack', 'control', 'response', 'checkpoint', 'receipt', 'end']);
 });
 
 test.concurrent('a cancel aborts the handler, and is confirmed only once that has ended', async () => {
@@ -121,11 +124,11 @@ test.concurrent('a decision that cannot be stored is not made', async () => {
 });
 
 test.concurrent.each([
-	['another request', {request: sha256('other')}, undefined],
-	['another reply', {reply: sha256('no')}, 'not whole'],
-	['a decision that nobody asked for', {decision: 'approve'}, undefined],
-	['a question that was never asked', {questions: [{prompt: sha256('?'), answer: null}]}, undefined],
-])('a receipt for %s proves nothing', async (_name, change, reason) => {
+	['another request', {request: sha256('other')}],
+	['another reply', {reply: sha256('no')}],
+	['a decision that nobody asked for', {decision: 'approve'}],
+	['a question that was never asked', {questions: [{prompt: sha256('?'), answer: null}]}],
+])('a receipt for %s means incomplete', async (_name, change) => {
 	const {send} = await withMock();
 	const {reply, request} = await send('hi', {callId: newCallId()});
 	const facts = {subject: request.subject, from: null, request: sha256(request.payload), reply: sha256('yes')};
@@ -133,7 +136,7 @@ test.concurrent.each([
 	request.text('yes');
 	request.chunk('receipt', signReceipt(newUser().signer, {...facts, ...rest, ...change}).envelope);
 	request.end();
-	expect([(await reply.ended)?.reason, reply.stream.receipt]).toEqual([reason, undefined]);
+	expect([(await reply.ended)?.reason, reply.stream.receipt]).toEqual(['not whole', undefined]);
 });
 
 test.concurrent.each([
@@ -176,7 +179,7 @@ test.concurrent('text that is sent again after it had arrived never passes as a 
 	proxy.mend();
 	await until(() => ConnectionState.of(hostNc).isUp);
 	await stream.deliver('yes', {isFinal: true});
-	expect([(await reply.ended).reason, reply.text()]).toEqual(['not whole', 'yes']);
+	expect([(await reply.ended).reason, reply.text()]).toEqual(['not whole', 'yesyes']);
 });
 
 test.concurrent('a paused instance leaves prompts to the other, and keeps its own', async () => {

@@ -126,7 +126,11 @@ test.concurrent('resolveTtlMs sets how long a host relies on one discovery', asy
 
 test.concurrent('an empty identity names the key without signing, or starts without one', async () => {
 	const {agent, alice, hostNc} = await withKeys({identity: {}});
-	expect([trustOf(agent), agent.metadata.id_sig, agent.prompt.extensions]).toEqual(['claimed', undefined, ['cancel']]);
+	expect([trustOf(agent), agent.metadata.id_sig, agent.prompt.extensions]).toEqual([
+		'claimed',
+		undefined,
+		['cancel', 'checkpoint'],
+	]);
 	expect(agent.metadata).toMatchObject({user_nkey: alice.user, account: 'ACME'});
 	await expect(host(hostNc, {identity: alice.signer})).rejects.toThrow('{signer}');
 	const open = await withHost({identity: {}});

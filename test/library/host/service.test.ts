@@ -36,7 +36,12 @@ test.concurrent('the registration follows the protocol, whose keys win over extr
 	];
 	const {agent} = await withHost({subjectToken: 'e', session: 's', extraMetadata, extraEndpoints});
 	expect(agent.metadata).toEqual({team: 'ops', agent: 'echo', owner: 'me', session: 's', protocol_version: '0.3'});
-	const metadata = {max_payload: '1MB', attachments_ok: 'true', min_sender_trust: 'any', extensions: 'cancel'};
+	const metadata = {
+		max_payload: '1MB',
+		attachments_ok: 'true',
+		min_sender_trust: 'any',
+		extensions: 'cancel,checkpoint',
+	};
 	expect(agent.endpoints).toEqual([
 		{name: 'prompt', subject: 'agents.prompt.e.me.main', queueGroup: 'agents', metadata},
 		{name: 'status', subject: 'agents.status.e.me.main', queueGroup: 'agents', metadata: {}},

@@ -48,9 +48,8 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	outputLost.addEventListener('abort', leaveIfUnread);
 	const heedSignals = onInterrupt(() => {
 		// Only Ctrl+C means "do not go on". After any other signal the agent runs on, as it does after a crash.
-		if (interruptedBy() === 'SIGINT') call.interrupt('The caller was interrupted.');
+		if (interruptedBy() === 'SIGINT') call.interrupt('The caller was interrupted.', cancelMs);
 		else call.stopListening();
-		setTimeout(() => call.stopListening(), cancelMs).unref();
 	});
 	call.log.read(event => {
 		const question = 'query' in event ? call.question(event.query) : undefined;
