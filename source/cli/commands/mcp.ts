@@ -5,7 +5,7 @@ import {
 	McpServer,
 	type ServerContext,
 } from '@modelcontextprotocol/server';
-import {StdioServerTransport, serveStdio} from '@modelcontextprotocol/server/stdio';
+import {serveStdio} from '@modelcontextprotocol/server/stdio';
 import manifest from '../../../package.json' with {type: 'json'};
 import {Roots} from '../../core/mcp/roots.js';
 import {safe, safeLine} from '../../core/text/safe.js';
@@ -13,11 +13,14 @@ import {count} from '../../core/text/words.js';
 import type {ConnectOptions} from '../../library/connection/options.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import {onInterrupt} from '../script/interrupts.js';
+import {exitCodeOf} from '../script/exit-codes.js';
+import {dieIfInterrupted, onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
+import {ToolArguments} from './mcp/arguments.js';
 import {BusAccess} from './mcp/bus-access.js';
 import {definitions, instructions, type ToolName} from './mcp/definitions.js';
-import {type ToolSettings, Tools} from './mcp/tools.js';
+import {type ToolSettings, Tools, withWarnings} from './mcp/tools.js';
+import {Transport} from './mcp/transport.js';
 
 export type McpOptions = ToolSettings & {readonly connect: ConnectOptions; readonly roots: readonly string[]};
 
@@ -30,13 +33,13 @@ function toContent(result: object): CallToolResult['content'] {
 function newServer(tools: Tools, access: BusAccess, maxWaitMs: number): McpServer {
 	async function run(
 		name: ToolName,
-		given: unknown,
+		read: () => {values: unknown; warnings: string[]},
 		context: ServerContext,
 	): Promise<CallToolResult | InputRequiredResult> {
 		const deadline = performance.now() + maxWaitMs;
 		try {
-			// The SDK has checked the arguments against this tool's schema.
-			const outcome = await tools[name](given as never, {
+			const {values, warnings} = read();
+			const outcome = await tools[name](values as never, {
 				context,
 				deadline,
 				resumed: await tools.person.takeReply(context),
@@ -47,7 +50,7 @@ function newServer(tools: Tools, access: BusAccess, maxWaitMs: number): McpServe
 				open_calls: length,
 				open_calls_note: `${count(length, 'call')} still open, until this server exits.`,
 			};
-			return {content: toContent({...outcome, ...open, connection: access.problem})};
+			return {content: toContent({...withWarnings(outcome, warnings), ...open, connection: access.problem})};
 		} catch (error) {
 			return {
 				isError: true,
@@ -58,7 +61,12 @@ function newServer(tools: Tools, access: BusAccess, maxWaitMs: number): McpServe
 
 	const server = new McpServer({name: manifest.name, version: manifest.version}, {instructions});
 	for (const name of Object.keys(definitions) as ToolName[]) {
-		server.registerTool(name, definitions[name], (given: unknown, context: ServerContext) => run(name, given, context));
+		const input = new ToolArguments(definitions[name].inputSchema);
+		server.registerTool(
+			name,
+			{...definitions[name], inputSchema: input.published},
+			(given: unknown, context: ServerContext) => run(name, () => input.read(given as object), context),
+		);
 	}
 
 	return server;
@@ -70,29 +78,29 @@ export async function runMcp(options: McpOptions): Promise<number> {
 	const access = new BusAccess(resolveSettings(options.connect));
 	const tools = new Tools(access, roots, options);
 	if (process.stdin.isTTY) note('This is an MCP server, for an assistant to start. See: agent-console mcp --help');
-	try {
-		await new Promise<void>((resolve, reject) => {
-			// The SDK closes its transport when stdin ends, when stdout breaks, and on a message that is too long.
-			class Transport extends StdioServerTransport {
-				override close(): Promise<void> {
-					return super.close().finally(resolve);
-				}
-			}
+	const failure = await new Promise<unknown>(end => {
+		onInterrupt(() => end(undefined));
+		process.on('uncaughtException', end);
+		serveStdio(
+			({era}) => {
+				const server = newServer(tools, access, options.maxWaitMs);
+				tools.person.meet(server.server, era);
+				return server;
+			},
+			{transport: new Transport(end), onerror: error => note(`MCP: ${safeLine(error.message)}`)},
+		);
+	});
+	await tools.jobs.close('the assistant has gone');
+	await access.bus.close();
+	exitSoon(failure ? exitCodeOf(failure) : 0);
+	if (failure) throw failure;
+	return 0;
+}
 
-			onInterrupt(resolve);
-			process.on('uncaughtException', reject);
-			serveStdio(
-				({era}) => {
-					const server = newServer(tools, access, options.maxWaitMs);
-					tools.person.meet(server.server, era);
-					return server;
-				},
-				{transport: new Transport(), onerror: error => note(`MCP: ${safeLine(error.message)}`)},
-			);
-		});
-		return 0;
-	} finally {
-		await tools.jobs.close('the assistant has gone');
-		await access.bus.close();
-	}
+/** Other commands wait until their output has been read, which a client that has stopped reading never does. */
+function exitSoon(code: number): void {
+	setTimeout(() => {
+		dieIfInterrupted();
+		process.exit(code);
+	}, 1000);
 }

@@ -1,6 +1,6 @@
 import {existsSync, readdirSync, statSync} from 'node:fs';
-import {homedir} from 'node:os';
 import {fileURLToPath} from 'node:url';
+import {expandHome} from '../../library/connection/files.js';
 import {inertLine} from '../text/inert.js';
 import {filesMatching, wildcard} from './glob.js';
 
@@ -36,13 +36,14 @@ function attempt<T>(read: () => T): T | undefined {
 
 const fromUrl = (path: string): string => (path.startsWith('file://') && attempt(() => fileURLToPath(path))) || path;
 
-const expand = (path: string): string => fromUrl(path).replace(/^~(?=\/|$)/, homedir);
+/** Reads `~` and a `file://` URL, for a path that no shell has expanded. */
+export const expandPath = (path: string): string => expandHome(fromUrl(path), process.env);
 
 function readWords(argument: string): {path: string; isPattern: boolean}[] {
-	const whole = [argument.trim(), withVariables(argument.trim())].map(expand).find(path => existsSync(path));
+	const whole = [argument.trim(), withVariables(argument.trim())].map(expandPath).find(path => existsSync(path));
 	if (whole !== undefined) return [{path: whole, isPattern: false}];
 	return (argument.match(words) ?? [])
-		.map(word => ({path: expand(unquote(word)), isPattern: wildcard.test(word.replace(inWord, ''))}))
+		.map(word => ({path: expandPath(unquote(word)), isPattern: wildcard.test(word.replace(inWord, ''))}))
 		.filter(({path}) => path !== '');
 }
 
@@ -57,7 +58,7 @@ export const parseFiles = (argument: string): string[] =>
 function matchesOf(path: string): {folder: string; names: string[]} {
 	const folder = path.slice(0, path.lastIndexOf('/') + 1);
 	const prefix = path.slice(folder.length);
-	const location = expand(folder) || './';
+	const location = expandPath(folder) || './';
 	const names = (attempt(() => readdirSync(location, {withFileTypes: true})) ?? [])
 		.filter(({name}) => name.startsWith(prefix) && (prefix !== '' || !name.startsWith('.')))
 		.map(entry => {

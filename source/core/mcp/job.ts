@@ -8,6 +8,8 @@ export type ToolReport = Readonly<Record<string, unknown>>;
 export abstract class Job {
 	readonly startedAt = new Date();
 	endedAt?: Date;
+	/** Whether the assistant has been given its final result. */
+	isCollected = false;
 	onChange: () => void = () => {};
 	#finalState?: State;
 
@@ -32,7 +34,9 @@ export abstract class Job {
 	/** What a result holds beyond the ID and the state. */
 	protected abstract get details(): ToolReport;
 
-	get result(): ToolReport {
+	/** The result, to be given to the assistant. */
+	collect(): ToolReport {
+		this.isCollected = this.endedAt !== undefined;
 		return {call_id: this.id, state: this.state, label: this.about.label, ...this.details};
 	}
 

@@ -4,6 +4,9 @@ import type {Job} from './job.js';
 
 export const maxJobs = 256;
 
+const noSuchCalls = (ids: readonly string[]): string =>
+	`No call has the ID ${safeLine(ids.map(id => `"${id}"`).join(' or '), 2000)}. See list_agent_calls.`;
+
 /** The calls that an assistant has started, in that order. */
 export class Jobs {
 	readonly #byId = new Map<string, Job>();
@@ -23,10 +26,18 @@ export class Jobs {
 	get(id: string): Job {
 		const job = this.#byId.get(id);
 		if (job) return job;
-		throw new Failure('invalid', `No call has the ID "${safeLine(id, 80)}". See list_agent_calls.`);
+		throw new Failure('invalid', noSuchCalls([id]));
 	}
 
-	/** At the limit, the call that ended longest ago makes room. If all are open, nothing is started. */
+	/** Those of the calls that are tracked, and a warning about the others. It throws only if none is. */
+	find(ids: readonly string[]): {jobs: Job[]; warnings?: string[]} {
+		const jobs = [...new Set(ids)].flatMap(id => this.#byId.get(id) ?? []);
+		const unknown = ids.filter(id => !this.#byId.has(id));
+		if (jobs.length === 0) throw new Failure('invalid', noSuchCalls(unknown));
+		return {jobs, warnings: unknown.length > 0 ? [noSuchCalls(unknown)] : undefined};
+	}
+
+	/** At the limit, a call that has ended makes room. If all are open, nothing is started. */
 	async add(start: () => Promise<Job>): Promise<Job> {
 		if (this.open.length + this.#starting >= maxJobs) {
 			throw new Failure('invalid', `${maxJobs} calls are open, so nothing was sent. Wait for some, or cancel them.`);
@@ -74,8 +85,10 @@ export class Jobs {
 		for (const job of this.all) job.discard();
 	}
 
+	/** A result that has not been collected goes only if no other can. */
 	#dropOldest(): void {
-		const [oldest] = this.all.filter(({endedAt}) => endedAt).sort((a, b) => Number(a.endedAt) - Number(b.endedAt));
+		const ended = this.all.filter(({endedAt}) => endedAt).sort((a, b) => Number(a.endedAt) - Number(b.endedAt));
+		const oldest = ended.find(({isCollected}) => isCollected) ?? ended[0];
 		oldest?.discard();
 		if (oldest) this.#byId.delete(oldest.id);
 	}

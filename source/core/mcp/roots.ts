@@ -2,6 +2,7 @@ import {existsSync, realpathSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {toText} from '../../library/protocol/json.js';
 import {type FileToSend, inspectFile, readFiles} from '../files/attachments.js';
+import {expandPath} from '../files/paths.js';
 import {cannot, explaining} from '../files/problem.js';
 import {maskSeeds} from '../text/secrets.js';
 
@@ -11,14 +12,15 @@ export class Roots {
 
 	constructor(folders: readonly string[]) {
 		this.folders = folders.map(folder => {
-			const real = explaining('use --root', folder, () => realpathSync.native(folder));
+			const real = explaining('use --root', folder, () => realpathSync.native(expandPath(folder)));
 			if (!statSync(real).isDirectory()) throw cannot('use --root', folder, 'it is not a folder. Name one.');
 			return real;
 		});
 	}
 
 	/** `limit` is the most bytes that the request may take. */
-	inspect(file: string, limit: number): FileToSend {
+	inspect(named: string, limit: number): FileToSend {
+		const file = expandPath(named);
 		const {folders} = this;
 		if (folders.length === 0) throw cannot('attach', file, 'no folder is allowed. The user can name one with --root.');
 		// A model knows neither the folder that we run in, nor the allowed ones.

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import {homeOf, readText, shown} from '../../library/connection/files.js';
+import {expandHome, homeOf, readText, shown} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import {isUserKey, shortKey} from '../../library/identity/keys.js';
 import {Failure} from '../../library/protocol/failure.js';
@@ -15,7 +15,7 @@ export const configFolder = (env: Env): string =>
 
 export function keysFileOf(flag: string | undefined, env: Env): KeysFile {
 	const named = flag ?? env.AGENT_CONSOLE_TRUSTED_KEYS;
-	return {path: named || path.join(configFolder(env), 'trusted-keys'), isNamed: Boolean(named)};
+	return {path: named ? expandHome(named, env) : path.join(configFolder(env), 'trusted-keys'), isNamed: Boolean(named)};
 }
 
 /** A bare name is a person, and stands for all their addresses. */

@@ -12,6 +12,9 @@ export const shown = (text: string): string => (looksSecret(text) ? '(not shown:
 
 export const homeOf = (env: Env): string => env.HOME || env.USERPROFILE || homedir();
 
+/** For a path that no shell has expanded, such as one in a JSON file. */
+export const expandHome = (path: string, env: Env): string => path.replace(/^~(?=$|[\\/])/, () => homeOf(env));
+
 const reasons: Record<string, string> = {
 	ENOENT: 'there is no such file',
 	EACCES: 'permission is denied',
@@ -115,7 +118,7 @@ function loadPath(value: string, what: string, layer: Layer, env: Env): Loaded {
 	const lookUp = (_: string, braced?: string, bare = ''): string =>
 		variable(braced ?? bare, env, originOf(what, layer));
 	const expanded = existsSync(value) ? value : value.replace(/\$(?:\{(\w+)\}|(\w+))/g, lookUp);
-	const path = expanded.replace(/^~(?=$|[\\/])/, () => homeOf(env));
+	const path = expandHome(expanded, env);
 	const [text, origin] = [readText(path, `${what} file`), `${what} file ${shown(path)}`];
 	if (/^[\r\n]*$/.test(text)) throw new Failure('invalid', `The ${origin} is empty. Save it again.`);
 	return {text, origin};

@@ -39,14 +39,11 @@ test.each(eras)('a %s client lists the tools, finds an agent and prompts it', as
 });
 
 test("an agent's error is a result, and bad input is refused with nothing sent", async () => {
-	const {use, ask, mock, client} = await withAgent();
+	const {use, ask, mock} = await withAgent();
 	expect(await ask({address: 'mock/alice/other'})).toEqual(refusal('discover_agents'));
 	expect(await ask({address: 'mock'})).toEqual(refusal('Did you mean mock/alice/main?'));
 	expect(await use('wait_agent', {call_ids: ['x']})).toEqual(refusal('list_agent_calls'));
-	for (const given of [{prompt: ' '}, {prompt: 'a', files: ['misnamed']}]) {
-		const result = await client.callTool({name: 'prompt_agent', arguments: {address: mock.address, ...given}});
-		expect(result.isError).toBe(true);
-	}
+	expect(await ask({prompt: ' '})).toEqual(refusal('`prompt`: It needs some text.'));
 
 	const result = ask();
 	const request = await mock.nextRequest();
@@ -188,6 +185,19 @@ test('256 calls are tracked, and only one that has ended makes room', async () =
 	expect(await ask({wait: false})).toMatchObject({state: 'running', open_calls: 256});
 	expect(await use('wait_agent', {call_ids: [call_id]})).toEqual(refusal('No call'));
 	await until(() => mock.requests.length === 257);
+});
+
+test('a result that was not collected outlasts those that were, and a dropped ID does not fail a wait', async () => {
+	const {use, ask, server} = await withAgent();
+	const {address} = await mockAgent(server, {name: 'quick', onRequest: request => request.end('done')});
+	const unread = await ask({address, wait: false});
+	const read = await ask({address});
+	for (let count = 0; count < 255; count++) await ask({address});
+	expect(await use('wait_agent', {call_ids: [read.call_id, unread.call_id]})).toMatchObject({
+		call_id: unread.call_id,
+		reply: 'done',
+		warnings: [`No call has the ID "${read.call_id}". See list_agent_calls.`],
+	});
 });
 
 test('a large fleet is summarised', async () => {

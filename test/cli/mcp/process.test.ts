@@ -1,4 +1,6 @@
+import {once} from 'node:events';
 import {expect, test} from 'vitest';
+import {afterTest} from '../../support/cleanup.js';
 import {cliOn, jsonLines} from '../../support/cli.js';
 import {mockAgent} from '../../support/mock-agent.js';
 import {startProxy, startServer} from '../../support/nats.js';
@@ -21,6 +23,41 @@ test('stdout carries only MCP, and a closed stdin ends it with a call open', asy
 	child.stdin.end();
 	const {code, stdout} = await exited;
 	expect([code, jsonLines(stdout)]).toMatchObject([0, [{jsonrpc: '2.0', id: 1}]]);
+});
+
+/** A client that asks for `count` long results and reads none, and then prompts an agent. */
+async function deafClient(count: number) {
+	const server = await startServer();
+	const mock = await mockAgent(server);
+	const {child, stderr} = cliOn(server).spawn(['mcp']);
+	const exit = once(child, 'exit');
+	child.stdout.pause();
+	afterTest(() => child.stdout.destroy());
+	const params = {name: 'prompt_agent', arguments: {address: mock.address, prompt: 'hi'}};
+	child.stdin.write(
+		line({id: 'hello', method: 'initialize', params: hello}) + line({method: 'notifications/initialized'}),
+	);
+	// An answer repeats its request's ID.
+	for (let id = 0; id < count; id++) child.stdin.write(line({id: String(id).padEnd(100_000), method: 'ping'}));
+	child.stdin.write(line({id: 'last', method: 'tools/call', params}));
+	return {child, exit, stderr, mock};
+}
+
+test.each([
+	['the end of stdin', child => child.stdin.end(), [0, null]],
+	['SIGTERM', child => child.kill('SIGTERM'), [null, 'SIGTERM']],
+])('%s ends it although the client reads nothing', async (_name, end, expected) => {
+	const {child, exit, mock} = await deafClient(20);
+	await mock.nextRequest();
+	end(child);
+	expect(await exit).toEqual(expected);
+});
+
+test('unread results do not pile up without limit', async () => {
+	const {exit, stderr, mock} = await deafClient(200);
+	expect(await exit).toEqual([4, null]);
+	await until(() => stderr().includes('16 MiB of results unread'));
+	expect(mock.requests).toEqual([]);
 });
 
 test('with no server, an empty stdin exits 0, and a bad flag exits 2', async () => {

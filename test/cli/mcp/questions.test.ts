@@ -44,6 +44,7 @@ describe.each(eras)('with a %s client', era => {
 			(await form()).reply(choice);
 			const {call_id, ...result} = await pending;
 			expect(result).toMatchObject({state: 'input_required', note: expect.stringContaining('No answer was sent')});
+			if (choice.action !== 'accept') expect(result.note).toContain('by the user or by the client');
 			expect(await use('answer_agent', {call_id, answer: 'yes'})).toEqual(refusal('--model-may-answer'));
 			expect([mock.answers, forms.length]).toEqual([[], 1]);
 

@@ -24,7 +24,7 @@ its own, since whatever the model sends is signed with it.`,
 		'claude mcp add bus -- agent-console mcp --nkey ~/assistant.nk',
 		'codex mcp add bus -- agent-console mcp --nkey ~/assistant.nk',
 	],
-	exitCodes: {0: 'the client closed stdin', 2: badUsage},
+	exitCodes: {0: 'the client closed stdin', 2: badUsage, 4: 'the client stopped reading its results'},
 	async run({flags}) {
 		const options = {
 			connect: optionsFromFlags(flags),

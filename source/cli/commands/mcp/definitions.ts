@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import {maxJobs} from '../../../core/mcp/jobs.js';
 
-const text = (description: string) => z.string().regex(/\S/, 'It needs some text.').describe(description);
+const text = (description: string) => z.string().regex(/\S/, 'It needs some text').describe(description);
 const filter = (part: string) => z.string().optional().describe(`Keep only agents with exactly this ${part}.`);
 const callIds = z.array(z.string()).min(1).max(maxJobs).describe('The call_id of each call.');
 const reads = {readOnlyHint: true};
@@ -14,21 +14,21 @@ do not send it again.`.replaceAll('\n', ' ');
 export const definitions = {
 	discover_agents: {
 		description: 'List the agents and people on the bus that take prompts now, each with its address.',
-		inputSchema: z.strictObject({agent: filter('kind, such as "human"'), owner: filter('owner'), name: filter('name')}),
+		inputSchema: z.object({agent: filter('kind, such as "human"'), owner: filter('owner'), name: filter('name')}),
 		annotations: reads,
 	},
 	prompt_agent: {
 		description:
 			'Send a prompt to one agent, and wait for its reply or its question. If that takes long, the state is "running", and wait_agent collects the result.',
-		inputSchema: z.strictObject({
+		inputSchema: z.object({
 			address: text('An address from discover_agents, or agent/owner/name.'),
 			prompt: text('The whole task. The agent sees nothing else of this conversation, and none of your files.'),
 			attachments: z
 				.array(z.string())
 				.max(256)
 				.optional()
-				.describe('Full paths of files to send, under the allowed folders.'),
-			label: z.string().max(200).optional().describe('Your own name for this call. It is not sent.'),
+				.describe('Full paths of files to send: those under the allowed folders, or that an agent returned.'),
+			label: z.string().max(200).optional().describe('Your own short name for this call. It is not sent.'),
 			wait: z
 				.boolean()
 				.optional()
@@ -38,7 +38,7 @@ export const definitions = {
 	wait_agent: {
 		description:
 			'Wait for the first of some calls to finish or ask a question. "remaining" lists the others that are open, and "also_ended" those whose results are ready for another wait_agent. If time runs out, the state is "running": call this again.',
-		inputSchema: z.strictObject({
+		inputSchema: z.object({
 			call_ids: callIds,
 			timeout_ms: z
 				.number()
@@ -51,7 +51,7 @@ export const definitions = {
 	answer_agent: {
 		description:
 			'Answer the question of a call whose state is "input_required". A question is often a request for permission, so this is refused unless the user has let you answer.',
-		inputSchema: z.strictObject({
+		inputSchema: z.object({
 			call_id: z.string().describe('The call that asked.'),
 			answer: text('The answer, in the form that the question asks for.'),
 			wait: z.boolean().optional().describe('Whether to wait for what follows. The default is as for the prompt.'),
@@ -59,21 +59,25 @@ export const definitions = {
 	},
 	cancel_agent: {
 		description: 'Stop calls. A warning in the result says if the agent did not confirm that it stopped.',
-		inputSchema: z.strictObject({call_ids: callIds}),
+		inputSchema: z.object({call_ids: callIds}),
 	},
 	list_agent_calls: {
 		description: 'List the calls that you have started, oldest first, with their states.',
-		inputSchema: z.strictObject({}),
+		inputSchema: z.object({}),
 		annotations: reads,
 	},
 	confirm_with_people: {
 		description:
 			'Ask people for a signed approval. Go ahead only if "decision" is "approved". One rejection ends it. People take time: while the state is "running", call wait_agent.',
-		inputSchema: z.strictObject({
+		inputSchema: z.object({
 			text: text('What to approve. They sign these words, so name the exact thing, such as the commit.'),
-			from: z.union([z.array(z.string()).min(1), z.string()]).describe('Who may decide: trusted names or public keys.'),
+			from: z.array(z.string()).min(1).describe('Who may decide: trusted names or public keys.'),
 			need: z.int().min(1).optional().describe('How many of them must approve. The default is all.'),
-			within: z.string().optional().describe('How long they have, such as "90s", "15m" or "2d". The default is "1h".'),
+			within: z
+				.string()
+				.regex(/\D$/, 'It needs a unit, as in "15m"')
+				.optional()
+				.describe('How long they have, such as "90s", "15m" or "2d". The default is "1h".'),
 		}),
 	},
 };

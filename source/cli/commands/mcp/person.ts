@@ -26,6 +26,10 @@ type Unanswered = {readonly why: string; isReported?: boolean};
 const takesForms = ({elicitation}: ClientCapabilities = {}): boolean =>
 	elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 
+/** Some clients close a form by themselves when they may not ask, and the reply does not say who did. */
+const closedUnanswered = (action?: string): string =>
+	`The form was ${action === 'decline' ? 'declined' : 'dismissed'}, by the user or by the client without showing it.`;
+
 /** It has no default, so that Enter alone approves nothing. */
 function formFor({about}: Job, {query}: Question): ElicitRequestFormParams {
 	const files = query.attachments.map(({filename}) => `\nAttached, and not shown here: ${safeLine(filename)}`);
@@ -100,10 +104,10 @@ export class Person {
 
 	/** Tells the model where a call's question stands. */
 	report(job: Job, {mcpReq}: ServerContext): string {
-		if (this.isAnswering(job)) return 'The user has been asked, and has not answered yet. Call wait_agent.';
+		if (this.isAnswering(job)) return 'The client has the form, and the user has not answered yet. Call wait_agent.';
 		const reasons = job.questions.flatMap(question => this.#unanswered.get(question) ?? []);
 		for (const reason of reasons) reason.isReported = true;
-		if (reasons[0]) return `${reasons[0].why} No answer was sent. wait_agent asks the user again.`;
+		if (reasons[0]) return `${reasons[0].why} No answer was sent. wait_agent sends the form again.`;
 		return this.#takesFormResults(mcpReq) ? 'Call wait_agent to ask the user.' : 'This client cannot ask the user.';
 	}
 
@@ -136,10 +140,7 @@ export class Person {
 		const answer = content?.answer;
 		try {
 			if (action === 'accept' && typeof answer === 'string') await question.answer(answer);
-			else
-				this.#unanswered.set(question, {
-					why: `The user ${action === 'decline' ? 'declined' : 'dismissed'} the question.`,
-				});
+			else this.#unanswered.set(question, {why: closedUnanswered(action)});
 		} catch (error) {
 			this.#unanswered.set(question, {why: messageOf(error)});
 		}

@@ -35,6 +35,10 @@ export type Outcome = ToolReport | InputRequiredResult;
 
 const notYours = 'Only the user may answer, unless they start this server with --model-may-answer.';
 
+export function withWarnings(report: ToolReport, more: readonly string[] = []): ToolReport {
+	return more.length > 0 ? {...report, warnings: [more, report.warnings ?? []].flat()} : report;
+}
+
 /** What each tool does. A `Failure` is a refusal: nothing was sent. */
 export class Tools {
 	readonly jobs: Jobs = new Jobs(job => this.person.update(job));
@@ -72,18 +76,18 @@ export class Tools {
 	}
 
 	async wait_agent({call_ids, timeout_ms}: ArgumentsOf<'wait_agent'>, use: Use): Promise<Outcome> {
-		const jobs = [...new Set(call_ids)].map(id => this.jobs.get(id));
+		const {jobs, warnings} = this.jobs.find(call_ids);
 		if (!use.resumed && timeout_ms !== 0) for (const job of jobs) this.person.askAgain(job);
 		const deadline = Math.min(use.deadline, performance.now() + (timeout_ms ?? Number.POSITIVE_INFINITY));
 		await this.#wait(jobs, {...use, deadline});
 		const job = jobs.find(each => this.#isReady(each)) ?? jobs.find(({state}) => state !== 'running');
-		if (!job) return {state: 'running', call_ids: jobs.map(({id}) => id)};
+		if (!job) return {state: 'running', call_ids: jobs.map(({id}) => id), warnings};
 		const others = jobs.filter(each => each !== job);
 		const remaining = others.filter(({endedAt}) => !endedAt).map(({id}) => id);
 		// A model that waits until nothing remains would never collect these.
 		const ended = others.filter(({endedAt}) => endedAt).map(({id}) => id);
 		const rest = {remaining, ...(ended.length > 0 && {also_ended: ended})};
-		return this.person.formResult(job, use.context) ?? {...this.#resultOf(job, use), ...rest};
+		return this.person.formResult(job, use.context) ?? withWarnings({...this.#resultOf(job, use), ...rest}, warnings);
 	}
 
 	async answer_agent({call_id, answer, wait}: ArgumentsOf<'answer_agent'>, use: Use): Promise<Outcome> {
@@ -103,7 +107,7 @@ export class Tools {
 		const cancel = async (id: string): Promise<ToolReport> => {
 			const job = this.jobs.get(id);
 			await this.#cancel(job);
-			return job.result;
+			return job.collect();
 		};
 
 		return {
@@ -128,7 +132,7 @@ export class Tools {
 	): Promise<Outcome> {
 		const trusted = this.settings.trusted.load();
 		const called = {from: '`from`', need: '`need`'};
-		const quorum = new Quorum(listOf([from].flat(), called.from), need, trusted, called);
+		const quorum = new Quorum(listOf(from, called.from), need, trusted, called);
 		const withinMs = durationOf(within, 'within') ?? 3_600_000;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
@@ -160,9 +164,9 @@ export class Tools {
 	}
 
 	#resultOf(job: Job, {context}: Use): ToolReport {
-		if (job.state === 'running') return {...job.result, note: 'It goes on. Call wait_agent for the result.'};
-		if (job.state !== 'input_required') return job.result;
+		if (job.state === 'running') return {...job.collect(), note: 'It goes on. Call wait_agent for the result.'};
+		if (job.state !== 'input_required') return job.collect();
 		const choice = this.settings.modelMayAnswer ? 'You may answer with answer_agent.' : notYours;
-		return {...job.result, note: `${this.person.report(job, context)} ${choice} cancel_agent ends the call.`};
+		return {...job.collect(), note: `${this.person.report(job, context)} ${choice} cancel_agent ends the call.`};
 	}
 }
