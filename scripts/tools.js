@@ -41,16 +41,18 @@ const fromNpm = (packages, programs) => ({
 	],
 });
 
+const fromConda = (program, source) => ({
+	program,
+	commands: [
+		['micromamba', 'create', '-qy', '-p', './env', '--override-channels', '-c', 'conda-forge', source],
+		['mkdir', 'bin'],
+		['ln', '-s', `../env/bin/${program}`, `bin/${program}`],
+	],
+});
+
 /** Each with its ACP adapter, and the Node that those need. They take 1.5 GB, and run only on Linux. */
 const codingAgents = {
-	node: {
-		program: 'node',
-		commands: [
-			['micromamba', 'create', '-qy', '-p', './env', '--override-channels', '-c', 'conda-forge', 'nodejs=22.22.3'],
-			['mkdir', 'bin'],
-			['ln', '-s', '../env/bin/node', 'bin/node'],
-		],
-	},
+	node: fromConda('node', 'nodejs=22.22.3'),
 	claude: fromNpm(
 		[`@anthropic-ai/claude-code-linux-${process.arch}@2.1.358`, '@agentclientprotocol/claude-agent-acp@0.117.1'],
 		{claude: `@anthropic-ai/claude-code-linux-${process.arch}/claude`, 'claude-agent-acp': '.bin/claude-agent-acp'},
@@ -70,6 +72,8 @@ const peers = {
 	'nats-server': goProgram('nats-server', 'github.com/nats-io/nats-server/v2@v2.15.3'),
 	python: pythonWith('synadia-ai-agents==0.8.1', 'synadia-ai-agent-service==0.5.0', 'nats-py==2.17.0'),
 	promtool,
+	zsh: fromConda('zsh', 'zsh=5.9'),
+	fish: fromConda('fish', 'fish=4.6.0'),
 };
 
 export class MissingInstaller extends Error {}

@@ -1,8 +1,8 @@
 import manifest from '../../package.json' with {type: 'json'};
 import {Failure, messageOf} from '../library/protocol/failure.js';
 import {parseArguments} from './arguments/arguments.js';
-import {helpOf} from './arguments/help.js';
-import {commands} from './arguments/table.js';
+import {helpOn} from './arguments/help.js';
+import {commands, tasks} from './arguments/table.js';
 import {exitCodeOf} from './script/exit-codes.js';
 import {dieIfInterrupted} from './script/interrupts.js';
 import {flush, note, print, watchOutput} from './script/output.js';
@@ -10,8 +10,8 @@ import {flush, note, print, watchOutput} from './script/output.js';
 async function run(argv: readonly string[]): Promise<number> {
 	const {command, ...given} = parseArguments(argv, commands);
 	const {help, version} = given.flags;
-	if (!help && !version) return command.run(given);
-	print(`${help ? helpOf(command, commands) : manifest.version}\n`);
+	if (!help && !version) return command.run(given, commands);
+	print(`${help ? helpOn(command.name || given.input[0], tasks) : manifest.version}\n`);
 	return 0;
 }
 

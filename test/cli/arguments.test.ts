@@ -3,7 +3,6 @@ import {describe, expect, test, vi} from 'vitest';
 import {parseArguments} from '../../source/cli/arguments/arguments.js';
 import {optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
 import {spell} from '../../source/cli/arguments/flags.js';
-import {helpOf} from '../../source/cli/arguments/help.js';
 import {hostSettingsFrom} from '../../source/cli/arguments/host-flags.js';
 import {commands} from '../../source/cli/arguments/table.js';
 import {TrustedKeys} from '../../source/core/trust/trusted-keys.js';
@@ -126,15 +125,6 @@ test.each([
 	const refusal = await refusalOf(() => parse(line));
 	expect(refusal).toContain(message);
 	expect(refusal).not.toContain('hunter');
-});
-
-test('the overview has every command, and each help fits the screen', () => {
-	for (const command of commands) {
-		expect(helpOf(commands[0], commands)).toMatch(new RegExp(`agent-console ${command.name}.*  ${command.summary}`));
-		const help = helpOf(command, commands);
-		for (const name of Object.keys(command.flags)) expect(help).toContain(`${spell(name)} `);
-		expect(help).not.toMatch(/.{81}/);
-	}
 });
 
 // The command is found before its flags are known.

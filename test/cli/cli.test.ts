@@ -14,7 +14,7 @@ test('help and version', async () => {
 	const [whole, one, version] = await Promise.all(
 		[['-h'], ['help', 'prompt'], ['--version']].map(args => runCli(args)),
 	);
-	expect(whole).toMatchObject({code: 0, stdout: expect.stringContaining('agent-console whoami')});
+	expect(whole).toMatchObject({code: 0, stdout: expect.stringContaining('whoami')});
 	expect(one).toMatchObject({code: 0, stdout: expect.stringContaining('--idle-timeout')});
 	expect(version?.stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
 });

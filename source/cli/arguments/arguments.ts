@@ -1,4 +1,5 @@
 import {Failure} from '../../library/protocol/failure.js';
+import {nearMiss} from '../../library/protocol/near-miss.js';
 import {type Flags, spell, type Values} from './flags.js';
 import {readWords, toWord, type Word} from './read-words.js';
 
@@ -13,6 +14,12 @@ export type Syntax<F extends Flags = Flags> = {
 
 export type Arguments<F extends Flags = Flags> = {input: string[]; flags: Values<F>; rest: string[]};
 
+export const didYouMean = (word: string): string => `Did you mean \`${word}\`?`;
+
+/** The command that a word in a command's place may be a slip for. */
+export const commandNear = (word: string, commands: readonly Syntax[]): string | undefined =>
+	nearMiss(word, [...commands.map(({name}) => name), 'help']);
+
 // No message quotes a value or an argument, since any of them may be a password.
 function whyUnknown({typed = '', name}: Word, command: Syntax, commands: readonly Syntax[]): string {
 	if (name) {
@@ -20,9 +27,14 @@ function whyUnknown({typed = '', name}: Word, command: Syntax, commands: readonl
 		return `${spell(name)} is not for ${command.name || 'the console'}, only for ${owners.join(', ')}.`;
 	}
 
+	const meant = nearMiss(
+		typed.replace(/^-+/, ''),
+		Object.keys(command.flags).map(each => spell(each).slice(2)),
+	);
+	const remedy = meant ? didYouMean(`--${meant}`) : 'If it is text that starts with a dash, put -- before it.';
 	const shown =
 		/^--(?:password|token|seed|jwt)(?=.)/.exec(typed)?.[0].concat('…') ?? /^-[a-z-]{0,30}/i.exec(typed)?.[0];
-	return `Unknown flag${shown === '-' ? '' : ` ${shown}`}. If it is text that starts with a dash, put -- before it.`;
+	return `Unknown flag${shown === '-' ? '' : ` ${shown}`}. ${remedy}`;
 }
 
 function whyTooMany({name, takesRest}: Syntax, commands: readonly Syntax[]): string {
@@ -68,6 +80,8 @@ export function parseArguments<C extends Syntax>(
 
 	const hasTooMany = input.length > command.maxInput && !values.help;
 	const problem = problemOf(words, command, commands) ?? (hasTooMany && whyTooMany(command, commands));
+	const meant = problem && !named && commandNear(input[0] ?? '', commands);
+	if (meant) throw new Failure('invalid', `Unknown command. ${didYouMean(meant)}`);
 	if (problem) throw new Failure('invalid', `${problem} See: ${program} ${named ? `${named.name} ` : ''}--help`);
 	return {command, input, flags: values as Values<C['flags']>, rest};
 }

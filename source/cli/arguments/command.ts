@@ -11,8 +11,8 @@ export type Command<F extends Flags = Flags> = Syntax<F> & {
 	readonly notes?: string;
 	readonly examples?: readonly string[];
 	readonly exitCodes: Readonly<Record<number, string>>;
-	/** Checks the values, and only then loads the command's code. */
-	run(given: Arguments<F>): Promise<number>;
+	/** Checks the values, and only then loads the command's code. `commands` is the whole table. */
+	run(given: Arguments<F>, commands: readonly Command[]): Promise<number>;
 };
 
 export const everywhere = {help: {short: 'h', help: 'show the help'}, version: {short: 'v', help: 'print the version'}};

@@ -9,7 +9,7 @@ export const connectionFlags = under('Connection', {
 		value: '<urls>',
 		help: 'nats://, tls://, ws:// or wss:// URLs, with commas\nbetween (default 127.0.0.1:4222)',
 	},
-	context: {value: '<name>', help: 'a NATS CLI context (default: the selected one)'},
+	context: {value: '<context>', help: 'a NATS CLI context (default: the selected one)'},
 	noContext: {help: 'ignore contexts'},
 	creds: {value: '<file>', help: 'log in with a creds file'},
 	nkey: {value: '<file>', help: 'log in with an NKEY seed file'},

@@ -1,4 +1,5 @@
 import {audit} from './commands/audit.js';
+import {completion} from './commands/completion.js';
 import {confirm} from './commands/confirm.js';
 import {bare} from './commands/console.js';
 import {demo} from './commands/demo.js';
@@ -16,23 +17,19 @@ import {verify} from './commands/verify.js';
 import {watch} from './commands/watch.js';
 import {whoami} from './commands/whoami.js';
 
-/** In the order of the overview, with the bare command first. */
+/** Every command, under the task that it serves. The help, the completion and the manual's reference all come from here. */
+export const tasks = {
+	Start: [demo, bare],
+	'Work with agents': [prompt, resume, keep, serve, mcp],
+	'Ask for approval, and give it': [confirm, host, verify, audit],
+	'Watch the fleet': [list, watch, health],
+	'Set up': [keygen, trust, whoami, completion],
+};
+
+/** The bare command comes first, as it is the one for a line that names none. */
 export const commands = [
 	bare,
-	host,
-	demo,
-	list,
-	watch,
-	health,
-	prompt,
-	resume,
-	keep,
-	serve,
-	mcp,
-	confirm,
-	verify,
-	audit,
-	keygen,
-	trust,
-	whoami,
+	...Object.values(tasks)
+		.flat()
+		.filter(command => command !== bare),
 ] as const;

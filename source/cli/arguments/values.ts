@@ -9,12 +9,13 @@ export function notBlank<Text extends string | undefined>(text: Text, label: str
 }
 
 export function needTerminal(): void {
-	if (process.stdin.isTTY && process.stdout.isTTY) return;
-	throw new Failure(
-		'invalid',
-		'The console needs a terminal for both its input and its output.\n' +
-			'In a script or a pipe, use agent-console list, watch, prompt or whoami. See: agent-console --help',
-	);
+	const isTerminal = process.stdin.isTTY && process.stdout.isTTY;
+	if (isTerminal && process.env.TERM !== 'dumb') return;
+	const problem = isTerminal
+		? 'The console needs a terminal that can move its cursor, and TERM=dumb says that this one cannot.'
+		: 'The console needs a terminal for both its input and its output.';
+	const remedy = 'These commands need no screen: list, watch, prompt, ps, inbox and approve. See: agent-console --help';
+	throw new Failure('invalid', `${problem}\n${remedy}`);
 }
 
 /** The bytes in a size such as `500MB`, `1.5G` or `2GiB`. Every unit is a power of 1024, as it is for nats-server. */

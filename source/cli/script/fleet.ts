@@ -1,4 +1,9 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {type BusConnection, track} from '../../core/bus/bus.js';
+import {matchTarget} from '../../core/bus/targets.js';
+import {survey} from '../../library/caller/discover.js';
+import type {ConnectOptions} from '../../library/connection/connect.js';
+import type {Agent} from '../../library/protocol/agent.js';
 import {type ScriptOptions, withConnection} from './connection.js';
 
 /** Like `withConnection`, with the fleet tracked meanwhile. */
@@ -10,3 +15,11 @@ export const withFleet = <T>(
 		const connection = track(nc, target);
 		return work(connection).finally(() => connection.tracker.stop());
 	});
+
+/** The agents that match a target and answer in time. It serves hints, so a bus that fails simply has none. */
+export async function agentsWithin(ms: number, connect: ConnectOptions, target = ''): Promise<Agent[]> {
+	const agents: Agent[] = [];
+	const asked = withConnection(connect, nc => survey(nc, agent => agents.push(agent)));
+	await Promise.race([asked.catch(() => {}), sleep(ms, undefined, {ref: false})]);
+	return matchTarget(agents, target);
+}

@@ -2,17 +2,25 @@ import {style} from '../../tui/text/style.js';
 import type {App} from '../state/app.js';
 import {PendingTarget} from '../state/pending-target.js';
 
-const demo = `To look around with scripted agents, run:\n\n  ${style.bold('agent-console demo')}`;
+const step = (task: string, line: string): string => `${task}:\n  ${style.bold(`agent-console ${line}`)}`;
+
+const withoutBus = [
+	step('To work with Claude Code, Codex, Gemini CLI or OpenCode', 'run'),
+	step('To look around with scripted agents', 'demo'),
+].join('\n\n');
+
+const connecting =
+	step('To connect to a bus of your own', '--server <url>') + `\n  ${style.bold('agent-console help connection')}`;
 
 /** Why no row is listed. */
 export function emptyFleetText({bus, fleet, notices}: App): string {
 	if (fleet.size > 0)
 		return `${fleet.showsOnlyNeedy ? 'Nobody here needs you' : 'No agent matches'}. Esc lists them all.`;
 	if (bus.status === 'connecting') return 'Connecting…';
-	if (!bus.isUp) return `There is no connection, so nothing is known of the fleet.\n\n${demo}`;
+	if (!bus.isUp) return `There is no connection, so nothing is known of the fleet.\n\n${withoutBus}\n\n${connecting}`;
 	if (notices.has('denied')) return 'This user is not permitted to see the fleet, so there may well be agents.';
 	if (!bus.isDiscovered) return 'Looking for agents…';
-	return `No agents answered on this server and account. One that starts appears here by itself.\n\n${demo}`;
+	return `No agents answered on this server and account. One that starts appears here by itself.\n\n${withoutBus}`;
 }
 
 /** What the chat pane says when it has no turns and no agent to show. */

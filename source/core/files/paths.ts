@@ -23,6 +23,10 @@ const unquote = (word: string): string =>
 		return double.replace(inDoubleQuotes, (found: string, sign?: string) => sign ?? withVariables(found));
 	});
 
+/** The words of an unfinished command line, without their quotes. The last is empty where a new word would begin. */
+export const splitWords = (line: string): string[] =>
+	(`${line}\0`.match(words) ?? []).map(word => unquote(word).replace('\0', ''));
+
 const quote = (path: string): string => path.replace(/[\s'"\\$]/g, '\\$&');
 
 /** What `read` returns, unless the path is malformed or the file system refuses. */

@@ -6,7 +6,7 @@ export const host = define({
 	name: 'host',
 	usage: '[target]',
 	maxInput: 1,
-	summary: 'open it, and take prompts as a person',
+	summary: 'open the console, and take requests as a person',
 	about: `Open the console with host mode on. You appear as human/<owner>/<name>, and
 prompts sent there wait in your inbox.`,
 	notes: `Variables, for flags that are left out

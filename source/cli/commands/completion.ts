@@ -1,0 +1,33 @@
+import {splitWords} from '../../core/files/paths.js';
+import {inertLine} from '../../core/text/inert.js';
+import type {Command} from '../arguments/command.js';
+import {print} from '../script/output.js';
+import {candidatesFor} from './completion/candidates.js';
+import {scripts} from './completion/scripts.js';
+
+/** A candidate is one line of plain text. One that a terminal would act on cannot be offered at all. */
+const isPlain = (text: string): boolean => !/\p{Cc}/u.test(text) && inertLine(text, 500) === text;
+
+/**
+ * With no words it prints the shell's script, which calls back with the words up to the cursor. Bash divides words at
+ * `:` and `=` too, so it sends the whole line, and then the piece of it that a candidate will replace.
+ */
+export async function runCompletion(
+	shell: keyof typeof scripts,
+	given: readonly string[],
+	commands: readonly Command[],
+): Promise<number> {
+	if (given.length === 0) {
+		print(scripts[shell]);
+		return 0;
+	}
+
+	const [line = '', piece = ''] = given;
+	const words = shell === 'bash' ? splitWords(line) : given;
+	const typed = words.at(-1) ?? '';
+	const kept = shell === 'bash' ? typed.length - (splitWords(piece).at(-1) ?? '').length : 0;
+	const found = await candidatesFor(words.slice(1, -1), typed, commands).catch(() => []);
+	if (found === 'files') return 1;
+	for (const each of new Set(found)) if (each.startsWith(typed) && isPlain(each)) print(`${each.slice(kept)}\n`);
+	return 0;
+}
