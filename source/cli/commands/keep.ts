@@ -1,6 +1,6 @@
 import type {StreamInfo} from '@nats-io/jetstream';
 import {NoJetStream, NoStream} from '../../core/kept/problems.js';
-import {isKeeping, keptNames, setKeeping} from '../../core/kept/setting.js';
+import {isKeeping, setKeeping} from '../../core/kept/setting.js';
 import {KeptStream, type Limits} from '../../core/kept/stream.js';
 import {count} from '../../core/text/words.js';
 import {resolveSettings} from '../../library/connection/settings.js';
@@ -60,7 +60,7 @@ export async function runKeep({connect, action, limits, login, isSure, isJson}: 
 
 	if (action === 'off' && !isSure && !(await isSureToDelete())) return 1;
 	return withConnection(connect, async nc => {
-		const stream = await KeptStream.open(nc, keptNames({...settings, principal: login ?? settings.principal}));
+		const stream = await KeptStream.open(nc, {...settings, principal: login ?? settings.principal});
 		if (action === 'off') {
 			// First, so that a login that may not delete its stream can still stop using it.
 			if (isOurs) setKeeping(settings, false);
@@ -69,9 +69,13 @@ export async function runKeep({connect, action, limits, login, isSure, isJson}: 
 			});
 			show(undefined, isJson);
 		} else if (action === 'on') {
-			const info = await stream.ensure(limits);
+			const {info, isLowered} = await stream.ensure(limits);
 			if (isOurs) setKeeping(settings, true);
 			show(info, isJson);
+			if (isLowered)
+				note(
+					`There is room for only ${describeSize(info.config.max_bytes)}, so it takes that. To take less, use --max.`,
+				);
 			note('Whoever may read that stream can read the replies, and the first 200 characters of each prompt.');
 		} else show(await stream.info(), isJson);
 		return 0;

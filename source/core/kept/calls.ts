@@ -1,32 +1,29 @@
 import {liveRoute, type PromptOptions, promptBy, type Route} from '../../library/caller/prompt.js';
 import {PromptStream, type StreamOptions} from '../../library/caller/prompt-stream.js';
+import {promisesCheckpoint} from '../../library/caller/reply-check.js';
 import {promptEndpointOf} from '../../library/caller/request.js';
 import type {Settings} from '../../library/connection/settings.js';
 import type {Agent} from '../../library/protocol/agent.js';
-import {isCallId} from '../../library/protocol/extensions.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import type {BusConnection} from '../bus/bus.js';
 import {safeLine} from '../text/safe.js';
-import {type KeptCall, KeptReply, startIsGone} from './kept-reply.js';
+import {epochOf} from './doubts.js';
+import {type KeptCall, KeptReply} from './kept-reply.js';
+import {findStarts, type StoredStart} from './list.js';
+import {startIsGone} from './problems.js';
 import {readStored} from './reading.js';
-import {decodeNote, decodeStart, encodeNote, encodeStart, type StartRecord} from './records.js';
-import {keptNames} from './setting.js';
+import {decodeNote, encodeStart, type Note, type StartRecord} from './records.js';
 import {KeptStream} from './stream.js';
 
-const maxListed = 100;
-
 /** Notes each answer in the stream, so that whoever reads the reply again is not asked again. */
-function answersIn(
-	stream: KeptStream,
-	call: () => string | undefined,
-	earlier = new Map<string, string>(),
-): StreamOptions['answers'] {
+function answersIn(stream: KeptStream, idOf: () => string | undefined, notes: Note[] = []): StreamOptions['answers'] {
+	const earlier = new Map(notes.flatMap(note => (note.type === 'answer' ? [[note.subject, note.hash]] : [])));
 	return {
 		get: subject => earlier.get(subject),
 		set(subject, hash) {
-			const id = call();
-			if (id) stream.store(id, 'note', encodeNote({type: 'answer', subject, hash})).catch(() => {});
+			const id = idOf();
+			if (id) void stream.note(id, {type: 'answer', subject, hash});
 		},
 	};
 }
@@ -35,28 +32,37 @@ type Sending = {readonly text: string; readonly mustKeep?: boolean} & PromptOpti
 
 /** Sends a prompt whose reply the stream captures. If it cannot, the reply is only heard, unless `mustKeep` is set. */
 export async function sendKept(
-	{nc}: BusConnection,
+	{nc, tracker}: BusConnection,
 	settings: Settings,
 	agent: Agent,
-	sending: Sending,
+	{text, mustKeep, ...options}: Sending,
 ): Promise<{reply: PromptStream; id?: string; isKept?: true; warning?: string}> {
-	const {text, mustKeep, ...options} = sending;
-	const stream = await KeptStream.open(nc, keptNames(settings));
+	const stream = await KeptStream.open(nc, settings);
 	let warning: string | undefined;
 	let kept: KeptCall | undefined;
 	const route: Route = async (request, wire) => {
 		try {
-			const epoch = await stream.epoch(await stream.info());
-			const {subject, extensions, attachmentsOk} = promptEndpointOf(agent);
+			const info = await stream.info();
+			const isPromised = promisesCheckpoint(agent, tracker);
+			const epoch = isPromised ? undefined : await epochOf(stream, info);
+			const {subject, extensions: advertised, attachmentsOk} = promptEndpointOf(agent);
+			const extensions = advertised.filter(name => isPromised || name !== 'checkpoint');
 			const {owner, name} = agent;
-			const start: StartRecord = {
+			const {id, record} = encodeStart({
 				gist: safeLine(text),
-				agent: {agent: agent.agent, owner, name, subject, extensions: [...extensions], attachmentsOk},
+				agent: {agent: agent.agent, owner, name, subject, extensions, attachmentsOk},
 				request,
 				epoch,
+			});
+			const sequence = await stream.store(id, 'call', record);
+			kept = {
+				id,
+				sequence,
+				epoch,
+				streamCreated: info.created,
+				leader: info.cluster?.leader,
+				isPatient: options.outlastStalls,
 			};
-			const {id, record} = encodeStart(start);
-			kept = {id, epoch, sequence: await stream.store(id, 'call', record), isPatient: options.outlastStalls};
 		} catch (error) {
 			if (mustKeep) throw error;
 			warning = `This reply is not kept. ${messageOf(error)}`;
@@ -64,8 +70,10 @@ export async function sendKept(
 		}
 
 		const call = kept;
-		const reply = stream.subject(call.id, 'reply');
-		return {replySubject: reply, source: listener => new KeptReply(stream, call, listener).send({...wire, reply}).stop};
+		return {
+			replySubject: stream.subject(call.id, 'reply'),
+			source: listener => new KeptReply(stream, call, listener).send(wire),
+		};
 	};
 
 	const reply = await promptBy(route, nc, agent, text, {...options, answers: answersIn(stream, () => kept?.id)});
@@ -83,69 +91,54 @@ function agentOf({agent: {subject, extensions, attachmentsOk, ...parts}}: StartR
 	};
 }
 
+/** The one call that has this ID, or an ID that begins with it. */
+async function findStart(stream: KeptStream, id: string): Promise<StoredStart & {streamCreated: string}> {
+	const isValid = /^[\da-f]{1,32}$/.test(id);
+	const subject = stream.subject(id, 'reply');
+	const {state, created} = await stream.info(isValid ? subject : undefined);
+	const [start, ...others] = isValid ? await findStarts(stream, id) : [];
+	if (start && others.length === 0) return {...start, streamCreated: created};
+	if (state.subjects?.[subject]) throw startIsGone();
+	const problem = start
+		? `${others.length + 1} kept calls have an ID that starts with ${id}. Give more of it.`
+		: 'No call with that ID is kept. It may have aged out.';
+	throw new Failure('invalid', `${problem} To list them, run: agent-console resume`);
+}
+
 /** A call that was sent earlier, by any process, with its reply from the start. */
 export async function takeUp(
 	{nc, tracker}: BusConnection,
 	settings: Settings,
-	id: string,
+	idOrPrefix: string,
 	options: StreamOptions = {},
 ) {
-	const unknown = new Failure(
-		'invalid',
-		'No call with that ID is kept. It may have aged out. To list them, run: agent-console resume',
-	);
-	if (!isCallId(id)) throw unknown;
-	const stream = await KeptStream.open(nc, keptNames(settings));
-	await stream.info();
-	const stored = await stream.get('first', id, 'call');
-	const start = stored && decodeStart(id, stored.data);
-	if (!start) throw (await stream.get('last', id, 'reply')) ? startIsGone() : unknown;
-
-	const [earlier, witnessed] = [new Map<string, string>(), new Set<string>()];
-	await readStored(stream, stream.subject(id, 'note'), ({data}) => {
+	const stream = await KeptStream.open(nc, settings);
+	const {id, record, sequence, time, streamCreated} = await findStart(stream, idOrPrefix.toLowerCase());
+	const notes: Note[] = [];
+	await readStored(stream, {subject: stream.subject(id, 'note'), from: sequence}, ({data}) => {
 		const note = decodeNote(data);
-		if (note?.type === 'answer') earlier.set(note.subject, note.hash);
-		if (note?.type === 'whole') witnessed.add(note.tally);
+		if (note) notes.push(note);
 	});
-	const agent = agentOf(start);
-	const call = {id, sequence: stored.seq, epoch: start.epoch, witnessed, isPatient: options.outlastStalls};
-	const request = {...start.request, replySubject: stream.subject(id, 'reply')};
-	const reply = new PromptStream(nc, agent, request, listener => new KeptReply(stream, call, listener).follow().stop, {
-		...options,
-		tracker,
-		answers: answersIn(stream, () => id, earlier),
-	});
-	return {id, agent, text: start.gist, files: [], reply, isKept: true};
-}
-
-export type ListedCall = {
-	readonly id: string;
-	readonly address: string;
-	readonly sent: string;
-	readonly text: string;
-	readonly state: 'ended' | 'open';
-};
-
-/** The latest calls, oldest first. */
-export async function listCalls(stream: KeptStream): Promise<ListedCall[]> {
-	const found = new Map<string, Omit<ListedCall, 'state'>>();
-	await stream.info();
-	await readStored(stream, stream.subject('*', 'call'), ({subject, data, time}) => {
-		const id = subject.split('.').at(-2) ?? '';
-		const start = decodeStart(id, data);
-		if (start && !found.has(id))
-			found.set(id, {id, address: formatAddress(start.agent), sent: time.toISOString(), text: start.gist});
-		const [oldest = ''] = found.keys();
-		if (found.size > maxListed) found.delete(oldest);
-	});
-	const calls: ListedCall[] = [];
-	for (const call of found.values()) {
-		const last = await stream.get('last', call.id, 'reply');
-		calls.push({
-			...call,
-			state: last && (last.data.length === 0 || last.header.has('Nats-Service-Error-Code')) ? 'ended' : 'open',
-		});
+	if (notes.some(({type}) => type === 'unheard')) {
+		throw new Failure('unreachable', 'No agent took this prompt, so it has no reply. Send it again.', 'no responders');
 	}
 
-	return calls;
+	const agent = agentOf(record);
+	const witnessed = notes.flatMap(note => (note.type === 'whole' ? note.tally : []));
+	const call = {
+		id,
+		sequence,
+		epoch: record.epoch,
+		streamCreated,
+		storedAt: time.getTime(),
+		witnessed,
+		isPatient: options.outlastStalls,
+	};
+	const request = {...record.request, replySubject: stream.subject(id, 'reply')};
+	const reply = new PromptStream(nc, agent, request, listener => new KeptReply(stream, call, listener).takeUp(), {
+		...options,
+		tracker,
+		answers: answersIn(stream, () => id, notes),
+	});
+	return {id, agent, text: record.gist, files: [], reply, isKept: true};
 }

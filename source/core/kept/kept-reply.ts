@@ -1,228 +1,276 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import type {JsMsg} from '@nats-io/jetstream';
 import type {ReplyListener, WireRequest} from '../../library/caller/reply-source.js';
-import {exchange, type Message, readMessage} from '../../library/connection/messages.js';
-import {ConnectionState} from '../../library/connection/state.js';
+import {exchange, listen, type Message, readMessage} from '../../library/connection/messages.js';
+import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
 import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import {NoAnswer, NoJetStream} from './problems.js';
-import {read} from './reading.js';
-import {encodeNote, Tally} from './records.js';
+import {epochOf, StoredTally} from './doubts.js';
+import {NoAnswer, NoConsumer, NoJetStream, startIsGone} from './problems.js';
+import {read, retryMs} from './reading.js';
+import {Tally} from './records.js';
 import type {KeptStream} from './stream.js';
 
-const retryMs = 250;
 /** Counted in tries and not by the clock, so that a laptop's sleep does not use them up. */
-const triesWhileConnected = 80;
+const triesWhileConnected = 120;
 const triesWhileAway = (10 * 60_000) / retryMs;
+/** How often a quiet reply is looked at, in case the stream got a message that we did not hear. */
+const restMs = 5000;
 /** A reconnect this quick, to another server, is a cluster's failover. */
 const failoverMs = 2000;
 const maxHeldBytes = 16 * 1024 * 1024;
-
-export const startIsGone = (): Failure =>
-	new Failure(
-		'incomplete',
-		'The start of this reply has aged out of the stream, or made way for newer ones. To keep more, raise keep on --for or --max.',
-	);
 
 export type KeptCall = {
 	readonly id: string;
 	/** The place of its start record in the stream. */
 	readonly sequence: number;
 	readonly epoch?: string;
+	/** When the stream was made, which tells it from a later one of the same name. */
+	readonly streamCreated: string;
+	/** For a call that we send: the server that leads the stream. */
+	readonly leader?: string;
+	/** For a call that is taken up: when its start was stored, by the server's clock. */
+	readonly storedAt?: number;
 	/** The tallies of those who saw the reply whole. */
-	readonly witnessed?: ReadonlySet<string>;
-	/** Whether to wait for the connection without limit. */
+	readonly witnessed?: readonly string[];
+	/** Whether to wait without limit for the connection, and for a consumer. */
 	readonly isPatient?: boolean;
 };
 
-const isEnding = (message: Message): boolean =>
-	message.headers ? decodeError(message) !== undefined : message.data.length === 0;
+const isTerminator = ({data, headers}: Message): boolean => data.length === 0 && !headers;
+const isEnding = (message: Message): boolean => isTerminator(message) || decodeError(message) !== undefined;
+
+const cannotJoin = (): Failure =>
+	new Failure(
+		'incomplete',
+		'What arrived differs from what the stream holds, so one of them has lost part of the reply.',
+	);
 
 /**
- * A reply that a stream captures. It is heard directly for as long as the connection lasts, and from then on, or from the
- * start for a call that is taken up, it is read from the stream.
+ * A reply that a stream captures. It is heard directly for as long as the connection lasts. From then on, or from the
+ * start for a call that is taken up, it is read from the stream, and what is heard directly only says when to read.
  */
 export class KeptReply {
 	readonly #stopped = new AbortController();
+	readonly #state: ConnectionState;
+	readonly #subject: string;
 	/** The messages passed on so far, and those read from the stream. */
 	readonly #passed = new Tally();
-	readonly #stored = new Tally();
+	readonly #stored = new StoredTally();
 	#sequence: number;
-	#stopDirect?: () => void;
-	/** What has come directly since the connection broke, for as long as the stream might have missed it. */
-	#held?: {readonly messages: Message[]; bytes: number};
 	#isDirect = false;
 	#hasGap = false;
 	#ending?: Message;
+	#wake = (): void => {};
+	/** What has come directly since the connection broke, for as long as the stream might have missed it. */
+	#held?: {readonly messages: Message[]; bytes: number};
+	/** How things stood when reading began, and the count of later messages that were heard and are not yet read. */
+	#begun?: {readonly lastSequence: number; readonly outages: number; hadStartWhenCaughtUp?: Promise<boolean>};
+	#unread = 0;
 
 	constructor(
 		private readonly stream: KeptStream,
 		private readonly call: KeptCall,
 		private readonly listener: ReplyListener,
 	) {
+		this.#state = ConnectionState.of(stream.nc);
+		this.#subject = stream.subject(call.id, 'reply');
 		this.#sequence = call.sequence;
 	}
 
-	/** Publishes the request. Only a direct subscription hears the server say that nobody listens. */
-	send(request: WireRequest): this {
+	/** Publishes the request, and gives the way to stop. */
+	send(request: Omit<WireRequest, 'reply'>): () => void {
 		const {nc} = this.stream;
-		const unsubscribe = exchange(
-			nc,
-			request.subject,
-			request,
-			message => this.#onDirect(message),
-			this.listener.onFailure,
-		);
 		const left = {server: nc.getServer(), at: 0};
-		const unwatch = ConnectionState.of(nc).on(({type}) => {
+		const onConnection = ({type}: ConnectionEvent): void => {
 			if (type === 'down' && this.#isDirect && !this.#hasGap) {
 				left.at = performance.now();
-				this.#isDirect = false;
 				this.#held = {messages: [], bytes: 0};
-				this.follow();
+				this.#follow();
 			} else if (type === 'down') this.#held = undefined;
 			else if (type === 'up' && (nc.getServer() === left.server || performance.now() - left.at > failoverMs))
 				this.#held = undefined;
-			else if (type === 'closed')
-				this.listener.onFailure(new Failure('incomplete', 'The connection was closed mid-reply.'));
-		});
-		this.#isDirect = true;
-		this.#stopDirect = () => {
-			unsubscribe();
-			unwatch();
 		};
 
-		return this;
+		const onDenied = (failure: Failure): void => void this.#noteUnheard().then(() => this.listener.onFailure(failure));
+		const outgoing = {...request, reply: this.#subject};
+		const unsubscribe = exchange(nc, request.subject, outgoing, this.#onDirect, onDenied);
+		this.#isDirect = true;
+		return this.#stopper(unsubscribe, this.#state.on(onConnection));
 	}
 
-	follow(): this {
-		void this.#follow().catch((error: unknown) => {
+	/** Reads the reply from its start, and gives the way to stop. */
+	takeUp(): () => void {
+		this.#follow();
+		return this.#stopper(listen(this.stream.nc, this.#subject, this.#onDirect));
+	}
+
+	#stopper(...cleanups: (() => void)[]): () => void {
+		const unwatch = this.#state.on(({type}) => {
+			if (type === 'closed') this.listener.onFailure(new Failure('incomplete', 'The connection was closed mid-reply.'));
+			if (type === 'down') this.#wake();
+		});
+		return () => {
+			this.#stopped.abort();
+			for (const cleanup of [...cleanups, unwatch, this.#wake]) cleanup();
+		};
+	}
+
+	readonly #onDirect = (message: Message): void => {
+		if (!this.#isDirect) {
+			this.#unread++;
+			this.#wake();
+			if (!this.#held) return;
+			this.#held.messages.push(message);
+			this.#held.bytes += message.data.length;
+			if (this.#held.bytes > maxHeldBytes) this.#held = undefined;
+		} else if (message.isNoResponders) void this.#noteUnheard().then(() => this.#pass(message));
+		else if (isTerminator(message) && !this.#hasGap && !this.listener.hasAccount()) void this.#endDirectly(message);
+		else this.#pass(message);
+	};
+
+	/** The server tells only the sender that nobody took a prompt, so the stream would show it as open for ever. */
+	async #noteUnheard(): Promise<void> {
+		if (this.#passed.count === 0) await this.stream.note(this.call.id, {type: 'unheard'});
+	}
+
+	#pass(message: Message): void {
+		this.#passed.add(message);
+		this.listener.onMessage(message);
+	}
+
+	/** A link between two servers can lose messages while ours stays up. The stream then holds more than we heard. */
+	async #endDirectly(terminator: Message): Promise<void> {
+		this.#isDirect = false;
+		await this.stream.note(this.call.id, {type: 'whole', tally: this.#passed.valueWithTerminator});
+		const info = await this.stream.info(this.#subject).catch(() => undefined);
+		if ((info?.state.subjects?.[this.#subject] ?? 0) > this.#passed.count + 1) this.#follow();
+		else this.#pass(terminator);
+	}
+
+	#follow(): void {
+		this.#isDirect = false;
+		this.#readToEnd().catch((error: unknown) => {
 			const isMissing = error instanceof Failure && error.kind === 'incomplete';
 			this.listener.onFailure(
 				isMissing ? error : new Failure('incomplete', `The rest of the reply cannot be read. ${messageOf(error)}`),
 			);
 		});
-		return this;
 	}
 
-	readonly stop = (): void => {
-		this.#stopped.abort();
-		this.#stopDirect?.();
-	};
-
-	#onDirect(message: Message): void {
-		if (this.#isDirect) this.#pass(message);
-		else if (this.#held) {
-			this.#held.messages.push(message);
-			this.#held.bytes += message.data.length;
-			if (this.#held.bytes > maxHeldBytes) this.#held = undefined;
-		}
-	}
-
-	#pass(message: Message): void {
-		this.#passed.add(message);
-		// A later reader could not otherwise tell that a restart came after the end.
-		if (isEnding(message) && !this.#hasGap && !this.call.witnessed?.has(this.#passed.value)) {
-			this.stream.store(this.call.id, 'note', encodeNote({type: 'whole', tally: this.#passed.value})).catch(() => {});
-		}
-
-		this.listener.onMessage(message);
-	}
-
-	async #follow(): Promise<void> {
-		const {signal} = this.#stopped;
-		const state = ConnectionState.of(this.stream.nc);
+	async #readToEnd(): Promise<void> {
+		const {isPatient} = this.call;
+		const state = this.#state;
 		// The listener is ready only once its source has been started.
 		await Promise.resolve();
-		for (let [away, failures] = [0, 0]; !signal.aborted; await sleep(retryMs)) {
+		for (let [away, failures] = [0, 0]; !this.#stopped.signal.aborted && !this.#isDirect; await sleep(retryMs)) {
 			this.listener.onBehind(true);
-			if (state.isEnding || (away > triesWhileAway && !this.call.isPatient))
+			if (state.isEnding || (away > triesWhileAway && !isPatient))
 				throw new Failure('incomplete', 'The connection did not come back.');
 			away = state.isUp ? 0 : away + 1;
-			const before = this.#sequence;
 			try {
-				if (state.isUp) return await this.#readOn();
+				while (state.isUp && (await this.#readOn())) failures = 0;
 			} catch (error) {
-				failures = this.#sequence > before || !state.isUp ? 0 : failures + 1;
+				if (error instanceof NoConsumer && isPatient) continue;
+				failures = state.isUp ? failures + 1 : 0;
 				if (!(error instanceof NoAnswer || error instanceof NoJetStream) || failures > triesWhileConnected) throw error;
 			}
 		}
 	}
 
-	async #readOn(): Promise<void> {
-		const {stream, call, listener} = this;
-		if (this.#held && !(await this.#wasSteady())) return this.#goOnDirectly();
-		this.#held = undefined;
-		await this.#checkStart();
-		let failure: Failure | undefined;
+	/** Reads for a while, and then waits until there may be more. False once there is no more to read. */
+	async #readOn(): Promise<boolean> {
+		const {stream, listener} = this;
+		if (!this.#begun && !(await this.#begin())) return false;
+		const woken = new Promise<void>(resolve => {
+			this.#wake = resolve;
+		});
 		if (!this.#ending) {
 			await read(stream, {
-				subject: stream.subject(call.id, 'reply'),
-				fromSequence: this.#sequence + 1,
+				subject: this.#subject,
+				from: this.#sequence + 1,
 				signal: this.#stopped.signal,
-				onMessage: message => {
-					failure = this.#onStored(message);
-					return !failure && !this.#ending;
-				},
+				onMessage: message => this.#onStored(message),
 				onCaughtUp: () => {
-					if (this.#stored.count < this.#passed.count) failure = missedSome();
-					else listener.onBehind(false);
-					return !failure;
+					if (this.#stored.count < this.#passed.count) throw cannotJoin();
+					if (this.#begun && !listener.hasAccount()) this.#begun.hadStartWhenCaughtUp ??= this.#hasStart();
+					listener.onBehind(false);
+					return true;
 				},
 			});
 		}
 
-		if (failure) throw failure;
 		if (this.#ending) await this.#finish(this.#ending);
+		else await Promise.race([woken, sleep(restMs, undefined, {ref: false})]);
+		return !this.#stopped.signal.aborted && !this.#ending;
 	}
 
-	#onStored(stored: JsMsg): Failure | undefined {
+	/** False if the stream lost its leader when we lost our server. It then missed more than we did, so we go on directly. */
+	async #begin(): Promise<boolean> {
+		const {outages} = this.#state;
+		this.#unread = 0;
+		const {cluster, state} = await this.stream.info();
+		const held = this.#held?.messages;
+		this.#held = undefined;
+		if (held && cluster?.leader !== this.call.leader) {
+			[this.#isDirect, this.#hasGap] = [true, true];
+			this.listener.onGap();
+			for (const message of held) this.#pass(message);
+			this.listener.onBehind(false);
+			return false;
+		}
+
+		if (state.first_seq > this.call.sequence) throw startIsGone();
+		this.#begun = {lastSequence: state.last_seq, outages};
+		return true;
+	}
+
+	/** False at the ending. */
+	#onStored(stored: JsMsg): boolean {
 		const message = readMessage({subject: stored.subject, data: stored.data, headers: stored.headers});
+		const {storedAt} = this.call;
 		this.#sequence = stored.seq;
 		this.#stored.add(message);
+		if (stored.seq > (this.#begun?.lastSequence ?? 0)) this.#unread--;
 		const behind = this.#passed.count - this.#stored.count;
-		if (behind >= 0) return behind === 0 && this.#stored.value !== this.#passed.value ? missedSome() : undefined;
+		if (behind === 0 && this.#stored.value !== this.#passed.value) throw cannotJoin();
+		if (behind >= 0) return true;
+		if (storedAt !== undefined) this.listener.onStored(Math.round(stored.info.timestampNanos / 1e6 - storedAt));
 		if (isEnding(message)) this.#ending = message;
 		else this.#pass(message);
-		return undefined;
+		return !this.#ending;
 	}
 
-	/** The ending is passed on only once it is known whether the stream can be believed. */
 	async #finish(ending: Message): Promise<void> {
-		if (!this.call.witnessed?.has(this.#stored.value)) {
-			const isSteady = await this.#wasSteady();
-			const hasStart = await this.stream.get('first', this.call.id, 'call');
-			this.#hasGap = !isSteady || hasStart?.seq !== this.call.sequence;
-			if (this.#hasGap)
-				this.listener.onGap(
-					isSteady
-						? 'The stream overflowed while this reply was read'
-						: 'The server that keeps this reply may have been down or full for some of it',
-				);
+		const {stream, call, listener} = this;
+		const tally = this.#stored.value;
+		if (isTerminator(ending) && !listener.hasAccount() && !call.witnessed?.includes(tally)) {
+			const doubt = this.#stored.doubt(call.witnessed ?? []) ?? (await this.#doubtOfStream());
+			if (doubt) listener.onGap(doubt);
+			// A later reader could not otherwise tell that a restart came after the end.
+			else await stream.note(call.id, {type: 'whole', tally});
 		}
 
 		this.#pass(ending);
 	}
 
-	async #checkStart(): Promise<void> {
-		if ((await this.stream.get('first', this.call.id, 'call'))?.seq !== this.call.sequence) throw startIsGone();
+	async #doubtOfStream(): Promise<string | undefined> {
+		const info = await this.stream.info();
+		const epoch = await epochOf(this.stream, info);
+		if (epoch === undefined || epoch !== this.call.epoch || info.created !== this.call.streamCreated) {
+			return 'The server that keeps this reply may have been down or full for some of it';
+		}
+
+		if (info.state.first_seq <= this.call.sequence) return undefined;
+		// The start has gone since, which costs nothing if we had caught up by then and have read all that we heard.
+		const hasKeptUp = this.#begun?.outages === this.#state.outages && this.#unread === 0;
+		return hasKeptUp && (await this.#begun?.hadStartWhenCaughtUp)
+			? undefined
+			: 'The stream overflowed while this reply was read';
 	}
 
-	async #wasSteady(): Promise<boolean> {
-		const epoch = await this.stream.epoch(await this.stream.info());
-		return epoch !== undefined && epoch === this.call.epoch;
-	}
-
-	/** The stream lost its leader, and stored nothing for longer than we were away. */
-	#goOnDirectly(): void {
-		const messages = this.#held?.messages;
-		if (!messages) throw new NoAnswer('the connection broke again');
-		[this.#isDirect, this.#hasGap, this.#held] = [true, true, undefined];
-		this.listener.onGap();
-		for (const message of messages) this.#pass(message);
-		this.listener.onBehind(false);
+	async #hasStart(): Promise<boolean> {
+		const info = await this.stream.info().catch(() => undefined);
+		return info !== undefined && info.state.first_seq <= this.call.sequence;
 	}
 }
-
-const missedSome = (): Failure =>
-	new Failure('incomplete', 'The stream missed part of this reply, so the rest cannot be joined to what arrived.');

@@ -6,7 +6,10 @@ import {safeLine} from '../text/safe.js';
 /** The stream does not exist. */
 export class NoStream extends Failure {
 	constructor() {
-		super('invalid', 'The stream that keeps replies has been deleted. Make a new one with: agent-console keep on');
+		super(
+			'invalid',
+			'The stream that keeps replies has been deleted, or is in another JetStream domain. To make one, run: agent-console keep on',
+		);
 	}
 }
 
@@ -17,15 +20,39 @@ export class NoAnswer extends Failure {
 	}
 }
 
+/** The account or the stream has as many consumers as it may. One may be free in a moment. */
+export class NoConsumer extends NoAnswer {
+	override readonly message = 'JetStream has no consumer to spare. Try again later, or have max_consumers raised.';
+}
+
+/** The account or the server cannot give a stream this much storage. */
+export class NoStorage extends Failure {
+	constructor(detail: string) {
+		super(
+			'invalid',
+			`JetStream refused: ${safeLine(detail)}. Ask for less with --max, or ask the operator for more room.`,
+		);
+	}
+}
+
+export const startIsGone = (): Failure =>
+	new Failure(
+		'incomplete',
+		'The start of this reply has aged out of the stream, or made way for newer ones. To keep more, raise keep on --for or --max.',
+	);
+
 /** Nobody serves JetStream's API, which in a cluster can also be for a moment. */
 export class NoJetStream extends Failure {
 	constructor() {
 		super(
 			'invalid',
-			'Keeping replies needs JetStream, which is off on this server or for this account. Ask the operator to enable it.',
+			'Keeping replies needs JetStream, which is off on this server or for this account. Ask the operator to enable it, or name its domain with --js-domain.',
 		);
 	}
 }
+
+/** JetStream's error codes. A cluster whose nodes all lack the room says that it has no suitable peers. */
+const codes = {tooManyConsumers: 10_026, storageExceeded: 10_047, noSuitablePeers: 10_005};
 
 type Thrown = Error & {operation?: 'publish' | 'subscription'; subject?: string; cause?: unknown};
 
@@ -39,6 +66,8 @@ export function explainJetStream(error: unknown): Failure {
 
 	if (!(error instanceof JetStreamApiError) || error.status === 503) return new NoAnswer(messageOf(error));
 	if (error.code === JetStreamApiCodes.StreamNotFound) return new NoStream();
+	if (error.code === codes.tooManyConsumers) return new NoConsumer(error.message);
+	if (error.code === codes.storageExceeded || error.code === codes.noSuitablePeers) return new NoStorage(error.message);
 	return new Failure(
 		'invalid',
 		`JetStream refused: ${safeLine(error.message)}. Ask for less, or ask the operator for more room.`,

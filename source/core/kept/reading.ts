@@ -1,74 +1,102 @@
-import {AckPolicy, DeliverPolicy, type JsMsg} from '@nats-io/jetstream';
+import {setTimeout as sleep} from 'node:timers/promises';
+import {AckPolicy, type ConsumerConfig, DeliverPolicy, type JsMsg} from '@nats-io/jetstream';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {ConnectionState} from '../../library/connection/state.js';
-import {explained, explainJetStream, NoAnswer} from './problems.js';
+import {explained, explainJetStream, NoAnswer, NoConsumer} from './problems.js';
 import type {KeptStream} from './stream.js';
 
+export const retryMs = 250;
 const batchBytes = 8 * 1024 * 1024;
+/** An account may have few consumers, so one that has caught up is given back after this much silence, or this long. */
+const quietMs = 1000;
+const leaseMs = 10_000;
 const troubles = ['heartbeats_missed', 'consumer_deleted', 'consumer_not_found', 'stream_not_found', 'no_responders'];
 
-type Reading = {
+type Selection = {
 	readonly subject: string;
-	readonly fromSequence: number;
+	/** A place in the stream, or the latest message of each subject that matches. */
+	readonly from?: number | 'last';
+	/** Leaves the payloads out. Each message then has its size in the header `Nats-Msg-Size`. */
+	readonly isHeadersOnly?: boolean;
+};
+
+type Reading = Selection & {
 	readonly signal?: AbortSignal;
-	/** Each of these two returns false to end the reading. */
+	/** Each of these two returns false to end the reading, or throws to fail it. */
 	onMessage(message: JsMsg): boolean;
 	onCaughtUp(): boolean;
 };
 
-/** Reads a subject's messages in order, and then follows it. Rejects at the first sign that one could be skipped. */
-export async function read(
-	stream: KeptStream,
-	{subject, fromSequence, signal, onMessage, onCaughtUp}: Reading,
-): Promise<void> {
+const configFor = ({subject, from = 1, isHeadersOnly}: Selection): Partial<ConsumerConfig> => ({
+	name: crypto.randomUUID(),
+	filter_subject: subject,
+	...(from === 'last'
+		? {deliver_policy: DeliverPolicy.LastPerSubject}
+		: {deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: from}),
+	headers_only: isHeadersOnly,
+	ack_policy: AckPolicy.None,
+	mem_storage: true,
+	inactive_threshold: 10e9,
+});
+
+/**
+ * Reads a subject's messages in order, and follows it for a while. Rejects at the first sign that one could be skipped.
+ * All reading goes through a consumer, since the answer to a request for one message is in base64 and can exceed
+ * `max_payload`, which makes a leaf node drop its link.
+ */
+export async function read(stream: KeptStream, reading: Reading): Promise<void> {
 	const {nc, manager, names} = stream;
-	const info = await explained(
-		manager.consumers.add(names.stream, {
-			name: crypto.randomUUID(),
-			filter_subject: subject,
-			deliver_policy: DeliverPolicy.StartSequence,
-			opt_start_seq: fromSequence,
-			ack_policy: AckPolicy.None,
-			mem_storage: true,
-			num_replicas: 1,
-			inactive_threshold: 30e9,
-		}),
-	);
+	const {signal, onMessage, onCaughtUp} = reading;
+	const info = await explained(manager.consumers.add(names.stream, configFor(reading)));
 	const consumer = manager.jetstream().consumers.getConsumerFromInfo(info);
+	const leaseEndsAt = performance.now() + leaseMs;
 	const cleanups: (() => unknown)[] = [() => void consumer.delete().catch(() => {})];
 	try {
 		await new Promise<void>((resolve, reject) => {
 			let delivered = 0;
 			let isOver = false;
+			let isCaughtUp = false;
 			const finish = (error?: unknown): void => {
 				isOver = true;
 				if (error) reject(explainJetStream(error));
 				else resolve();
 			};
 
-			if (signal?.aborted || (info.num_pending === 0 && !onCaughtUp())) return finish();
+			const quiet = setTimeout(() => isCaughtUp && finish(), quietMs);
+			const catchUp = (): void => {
+				if (!onCaughtUp() || performance.now() > leaseEndsAt) finish();
+				else quiet.refresh();
+			};
+
 			const onAbort = (): void => finish();
 			signal?.addEventListener('abort', onAbort);
 			cleanups.push(
+				() => clearTimeout(quiet),
 				() => signal?.removeEventListener('abort', onAbort),
 				ConnectionState.of(nc).on(event => {
 					if (event.type === 'down') finish(new NoAnswer('the connection broke'));
 					if (event.type === 'denied' && event.subject.includes(info.name)) finish(event);
 				}),
 			);
+			isCaughtUp = info.num_pending === 0;
+			if (signal?.aborted) finish();
+			else if (isCaughtUp) catchUp();
+			if (isOver) return;
+
 			const callback = (message: JsMsg): void => {
 				if (isOver) return;
-				if (message.info.deliverySequence !== ++delivered) finish(new NoAnswer('a message was skipped'));
-				else if (!onMessage(message) || (message.info.pending === 0 && !onCaughtUp())) finish();
+				try {
+					isCaughtUp = message.info.pending === 0;
+					if (message.info.deliverySequence !== ++delivered) finish(new NoAnswer('a message was skipped'));
+					else if (!onMessage(message)) finish();
+					else if (isCaughtUp) catchUp();
+				} catch (error) {
+					finish(error);
+				}
 			};
 
-			const options = {
-				callback,
-				max_bytes: Math.max(batchBytes, 2 * maxPayloadOf(nc)),
-				expires: 10_000,
-				idle_heartbeat: 2000,
-			};
-			consumer.consume(options).then(async messages => {
+			const maxBytes = Math.max(batchBytes, 2 * maxPayloadOf(nc));
+			consumer.consume({callback, max_bytes: maxBytes, expires: 5000, idle_heartbeat: 2000}).then(async messages => {
 				if (isOver) return messages.stop();
 				cleanups.unshift(() => messages.stop());
 				for await (const {type} of messages.status()) if (troubles.includes(type)) finish(new NoAnswer(type));
@@ -77,8 +105,19 @@ export async function read(
 	} finally {
 		for (const cleanup of cleanups) cleanup();
 	}
+
+	// Leaves a moment in which another reader can have the consumer.
+	if (signal?.aborted === false && performance.now() > leaseEndsAt) await sleep(retryMs);
 }
 
-/** What a subject holds now. */
-export const readStored = (stream: KeptStream, subject: string, take: (message: JsMsg) => void): Promise<void> =>
-	read(stream, {subject, fromSequence: 1, onMessage: message => take(message) ?? true, onCaughtUp: () => false});
+/** Reads what the stream holds now. If the account has no consumer to spare, it waits for one. */
+export async function readStored(stream: KeptStream, selection: Selection, take: (message: JsMsg) => void) {
+	const onMessage = (message: JsMsg): boolean => take(message) ?? true;
+	for (const giveUpAt = performance.now() + 3 * leaseMs; ; await sleep(retryMs / 5)) {
+		try {
+			return await read(stream, {...selection, onMessage, onCaughtUp: () => false});
+		} catch (error) {
+			if (!(error instanceof NoConsumer) || performance.now() > giveUpAt) throw error;
+		}
+	}
+}

@@ -9,7 +9,7 @@ const text = v.string();
 
 const start = v.object({
 	v: v.literal(1),
-	/** Its first 200 characters, without seeds. */
+	/** The first 200 characters of the prompt, with any seed masked. */
 	gist: text,
 	agent: v.object({
 		agent: text,
@@ -27,6 +27,8 @@ const note = v.variant('type', [
 	v.object({v: v.literal(1), type: v.literal('answer'), subject: text, hash: text}),
 	/** Someone saw the reply whole, and this is its `Tally`. */
 	v.object({v: v.literal(1), type: v.literal('whole'), tally: text}),
+	/** No agent took the prompt. */
+	v.object({v: v.literal(1), type: v.literal('unheard')}),
 ]);
 
 /** Stored before a call's request is sent. */
@@ -39,7 +41,7 @@ function decoder<Schema extends v.GenericSchema>(schema: Schema) {
 	};
 }
 
-type Note = {type: 'answer'; subject: string; hash: string} | {type: 'whole'; tally: string};
+export type Note = {type: 'answer'; subject: string; hash: string} | {type: 'whole'; tally: string} | {type: 'unheard'};
 
 export const encodeNote = (value: Note): string => JSON.stringify({v: 1, ...value});
 
@@ -62,6 +64,11 @@ export class Tally {
 
 	get value(): string {
 		return `${this.count}:${this.#hash.copy().digest('hex')}`;
+	}
+
+	/** The value once the terminator, which is empty, has been added. */
+	get valueWithTerminator(): string {
+		return this.value.replace(/^\d+/, String(this.count + 1));
 	}
 
 	add({data}: Pick<Message, 'data'>): void {

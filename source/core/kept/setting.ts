@@ -1,4 +1,4 @@
-// All that is loaded while replies are not kept, so it must stay small.
+// This is the only file here that loads while keeping is off, so it must not import the JetStream client.
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Settings} from '../../library/connection/settings.js';

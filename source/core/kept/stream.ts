@@ -1,32 +1,40 @@
-import {
-	DiscardPolicy,
-	type JetStreamManager,
-	jetstreamManager,
-	type StoredMsg,
-	type StreamInfo,
-} from '@nats-io/jetstream';
+import {DiscardPolicy, type JetStreamManager, jetstreamManager, type StreamInfo} from '@nats-io/jetstream';
 import type {Connection} from '../../library/connection/connect.js';
-import {maxPayloadOf} from '../../library/connection/delivery.js';
-import {request} from '../../library/connection/messages.js';
+import type {Settings} from '../../library/connection/settings.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {isObject, parseObject, toBytes} from '../../library/protocol/json.js';
 import {describeSize} from '../../library/protocol/sizes.js';
-import {explained, NoStream} from './problems.js';
-import type {KeptNames} from './setting.js';
+import {isPrefix} from '../../library/protocol/subjects.js';
+import {explained, NoStorage, NoStream} from './problems.js';
+import {encodeNote, type Note} from './records.js';
+import {fewestReplicas, roomIn} from './room.js';
+import {type KeptNames, keptNames} from './setting.js';
 
 const timeout = 3000;
+const defaultAgeMs = 7 * 86_400_000;
+const defaultMaxBytes = 1024 ** 3;
+const leastMaxBytes = 64 * 1024;
 
 export type Limits = {readonly forMs?: number; readonly maxBytes?: number; readonly replicas?: number};
-
-const defaults = {max_age: 7 * 86_400e9, max_bytes: 1024 ** 3};
 
 /** What is stored for a call: its start, the agent's messages, and our notes on them. */
 export type Part = 'call' | 'reply' | 'note';
 
+const configFor = ({forMs, maxBytes, replicas}: Limits) => ({
+	...(forMs && {max_age: forMs * 1e6, duplicate_window: Math.min(forMs, 120_000) * 1e6}),
+	...(maxBytes && {max_bytes: maxBytes}),
+	...(replicas && {num_replicas: replicas}),
+});
+
 /** One login's stream of replies. */
 export class KeptStream {
-	static async open(nc: Connection, names: KeptNames): Promise<KeptStream> {
-		return new KeptStream(nc, await jetstreamManager(nc, {checkAPI: false, timeout}), names);
+	static async open(nc: Connection, settings: Settings): Promise<KeptStream> {
+		const {jsDomain, jsApiPrefix = '$JS.API'} = settings;
+		const apiPrefix = jsDomain ? `$JS.${jsDomain}.API` : jsApiPrefix.replace(/\.$/, '');
+		if (!isPrefix(apiPrefix)) {
+			throw new Failure('invalid', 'A JetStream domain or API prefix cannot hold spaces or wildcards.');
+		}
+
+		return new KeptStream(nc, await jetstreamManager(nc, {checkAPI: false, timeout, apiPrefix}), keptNames(settings));
 	}
 
 	private constructor(
@@ -39,9 +47,10 @@ export class KeptStream {
 		return `${this.names.prefix}.${callId}.${part}`;
 	}
 
-	/** Throws unless it exists, and captures this connection's subjects. */
-	async info(): Promise<StreamInfo> {
-		const info = await explained(this.manager.streams.info(this.names.stream));
+	/** Throws unless the stream exists and captures this connection's subjects. It counts `subject`'s messages too. */
+	async info(subject?: string): Promise<StreamInfo> {
+		const options = subject === undefined ? undefined : {subjects_filter: subject};
+		const info = await explained(this.manager.streams.info(this.names.stream, options));
 		if (info.config.subjects?.includes(`${this.names.prefix}.>`)) return info;
 		throw new Failure(
 			'invalid',
@@ -49,35 +58,28 @@ export class KeptStream {
 		);
 	}
 
-	/** Makes the stream, or changes the limits that are given. With none, one that exists is only looked at. */
-	async ensure({forMs, maxBytes, replicas}: Limits): Promise<StreamInfo> {
-		const {streams} = this.manager;
-		const given = {
-			...(forMs && {max_age: forMs * 1e6, duplicate_window: Math.min(forMs, 120_000) * 1e6}),
-			...(maxBytes && {max_bytes: maxBytes}),
-			...(replicas && {num_replicas: replicas}),
-		};
-		const {limit} = maxBytes ? await this.#quota(replicas ?? 1) : {limit: 0};
-		if (maxBytes && maxBytes * (replicas ?? 1) > limit) {
-			const most = describeSize(Math.max(0, limit / (replicas ?? 1)));
-			throw new Failure(
-				'invalid',
-				`A full account drops messages, so --max must leave room for one: at most ${most} here.`,
-			);
-		}
-
-		try {
-			const info = await this.info();
-			return Object.keys(given).length === 0 ? info : await explained(streams.update(this.names.stream, given));
-		} catch (error) {
+	/** Makes the stream, or changes the limits that are given. `isLowered` is set if less room fitted than was wanted. */
+	async ensure(limits: Limits): Promise<{info: StreamInfo; isLowered: boolean}> {
+		const existing = await this.info().catch((error: unknown) => {
 			if (!(error instanceof NoStream)) throw error;
+		});
+		if (existing && Object.keys(configFor(limits)).length === 0) return {info: existing, isLowered: false};
+
+		const account = await explained(this.manager.getAccountInfo());
+		const replicas = limits.replicas ?? existing?.config.num_replicas ?? fewestReplicas(account);
+		const {allowed, fits} = roomIn(this.nc, account, replicas, existing || undefined);
+		const wanted = limits.maxBytes ?? (existing ? undefined : defaultMaxBytes);
+		if (wanted && fits === 0) throw new NoStorage('the account has no storage left');
+		if ((limits.maxBytes ?? 0) > allowed) {
+			const most = `at most ${describeSize(fits)} here`;
+			throw new Failure('invalid', `A full account drops messages, so --max must leave room for one: ${most}.`);
 		}
 
-		// The oldest go first, and only they. So while a call's start is there, all that was stored after it is too.
-		const rules = {discard: DiscardPolicy.Old, deny_delete: true};
-		return explained(
-			streams.add({name: this.names.stream, subjects: [`${this.names.prefix}.>`], ...rules, ...defaults, ...given}),
-		);
+		const fitted = {...limits, replicas, maxBytes: wanted && Math.min(wanted, fits)};
+		const info = existing
+			? await explained(this.manager.streams.update(this.names.stream, configFor(fitted)))
+			: await this.#create(fitted, {mayShrink: limits.maxBytes === undefined});
+		return {info, isLowered: info.config.max_bytes < (wanted ?? 0)};
 	}
 
 	async delete(): Promise<void> {
@@ -90,41 +92,23 @@ export class KeptStream {
 		return (await explained(stored)).seq;
 	}
 
-	async get(which: 'first' | 'last', callId: string, part: Part): Promise<StoredMsg | undefined> {
-		const subject = this.subject(callId, part);
-		const query = which === 'last' ? {last_by_subj: subject} : {seq: 1, next_by_subj: subject};
-		return (await explained(this.manager.streams.getMessage(this.names.stream, query))) ?? undefined;
+	/** Never rejects, since a reply must not fail for want of a note. */
+	async note(callId: string, note: Note): Promise<void> {
+		await this.store(callId, 'note', encodeNote(note)).catch(() => {});
 	}
 
-	/**
-	 * Names the run of the server that writes the stream. While it stays the same, nothing sent there was dropped.
-	 * Nothing if it cannot be told, or if the stream's rules or a full account could drop messages.
-	 */
-	async epoch({cluster, config}: StreamInfo): Promise<string | undefined> {
-		const mayDrop = config.discard !== DiscardPolicy.Old || config.max_msgs_per_subject > 0 || config.max_msg_size > 0;
-		const {server_name: here, server_id: id} = this.nc.info ?? {};
-		const {leader = here, leader_since: since = ''} = (cluster ?? {}) as {leader?: string; leader_since?: string};
-		if (mayDrop || (cluster?.name && !cluster.leader)) return undefined;
-		const [leaderId, {limit, used}] = await Promise.all([
-			leader === here ? id : this.#idOf(leader),
-			this.#quota(config.num_replicas),
-		]);
-		return leaderId && used <= limit ? leaderId + since : undefined;
-	}
-
-	/** The account's storage. Past `limit`, a big message would be dropped while smaller ones are still taken. */
-	async #quota(replicas: number): Promise<{limit: number; used: number}> {
-		const account = await explained(this.manager.getAccountInfo());
-		const {storage: used, limits} = account.tiers?.[`R${replicas}` as 'R1'] ?? account;
-		const spare = (maxPayloadOf(this.nc) + 1024) * replicas;
-		return {used, limit: limits.max_storage > 0 ? limits.max_storage - spare : Number.POSITIVE_INFINITY};
-	}
-
-	/** A server has a new ID each time it starts. */
-	async #idOf(name: string | undefined): Promise<string | undefined> {
-		const data = toBytes(JSON.stringify({server_name: name, exact_match: true, include_unused: true}));
-		const reply = await request(this.nc, '$SYS.REQ.ACCOUNT.PING.STATZ', {data, timeoutMs: 500}).catch(() => undefined);
-		const server = reply && parseObject(reply.data)?.server;
-		return isObject(server) && server.name === name && typeof server.id === 'string' ? server.id : undefined;
+	/** A server does not tell its own free space to an account, so it is found by asking for less and less. */
+	async #create(limits: Limits, {mayShrink}: {mayShrink: boolean}): Promise<StreamInfo> {
+		const {stream: name, prefix} = this.names;
+		// The oldest go first, and only they. So while a call's start is there, all that was stored after it is too.
+		const rules = {discard: DiscardPolicy.Old, deny_delete: true};
+		const config = configFor({...limits, forMs: limits.forMs ?? defaultAgeMs});
+		try {
+			return await explained(this.manager.streams.add({name, subjects: [`${prefix}.>`], ...rules, ...config}));
+		} catch (error) {
+			const maxBytes = Math.floor((limits.maxBytes ?? 0) / 2);
+			if (!(error instanceof NoStorage && mayShrink && maxBytes >= leastMaxBytes)) throw error;
+			return this.#create({...limits, maxBytes}, {mayShrink});
+		}
 	}
 }

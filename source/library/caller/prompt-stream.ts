@@ -89,6 +89,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	/** Why messages may be missing. */
 	#gap?: string;
 	#isBehind = false;
+	#elapsedMs?: number;
 	#loss: Loss = 'none';
 	#hasAgentEnded = false;
 	#stalledBy?: 'silence' | 'death';
@@ -113,7 +114,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 				onMessage: message => this.#onMessage(message),
 				onGap: cause => this.#onGap(cause),
 				onBehind: isBehind => this.#onBehind(isBehind),
-				onStored: elapsedMs => this.#events.push({type: 'stored', elapsedMs}),
+				onStored: elapsedMs => this.#onStored(elapsedMs),
 				onFailure: failure => this.#end(failure),
 				hasAccount: () => this.#check?.hasAccount === true,
 			}),
@@ -262,6 +263,12 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		this.#idle.hear();
 		this.#events.push({type: isBehind ? 'behind' : 'caught up'});
 		if (this.#loss !== 'none') this.#onLoss(this.#loss);
+	}
+
+	#onStored(elapsedMs: number): void {
+		if (!this.#isBehind || elapsedMs === this.#elapsedMs) return;
+		this.#elapsedMs = elapsedMs;
+		this.#events.push({type: 'stored', elapsedMs});
 	}
 
 	#onLoss(loss: Loss): void {

@@ -20,6 +20,8 @@ const types = {
 	tlsca: 'string',
 	tlsfirst: 'boolean',
 	inboxPrefix: 'string',
+	jsDomain: 'string',
+	jsApiPrefix: 'string',
 	timeout: 'number',
 	account: 'string',
 	senderIdentity: 'string',

@@ -24,6 +24,8 @@ const textFields = {
 	key: 'tlskey',
 	ca: 'tlsca',
 	inbox_prefix: 'inboxPrefix',
+	jetstream_domain: 'jsDomain',
+	jetstream_api_prefix: 'jsApiPrefix',
 } as const;
 
 export function parseContext(text: string, contextName: string, spell: Spell): Context {

@@ -27,6 +27,10 @@ export type ConnectOptions = {
 	readonly tlsca?: string;
 	readonly tlsfirst?: boolean;
 	readonly inboxPrefix?: string;
+	/** The JetStream domain that keeps replies. It outranks `jsApiPrefix`, as in the NATS CLI. */
+	readonly jsDomain?: string;
+	/** The subject prefix of JetStream's API, in place of `$JS.API`. */
+	readonly jsApiPrefix?: string;
 	/** How many milliseconds to wait for the server, and for the first reply to a discovery. */
 	readonly timeout?: number;
 	/** The account to sign as, for servers that cannot tell. */
@@ -61,6 +65,8 @@ export type Layer = Pick<
 	| 'tlsca'
 	| 'tlsfirst'
 	| 'inboxPrefix'
+	| 'jsDomain'
+	| 'jsApiPrefix'
 > & {
 	readonly contextName?: string;
 };

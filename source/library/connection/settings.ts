@@ -26,6 +26,8 @@ export type Settings = {
 	readonly login: Login;
 	readonly tls?: Tls;
 	readonly inboxPrefix?: string;
+	readonly jsDomain?: string;
+	readonly jsApiPrefix?: string;
 	/** Set only if an option or variable set it. */
 	readonly timeoutMs?: number;
 	readonly name?: string;
@@ -135,6 +137,8 @@ export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = 
 		login,
 		tls: resolveTls(layers, isTlsDemanded, env, spell),
 		inboxPrefix,
+		jsDomain: layers.find(layer => layer.jsDomain)?.jsDomain,
+		jsApiPrefix: layers.find(layer => layer.jsApiPrefix)?.jsApiPrefix,
 		timeoutMs:
 			checkTimeout(options.timeout, spell('timeout')) ?? durationOf(env.NATS_TIMEOUT || undefined, 'NATS_TIMEOUT'),
 		name,

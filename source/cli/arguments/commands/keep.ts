@@ -14,8 +14,8 @@ outlives a disconnect or the terminal. With no argument, show the state.
 "off" deletes the stream, and every reply in it.`,
 	flags: {
 		for: {value: '<duration>', help: 'with on: how long to keep them (default 7d)'},
-		max: {value: '<size>', help: 'with on: how much to keep (default 1GB)'},
-		replicas: {value: '<n>', help: 'with on: copies, in a cluster (default 1)'},
+		max: {value: '<size>', help: 'with on: how much (default 1GB, or what fits)'},
+		replicas: {value: '<n>', help: 'with on: copies (default: the fewest allowed)'},
 		login: {value: '<key or user>', help: "for an operator: another login's stream"},
 		yes: {help: 'with off: do not ask first'},
 		...scriptFlags('the state as one object'),

@@ -1,14 +1,14 @@
 import {readFileSync} from 'node:fs';
 import {jetstreamManager} from '@nats-io/jetstream';
 import {expect, test} from 'vitest';
-import {keptNames} from '../../source/core/kept/setting.js';
-import {cliOn, jsonLines} from '../support/cli.js';
-import {byHand, host} from '../support/host.js';
-import {jetstream, keeping, startJetStreamCluster} from '../support/keeping.js';
-import {mockAgent} from '../support/mock-agent.js';
-import {startProxy, startServer} from '../support/nats.js';
-import {connectWith, newUser, startLimitedServer} from '../support/secure-servers.js';
-import {letPass, until} from '../support/wait.js';
+import {keptNames} from '../../../source/core/kept/setting.js';
+import {cliOn, jsonLines} from '../../support/cli.js';
+import {byHand, host} from '../../support/host.js';
+import {jetstream, keeping, startJetStreamCluster} from '../../support/keeping.js';
+import {mockAgent} from '../../support/mock-agent.js';
+import {startProxy, startServer} from '../../support/nats.js';
+import {connectWith, newUser, startLimitedServer} from '../../support/secure-servers.js';
+import {letPass, until} from '../../support/wait.js';
 
 const {stream} = keptNames({principal: ''});
 
@@ -41,7 +41,10 @@ test.concurrent('resume gives the exact reply while it streams, after it has end
 		stdout: 'half',
 		stderr: expect.stringContaining('it broke'),
 	});
-	expect(JSON.parse((await me.run('resume', '--json')).stdout)).toMatchObject([{id, state: 'ended'}, {state: 'ended'}]);
+	expect(JSON.parse((await me.run('resume', '--json')).stdout)).toMatchObject([
+		{id, state: 'ended'},
+		{state: 'failed'},
+	]);
 });
 
 test.concurrent('a waiting question is answered once, and the receipt still holds on a later reading', async () => {
@@ -186,7 +189,7 @@ test.concurrent('a person is prompted on a plain inbox, unless the call is detac
 });
 
 test.concurrent('under the documented permissions, one login cannot read the replies of another', async () => {
-	const manual = readFileSync(new URL('../../docs/kept-replies.md', import.meta.url), 'utf8');
+	const manual = readFileSync(new URL('../../../docs/kept-replies.md', import.meta.url), 'utf8');
 	const sample = /^```text\n(permissions.*?)^```/ms.exec(manual)[1];
 	const streamOf = principal => keptNames({principal}).stream;
 	const user = name =>

@@ -1,0 +1,83 @@
+import type {JsMsg} from '@nats-io/jetstream';
+import {readMessage} from '../../library/connection/messages.js';
+import {decodeError} from '../../library/protocol/chunks.js';
+import {formatAddress} from '../../library/protocol/subjects.js';
+import {readStored} from './reading.js';
+import {decodeNote, decodeStart, type StartRecord} from './records.js';
+import type {KeptStream} from './stream.js';
+
+export type CallState = 'open' | 'ended' | 'failed' | 'cancelled' | 'unheard';
+
+export type ListedCall = {
+	readonly id: string;
+	readonly address: string;
+	readonly sent: string;
+	readonly text: string;
+	readonly state: CallState;
+};
+
+export type StoredStart = {
+	readonly id: string;
+	readonly record: StartRecord;
+	readonly sequence: number;
+	readonly time: Date;
+};
+
+const idIn = ({subject}: JsMsg): string => subject.split('.').at(-2) ?? '';
+
+/** The start records of the calls whose ID begins with `prefix`, oldest first. */
+export async function findStarts(stream: KeptStream, prefix = ''): Promise<StoredStart[]> {
+	const found = new Map<string, StoredStart>();
+	await readStored(stream, {subject: stream.subject(prefix.length < 32 ? '*' : prefix, 'call')}, message => {
+		const id = idIn(message);
+		const record = id.startsWith(prefix) && !found.has(id) && decodeStart(id, message.data);
+		if (record) found.set(id, {id, record, sequence: message.seq, time: message.time});
+	});
+	return [...found.values()];
+}
+
+/** What a message that was read without its payload says of its call. */
+function stateAfter({subject, data, headers}: JsMsg): CallState {
+	const message = readMessage({subject, data, headers});
+	const error = decodeError(message);
+	if (error) return error.code === 409 && error.description === 'cancelled' ? 'cancelled' : 'failed';
+	return message.headers?.['Nats-Msg-Size']?.[0] === '0' ? 'ended' : 'open';
+}
+
+/** Whether an error came before a terminator. It is nearly always close by, so the search widens backwards from there. */
+async function endingOf(stream: KeptStream, {id, sequence}: StoredStart, terminator: number): Promise<CallState> {
+	for (let reach = 16; ; reach *= 64) {
+		const from = Math.max(sequence, terminator - reach);
+		const states = new Set<CallState>();
+		await readStored(stream, {subject: stream.subject(id, 'reply'), from, isHeadersOnly: true}, message => {
+			if (message.seq < terminator) states.add(stateAfter(message));
+		});
+		if (states.size > 0 || from === sequence) {
+			return [...states].find(state => state === 'failed' || state === 'cancelled') ?? 'ended';
+		}
+	}
+}
+
+/** The latest `most` calls and every open one, oldest first, and how many that leaves out. */
+export async function listCalls(stream: KeptStream, most: number): Promise<{calls: ListedCall[]; leftOut: number}> {
+	await stream.info();
+	const starts = await findStarts(stream);
+	const latest = new Map<string, {state: CallState; sequence: number}>();
+	await readStored(stream, {subject: stream.subject('*', 'note'), from: 'last'}, message => {
+		if (decodeNote(message.data)?.type === 'unheard') latest.set(idIn(message), {state: 'unheard', sequence: 0});
+	});
+	await readStored(stream, {subject: stream.subject('*', 'reply'), from: 'last', isHeadersOnly: true}, message => {
+		latest.set(idIn(message), {state: stateAfter(message), sequence: message.seq});
+	});
+
+	const calls: ListedCall[] = [];
+	for (const [index, start] of starts.entries()) {
+		const {id, record, time} = start;
+		const last = latest.get(id) ?? {state: 'open', sequence: 0};
+		if (last.state !== 'open' && index < starts.length - most) continue;
+		const state = last.state === 'ended' ? await endingOf(stream, start, last.sequence) : last.state;
+		calls.push({id, address: formatAddress(record.agent), sent: time.toISOString(), text: record.gist, state});
+	}
+
+	return {calls, leftOut: starts.length - calls.length};
+}
