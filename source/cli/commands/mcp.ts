@@ -7,8 +7,11 @@ import {
 } from '@modelcontextprotocol/server';
 import {serveStdio} from '@modelcontextprotocol/server/stdio';
 import manifest from '../../../package.json' with {type: 'json'};
+import type {ToolReport} from '../../core/mcp/job.js';
+import {PrivateFolder} from '../../core/mcp/private-folder.js';
+import {resultText} from '../../core/mcp/result-text.js';
 import {Roots} from '../../core/mcp/roots.js';
-import {safe, safeLine} from '../../core/text/safe.js';
+import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import type {ConnectOptions} from '../../library/connection/options.js';
 import {resolveSettings} from '../../library/connection/settings.js';
@@ -24,13 +27,9 @@ import {Transport} from './mcp/transport.js';
 
 export type McpOptions = ToolSettings & {readonly connect: ConnectOptions; readonly roots: readonly string[]};
 
-/** The one door by which text reaches the model. */
-function toContent(result: object): CallToolResult['content'] {
-	const text = JSON.stringify(result, (_key, value) => (typeof value === 'string' ? safe(value) : value));
-	return [{type: 'text', text}];
-}
+function newServer(tools: Tools, access: BusAccess, longResults: PrivateFolder, maxWaitMs: number): McpServer {
+	const toContent = (report: ToolReport) => [{type: 'text' as const, text: resultText(report, longResults)}];
 
-function newServer(tools: Tools, access: BusAccess, maxWaitMs: number): McpServer {
 	async function run(
 		name: ToolName,
 		read: () => {values: unknown; warnings: string[]},
@@ -77,13 +76,14 @@ export async function runMcp(options: McpOptions): Promise<number> {
 	options.trusted.load();
 	const access = new BusAccess(resolveSettings(options.connect));
 	const tools = new Tools(access, roots, options);
+	const longResults = new PrivateFolder();
 	if (process.stdin.isTTY) note('This is an MCP server, for an assistant to start. See: agent-console mcp --help');
 	const failure = await new Promise<unknown>(end => {
 		onInterrupt(() => end(undefined));
 		process.on('uncaughtException', end);
 		serveStdio(
 			({era}) => {
-				const server = newServer(tools, access, options.maxWaitMs);
+				const server = newServer(tools, access, longResults, options.maxWaitMs);
 				tools.person.meet(server.server, era);
 				return server;
 			},
@@ -91,6 +91,7 @@ export async function runMcp(options: McpOptions): Promise<number> {
 		);
 	});
 	await tools.jobs.close('the assistant has gone');
+	longResults.remove();
 	await access.bus.close();
 	exitSoon(failure ? exitCodeOf(failure) : 0);
 	if (failure) throw failure;

@@ -1,4 +1,5 @@
 import type {Question} from '../calls/question.js';
+import {PrivateFolder} from './private-folder.js';
 
 export type State = 'running' | 'input_required' | 'completed' | 'failed' | 'cancelled' | 'expired';
 
@@ -7,6 +8,8 @@ export type ToolReport = Readonly<Record<string, unknown>>;
 /** A call that an assistant has started, and comes back to by its ID. */
 export abstract class Job {
 	readonly startedAt = new Date();
+	/** Holds what came back, for as long as the call is tracked. */
+	readonly folder = new PrivateFolder();
 	endedAt?: Date;
 	/** Whether the assistant has been given its final result. */
 	isCollected = false;
@@ -39,9 +42,6 @@ export abstract class Job {
 		this.isCollected = this.endedAt !== undefined;
 		return {call_id: this.id, state: this.state, label: this.about.label, ...this.details};
 	}
-
-	/** Removes whatever it has put on disk. */
-	discard(): void {}
 
 	protected end(state: State): void {
 		this.#finalState = state;

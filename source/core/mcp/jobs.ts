@@ -82,14 +82,14 @@ export class Jobs {
 	async close(reason: string): Promise<void> {
 		// A client that has closed our input soon follows that with a signal.
 		await Promise.all(this.open.map(job => job.cancel(reason, 1000)));
-		for (const job of this.all) job.discard();
+		for (const job of this.all) job.folder.remove();
 	}
 
 	/** A result that has not been collected goes only if no other can. */
 	#dropOldest(): void {
 		const ended = this.all.filter(({endedAt}) => endedAt).sort((a, b) => Number(a.endedAt) - Number(b.endedAt));
 		const oldest = ended.find(({isCollected}) => isCollected) ?? ended[0];
-		oldest?.discard();
+		oldest?.folder.remove();
 		if (oldest) this.#byId.delete(oldest.id);
 	}
 }

@@ -3,8 +3,8 @@ import type {CallEvent, QueryOutcome, Verdict} from '../calls/events.js';
 import type {Question} from '../calls/question.js';
 import {safeLine} from '../text/safe.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
-import {Excerpt} from './excerpt.js';
 import {Job, type State, type ToolReport} from './job.js';
+import {LongText} from './long-text.js';
 import {ReturnedFiles} from './returned-files.js';
 
 /** Long enough for an agent that has to kill its program. */
@@ -26,15 +26,16 @@ type Options = {
 	readonly trusted: TrustedKeys;
 };
 
-/** A prompt to an agent. It keeps as much of the call's log as a result has room for. */
+/** A prompt to an agent. It keeps what a result needs of the call's log. */
 export class PromptJob extends Job {
 	/** The question in the latest result. An answer is for that one, and never for one that has taken its place. */
 	shown?: Question;
-	readonly #reply = new Excerpt();
-	readonly #files = new ReturnedFiles();
+	readonly #reply = new LongText(this.folder, 'reply.txt');
+	readonly #files = new ReturnedFiles(this.folder);
 	readonly #warnings = new Set<string>();
 	readonly #limit: NodeJS.Timeout;
 	#stoppedAs?: 'cancelled' | 'expired';
+	#shownText?: LongText;
 	#ending?: ToolReport;
 
 	constructor(
@@ -54,16 +55,17 @@ export class PromptJob extends Job {
 		return this.#stop('cancelled', reason, patienceMs);
 	}
 
-	override discard(): void {
-		this.#files.remove();
-	}
-
 	protected get details(): ToolReport {
 		const {entries, unlisted} = this.#files;
 		const warnings = [...this.#warnings, ...(unlisted > 0 ? [`${unlisted} more files came, and were not kept.`] : [])];
-		[this.shown] = this.questions;
+		const [question] = this.questions;
+		if (question !== this.shown) {
+			this.shown = question;
+			this.#shownText = question && new LongText(this.folder, 'question.txt').add(question.query.prompt).end();
+		}
+
 		return {
-			question: this.shown && new Excerpt().add(this.shown.query.prompt).end(),
+			question: this.#shownText,
 			...this.#ending,
 			...(entries.length > 0 && {attachments: entries}),
 			...(warnings.length > 0 && {warnings}),
@@ -99,7 +101,7 @@ export class PromptJob extends Job {
 		if (outcome === 'stopped listening') this.#warn(text);
 		const key = receipt?.claims.by;
 		this.#ending = {
-			...(state === 'completed' ? {reply} : {partial_reply: reply || undefined}),
+			...(state === 'completed' ? {reply} : {partial_reply: reply.length > 0 ? reply : undefined}),
 			...(state === 'failed' && {error: safeLine(failure?.message ?? text, 4000)}),
 			...(state === 'expired' && {error: `The call reached its time limit of ${timeLimitMs / 1000} s.`}),
 			signed_by: key && {name: trusted.nameOf(key) ?? null, key},

@@ -18,10 +18,10 @@ export class Roots {
 		});
 	}
 
-	/** `limit` is the most bytes that the request may take. */
-	inspect(named: string, limit: number): FileToSend {
+	/** `limit` is the most bytes that the request may take. `returned` has the files from agents, which may be passed on. */
+	inspect(named: string, limit: number, returned: readonly string[]): FileToSend {
 		const file = expandPath(named);
-		const {folders} = this;
+		const folders = returned.includes(file) ? [path.dirname(file)] : this.folders;
 		if (folders.length === 0) throw cannot('attach', file, 'no folder is allowed. The user can name one with --root.');
 		// A model knows neither the folder that we run in, nor the allowed ones.
 		if (!existsSync(file))

@@ -139,9 +139,17 @@ test('no seed or control reaches a result, and a long reply is cut with a note',
 		request.text(text);
 	request.end('y'.repeat(500_000));
 	const result = await pending;
-	expect(result.reply).toMatch(/\[Cut here: these are the first 40000 of 5\d{5} characters\.]$/);
+	expect(result.reply).toMatch(
+		/\[Cut here: these are the first 37\d{3} of 5\d{5} characters\. All are in reply_file\.]$/,
+	);
 	expect(result.reply).not.toMatch(liveControl);
-	const everything = [result, await use('discover_agents'), await use('list_agent_calls'), await ask({address: seed})];
+	const everything = [
+		result,
+		readFileSync(result.reply_file, 'utf8'),
+		await use('discover_agents'),
+		await use('list_agent_calls'),
+		await ask({address: seed}),
+	];
 	expect(JSON.stringify(everything)).not.toContain(seed.slice(0, 12));
 });
 
@@ -174,6 +182,24 @@ test('files are sent only from under a root, and files that come back are saved'
 	]);
 	await client.close();
 	expect(existsSync(path)).toBe(false);
+});
+
+test('a file that an agent returned can be passed on with no root, and nothing else in its folder can', async () => {
+	const {ask, mock} = await withAgent();
+	const pending = ask();
+	const request = await mock.nextRequest();
+	const attachments = [{filename: 'out.txt', content: btoa('back')}];
+	request.chunk('response', {text: 'see', attachments});
+	request.end();
+	const [{path}] = (await pending).attachments;
+	await ask({attachments: [path], wait: false});
+	expect(JSON.parse((await mock.nextRequest()).payload).attachments).toEqual(attachments);
+
+	writeFileSync(`${path}.other`, 'private');
+	rmSync(path);
+	symlinkSync(temporaryFile('private'), path);
+	for (const file of [`${path}.other`, path])
+		expect(await ask({attachments: [file]})).toEqual(refusal('Cannot attach'));
 });
 
 test('256 calls are tracked, and only one that has ended makes room', async () => {

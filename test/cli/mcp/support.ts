@@ -45,6 +45,7 @@ export async function assistantOn(
 		form: (index = 0) => until(() => forms[index]),
 		async use(name: string, given = {}, options = {}) {
 			const {content, isError = false} = await client.callTool({name, arguments: given}, options);
+			expect(Buffer.byteLength(content[0].text), 'a result fits any client').toBeLessThanOrEqual(38_000);
 			const result = JSON.parse(content[0].text);
 			expect(isError, 'only a refusal is an error').toBe(Object.keys(result).join() === 'error');
 			return result;

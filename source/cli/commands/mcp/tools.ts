@@ -61,7 +61,8 @@ export class Tools {
 			// The result names whoever signed the reply, as the file stands now.
 			this.settings.trusted.load();
 			const agent = await agentAt(connection, address);
-			const files = attachments.map(file => this.roots.inspect(file, fileLimit(connection, agent)));
+			const returned = this.jobs.all.flatMap(({folder}) => folder.files);
+			const files = attachments.map(file => this.roots.inspect(file, fileLimit(connection, agent), returned));
 			use.context.mcpReq.signal.throwIfAborted();
 			const call = new Call(await sendPrompt(connection, agent, {text: prompt, files}));
 			return new PromptJob(call, {
