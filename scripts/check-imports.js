@@ -1,4 +1,5 @@
-// Checks that each tier of source/ imports only from those that it may use, and that nats.js internals stay in one place.
+// Checks that each tier of source/ imports only from those that it may use, that no imports form a circle, and that
+// nats.js internals stay in one place.
 import {readdirSync, readFileSync} from 'node:fs';
 import path from 'node:path';
 import ts from 'typescript';
@@ -41,6 +42,26 @@ function problem(file, specifier) {
 	if (!allowed.includes(tierOf(target))) return `${tierOf(file)} may use ${allowed.join(', ') || 'no other tier'}`;
 }
 
+/** For each file, the files of source/ that it imports. An import of a type counts: it ties two files just as much. */
+const graph = new Map();
+
+function circles() {
+	const found = [];
+	const finished = new Set();
+	function visit(file, trail) {
+		if (trail.includes(file)) found.push(`A circle: ${[...trail.slice(trail.indexOf(file)), file].join(' → ')}`);
+		else if (!finished.has(file)) {
+			for (const next of graph.get(file) ?? []) visit(next, [...trail, file]);
+			finished.add(file);
+		}
+	}
+
+	for (const file of graph.keys()) visit(file, []);
+	return found;
+}
+
+const withoutExtension = file => file.replace(/\.[jt]sx?$/, '');
+
 function problemsOf(file) {
 	if (!Object.hasOwn(mayUse, tierOf(file))) return [`${file} is in none of ${Object.keys(mayUse).join(', ')}`];
 	const text = readFileSync(path.join(root, file), 'utf8');
@@ -48,6 +69,8 @@ function problemsOf(file) {
 	if (internal) return [`${file} has "${internal}": ${onlyAdapter}`];
 	const {importedFiles} = ts.preProcessFile(text);
 	const specifiers = [...importedFiles.map(({fileName}) => fileName), ...(file.endsWith('.tsx') ? ['react'] : [])];
+	const targets = specifiers.filter(each => each.startsWith('.')).map(each => path.posix.join(file, '..', each));
+	graph.set(withoutExtension(file), new Set(targets.map(withoutExtension)));
 	return specifiers.flatMap(specifier => {
 		const why = problem(file, specifier);
 		return why ? [`${file} imports ${specifier}: ${why}`] : [];
@@ -57,6 +80,7 @@ function problemsOf(file) {
 const problems = readdirSync(path.join(root, 'source'), {recursive: true})
 	.filter(file => /\.tsx?$/.test(file))
 	.flatMap(file => problemsOf(`source/${file.replaceAll(path.sep, '/')}`));
+problems.push(...circles());
 if (problems.length > 0) {
 	console.error(problems.join('\n'));
 	process.exitCode = 1;

@@ -8,26 +8,25 @@ import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {pastTense} from '../script/decisions.js';
-import {note, print, printJson} from '../script/output.js';
+import {note, print, toJsonText} from '../script/output.js';
 
 type AuditOptions = {readonly since: number; readonly trusted: TrustedKeys; readonly isJson: boolean};
 
-const timeOf = ({receipt}: Signed): number => Date.parse(receipt.claims.at);
-
-function readSigned(root: string, since: number): Signed[] {
-	const found: Signed[] = [];
-	for (const folder of ifPresent(() => fs.readdirSync(root, {withFileTypes: true})) ?? []) {
-		let damaged = 0;
-		for (const entry of folder.isDirectory() ? new SignedLog(path.join(root, folder.name)).entries() : []) {
-			if (entry === 'damaged') damaged++;
-			else if (timeOf(entry) >= since) found.push(entry);
-		}
-
-		if (damaged > 0)
-			note(`Left out ${count(damaged, 'damaged line')} of ${path.join(root, folder.name, 'signed.log')}`);
+/** What was signed on every bus, oldest first. Each entry is read and checked only when its turn comes. */
+function* signedSince(root: string, since: number): Generator<Signed> {
+	const folders = (ifPresent(() => fs.readdirSync(root, {withFileTypes: true})) ?? []).filter(each =>
+		each.isDirectory(),
+	);
+	const logs = folders.map(({name}) => new SignedLog(path.join(root, name)));
+	const lines = logs.flatMap(log => log.placesSince(since).map(place => ({log, place})));
+	const damaged = new Map<SignedLog, number>();
+	for (const {log, place} of lines.sort((a, b) => (a.place.at || 0) - (b.place.at || 0))) {
+		const signed = log.read(place);
+		if (signed) yield signed;
+		else damaged.set(log, (damaged.get(log) ?? 0) + 1);
 	}
 
-	return found.reverse().sort((a, b) => timeOf(a) - timeOf(b));
+	for (const [{file}, total] of damaged) note(`Left out ${count(total, 'damaged line')} of ${file}`);
 }
 
 function toJson({text, files, reply, receipt: {claims, envelope}}: Signed, trusted: TrustedKeys) {
@@ -55,10 +54,14 @@ function toLine({text, reply, receipt: {claims}}: Signed, trusted: TrustedKeys):
 export function runAudit({since, trusted, isJson}: AuditOptions): number {
 	trusted.load();
 	const root = stateFolder(process.env);
-	const found = explaining('read', root, () => readSigned(root, since));
-	if (isJson) printJson(found.map(each => toJson(each, trusted)));
-	else for (const each of found) print(toLine(each, trusted));
-	if (found.length === 0)
-		note('Nothing was signed here in that time. A console signs in host mode, when it has a key.');
+	let total = 0;
+	explaining('read', root, () => {
+		for (const each of signedSince(root, since)) {
+			print(isJson ? `${total === 0 ? '[' : ','}${toJsonText(toJson(each, trusted))}` : toLine(each, trusted));
+			total++;
+		}
+	});
+	if (isJson) print(total === 0 ? '[]\n' : ']\n');
+	if (total === 0) note('Nothing was signed here in that time. A console signs in host mode, when it has a key.');
 	return 0;
 }

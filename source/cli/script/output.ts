@@ -71,10 +71,12 @@ const escapeUnits = (text: string): string =>
 	text.replace(/./gs, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** JSON.stringify leaves C1 and bidi controls raw, and a terminal would obey them. */
-export function printJson(value: unknown): void {
-	const line = JSON.stringify(value).replace(invisible, escapeUnits);
-	print(`${process.stdout.isTTY ? maskSeeds(line) : line}\n`);
+export function toJsonText(value: unknown): string {
+	const text = JSON.stringify(value).replace(invisible, escapeUnits);
+	return process.stdout.isTTY ? maskSeeds(text) : text;
 }
+
+export const printJson = (value: unknown): void => print(`${toJsonText(value)}\n`);
 
 /** Says something on stderr, on a line of its own. */
 export const note = (text: string): void => show(process.stderr, `${safe(text)}\n`);

@@ -6,10 +6,12 @@ import {type Action, anywhere, browsing, type Context, lists, on, panes} from '.
 import {helpFor} from './help.js';
 
 /** What leaving the bus would cut short, in sentences. */
-export function lossesOf({waiting, streaming}: App): string[] {
+export function lossesOf({waiting, streaming, history}: App): string[] {
+	const unrecorded = history?.unrecorded.length ?? 0;
 	return [
 		waiting.length > 0 && `${count(waiting.length, 'question')} will go unanswered.`,
 		streaming > 0 && `${count(streaming, 'open stream')} will be cut off.`,
+		unrecorded > 0 && `The disk has refused ${count(unrecorded, 'signed decision')}, which audit will never show.`,
 	].filter(loss => loss !== false);
 }
 

@@ -67,11 +67,17 @@ export class App implements Services {
 		const notices = new Notices(changed);
 		this.notices = notices;
 		this.trusted = options.trusted;
-		this.display = {now: Date.now(), showsTools: false, trusted: this.trusted};
+		this.display = {
+			now: Date.now(),
+			showsTools: false,
+			trusted: this.trusted,
+			unrecorded: () => this.history?.unrecorded ?? [],
+		};
 		this.#loadTrustedKeys();
 		this.label = options.label ?? settings.label;
 		const onProblem = (message: string): void => notices.raise('history', message);
-		this.history = options.keepsHistory ? new History({...settings, onProblem}) : undefined;
+		const onSavedAgain = (): void => notices.resolve('history');
+		this.history = options.keepsHistory ? new History({...settings, onProblem, onSavedAgain}) : undefined;
 		this.bus = new Bus(settings, event => this.#onBusEvent(event));
 		this.fleet = new Fleet(this);
 		this.pinned = new Pinned(this, this.fleet);

@@ -99,7 +99,8 @@ function requestCaption({opening, display, verdict, ending, receipt}: Turn): str
 	// A caller is given time to come back, so the ending says nothing of when it left.
 	const isTimed = ending && ending.outcome !== 'caller left';
 	const facts = dotted(isTimed && `after ${stopwatch(age)}`, receipt && `signed as ${shortKey(receipt.by)}`);
-	return dotted(paintVerdict(verdict), style.dim(facts));
+	const isUnrecorded = display.unrecorded?.().some(each => each.receipt.envelope.payload === receipt?.envelope.payload);
+	return dotted(paintVerdict(verdict), isUnrecorded && style.red('not recorded'), style.dim(facts));
 }
 
 /** The last lines of a turn: how it ended, or how it is going. */

@@ -1,3 +1,4 @@
+import type {Signed} from '../../core/history/signed.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Block} from '../../tui/text/block.js';
 
@@ -9,6 +10,8 @@ export type Display = {
 	showsTools: boolean;
 	/** Gives keys their names. */
 	readonly trusted?: TrustedKeys;
+	/** What the person signed and the disk has not yet taken. */
+	unrecorded?(): readonly Signed[];
 	/** Whether replies are shown as they came, without formatting. */
 	showsSource?: boolean;
 };

@@ -27,7 +27,7 @@ export class Turn {
 	readonly parts: Part[] = [];
 	from?: SenderNote;
 	ending?: Verdict & {readonly at: number};
-	receipt?: {readonly by: string};
+	receipt?: {readonly by: string; readonly envelope: {readonly payload: string}};
 	firstTextAt?: number;
 	cost?: {readonly turnUsd: number; readonly totalUsd?: number};
 	/** Whether another page follows. */

@@ -1,6 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import type {FinishedReply, RequestId} from '../../library/host/call-record.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {CallRecord} from '../calls/events.js';
+import {replaceFile} from '../files/disk.js';
 import {codeOf} from '../files/problem.js';
 import {inertLine} from '../text/inert.js';
 import {LogBuffer} from './buffer.js';
@@ -16,8 +19,10 @@ export type HistoryOptions = {
 	/** Who is logged in. It keeps accounts apart, and only its hash is stored. */
 	readonly principal: string;
 	readonly env?: NodeJS.ProcessEnv;
-	/** Called once for each kind of trouble. */
+	/** Called once for each kind of trouble, and again if it comes back. */
 	onProblem(message: string): void;
+	/** Called when all that could not be saved has been. */
+	onSavedAgain?(): void;
 };
 
 const flushDelay = 250;
@@ -73,9 +78,20 @@ export class History {
 		if (key === inboxKey) this.#attempt('cleared', () => this.#signed.clear());
 	}
 
-	/** Unlike the rest, this is written at once. */
+	/** Unlike the rest, this is written at once. If the disk refuses it, it is tried again until it is written. */
 	keepSigned(signed: Signed): void {
 		this.#attempt('saved', () => this.#signed.append(signed));
+		this.#flushSoon();
+	}
+
+	/** What the person signed and the disk has not yet taken. */
+	get unrecorded(): readonly Signed[] {
+		return this.#signed.unwritten;
+	}
+
+	/** Finds out by a trial write, so that a full or read-only disk is reported before there is anything to lose. */
+	checkDisk(): void {
+		if (!this.#attempt('saved', () => this.#tryWriting())) this.#flushSoon();
 	}
 
 	recallReply(id: RequestId): FinishedReply | undefined {
@@ -125,13 +141,30 @@ export class History {
 	#flush(): void {
 		clearTimeout(this.#timer);
 		this.#timer = undefined;
+		// Signed decisions go first, as they matter most when there is little room.
+		this.#attempt('saved', () => this.#signed.flush());
 		this.#buffer.flushAll();
 		this.#attempt('saved', () => this.#drafts.flush());
-		if (this.#isClosed) this.#attempt('saved', () => this.#drafts.release());
-		else if (this.#buffer.bytes > 0 || this.#drafts.isDirty) {
-			// Retrying alone must not keep the process alive.
-			this.#timer ??= setTimeout(() => this.#flush(), flushDelay).unref();
+		if (this.#isClosed) {
+			this.#attempt('saved', () => this.#drafts.release());
+			return;
 		}
+
+		const isBehind = this.#buffer.bytes > 0 || this.#drafts.isDirty || this.unrecorded.length > 0;
+		if (this.#reported.has('saved') && !isBehind && this.#attempt('saved', () => this.#tryWriting())) {
+			this.#reported.delete('saved');
+			this.options.onSavedAgain?.();
+		}
+
+		// Retrying alone must not keep the process alive.
+		if (isBehind || this.#reported.has('saved')) this.#timer ??= setTimeout(() => this.#flush(), flushDelay).unref();
+	}
+
+	#tryWriting(): true {
+		const file = path.join(this.folder, `trial-${process.pid}`);
+		replaceFile(file, '\n');
+		fs.rmSync(file);
+		return true;
 	}
 
 	#attempt<T>(verb: string, action: () => T): T | undefined {

@@ -98,6 +98,7 @@ export class Hosting {
 		const {nc} = connection;
 		const {description, answerWithinSeconds = 3600, owner = defaultOwner()} = this.settings;
 		const {history} = this;
+		history?.checkDisk();
 		const identity = await identityOptions(nc, this.settings, key => this.#onRefused(key));
 		const service = new AgentService({
 			...identity,

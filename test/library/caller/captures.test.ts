@@ -13,7 +13,7 @@ import {until} from '../../support/wait.js';
 type Captured = {subject: string; reply: string | null; headers: Record<string, string[]> | null; payload: string};
 type Connection = Awaited<ReturnType<typeof connectWith>>;
 
-const files = hasShared ? readdirSync(sharedPath('captures')) : [];
+const files = hasShared ? readdirSync(sharedPath('captures')).filter(name => name.endsWith('.json')) : [];
 test.skipIf(!hasShared)('the shared captures are there', () => expect(files).not.toEqual([]));
 
 function publish(nc: Connection, subject: string, message: Captured) {
