@@ -73,12 +73,18 @@ const hasWholeBrackets = (text: string): boolean =>
 const touchesSlash = ({before, after}: Run): boolean => /[/\\]$/.test(before) || after.startsWith('/');
 const raisesToPower = ({after}: Run): boolean => /^\d/.test(after);
 
+/** As in `int *p; char* s`: a statement ends between the stars, or one of them follows a C type. */
+const declaresPointers = (opener: Run, closer: Run, between: string): boolean =>
+	between.includes(';') ||
+	[opener, closer].some(({before}) => /(?:\b(?:int|char|void|float|const)|_t) ?$/.test(before));
+
 /** Whether two runs that could open and close were meant for each other. `between` is the source that they enclose. */
 export function isPair(opener: Run, closer: Run, between: string): boolean {
 	// Code counts as a word, whatever is in it.
 	const text = between.replace(/`[^`]+`/g, 'x');
 	const isOneWord = !/\s/.test(text);
 	if (!hasWord.test(text) || !hasWholeBrackets(text)) return false;
+	if (opener.signs === '*' && declaresPointers(opener, closer, text)) return false;
 	// Patterns such as `*test.*`, or two of them.
 	if (opener.signs === '*') return !(isOneWord ? /[*./_]/ : /(?<!\*)\*(?!\*)/).test(text);
 	if (raisesToPower(opener) && raisesToPower(closer)) return false;

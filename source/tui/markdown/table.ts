@@ -2,7 +2,7 @@ import {style} from '../text/style.js';
 import {widthOf} from '../text/width.js';
 import {wrap} from '../text/wrap.js';
 import {cellsOf} from './cells.js';
-import {renderInline} from './inline.js';
+import {codeSpanSource, renderInline} from './inline.js';
 import type {Table} from './lines.js';
 
 type Cells = readonly string[];
@@ -12,11 +12,24 @@ const separator = ' │ ';
 /** Rather than squeeze a column below this, the table is stacked. */
 const minColumnWidth = 8;
 
+const breaksOutsideCode = new RegExp(`${codeSpanSource}|<br ?/?>`, 'gi');
+
+/** A row is one line of source, so `<br>` is the only way to write a line break in a cell. */
+const renderCell = (cell: string): string =>
+	cell
+		.replaceAll('\\|', '|')
+		.replace(breaksOutsideCode, found => (found.startsWith('<') ? '\n' : found))
+		.split('\n')
+		.map(line => renderInline(line.trim()))
+		.join('\n');
+
+const widestLine = (cell: string): number => Math.max(...cell.split('\n').map(line => widthOf(line)));
+
 /** The cells that a row has more than the header stay in its last one, pipes and all. */
 function renderCells(row: string, columns: number): Cells {
 	const cells = cellsOf(row, columns);
 	const kept = Array.from({length: columns - 1}, (_, column) => cells[column] ?? '');
-	return [...kept, cells.slice(columns - 1).join('|')].map(cell => renderInline(cell.trim().replaceAll('\\|', '|')));
+	return [...kept, cells.slice(columns - 1).join('|')].map(renderCell);
 }
 
 function alignOf(delimiter: string): Align {
@@ -67,7 +80,7 @@ export function renderTable(table: Table, rows: readonly string[], width: number
 	const header = renderCells(table.header, align.length).map(style.bold);
 	const body = rows.map(row => renderCells(row, align.length));
 	const wanted = header.map((title, column) =>
-		Math.max(1, widthOf(title), ...body.map(cells => widthOf(cells[column] ?? ''))),
+		Math.max(1, widestLine(title), ...body.map(cells => widestLine(cells[column] ?? ''))),
 	);
 	const widths = shareOut(wanted, width - separator.length * (header.length - 1));
 	if (!widths) return stacked(header, body, width);

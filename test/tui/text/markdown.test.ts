@@ -27,6 +27,7 @@ test.each([
 	['|a|b|\n|-|-|\n|`x | y`|z|\n|x \\| y|`||`|', ['a     │ b', '──────┼───', 'x | y │ z', 'x | y │ ||']],
 	['|a|b|\n|-|-|\n|x`|y`|\nafter', ['a  │ b', '───┼───', 'x` │ y`', 'after']],
 	['|a|b|\n|-|-|\nx|y|\nRun `a | b` next', ['a │ b', '──┼──', 'x │ y', 'Run a | b next']],
+	['|a|b|\n|-|-|\n|x<br>*y*<BR/>z|`<br>`|', ['a │ b', '──┼─────', 'x │ <br>', 'y │ ', 'z │ ']],
 ])('renders %j', (text, rows) => {
 	expect(render(text)).toEqual(rows);
 });
@@ -44,6 +45,8 @@ test.each([
 	'f(*args, **kwargs) char** a, int** b /*c*/',
 	'&#27;[2J &#x202e; &lt; &amp; ?a=1&copy;',
 	'Vec<T> <br> <b>a</b> <!-- b -->',
+	'int *p, *q; char* s',
+	'f(int *p, Node* next)',
 	'<div>\n  *a*\n</div>',
 	'on[0](event.x) [a-z](b|c) [&](int x) ![cat](c.png)',
 	'[a][b] [b]\n\n[b]: http://a.example',
