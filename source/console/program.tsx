@@ -2,7 +2,7 @@ import {safeLine} from '../core/text/safe.js';
 import type {ConnectOptions} from '../library/connection/options.js';
 import type {Settings} from '../library/connection/settings.js';
 import {Alerts} from '../tui/terminal/alerts.js';
-import {copyInTmux, copySequence} from '../tui/terminal/clipboard.js';
+import {copyByCommand, copySequence} from '../tui/terminal/clipboard.js';
 import {editExternally} from '../tui/terminal/external-editor.js';
 import type {Input} from '../tui/terminal/input.js';
 import {Screen} from '../tui/terminal/screen.js';
@@ -55,7 +55,7 @@ export class Program {
 			hasMouse: true,
 			copy(text) {
 				screen.write(copySequence(text));
-				copyInTmux(text);
+				copyByCommand(text);
 			},
 			editExternally: text => screen.handOver(() => editExternally(text)),
 			redraw: screen.redraw,

@@ -64,6 +64,18 @@ test('type-ahead and empty lines answer nothing, and questions take turns while 
 	expect(agent.answers).toEqual(['no', 'never']);
 });
 
+test('an answer longer than a terminal would take arrives whole, and output in the middle of it loses nothing', async () => {
+	const {terminal, request} = await startTurn();
+	const {answers} = request.query('Why?');
+	await terminal.waitFor('Answer:');
+	terminal.type('because');
+	await terminal.waitFor('Answer: because');
+	request.text('meanwhile');
+	await terminal.waitFor(/meanwhile\nAnswer: because/);
+	terminal.type(`${' é'.repeat(2000)}\r`);
+	expect(await until(() => answers[0])).toBe(`because${' é'.repeat(2000)}`);
+});
+
 test.each(['end of input', 'hang-up', 'interrupt', 'end of the reply'])('%s leaves a typed yes unsent', async how => {
 	const {agent, terminal, request} = await startTurn();
 	request.query('Go?');

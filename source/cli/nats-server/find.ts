@@ -14,7 +14,7 @@ export type FindOptions = {
 };
 
 const override = 'AGENT_CONSOLE_NATS_SERVER';
-const fileName = process.platform === 'win32' ? 'nats-server.exe' : 'nats-server';
+const fileName = 'nats-server';
 const installLine =
 	process.platform === 'darwin' ? 'brew install nats-server' : 'go install github.com/nats-io/nats-server/v2@latest';
 
@@ -27,6 +27,8 @@ async function isAtLeast(binary: string, minVersion: string): Promise<boolean> {
 /** The path of a nats-server that is new enough. Where the system has none, it tries to unpack one through apt. */
 export async function findNatsServer(options: FindOptions): Promise<string> {
 	const {minVersion, say, env = process.env, systemFolders = ['/usr/sbin']} = options;
+	if (process.platform === 'win32')
+		throw new Failure('invalid', 'A private server is run under /bin/sh, which Windows lacks. Run this in WSL.');
 	const wanted = `nats-server ${minVersion} or later`;
 	const chosen = env[override];
 	if (chosen) {

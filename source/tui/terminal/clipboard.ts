@@ -11,9 +11,14 @@ export function copySequence(text: string, env: NodeJS.ProcessEnv = process.env)
 	return env.TMUX ? sequence + throughTmux(sequence) : sequence;
 }
 
-/** With its default settings tmux ignores both sequences, but copies when asked by command. Best effort. */
-export function copyInTmux(text: string, env: NodeJS.ProcessEnv = process.env): void {
-	if (!env.TMUX) return;
-	const tmux = execFile('tmux', ['load-buffer', '-w', '-'], {env, timeout: 1000}, () => {});
-	tmux.stdin?.on('error', () => {}).end(text);
+/** Copies by command where the sequence is ignored: in tmux with its default settings, and in macOS's Terminal. */
+export function copyByCommand(text: string, env: NodeJS.ProcessEnv = process.env, platform = process.platform): void {
+	const pipeTo = (program: string, args: string[], variables = {}): void => {
+		const child = execFile(program, args, {env: {...env, ...variables}, timeout: 1000}, () => {});
+		child.stdin?.on('error', () => {}).end(text);
+	};
+
+	if (env.TMUX) pipeTo('tmux', ['load-buffer', '-w', '-']);
+	// Over SSH it would be the wrong machine's clipboard. pbcopy takes its encoding from the locale.
+	if (platform === 'darwin' && !env.SSH_CONNECTION) pipeTo('pbcopy', [], {LC_ALL: 'en_US.UTF-8'});
 }

@@ -1,15 +1,17 @@
 import {openSync} from 'node:fs';
+import {createInterface, type Key} from 'node:readline';
 import {setImmediate, setTimeout as sleep} from 'node:timers/promises';
 import {ReadStream} from 'node:tty';
-import {dropLabel, note, showLabel} from '../../script/output.js';
+import {dropLabel, showLabel} from '../../script/output.js';
 
 const glanceMs = 20;
 const pauseMs = 400;
 const maxPauses = 5;
-/** The terminal's line editor silently drops whatever is typed past this. */
-const maxLineBytes = 4095;
 
-/** Reads whole lines from the terminal, with its own line editing, and only while a question is open. */
+/**
+ * Reads whole lines from the terminal, and only while a question is open. It edits them with readline, since the
+ * terminal's own editor drops whatever is typed past 1,024 bytes on macOS, and 4,096 on Linux.
+ */
 export class Keyboard {
 	#isGone = false;
 	#onGone?: () => void;
@@ -26,12 +28,8 @@ export class Keyboard {
 	}
 
 	private constructor(private readonly input: ReadStream) {
-		const onGone = (): void => {
-			this.#isGone = true;
-			this.#onGone?.();
-		};
-
-		input.setEncoding('utf8').on('end', onGone).on('error', onGone);
+		const leave = (): void => this.#leave();
+		input.setEncoding('utf8').on('end', leave).on('error', leave);
 	}
 
 	/** Drops all that has been typed. If there was any, it waits for a pause, so as not to split a sentence. */
@@ -58,42 +56,53 @@ export class Keyboard {
 	readLine(label: string, signal: AbortSignal): Promise<string | undefined> {
 		if (this.#isGone || signal.aborted) return Promise.resolve(undefined);
 		return new Promise(resolve => {
-			let typed = '';
-			let timer: NodeJS.Timeout | undefined;
+			const {input} = this;
+			const editor = createInterface({input, output: process.stderr, prompt: label, terminal: true, historySize: 0});
+			/** Set while other output stands between the label and the cursor. */
+			let reinviting: NodeJS.Timeout | undefined;
 			const invite = (): void => {
-				clearTimeout(timer);
+				clearTimeout(reinviting);
+				reinviting = undefined;
 				showLabel(label, () => {
-					clearTimeout(timer);
-					timer = setTimeout(invite, pauseMs);
+					clearTimeout(reinviting);
+					reinviting = setTimeout(invite, pauseMs);
 				});
+				// readline redraws from as many rows up as its line took before, where the other output now is.
+				if (editor.line) Object.assign(editor, {prevRows: 0}).prompt(true);
+			};
+
+			const onKey = (_text: string, {ctrl, name}: Key): void => {
+				if (reinviting) invite();
+				if (ctrl && name === 'd' && editor.cursor === editor.line.length) this.#leave();
 			};
 
 			const finish = (line?: string): void => {
-				clearTimeout(timer);
+				clearTimeout(reinviting);
 				dropLabel(false);
-				this.input.off('data', onData).pause();
+				input.off('keypress', onKey);
+				editor.removeAllListeners('line').close();
 				signal.removeEventListener('abort', giveUp);
 				this.#onGone = undefined;
 				resolve(line);
 			};
 
-			const onData = (text: string): void => {
-				typed += text;
-				if (!typed.includes('\n')) return;
-				const line = typed.slice(0, typed.indexOf('\n'));
-				typed = '';
-				dropLabel(true);
-				const isCut = Buffer.byteLength(line) >= maxLineBytes;
-				if (isCut) note('The terminal cut that line short, so it was not sent.');
-				if (isCut || line.trim() === '') invite();
-				else finish(line);
-			};
-
 			const giveUp = (): void => finish();
 			this.#onGone = giveUp;
 			signal.addEventListener('abort', giveUp);
-			this.input.on('data', onData).resume();
+			input.prependListener('keypress', onKey);
+			editor.on('error', giveUp).on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+			editor.on('SIGCONT', () => editor.prompt(true));
+			editor.on('line', line => {
+				dropLabel(true);
+				if (line.trim() === '') invite();
+				else finish(line);
+			});
 			invite();
 		});
+	}
+
+	#leave(): void {
+		this.#isGone = true;
+		this.#onGone?.();
 	}
 }
