@@ -1,16 +1,17 @@
-// Rewrites the parts of the manual that come from the program: its key tables and its picture.
+// Rewrites the parts of the manual that come from the program: its keys, its commands and its picture.
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {build} from 'esbuild';
-import {withKeyTables} from './key-tables.js';
+import {withCommands, withKeyTables} from './generated-pages.js';
 import {takePicture} from './picture.js';
 import {root} from './root.js';
 
 const outfile = path.join(root, 'node_modules/.cache/agent-console/help.mjs');
 const contents = `
-	import {helpSections} from './source/console/actions/help.js';
-	import {actions} from './source/console/actions/table.js';
-	export default helpSections(actions);`;
+	export {helpOn, helpTopics} from './source/cli/arguments/help.js';
+	export {commands, tasks} from './source/cli/arguments/table.js';
+	export {helpSections} from './source/console/actions/help.js';
+	export {actions} from './source/console/actions/table.js';`;
 await build({
 	stdin: {contents, resolveDir: root},
 	outfile,
@@ -19,8 +20,13 @@ await build({
 	packages: 'external',
 	platform: 'node',
 });
-const {default: sections} = await import(outfile);
+const {actions, commands, helpOn, helpSections, helpTopics, tasks} = await import(outfile);
 
-const page = path.join(root, 'docs/keys.md');
-writeFileSync(page, withKeyTables(readFileSync(page, 'utf8'), sections));
-writeFileSync(path.join(root, 'docs/console.svg'), await takePicture());
+function rewrite(name, change) {
+	const file = path.join(root, 'docs/reference', name);
+	writeFileSync(file, change(readFileSync(file, 'utf8')));
+}
+
+rewrite('keys.md', page => withKeyTables(page, helpSections(actions)));
+rewrite('commands.md', page => withCommands(page, helpTopics(commands), topic => helpOn(topic, tasks)));
+if (process.argv.includes('--picture')) writeFileSync(path.join(root, 'docs/console.svg'), await takePicture());

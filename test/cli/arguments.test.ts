@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import {describe, expect, test, vi} from 'vitest';
 import {parseArguments} from '../../source/cli/arguments/arguments.js';
 import {optionsFromFlags} from '../../source/cli/arguments/connection-flags.js';
-import {spell} from '../../source/cli/arguments/flags.js';
 import {hostSettingsFrom} from '../../source/cli/arguments/host-flags.js';
 import {commands} from '../../source/cli/arguments/table.js';
 import {TrustedKeys} from '../../source/core/trust/trusted-keys.js';

@@ -9,8 +9,7 @@ const withoutBus = [
 	step('To look around with scripted agents', 'demo'),
 ].join('\n\n');
 
-const connecting =
-	step('To connect to a bus of your own', '--server <url>') + `\n  ${style.bold('agent-console help connection')}`;
+const connecting = `${step('To connect to a bus of your own', '--server <url>')}\n  ${style.bold('agent-console help connection')}`;
 
 /** Why no row is listed. */
 export function emptyFleetText({bus, fleet, notices}: App): string {

@@ -1,6 +1,4 @@
-import {readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {withKeyTables} from '../../../scripts/key-tables.js';
 import {parseSpawn} from '../../../source/console/actions/controllers.js';
 import {helpSections} from '../../../source/console/actions/help.js';
 import {actions} from '../../../source/console/actions/table.js';
@@ -22,11 +20,6 @@ test('each command has its own name, and every action is in the help', () => {
 	expect(new Set(commands).size).toBe(commands.length);
 	const described = helpSections(actions).flatMap(({entries}) => entries.map(([, description]) => description));
 	expect(described).toEqual(expect.arrayContaining(actions.map(({description}) => description)));
-});
-
-test('the manual has the current keys; `npm run docs` updates it', () => {
-	const manual = readFileSync(new URL('../../../docs/keys.md', import.meta.url), 'utf8');
-	expect(manual).toBe(withKeyTables(manual, helpSections(actions)));
 });
 
 test('spawn settings are typed, and a bad number is refused', () => {

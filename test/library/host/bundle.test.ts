@@ -42,7 +42,10 @@ async function ownConnection(servers: string, options = {}) {
 
 test.concurrent('every sample in the manual runs', async () => {
 	const {url, alice} = await startNkeyServer();
-	const samples = [...readFileSync(path.join(root, 'docs/library.md'), 'utf8').matchAll(/^```js\n(.*?)^```/gms)];
+	const pages = ['docs/library.md', 'docs/reference/library.md'].map(page =>
+		readFileSync(path.join(root, page), 'utf8'),
+	);
+	const samples = [...pages.join('').matchAll(/^```js\n(.*?)^```/gms)];
 	const start = ([, code]: RegExpExecArray) => {
 		const env = {HOME: project, NATS_URL: url, NATS_NKEY: alice.nkey};
 		const running = run(process.execPath, ['--input-type=module', '--eval', code], {cwd: project, env});

@@ -1,0 +1,46 @@
+import {existsSync, readFileSync} from 'node:fs';
+import path from 'node:path';
+import {globSync} from 'tinyglobby';
+import {expect, test} from 'vitest';
+import {withCommands, withKeyTables} from '../scripts/generated-pages.js';
+import {root} from '../scripts/root.js';
+import {helpOn, helpTopics} from '../source/cli/arguments/help.js';
+import {commands, tasks} from '../source/cli/arguments/table.js';
+import {helpSections} from '../source/console/actions/help.js';
+import {actions} from '../source/console/actions/table.js';
+
+const read = page => readFileSync(path.join(root, page), 'utf8');
+const prose = page => read(page).replace(/^```.*?^```/gms, '');
+const pages = (...patterns) => globSync(patterns, {cwd: root});
+
+test('the reference has the current keys and commands; `npm run docs` updates it', () => {
+	const [keys, help] = [read('docs/reference/keys.md'), read('docs/reference/commands.md')];
+	expect(keys).toBe(withKeyTables(keys, helpSections(actions)));
+	expect(help).toBe(withCommands(help, helpTopics(commands), topic => helpOn(topic, tasks)));
+});
+
+test('every link leads to a file, and to a heading in it', () => {
+	const anchorOf = ([, heading]) =>
+		heading
+			.toLowerCase()
+			.replace(/[^\w -]/g, '')
+			.replaceAll(' ', '-');
+	const leadsSomewhere = (from, link) => {
+		const [file, anchor] = link.split('#');
+		const page = file ? path.join(path.dirname(from), file) : from;
+		if (!existsSync(path.join(root, page))) return false;
+		return !anchor || [...prose(page).matchAll(/^#+ (.*)$/gm)].map(anchorOf).includes(anchor);
+	};
+
+	const broken = pages('*.md', 'demos/*.md', 'docs/**/*.md').flatMap(page =>
+		[...prose(page).matchAll(/`[^`\n]*`|\]\((?!https?:)([^)]+)\)/g)]
+			.filter(([, link]) => link && !leadsSomewhere(page, link))
+			.map(([, link]) => `${page}: ${link}`),
+	);
+	expect(broken).toEqual([]);
+});
+
+test('the README and the guides together stay under 10,000 words', () => {
+	const words = pages('README.md', 'docs/*.md').flatMap(page => read(page).match(/\S+/g));
+	expect(words.length).toBeLessThan(10_000);
+});
