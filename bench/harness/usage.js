@@ -1,10 +1,8 @@
 import {execFileSync} from 'node:child_process';
-import {existsSync, readFileSync} from 'node:fs';
+import {existsSync, readdirSync, readFileSync} from 'node:fs';
 import {now} from './numbers.js';
 
-const hasProc = existsSync('/proc/self/stat');
-/** Linux reports CPU time in hundredths of a second, whatever the kernel's own tick. */
-const tickMs = 10;
+const hasProc = existsSync('/proc/self/schedstat');
 
 const ps = (field, pid) => execFileSync('ps', ['-o', `${field}=`, '-p', String(pid)], {encoding: 'utf8'}).trim();
 
@@ -15,12 +13,9 @@ function cpuMs(pid) {
 		return parts.reduce((seconds, part) => seconds * 60 + Number(part), 0) * 1000;
 	}
 
-	const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-	const [user, system] = stat
-		.slice(stat.lastIndexOf(')') + 2)
-		.split(' ')
-		.slice(11, 13);
-	return (Number(user) + Number(system)) * tickMs;
+	// In nanoseconds. The total in `stat` is in hundredths of a second, too coarse for a process at rest.
+	const threadNs = id => Number.parseInt(readFileSync(`/proc/${pid}/task/${id}/schedstat`, 'utf8'), 10);
+	return readdirSync(`/proc/${pid}/task`).reduce((sum, id) => sum + threadNs(id), 0) / 1e6;
 }
 
 /** Resident memory, in millions of bytes. */

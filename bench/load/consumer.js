@@ -1,5 +1,8 @@
 // A process that receives: through the built library, or on a bare subscription as a baseline.
+import {createHash, createPublicKey, verify} from 'node:crypto';
 import {connect, createInbox} from '@nats-io/transport-node';
+import {discover} from '../../source/library/caller/discover.ts';
+import {decodeKey} from '../../source/library/identity/nkey-codec.ts';
 import {heartbeatSubjects} from '../../source/library/protocol/subjects.ts';
 import {serve} from './serve.js';
 
@@ -8,6 +11,20 @@ const parse = ({data}) => JSON.parse(decoder.decode(data));
 
 /** Reads one reply, and calls back for each response chunk. */
 let read;
+let badBeats = 0;
+
+function publicKeyOf(nkey) {
+	const x = Buffer.from(decodeKey('user', nkey)).toString('base64url');
+	return createPublicKey({key: {kty: 'OKP', crv: 'Ed25519', x}, format: 'jwk'});
+}
+
+/** The least that checks a signature: no syntax, freshness or replay. */
+function isSigned({data, headers}, keys) {
+	const {account, user, sub, ts, nonce, sig} = JSON.parse(headers.get('Agent-Sender'));
+	const digest = createHash('sha256').update(data).digest('hex');
+	const text = `AGENT-SENDER-V1\n${account}\n${user}\n${sub}\n${ts}\n${nonce}\n${digest}\n`;
+	return verify(null, Buffer.from(text), keys.get(user), Buffer.from(sig, 'base64url'));
+}
 
 serve({
 	async useLibrary({url, libraryUrl}) {
@@ -51,4 +68,19 @@ serve({
 		nc.subscribe(heartbeatSubjects, {callback: (_, message) => parse(message)});
 		await nc.flush();
 	},
+
+	/** The keys are made ready beforehand, as the console's are by the time that it is measured. */
+	async checkHeartbeats({url}) {
+		const nc = await connect({servers: url});
+		const keys = new Map((await discover(nc)).map(({metadata: {user_nkey: nkey}}) => [nkey, publicKeyOf(nkey)]));
+		nc.subscribe(heartbeatSubjects, {
+			callback(_, message) {
+				parse(message);
+				if (!isSigned(message, keys)) badBeats++;
+			},
+		});
+		await nc.flush();
+	},
+
+	badBeats: () => badBeats,
 });

@@ -28,7 +28,7 @@ const timePrompts = (workspace, size, runs) =>
 /** The whole process, from spawn to exit, with an agent that replies at once. */
 export async function* prompt(workspace) {
 	const {row, ratio} = await timePrompts(workspace, 100, 11);
-	yield {...row, ...atMost(ratio, 5, '×')};
+	yield {...row, ...atMost(ratio, 3, '×')};
 	const large = await timePrompts(workspace, 10_000, 11);
 	yield large.row;
 	yield {

@@ -1,7 +1,7 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {openConsole, showsFleet} from '../harness/console.js';
 import {startBus, startHelper} from '../harness/processes.js';
-import {atMost, megabytes, percent, times} from '../harness/report.js';
+import {atMost, megabytes, times} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {meter, rssMb} from '../harness/usage.js';
 
@@ -13,7 +13,7 @@ const watchSeconds = 30;
 async function settle(workspace, defer, fleet) {
 	const bus = await startBus(workspace, defer, fleet);
 	const bare = startHelper(workspace, defer, 'consumer');
-	await bare.call('parseHeartbeats', {url: bus.url});
+	await bare.call(fleet.isSigned ? 'checkHeartbeats' : 'parseHeartbeats', {url: bus.url});
 	const terminal = openConsole(workspace, defer, bus, {label: `idle-${fleet.size}`});
 	await showsFleet(terminal, bus);
 	return {bus, bare, terminal};
@@ -29,6 +29,7 @@ async function watch({bus, bare, terminal}) {
 	}
 
 	const result = {cpu: used().percent, bareCpu: bareUsed().percent, rss};
+	if (await bare.call('badBeats')) throw new Error('the baseline found a bad signature');
 	// Discarded heartbeats would be cheap, and would leave the rows without a beat.
 	const screen = await terminal.catchUp();
 	if (screen.includes(`${bus.size} online`) && screen.includes('▂')) return result;
@@ -46,15 +47,14 @@ function rest(workspace) {
 
 export async function* idle(workspace) {
 	const [small, large] = await rest(workspace);
-	const row = (fleet, {cpu, bareCpu}) => ({
+	const row = (fleet, baseline, {cpu, bareCpu}, limit) => ({
 		measure: `idle CPU, ${fleet} agents`,
-		figure: percent(cpu),
-		baseline: `bare subscription: ${percent(bareCpu)}`,
+		figure: `${cpu.toFixed(2)}%, ${times(cpu / bareCpu)}`,
+		baseline: `${baseline}: ${bareCpu.toFixed(2)}%`,
+		...atMost(cpu / bareCpu, limit, '×'),
 	});
-	yield {...row('100', small), ...atMost(small.cpu, 1, '%')};
-	yield row('10,000 signed', large);
-	const ratio = large.cpu / large.bareCpu;
-	yield {measure: '  against the bare subscription', figure: times(ratio), ...atMost(ratio, 2, '×')};
+	yield row('100', 'bare subscription', small, 12);
+	yield row('10,000 signed', 'checking subscription', large, 1.5);
 }
 
 export async function* memory(workspace) {

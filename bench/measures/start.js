@@ -7,7 +7,7 @@ import {scoped} from '../harness/scope.js';
 const runs = 9;
 const fleets = [
 	{size: 1000, limit: 15},
-	{size: 10_000, limit: 20},
+	{size: 10_000, limit: 16},
 	{size: 10_000, limit: 40, isSigned: true},
 ];
 

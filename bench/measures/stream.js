@@ -3,7 +3,7 @@ import {setTimeout as sleep} from 'node:timers/promises';
 import {openConversation, openReply} from '../harness/console.js';
 import {median, now, percentile} from '../harness/numbers.js';
 import {startBus} from '../harness/processes.js';
-import {atMost, megabytes, ms, percent, times} from '../harness/report.js';
+import {atMost, megabytes, ms, percent} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {meter, rssMb} from '../harness/usage.js';
 
@@ -66,18 +66,16 @@ export async function* stream(workspace) {
 	const p95 = ({delays}) => percentile(delays, 95);
 	const perFrame = ({watching: {frames, elapsedMs, cpuMs}}) =>
 		`${((frames * 1000) / elapsedMs).toFixed(0)}/s, ${ms(cpuMs / frames)}`;
-	const share = own.watching.percent / stock.watching.percent;
+	const against = (figure, limit) => {
+		const ratio = figure(own) / figure(stock);
+		return {measure: '  against stock Ink', figure: `${ratio.toFixed(3)}×`, ...atMost(ratio, limit, '×')};
+	};
 
-	yield {
-		...row('key to paint, p95', run => `${ms(p95(run))}, ${run.delays.length} keys`),
-		...atMost(p95(own), 10, ' ms'),
-	};
+	yield row('key to paint, p95', run => `${ms(p95(run))}, ${run.delays.length} keys`);
+	yield against(p95, 0.05);
 	yield row('  median, worst', ({delays}) => `${ms(median(delays))}, ${ms(Math.max(...delays))}`);
-	yield {
-		...row('CPU, 10,000 agents and 200 lines/s', run => percent(run.watching.percent)),
-		...atMost(own.watching.percent, 25, '%'),
-	};
-	yield {measure: '  against stock Ink', figure: times(share), target: '≤ ⅓', isMet: share <= 1 / 3};
+	yield row('CPU, 10,000 agents and 200 lines/s', run => percent(run.watching.percent));
+	yield against(run => run.watching.percent, 0.15);
 	yield row('  frames, and CPU for each', perFrame);
 	yield row('  while the keys are typed', run => percent(run.typing.percent));
 	yield {...row('memory after that', run => megabytes(run.rss)), ...atMost(own.rss, 250, ' MB')};
