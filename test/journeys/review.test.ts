@@ -7,6 +7,7 @@ import {rawPrompt} from '../support/host.js';
 import {connectWith, temporaryFile} from '../support/secure-servers.js';
 import {startTeam} from '../support/team.js';
 
+const subject = 'agents.prompt.human.alice.laptop';
 const numbered = (count: number) => Array.from({length: count}, (_, line) => `step ${line}\n`).join('');
 const file = (filename: string, text: string) => ({filename, content: Buffer.from(text).toString('base64')});
 
@@ -16,12 +17,7 @@ async function asked(fields) {
 	const ui = await team.console('alice');
 	ui.resize(80, 24);
 	const payload = JSON.stringify({prompt: 'Restart the cache?', call_id: newCallId(), confirm: true, ...fields});
-	const reply = rawPrompt(
-		await connectWith({server: team.server.url}),
-		payload,
-		undefined,
-		'agents.prompt.human.alice.laptop',
-	);
+	const reply = rawPrompt(await connectWith({server: team.server.url}), payload, undefined, subject);
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	await ui.waitFor('yes or no');
@@ -127,4 +123,17 @@ test('an agent’s question with a long diff opens at full width, and is not all
 	send(ui, 'yes');
 	await expect.poll(() => query.answers).toEqual(['yes']);
 	await ui.waitFor('Fleet');
+});
+
+test.concurrent('/back lists what was turned away, each call once', async () => {
+	const team = await startTeam();
+	const ui = await team.console('alice');
+	await command(ui, 'away lunch');
+	await ui.waitFor('away as');
+	const nc = await connectWith({server: team.server.url});
+	const repeated = JSON.stringify({prompt: 'Deploy 42?', call_id: newCallId()});
+	for (const payload of [repeated, repeated, 'Which region?']) await rawPrompt(nc, payload, undefined, subject).done();
+	await command(ui, 'back');
+	await ui.waitFor(/Turned away.*anonymous {2}unsigned.*Deploy 42\?.*Which region\?/s);
+	expect(ui.screen().match(/Deploy 42/g)).toHaveLength(1);
 });

@@ -28,6 +28,7 @@ export const composingActions: Action[] = [
 		description: 'add a line',
 		bindings: [on(writing, 'ctrl+j', 'shift+enter', 'alt+enter')],
 		hint: 'newline',
+		isHinted: ({app}) => !app.focus.requestThread?.asksForDecision,
 		run: ({app}) => app.focus.draft?.insert('\n'),
 	},
 	{

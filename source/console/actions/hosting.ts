@@ -1,6 +1,11 @@
+import {moment} from '../../core/text/time.js';
 import {count} from '../../core/text/words.js';
 import type {Decision} from '../../library/identity/receipt.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {textBlocks} from '../../tui/text/block.js';
+import {heading} from '../pages/fields.js';
+import {page} from '../state/overlay.js';
+import {senderLabel, trustPaint} from '../transcript/captions.js';
 import type {Action, Context} from './action.js';
 
 const needsRequest = ({app}: Context): string | false =>
@@ -21,6 +26,15 @@ function toggleHosting({app}: Context): void {
 		const question = `Stop hosting, and end ${count(inbox.waiting.length, 'request')} with an error?`;
 		focus.overlay = {type: 'confirm', question, onYes: stop};
 	}
+}
+
+function comeBack({app: {hosting, focus, notices, trusted}}: Context): void {
+	const blocks = hosting.comeBack().flatMap(({at, from, gist}) => {
+		const asker = `${senderLabel(from, trusted)}  ${trustPaint[from.trust](from.trust)}`;
+		return [heading(`${moment(at, Date.now())}  ${asker}`), ...textBlocks(gist, {prefix: '┃ '})];
+	});
+	if (blocks.length > 0) focus.overlay = page('Turned away while you were away', () => blocks);
+	else notices.say('You are back. Nothing was turned away.');
 }
 
 const needsOpenReply = (context: Context): string | false | undefined =>
@@ -93,13 +107,10 @@ export const hostingActions: Action[] = [
 		},
 	},
 	{
-		description: 'take requests again',
+		description: 'take requests again, and list those that were turned away',
 		command: 'back',
 		unavailable: ({app}) => app.hosting.awayNote === undefined && 'You are not away.',
-		run({app}) {
-			app.hosting.awayNote = undefined;
-			app.hosting.announce();
-		},
+		run: comeBack,
 	},
 	{
 		description: 'read earlier inbox requests',

@@ -44,7 +44,7 @@ async function find(app: App, step: -1 | 1, isNew = false): Promise<void> {
 	app.changed();
 }
 
-function startSearch({app}: Context, argument: string): void {
+export function startSearch({app}: Context, argument: string): void {
 	const start = (text: string): void => {
 		if (text === '') return;
 		app.focus.pane = 'transcript';

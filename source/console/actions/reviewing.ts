@@ -2,6 +2,7 @@ import {plain} from '../../tui/text/style.js';
 import type {Scope} from '../state/focus.js';
 import {type Action, type Context, on, writing} from './action.js';
 import {allTheWay, move, pageSize} from './moving.js';
+import {startSearch} from './reading.js';
 
 const reviewing: readonly Scope[] = ['transcript', ...writing];
 
@@ -17,7 +18,12 @@ const isDecision = ({app}: Context): boolean => app.focus.requestThread?.asksFor
 
 const has = ({app}: Context, unit: 'files' | 'hunks'): boolean => Boolean(app.focus.review?.document[unit].length);
 
-const hasMore = ({app}: Context): boolean => app.focus.thread?.viewport.hasMoreBelow === true;
+const hasSeveralFiles = ({app}: Context): boolean => (app.focus.review?.document.files.length ?? 0) > 1;
+
+function isLong({app: {focus}}: Context): boolean {
+	const {review, thread} = focus;
+	return thread !== undefined && review?.fits(thread.viewport.width, thread.viewport.pageRows) === false;
+}
 
 function step({app: {focus, notices}}: Context, unit: 'file' | 'hunk', direction: -1 | 1): void {
 	const {review, thread} = focus;
@@ -62,13 +68,13 @@ const actions: Action[] = [
 		description: 'a page further',
 		bindings: [on(reviewing, 'space')],
 		hint: 'page',
-		applies: context => sparesLetters(context) || (isReviewing(context) && hasMore(context)),
-		isHinted: hasMore,
+		applies: context => sparesLetters(context) || (isReviewing(context) && isLong(context)),
+		isHinted: isLong,
 		run: ({app}) => move(app, pageSize(app)),
 	},
-	{...stepping('the next file', [']', 'J'], 'file', 1), hint: 'file', isHinted: hasMore},
+	{...stepping('the next file', [']', 'J'], 'file', 1), hint: 'next file', isHinted: hasSeveralFiles},
 	stepping('the previous file', ['[', 'K'], 'file', -1),
-	{...stepping('the next hunk', ['right', 'l'], 'hunk', 1), hint: 'hunk', isHinted: hasMore},
+	{...stepping('the next hunk', ['right', 'l'], 'hunk', 1), hint: 'hunk', isHinted: isLong},
 	stepping('the previous hunk', ['left', 'h'], 'hunk', -1),
 	{
 		description: 'choose a file from a list',
@@ -76,9 +82,17 @@ const actions: Action[] = [
 		command: 'files',
 		hint: 'files',
 		applies: context => has(context, 'files') && sparesLetters(context),
-		isHinted: ({app}) => (app.focus.review?.document.files.length ?? 0) > 1,
+		isHinted: hasSeveralFiles,
 		unavailable: context => !has(context, 'files') && 'Open a decision or a question that has files first.',
 		run: pickFile,
+	},
+	{
+		description: 'search from the top',
+		bindings: [on(writing, 'ctrl+r')],
+		hint: 'search',
+		applies: ({app}) => app.focus.review !== undefined,
+		isHinted: isLong,
+		run: startSearch,
 	},
 	scrolling('a line further', 'down', 'j', 1),
 	scrolling('a line back', 'up', 'k', -1),

@@ -48,13 +48,17 @@ function bodyOf(app: App, width: number, height: number): string[] {
 	return conversation ? previewOf(app, conversation.address, width, height) : wrap(emptyChatText(app), width);
 }
 
-function dividerText({focus: {thread, card, pane, needle, review}, display}: App, width: number): string {
+function dividerText(
+	{focus: {thread, card, pane, needle, review, requestThread}, display}: App,
+	width: number,
+): string {
 	const isCardOver = card && !card.question.isWaiting;
+	const isOver = isCardOver || requestThread?.request.isWaiting === false;
 	const searchKeys = review ? ' n next · N previous ' : ' n older · N newer ';
 	const text = dotted(
 		isCardOver && style.red('expired: Enter sends nothing'),
 		pane === 'transcript' && style.inverse(needle ? searchKeys : ' browsing '),
-		review && thread && progressIn(review, thread.viewport, width),
+		review && thread && progressIn(review, thread.viewport, width, isOver),
 		display.showsSource && style.yellow('/source is on'),
 		thread?.viewport.hasMoreBelow && style.yellow(dotted('↓ more below', !needle && (review ? 'PgDn' : 'End'))),
 	);

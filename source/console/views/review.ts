@@ -19,10 +19,10 @@ export function positionIn(review: Review, viewport: Viewport): string {
 }
 
 /** The file whose heading may have scrolled away, and how much is left to read. */
-export function progressIn(review: Review, viewport: Viewport, width: number): string {
+export function progressIn(review: Review, viewport: Viewport, width: number, isOver: boolean): string {
 	const {files} = review.document;
 	const file = files.length > 1 ? review.fileInView(viewport) : undefined;
-	const {unseenCount: unseen} = review;
+	const unseen = isOver ? 0 : review.unseenCount;
 	return dotted(
 		file && `${shorten(file.name, Math.floor(width / 3))} ${style.dim(`${files.indexOf(file) + 1}/${files.length}`)}`,
 		unseen > 0 && style.yellow(`${count(unseen, 'line')} unseen`),

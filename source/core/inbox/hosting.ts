@@ -1,20 +1,29 @@
 import type {Instance} from '../../library/caller/instance.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
+import {hasCallId} from '../../library/protocol/extensions.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import type {Bus} from '../bus/bus.js';
 import {agentOfSender} from '../bus/senders.js';
+import type {SenderNote} from '../calls/events.js';
 import {isLive} from '../fleet/running.js';
 import type {History} from '../history/history.js';
+import {safeLine} from '../text/safe.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
 import {defaultOwner, identityOptions, machineName} from './registration.js';
+import {noteSender} from './request.js';
 
 const agent = 'human';
 
 /** A sender that keeps trying is mentioned only this often. */
 const refusalMs = 10_000;
+
+const maxTurnedAway = 200;
+
+/** A request that came while the person was away. `gist` is the start of its text. */
+export type TurnedAway = {readonly at: number; readonly from: SenderNote; readonly gist: string};
 
 type Listeners = {onChange(): void; onError(error: unknown): void; onRefused(key: string): void};
 
@@ -28,6 +37,8 @@ export class Hosting {
 	signingKey?: string;
 	/** Set while away, and told to each caller that is turned back. */
 	awayNote?: string;
+	/** By call ID where there is one, since such a caller asks again and again. */
+	readonly #turnedAway = new Map<unknown, TurnedAway>();
 	#service?: AgentService;
 	#isStarting = false;
 	readonly #ownInstances = new Set<string | undefined>();
@@ -79,6 +90,15 @@ export class Hosting {
 		this.address = undefined;
 		this.awayNote = undefined;
 		await service?.stop();
+	}
+
+	/** Takes requests again, and gives the latest of those that were turned away meanwhile. */
+	comeBack(): TurnedAway[] {
+		const turnedAway = [...this.#turnedAway.values()];
+		this.#turnedAway.clear();
+		this.awayNote = undefined;
+		this.announce();
+		return turnedAway;
 	}
 
 	/** Tells the bus of whatever has changed since the last call, in the waiting count or the availability. */
@@ -136,10 +156,12 @@ export class Hosting {
 		this.listeners.onError(error);
 	}
 
-	#admit({sender}: RequestContext, next: () => Promise<void>): Promise<void> {
-		if (this.awayNote !== undefined)
-			throw new RequestRejectedError(409, this.awayNote ? `away: ${this.awayNote}` : 'away');
-		return this.inbox.admit(sender, next);
+	#admit({sender, envelope}: RequestContext, next: () => Promise<void>): Promise<void> {
+		if (this.awayNote === undefined) return this.inbox.admit(sender, next);
+		const request = {at: Date.now(), from: noteSender(sender), gist: safeLine(envelope.prompt)};
+		this.#turnedAway.set(hasCallId(envelope) ? envelope.extras.call_id : request, request);
+		if (this.#turnedAway.size > maxTurnedAway) this.#turnedAway.delete(this.#turnedAway.keys().next().value);
+		throw new RequestRejectedError(409, this.awayNote ? `away: ${this.awayNote}` : 'away');
 	}
 
 	#extras(): {waiting: number; availability: string} {

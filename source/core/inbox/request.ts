@@ -189,6 +189,7 @@ export class InboxRequest {
 	}
 
 	#lapse(verdict: Verdict): void {
+		if (this.log.ending) return;
 		this.lapsedAt ??= performance.now();
 		if (verdict.outcome === 'cancelled') this.log.interruption = undefined;
 		this.#end(verdict);
