@@ -11,6 +11,7 @@ import {library} from './measures/library.js';
 import {overview} from './measures/overview.js';
 import {prompt} from './measures/prompt.js';
 import {idle, memory} from './measures/resting.js';
+import {review} from './measures/review.js';
 import {serve} from './measures/serve.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
@@ -24,6 +25,7 @@ const measures = {
 	start,
 	stream,
 	overview,
+	review,
 	'last-chunk': lastChunk,
 	growth,
 	idle,
