@@ -8,7 +8,7 @@ import {ifPresent, replaceFile} from '../files/disk.js';
 export const inboxKey = 'inbox';
 
 /** The label is for people who browse the folder. The hash keeps names apart, also where case is ignored. */
-function safeName(label: string, identity: unknown): string {
+export function safeName(label: string, identity: unknown): string {
 	const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32);
 	const words = label.toLowerCase().match(/[a-z\d]+/g) ?? [];
 	return `${words.join('-').slice(0, 60) || 'unnamed'}-${hash}`;

@@ -15,7 +15,7 @@ function isExecutable(file: string): boolean {
 }
 
 /** Missing if the file may be run but not read. */
-function firstLineOf(file: string): string | undefined {
+export function firstLineOf(file: string): string | undefined {
 	try {
 		const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(256)];
 		const length = readSync(descriptor, start);

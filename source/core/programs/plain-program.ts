@@ -47,6 +47,7 @@ export class PlainProgram implements Responder {
 				env: {
 					...this.env,
 					AGENT_ATTACHMENTS: folder,
+					AGENT_CONVERSATION: stream.conversation?.id,
 					AGENT_OUTPUT: output,
 					AGENT_SENDER: sender?.key,
 					AGENT_SENDER_NAME: sender?.name,

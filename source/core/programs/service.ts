@@ -26,6 +26,14 @@ export type Listeners = {
 	onLost(error: unknown): void;
 };
 
+export type Served = {
+	readonly address: string;
+	/** The public key that signs its replies, if one does. */
+	readonly signingKey?: string;
+	/** Each caller gets an error. Resolves once every program has ended. */
+	stop(): Promise<void>;
+};
+
 /** A prompt that was admitted and has had its turn in the queue. */
 export type Prompt = {
 	readonly text: string;
@@ -52,7 +60,6 @@ export type Responder = {
 /** Puts a responder on the bus, with the admission, queue, limits and log of `serve`. */
 export class ProgramService {
 	readonly #open = new Set<Promise<void>>();
-	readonly #queued = new WeakSet<Envelope>();
 	readonly #logRefusal: Log;
 	#service?: AgentService;
 
@@ -64,7 +71,7 @@ export class ProgramService {
 		this.#logRefusal = rationed(listeners.log);
 	}
 
-	async start(nc: Connection): Promise<{address: string; signingKey?: string}> {
+	async start(nc: Connection): Promise<Served> {
 		const {settings} = this;
 		const {log, onLost} = this.listeners;
 		const {agent, owner = defaultOwner(), name = machineName(), trusted} = settings;
@@ -78,6 +85,7 @@ export class ProgramService {
 			name,
 			// The command line stays private, since it may hold a secret.
 			description: settings.description ?? this.responder.description,
+			conversations: true,
 			maxConcurrentPrompts: settings.concurrency,
 			interceptors: [(context, next) => this.#logged(context, next)],
 			onRefused: ({code, message, cause}) => {
@@ -89,17 +97,16 @@ export class ProgramService {
 		});
 		this.#service = service;
 		await service.onPrompt((envelope, stream) => this.#answer(envelope, stream)).start();
-		return {address: service.address, signingKey: identity.signingKey?.user};
+		return {address: service.address, signingKey: identity.signingKey?.user, stop: () => this.stop()};
 	}
 
-	/** Each caller gets an error. Resolves once every program has ended. */
 	async stop(): Promise<void> {
 		await this.#service?.stop();
 		await Promise.all(this.#open);
 		await this.responder.stop();
 	}
 
-	async #logged({sender, envelope}: RequestContext, next: () => Promise<void>): Promise<void> {
+	async #logged({sender}: RequestContext, next: () => Promise<void>): Promise<void> {
 		const startedAt = performance.now();
 		const report = (outcome: string, log = this.listeners.log): void => {
 			const who = sender.trust === 'verified' ? this.settings.trusted.describe(sender.id.user) : 'unverified sender';
@@ -107,7 +114,6 @@ export class ProgramService {
 			this.#open.delete(done);
 		};
 
-		if (this.#open.size >= this.settings.concurrency) this.#queued.add(envelope);
 		const done: Promise<void> = next().then(
 			() => report(this.responder.success),
 			error => {
@@ -129,13 +135,12 @@ export class ProgramService {
 		}
 	}
 
-	async #answer(envelope: Envelope, stream: ResponseStream): Promise<void> {
-		const {prompt: text, attachments} = envelope;
+	async #answer({prompt: text, attachments}: Envelope, stream: ResponseStream): Promise<void> {
 		if (attachments.length > maxAttachments) {
 			throw new RequestRejectedError(400, `over ${maxAttachments} attachments: send an archive`);
 		}
 
-		if (this.#queued.has(envelope) && (await hasLeft(stream))) {
+		if (stream.wasQueued && (await hasLeft(stream))) {
 			throw new RequestRejectedError(500, 'dropped from the queue, as its caller had left');
 		}
 

@@ -114,11 +114,16 @@ function variable(name: string, env: Env, origin: string): string {
 const originOf = (what: string, {contextName}: Layer): string =>
 	contextName === undefined ? what : `${what} of context ${shown(contextName)}`;
 
+/** A path in a setting may hold `~` and variables, as the NATS CLI allows. */
+export function expandPath(value: string, env: Env, lookUp: (variable: string) => string): string {
+	const expanded = value.replace(/\$(?:\{(\w+)\}|(\w+))/g, (whole, braced, bare) =>
+		existsSync(value) ? whole : lookUp(braced ?? bare),
+	);
+	return expandHome(expanded, env);
+}
+
 function loadPath(value: string, what: string, layer: Layer, env: Env): Loaded {
-	const lookUp = (_: string, braced?: string, bare = ''): string =>
-		variable(braced ?? bare, env, originOf(what, layer));
-	const expanded = existsSync(value) ? value : value.replace(/\$(?:\{(\w+)\}|(\w+))/g, lookUp);
-	const path = expandHome(expanded, env);
+	const path = expandPath(value, env, name => variable(name, env, originOf(what, layer)));
 	const [text, origin] = [readText(path, `${what} file`), `${what} file ${shown(path)}`];
 	if (/^[\r\n]*$/.test(text)) throw new Failure('invalid', `The ${origin} is empty. Save it again.`);
 	return {text, origin};

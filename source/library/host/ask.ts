@@ -11,13 +11,16 @@ export type AskOptions = {
 	/** 5 minutes by default. */
 	readonly timeoutMs?: number;
 	readonly attachments?: readonly Attachment[];
+	/** Withdraws the question, which then rejects with the signal's reason. */
+	readonly signal?: AbortSignal;
 };
 
 /** Whether an answer or a cancel is the caller's own. */
 export type CallerCheck = (message: Message) => boolean;
 
 export function ask(reply: Reply, isFromCaller: CallerCheck, prompt: string, options: AskOptions): Promise<Envelope> {
-	const {nc, signal} = reply;
+	const {nc} = reply;
+	const signal = options.signal ? AbortSignal.any([reply.signal, options.signal]) : reply.signal;
 	const {timeoutMs = 300_000, attachments = []} = options;
 	return new Promise((resolve, reject) => {
 		signal.throwIfAborted();

@@ -47,6 +47,8 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly recallReply?: (id: RequestId) => FinishedReply | undefined;
 	/** True by default. */
 	readonly attachmentsOk?: boolean;
+	/** Advertises the extension `conversation`, sets `stream.conversation`, and runs one prompt of each at a time. */
+	readonly conversations?: boolean;
 	/** The largest request in bytes. By default, and at most, the server's limit. */
 	readonly maxPayload?: number;
 	/** A whole number, since some callers drop beats with a fraction. 30 by default. */
@@ -85,6 +87,7 @@ const optionNames = [
 	'signingKey',
 	'recallReply',
 	'attachmentsOk',
+	'conversations',
 	'maxPayload',
 	'heartbeatSeconds',
 	'heartbeatExtras',

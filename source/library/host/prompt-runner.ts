@@ -5,6 +5,7 @@ import {gateOptionNames, SenderGate} from '../identity/gate.js';
 import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
 import {encodeControl} from '../protocol/chunks.js';
+import {conversationOf} from '../protocol/conversation.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {CancelledError, decodeCancel, hasCallId} from '../protocol/extensions.js';
 import {ProtocolError, RequestRejectedError} from '../protocol/failure.js';
@@ -166,17 +167,19 @@ export class PromptRunner {
 		const {keepAliveMs = 10_000, promptTimeoutMs} = this.options;
 		const from = reply.record?.id.from;
 		const isFromCaller: CallerCheck = message => !from || this.gate.isSignedBy(from, message);
-		const slot = this.#slots.take(reply.signal, reply.ended);
+		const senderKey = sender.trust === 'verified' ? sender.id.user : undefined;
+		const conversation = this.options.conversations ? conversationOf(envelope, senderKey) : undefined;
+		const slot = this.#slots.take(reply.signal, reply.ended, conversation?.id);
 		if (reply.record) this.#offerControl(reply, isFromCaller);
 		reply.open(keepAliveMs);
-		await slot;
+		const wasQueued = await slot;
 		reply.signal.throwIfAborted();
 
 		clock.startedAt = performance.now();
 		const expire = (): void => reply.endNow(new RequestRejectedError(500, 'the prompt timed out'));
 		const timer = promptTimeoutMs === undefined ? undefined : setTimeout(expire, promptTimeoutMs).unref();
 		try {
-			await handler(envelope, createResponseStream(reply, {envelope, sender, isFromCaller}));
+			await handler(envelope, createResponseStream(reply, {envelope, sender, conversation, wasQueued, isFromCaller}));
 		} finally {
 			clearTimeout(timer);
 		}

@@ -2,6 +2,7 @@ import {ownId, signingOf} from '../connection/signing.js';
 import type {AgentId, BoundIdentity} from '../identity/agent-id.js';
 import type {Signer} from '../identity/keys.js';
 import {registrationMetadata} from '../identity/registration.js';
+import {conversationExtension} from '../protocol/conversation.js';
 import {Failure} from '../protocol/failure.js';
 import {formatSize} from '../protocol/sizes.js';
 import {protocolVersion, subjectFor} from '../protocol/subjects.js';
@@ -53,5 +54,10 @@ export const promptMetadata = (options: AgentServiceOptions, maxPayload: number)
 	max_payload: formatSize(maxPayload),
 	attachments_ok: String(options.attachmentsOk ?? true),
 	min_sender_trust: options.minSenderTrust ?? 'any',
-	extensions: signingKeyOf(options) ? 'cancel,checkpoint,receipt' : 'cancel,checkpoint',
+	extensions: [
+		'cancel',
+		'checkpoint',
+		...(options.conversations ? [conversationExtension] : []),
+		...(signingKeyOf(options) ? ['receipt'] : []),
+	].join(','),
 });

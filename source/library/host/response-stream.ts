@@ -4,6 +4,7 @@ import {ConnectionState} from '../connection/state.js';
 import type {Decision, Receipt} from '../identity/receipt.js';
 import type {Sender} from '../identity/sender.js';
 import {encodeStatus} from '../protocol/chunks.js';
+import type {Conversation} from '../protocol/conversation.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
@@ -23,6 +24,10 @@ export type DecideOptions = {
 /** What a handler replies through. The stream ends when the handler returns or throws. */
 export type ResponseStream = {
 	readonly sender: Sender;
+	/** Set if the service has `conversations` on, and the request names one. */
+	readonly conversation?: Conversation;
+	/** Whether the prompt had to wait for its turn, so that its caller may have left meanwhile. */
+	readonly wasQueued: boolean;
 	/** Aborted by a cancel, with a `CancelledError`, and once the stream is over, as on `stop()` or `promptTimeoutMs`. */
 	readonly signal: AbortSignal;
 	/** Whether the caller wants `decide()`. */
@@ -56,9 +61,12 @@ const toOutput = (content: Content): Output =>
 export const decisionText = (decision: Decision, note = ''): string =>
 	`${decision === 'approve' ? 'yes' : 'no'}${note && `: ${note}`}`;
 
-type Request = {readonly envelope: Envelope; readonly sender: Sender; readonly isFromCaller: CallerCheck};
+type Request = Pick<ResponseStream, 'sender' | 'conversation' | 'wasQueued'> & {
+	readonly envelope: Envelope;
+	readonly isFromCaller: CallerCheck;
+};
 
-export function createResponseStream(reply: Reply, {envelope, sender, isFromCaller}: Request): ResponseStream {
+export function createResponseStream(reply: Reply, {envelope, isFromCaller, ...facts}: Request): ResponseStream {
 	const {nc, signal, record} = reply;
 
 	async function publishAll(chunks: readonly Uint8Array[]): Promise<Delivery> {
@@ -105,7 +113,7 @@ export function createResponseStream(reply: Reply, {envelope, sender, isFromCall
 	}
 
 	return {
-		sender,
+		...facts,
 		signal,
 		asksForDecision: asksForDecision(envelope),
 		get receipt() {

@@ -1,19 +1,25 @@
 import {RequestRejectedError} from '../protocol/failure.js';
 
-/** Lets a fixed number of prompts run at once, and a bounded number wait their turn. */
+/** Lets a fixed number of prompts run at once, one for each conversation, and a bounded number wait their turn. */
 export class Slots {
 	#running = 0;
-	readonly #waiting = new Set<() => void>();
+	/** The conversations that have a prompt running. */
+	readonly #busy = new Set<string | undefined>();
+	/** How to start each, oldest first, with its conversation. */
+	readonly #waiting = new Map<() => void, string | undefined>();
 
 	constructor(
 		private readonly maxRunning: number,
 		private readonly maxWaiting: number,
 	) {}
 
-	/** Throws at once if the queue is full. `signal` gives up a place in the queue, and `ended` a slot. */
-	take(signal: AbortSignal, ended: AbortSignal): Promise<void> {
+	/**
+	 * Resolves with whether the prompt had to wait, or throws at once if the queue is full. `signal` gives up a place in
+	 * the queue, and `ended` a slot.
+	 */
+	take(signal: AbortSignal, ended: AbortSignal, conversation?: string): Promise<boolean> {
 		signal.throwIfAborted();
-		const isFree = this.#running < this.maxRunning;
+		const isFree = this.#running < this.maxRunning && !this.#busy.has(conversation);
 		if (!isFree && this.#waiting.size >= this.maxWaiting) {
 			throw new RequestRejectedError(429, 'too many prompts are waiting', {retry_after_s: 5});
 		}
@@ -22,19 +28,27 @@ export class Slots {
 			const start = (): void => {
 				this.#waiting.delete(start);
 				this.#running++;
+				if (conversation !== undefined) this.#busy.add(conversation);
 				ended.addEventListener('abort', release);
-				resolve();
+				resolve(!isFree);
 			};
 
 			const release = (): void => {
 				this.#running--;
-				const [next] = this.#waiting;
-				next?.();
+				this.#busy.delete(conversation);
+				this.#startWaiting();
 			};
 
 			signal.addEventListener('abort', () => this.#waiting.delete(start) && reject(signal.reason));
 			if (isFree) start();
-			else this.#waiting.add(start);
+			else this.#waiting.set(start, conversation);
 		});
+	}
+
+	#startWaiting(): void {
+		for (const [start, conversation] of this.#waiting) {
+			if (this.#running >= this.maxRunning) return;
+			if (!this.#busy.has(conversation)) start();
+		}
 	}
 }

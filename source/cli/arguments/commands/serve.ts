@@ -1,9 +1,11 @@
 import path from 'node:path';
+import {isAgentName, type KnownAgent, knownAgents} from '../../../core/coding-agents/known.js';
 import {Failure} from '../../../library/protocol/failure.js';
+import {nearMiss} from '../../../library/protocol/near-miss.js';
 import {toToken} from '../../../library/protocol/subjects.js';
 import {define} from '../command.js';
 import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
-import {under} from '../flags.js';
+import {spell, under} from '../flags.js';
 import {badUsage, unreachable} from '../help.js';
 import {hostSettingsFrom, registrationFlags, tokenOf} from '../host-flags.js';
 import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
@@ -11,54 +13,105 @@ import {countOf, durationOf, notBlank} from '../values.js';
 
 const refuse = (problem: string): Failure => new Failure('invalid', `${problem} See: agent-console serve --help`);
 
+const names = Object.keys(knownAgents);
+
+const codingAgentFlags = under('Coding agents', {
+	acp: {help: 'the program after -- speaks the Agent Client Protocol'},
+	mode: {value: '<id>', help: "the agent's mode (default: the one that asks)"},
+	answerWithin: {value: '<duration>', help: 'reject a step unanswered this long (default 1h)'},
+	allowAlways: {help: 'let a caller answer "always"'},
+	budget: {value: '<amount>', help: 'refuse prompts once a day has cost this much'},
+});
+
+function knownAgentOf(name: string | undefined, hasProgram: boolean): KnownAgent | undefined {
+	if (name === undefined) return undefined;
+	if (isAgentName(name) && hasProgram) throw refuse('Give a coding agent by name, or a program after --, not both.');
+	if (isAgentName(name)) return knownAgents[name];
+	const meant = nearMiss(name, names);
+	throw refuse(meant ? `Did you mean ${meant}?` : `Name one of ${names.join(', ')}. Put -- before the program.`);
+}
+
+function amountOf(value: string | undefined): number | undefined {
+	if (value === undefined) return undefined;
+	const amount = Number(/^\$?(\d*\.?\d+)$/.exec(value)?.[1]);
+	if (amount > 0) return amount;
+	throw refuse('--budget must be an amount above 0, such as 20 or 2.50.');
+}
+
 export const serve = define({
 	name: 'serve',
-	usage: '-- <program>',
-	maxInput: 0,
+	usage: '<name> | -- <program>',
+	maxInput: 1,
 	takesRest: true,
-	summary: 'make any program an agent',
-	about: `Put a program on the bus as <agent>/<owner>/<name>. Each prompt runs it once,
-with no shell. The prompt is its stdin, and its stdout streams as the reply.`,
-	notes: `Variables that the program gets
-  AGENT_ATTACHMENTS  a private folder with the prompt's files
-  AGENT_OUTPUT       a folder for files to send back
-  AGENT_SENDER       the sender's key, if it was verified
-  AGENT_SENDER_NAME  that key's trusted name, if it has one`,
+	summary: 'make a coding agent or program an agent',
+	about: `Put a coding agent on the bus, working in this folder: claude, codex, gemini or
+opencode. It remembers each conversation, and asks before it changes anything.
+
+Or put any program there. Each prompt runs it once, with no shell. The prompt is
+its stdin, and its stdout streams as the reply.`,
+	notes: `Variables that a plain program gets
+  AGENT_ATTACHMENTS   a private folder with the prompt's files
+  AGENT_OUTPUT        a folder for files to send back
+  AGENT_SENDER        the sender's key, if it was verified
+  AGENT_SENDER_NAME   that key's trusted name, if it has one
+  AGENT_CONVERSATION  an ID for the sender's conversation, if it named one`,
 	flags: {
-		concurrency: {value: '<n>', help: 'how many prompts may run at once (default 1)'},
+		concurrency: {value: '<n>', help: 'how many prompts may run at once (default 1, and 4\nfor a coding agent)'},
 		timeLimit: {value: '<duration>', help: 'end a run after, say, 90s or 15m (default: never)'},
 		...trustFlags,
+		...codingAgentFlags,
 		...under('Registration', {
 			agent: {value: '<token>', help: "the agent in your address (default: the program's)"},
 			...registrationFlags,
+			name: {value: '<token>', help: "the name in your address (default: this machine's,\nor a coding agent's folder)"},
 			allowAnyone: {help: 'let anyone on the bus run the program'},
 		}),
 		...connectionFlags,
 	},
 	examples: [
+		'agent-console serve claude --allow alice --nkey ~/agent.nk',
+		'agent-console serve --acp --allow alice -- goose acp',
 		'agent-console serve --agent shout --allow-anyone -- tr a-z A-Z',
-		'agent-console serve --agent review --allow alice -- claude -p',
 	],
 	exitCodes: {2: `${badUsage}, or a program that cannot be run`, 3: unreachable},
-	async run({rest: [program, ...args], flags}) {
+	async run({input: [name], rest, flags}) {
 		if (process.platform === 'win32') throw refuse('serve needs process groups, which Windows lacks. Use WSL.');
-		if (program === undefined) throw refuse('serve needs a program, after --.');
+		const known = knownAgentOf(name, rest.length > 0);
+		const [program, ...args] = known?.command ?? rest;
+		if (program === undefined) throw refuse(`serve needs a program, after --, or one of ${names.join(', ')}.`);
 		if (flags.allow && flags.allowAnyone) throw refuse('Give --allow or --allow-anyone, and not both.');
 		if (!flags.allow && !flags.allowAnyone) {
 			throw refuse('serve runs a program for other people. Say who with --allow <who>, or give --allow-anyone.');
 		}
 
+		const isCodingAgent = known !== undefined || flags.acp;
+		const misplaced = !isCodingAgent && Object.keys(codingAgentFlags).find(flag => flag in flags);
+		if (misplaced) throw refuse(`${spell(misplaced)} is for a coding agent. Name one, or give --acp.`);
+
+		// This comes before any file is read, since a pipe can be read only once.
+		const {rerunAsFirstProcess, serveProgram} = await import('../../commands/serve.js');
+		const code = await rerunAsFirstProcess();
+		if (code !== undefined) return code;
+
 		const trusted = trustedKeysFrom(flags);
-		const agent = tokenOf(flags.agent, '--agent') ?? (toToken(path.parse(program).name) || 'program');
+		const agent = tokenOf(flags.agent, '--agent') ?? known?.agent ?? (toToken(path.parse(program).name) || 'program');
 		const options = {
 			...hostSettingsFrom(flags, process.env, trusted, agent),
 			agent,
 			trusted,
 			command: [notBlank(program, 'The program'), ...args] as const,
-			concurrency: countOf(flags.concurrency, '--concurrency') ?? 1,
+			concurrency: countOf(flags.concurrency, '--concurrency') ?? (isCodingAgent ? 4 : 1),
 			timeLimitMs: durationOf(flags.timeLimit, '--time-limit'),
 			connect: optionsFromFlags(flags),
 		};
-		return (await import('../../commands/serve.js')).runServe(options);
+		if (!isCodingAgent) return serveProgram(options);
+		return (await import('../../commands/serve-coding-agent.js')).runCodingAgent({
+			...options,
+			known,
+			mode: flags.mode,
+			allowsAlways: flags.allowAlways,
+			budget: amountOf(flags.budget),
+			signingKeyFile: flags.signingKey ?? (process.env.AGENT_CONSOLE_SIGNING_KEY || undefined),
+		});
 	},
 });

@@ -1,0 +1,33 @@
+import {existsSync} from 'node:fs';
+import {type CodingAgentSettings, serveCodingAgent} from '../../core/coding-agents/bridge.js';
+import {loginFiles, refuseInside} from '../../core/coding-agents/folder.js';
+import {whyUnavailable} from '../../core/coding-agents/installed.js';
+import {runnable} from '../../core/programs/find.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {type ServeOptions, serveWith} from './serve.js';
+
+export type CodingAgentOptions = ServeOptions &
+	Pick<CodingAgentSettings, 'known' | 'mode' | 'allowsAlways' | 'budget'> & {
+		readonly signingKeyFile?: string;
+		readonly receipts?: string;
+	};
+
+export function runCodingAgent(options: CodingAgentOptions): Promise<number> {
+	const {known, trusted, receipts} = options;
+	const problem = known && whyUnavailable(known, process.env);
+	if (problem) throw new Failure('invalid', problem);
+	runnable(options.command, process.env);
+	const folder = process.cwd();
+	const keyList = trusted.file?.path;
+	refuseInside(folder, {
+		seed: [...loginFiles(options.connect, process.env), options.signingKeyFile],
+		// With --allow, a list that does not exist yet would count as soon as the agent had written it.
+		'key list': [keyList && (options.allow.length > 0 || existsSync(keyList)) ? keyList : undefined],
+		'receipts folder': [receipts],
+	});
+	return serveWith(options, async (nc, env, listeners, signal) => {
+		const served = await serveCodingAgent(nc, {...options, folder, env}, listeners, signal);
+		listeners.log(served.modeNote);
+		return served;
+	});
+}

@@ -1,0 +1,52 @@
+import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {Log} from '../programs/log.js';
+import {calendarDay} from '../text/time.js';
+import type {Spending, Store} from './store.js';
+
+/** Sums of decimal fractions fall a hair short. */
+const roundingError = 1e-9;
+
+/** A limit on what an agent may cost in a calendar day. Cost is known only as a turn ends, so it stops the next one. */
+export class Budget {
+	#spending: Spending;
+	#isCostUnknown = false;
+
+	/** Throws if what is spent could not be kept for the next start. */
+	constructor(
+		private readonly limit: number,
+		private readonly store: Store,
+		private readonly log: Log,
+	) {
+		this.#spending = store.spending() ?? {day: '', spent: 0};
+		store.keepSpending(this.#spending);
+	}
+
+	get spentToday(): number {
+		return this.#spending.day === calendarDay(Date.now()) ? this.#spending.spent : 0;
+	}
+
+	/** Throws if no prompt may start. */
+	check(): void {
+		if (this.#isCostUnknown) {
+			throw new RequestRejectedError(403, 'the agent reports no cost, so its --budget cannot be kept');
+		}
+
+		if (this.spentToday + roundingError < this.limit) return;
+		const retry_after_s = Math.ceil((new Date().setHours(24, 0, 0, 0) - Date.now()) / 1000);
+		throw new RequestRejectedError(429, `today's budget of ${this.limit} is spent`, {retry_after_s});
+	}
+
+	add(amount: number): void {
+		this.#spending = {day: calendarDay(Date.now()), spent: this.spentToday + amount};
+		try {
+			this.store.keepSpending(this.#spending);
+		} catch (error) {
+			this.log(messageOf(error));
+		}
+	}
+
+	/** A turn has ended normally in a session that has never reported a cost. */
+	noteNoCost(): void {
+		this.#isCostUnknown = true;
+	}
+}

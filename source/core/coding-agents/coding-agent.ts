@@ -1,0 +1,100 @@
+import type {StopReason} from '@agentclientprotocol/sdk';
+import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {Log} from '../programs/log.js';
+import type {Prompt, Responder} from '../programs/service.js';
+import type {Budget} from './budget.js';
+import {contentOf} from './content.js';
+import {costSince, type Session} from './session.js';
+import type {Sessions} from './sessions.js';
+import type {Store} from './store.js';
+import {Turn, type TurnSettings} from './turn.js';
+
+const forgotten = '(The earlier conversation could not be loaded, so this is a new one.)\n\n';
+
+const stops: Readonly<Record<string, string>> = {
+	max_tokens: 'it reached its limit of tokens',
+	max_turn_requests: 'it reached its limit of steps for one prompt',
+	refusal: 'its model refused to go on',
+	cancelled: 'it cancelled the prompt',
+};
+
+function stoppedEarly(reason: StopReason, {hasRejected}: Turn): RequestRejectedError {
+	const why = reason === 'cancelled' && hasRejected ? 'a step was not allowed' : stops[reason];
+	return new RequestRejectedError(500, `the agent stopped, as ${why ?? reason}`, {stop_reason: reason});
+}
+
+type Parts = {
+	readonly description: string;
+	readonly sessions: Sessions;
+	readonly store: Store;
+	readonly budget?: Budget;
+	/** The ID under which a prompt's conversation is filed. */
+	conversationOf(prompt: Prompt): string | undefined;
+	turnSettings(): TurnSettings;
+	readonly log: Log;
+	onStopped(): void;
+};
+
+/** Answers each prompt with one turn of a coding agent, in the session of the prompt's conversation. */
+export class CodingAgent implements Responder {
+	readonly success = 'the agent answered';
+	readonly description: string;
+
+	constructor(private readonly parts: Parts) {
+		this.description = parts.description;
+	}
+
+	async answer(prompt: Prompt): Promise<void> {
+		const {sessions, budget, conversationOf} = this.parts;
+		budget?.check();
+		const conversation = conversationOf(prompt);
+		const {session, isForgotten} = await sessions.take(conversation, prompt.signal);
+		try {
+			// Kept first, so that the conversation outlives a crash in its first turn.
+			this.#keep(conversation, session);
+			if (isForgotten) await prompt.stream.send(forgotten);
+			await this.#runTurn(prompt, session);
+		} catch (error) {
+			prompt.signal.throwIfAborted();
+			if (session.closed.aborted) session.logLastOutput();
+			throw error;
+		} finally {
+			this.#keep(conversation, session);
+			sessions.giveBack(conversation, session);
+		}
+	}
+
+	async stop(): Promise<void> {
+		await this.parts.sessions.closeAll();
+		this.parts.onStopped();
+	}
+
+	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
+		const turn = new Turn(prompt, session, this.parts.turnSettings());
+		const content = contentOf(prompt, session.info?.agentCapabilities?.promptCapabilities, () => session.filesFolder);
+		const before = session.cost;
+		let [reason, failure]: [StopReason?, unknown?] = [];
+		try {
+			reason = await session.prompt(content, turn, prompt.signal);
+		} finally {
+			if (session.cost !== before) turn.reportCost(costSince(before.amount, session.cost.amount), session.cost);
+			failure = await turn.end();
+		}
+
+		prompt.signal.throwIfAborted();
+		if (session.cost.currency === undefined && reason === 'end_turn') this.parts.budget?.noteNoCost();
+		if (failure) throw failure;
+		if (reason !== 'end_turn') throw stoppedEarly(reason, turn);
+	}
+
+	#keep(conversation: string | undefined, session: Session): void {
+		const stored = {session: session.id, cost: session.cost.amount};
+		if (conversation === undefined || session.stored?.cost === stored.cost) return;
+		try {
+			this.parts.store.keepSession(conversation, stored);
+			session.stored = stored;
+		} catch (error) {
+			this.parts.log(`A conversation will not outlive its process. ${messageOf(error)}`);
+		}
+	}
+}

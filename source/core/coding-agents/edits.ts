@@ -1,0 +1,76 @@
+import {readFileSync, statSync} from 'node:fs';
+import path from 'node:path';
+import {FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch} from 'diff';
+import {isInside} from './folder.js';
+
+/** A change to one file. `before` may be all of the file or only the part that is replaced. */
+export type Edit = {
+	readonly path: string;
+	/** Missing if the file is written whole, whatever it held. */
+	readonly before?: string;
+	readonly after: string;
+	/** Whether every occurrence of `before` is replaced. */
+	readonly isEverywhere?: boolean;
+};
+
+const maxFileBytes = 4 * 1024 * 1024;
+/** Past this many changed lines, finding the shortest diff would hold up everything else. */
+const maxEditLength = 2000;
+
+/** Relative to the folder, if it is in there. */
+export function shortPath(file: string, folder: string): string {
+	const relative = path.relative(folder, path.resolve(folder, file));
+	return relative.split(path.sep)[0] === '..' ? path.resolve(folder, file) : relative || '.';
+}
+
+function textOfFile(file: string): string | undefined {
+	try {
+		const stats = statSync(file);
+		return stats.isFile() && stats.size <= maxFileBytes ? readFileSync(file, 'utf8') : undefined;
+	} catch {
+		return undefined;
+	}
+}
+
+/**
+ * An edit that is yet to be made, as a change to the whole file, so that its diff has true line numbers and shows what
+ * is overwritten. A file outside the folder is not read, since the diff would show it to someone who may not see it.
+ */
+export function againstDisk(edit: Edit, folder: string): Edit {
+	const file = path.resolve(folder, edit.path);
+	const current = isInside(file, folder) ? textOfFile(file) : undefined;
+	if (current === undefined || edit.before === '') return edit;
+	if (edit.before === undefined) return {path: edit.path, before: current, after: edit.after};
+	const kept = current.split(edit.before);
+	const isCertain = kept.length === 2 || (kept.length > 2 && edit.isEverywhere);
+	return isCertain ? {path: edit.path, before: current, after: kept.join(edit.after)} : edit;
+}
+
+/** Removes every line and adds every line. */
+function replacingAll(names: [string, string], before: string, after: string): StructuredPatch {
+	const marked = (mark: string, text: string): string[] =>
+		text === ''
+			? []
+			: text
+					.replace(/\n$/, '')
+					.split('\n')
+					.map(line => mark + line);
+	const [removed, added] = [marked('-', before), marked('+', after)];
+	const hunk = {oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length};
+	return {...structuredPatch(...names, '', ''), hunks: [{...hunk, lines: [...removed, ...added]}]};
+}
+
+function diffOf(edit: Edit, folder: string): string {
+	const name = shortPath(edit.path, folder);
+	const prefixed = (prefix: string): string => (path.isAbsolute(name) ? name : prefix + name);
+	const names: [string, string] = [edit.before === undefined ? '/dev/null' : prefixed('a/'), prefixed('b/')];
+	// Part of a line has no newline at its end, which is no news about the end of the file.
+	const ending = edit.before && edit.after && !edit.before.endsWith('\n') && !edit.after.endsWith('\n') ? '\n' : '';
+	const [before, after] = [(edit.before ?? '') + ending, edit.after + ending];
+	const patch = structuredPatch(...names, before, after, undefined, undefined, {context: 3, maxEditLength});
+	return formatPatch(patch ?? replacingAll(names, before, after), FILE_HEADERS_ONLY);
+}
+
+/** One unified diff, with paths relative to the folder. */
+export const unifiedDiff = (edits: readonly Edit[], folder: string): string =>
+	edits.map(edit => diffOf(edit, folder)).join('');

@@ -1,0 +1,24 @@
+import {execFileSync} from 'node:child_process';
+import type {Env} from '../../library/connection/options.js';
+import {findProgram, firstLineOf} from '../programs/find.js';
+import type {KnownAgent} from './known.js';
+
+function nodeMajor(env: Env): number {
+	try {
+		return Number(/\d+/.exec(execFileSync('node', ['--version'], {env, encoding: 'utf8'}))?.[0]);
+	} catch {
+		return 0;
+	}
+}
+
+/** Why this agent cannot start here, with the line that mends it. */
+export function whyUnavailable(known: KnownAgent, env: Env): string | undefined {
+	const [program] = known.command;
+	const file = findProgram(program, env);
+	if (!file) return `${known.title} needs ${program} on the PATH. Run: npm install --global ${known.package}`;
+	if (!known.node || !/\benv node$/.test(firstLineOf(file) ?? '')) return undefined;
+	const major = nodeMajor(env);
+	if (major >= known.node) return undefined;
+	const found = major > 0 ? `the node on the PATH is version ${major}` : 'there is no node on the PATH';
+	return `${program} needs Node ${known.node} or later, and ${found}. Put a newer one first on the PATH.`;
+}

@@ -1,0 +1,84 @@
+// What was measured of the four coding agents that `serve` knows by name.
+import type {Env} from '../../library/connection/options.js';
+import type {Command} from '../programs/find.js';
+
+export type KnownAgent = {
+	/** Its token in an address. */
+	readonly agent: string;
+	readonly title: string;
+	/** What starts it as an ACP agent. */
+	readonly command: Command;
+	/** The npm package of that command, and the version that the tests run. */
+	readonly package: string;
+	readonly version: string;
+	/** The `agentInfo.name` that it reports. */
+	readonly reportsAs: string;
+	/** The major version of Node that it needs on the PATH. */
+	readonly node?: number;
+	readonly logIn: string;
+	/** The modes that ask before any change. `serve` selects the first. */
+	readonly askingModes: readonly [string, ...string[]];
+	/** The mode that it moves to when a person allows all edits. */
+	readonly editingMode?: string;
+	/** What it needs, beside the mode, in order to ask. */
+	readonly env?: Env;
+	/** What it does without asking in the mode that we select. */
+	readonly unasked: string;
+};
+
+export const knownAgents = {
+	claude: {
+		agent: 'claude-code',
+		title: 'Claude Code',
+		command: ['claude-agent-acp'],
+		package: '@agentclientprotocol/claude-agent-acp',
+		version: '0.117.1',
+		reportsAs: '@agentclientprotocol/claude-agent-acp',
+		node: 22,
+		logIn: 'Run claude and type /login, or set ANTHROPIC_API_KEY.',
+		askingModes: ['default', 'plan'],
+		editingMode: 'acceptEdits',
+		unasked: 'reading files in its folder, and commands that only read there, such as ls',
+	},
+	codex: {
+		agent: 'codex',
+		title: 'Codex',
+		command: ['codex-acp'],
+		package: '@agentclientprotocol/codex-acp',
+		version: '2.14.1',
+		reportsAs: '@agentclientprotocol/codex-acp',
+		node: 22,
+		logIn: 'Run: codex login',
+		askingModes: ['read-only'],
+		unasked: 'any command in a sandbox that cannot write, but can read every file that you can',
+	},
+	gemini: {
+		agent: 'gemini',
+		title: 'Gemini CLI',
+		command: ['gemini', '--acp'],
+		package: '@google/gemini-cli',
+		version: '0.72.0',
+		reportsAs: 'gemini-cli',
+		node: 20,
+		logIn: 'Run gemini and sign in, or set GEMINI_API_KEY.',
+		askingModes: ['default', 'plan'],
+		editingMode: 'autoEdit',
+		unasked: 'reading files in its folder',
+	},
+	opencode: {
+		agent: 'opencode',
+		title: 'OpenCode',
+		command: ['opencode', 'acp'],
+		package: 'opencode-ai',
+		version: '1.19.5',
+		reportsAs: 'OpenCode',
+		logIn: 'Run: opencode auth login',
+		askingModes: ['build', 'plan'],
+		env: {OPENCODE_PERMISSION: JSON.stringify({bash: 'ask', edit: 'ask', webfetch: 'ask'})},
+		unasked: 'reading files in its folder, and the tools of its MCP servers',
+	},
+} as const satisfies Record<string, KnownAgent>;
+
+export type AgentName = keyof typeof knownAgents;
+
+export const isAgentName = (word: string): word is AgentName => Object.hasOwn(knownAgents, word);

@@ -1,0 +1,84 @@
+// Only a plain yes allows. Whatever else happens, our own faults included, the agent is told no.
+import type {PermissionOption} from '@agentclientprotocol/sdk';
+import {messageOf} from '../../library/protocol/failure.js';
+import {hasLeft, type Prompt} from '../programs/service.js';
+import {decisionIn} from '../text/decision-words.js';
+import {describeToolCall, type ToolCall} from './tool-call.js';
+
+const probeMs = 2000;
+
+export type Question = {
+	/** What the agent wants to do. */
+	readonly text: string;
+	/** The agent's own name for allowing this from now on, if that is on offer. */
+	readonly always?: string;
+};
+
+export type Answer = 'once' | 'always' | 'no';
+
+/** Puts a question to whoever decides. It rejects, with the reason for the caller, if nobody did. */
+export type Asker = (asking: {
+	readonly question: Question;
+	readonly prompt: Prompt;
+	/** Aborted when the agent no longer waits for the answer. */
+	readonly signal: AbortSignal;
+	/** Sends the caller a line of progress. */
+	tell(text: string): void;
+}) => Promise<Answer>;
+
+type Options = {
+	readonly offersAlways: boolean;
+	ask(question: Question): Promise<Answer>;
+	tell(text: string): void;
+};
+
+/** The option to give the agent. It is never `reject_always`, which would outlive this question. */
+export async function askPermission(
+	call: ToolCall,
+	options: readonly PermissionOption[],
+	{offersAlways, ask, tell}: Options,
+): Promise<PermissionOption | undefined> {
+	const ofKind = (kind: PermissionOption['kind']) => options.find(option => option.kind === kind);
+	const choices = {once: ofKind('allow_once'), always: offersAlways ? ofKind('allow_always') : undefined};
+	try {
+		if (!choices.once) throw new Error('The agent offers no way to allow it just once.');
+		const answer = await ask({text: describeToolCall(call), always: choices.always?.name});
+		return (answer !== 'no' && choices[answer]) || ofKind('reject_once');
+	} catch (error) {
+		tell(`Not allowed. ${messageOf(error)}`);
+		return ofKind('reject_once');
+	}
+}
+
+/** Runs a wait for people, with a signal that is also aborted if the prompt's caller is seen to have gone. */
+export async function whileCallerStays<T>(
+	{stream}: Prompt,
+	signal: AbortSignal,
+	wait: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+	const left = new AbortController();
+	const probe = async (): Promise<void> => {
+		if (await hasLeft(stream)) left.abort(new Error('The caller has gone.'));
+	};
+
+	const probing = setInterval(probe, probeMs);
+	try {
+		return await wait(AbortSignal.any([signal, left.signal]));
+	} finally {
+		clearInterval(probing);
+	}
+}
+
+/** Asks whoever sent the prompt. */
+export const askingCaller =
+	(withinMs: number): Asker =>
+	async ({question: {text, always}, prompt, signal}) => {
+		const choices = always === undefined ? 'Answer yes or no.' : `Answer yes, no, or always for "${always}".`;
+		const {prompt: answer} = await whileCallerStays(prompt, signal, stays =>
+			prompt.stream.ask(`${text}\n\n${choices}`, {timeoutMs: withinMs, signal: stays}),
+		);
+		if (always !== undefined && /^always[.!]?$/i.test(answer.trim())) return 'always';
+		const decision = decisionIn(answer);
+		if (!decision) throw new Error('Only a plain yes allows. Put anything more in your next prompt.');
+		return decision === 'approve' ? 'once' : 'no';
+	};

@@ -1,0 +1,223 @@
+import {
+	type ContentBlock,
+	type Cost,
+	type InitializeResponse,
+	type LoadSessionResponse,
+	type NewSessionResponse,
+	PROTOCOL_VERSION,
+	type RequestPermissionRequest,
+	type RequestPermissionResponse,
+	type SessionUpdate,
+	type StopReason,
+} from '@agentclientprotocol/sdk';
+import {RequestRejectedError} from '../../library/protocol/failure.js';
+import {graceMs} from '../programs/group.js';
+import type {Log} from '../programs/log.js';
+import {safeLine} from '../text/safe.js';
+import {maskSeeds} from '../text/secrets.js';
+import {AgentProcess, type Launch, LoginNeeded} from './agent-process.js';
+import {type KnownAgent, knownAgents} from './known.js';
+import {chooseMode, modeIn, modeOption, noMode} from './modes.js';
+import type {StoredSession} from './store.js';
+
+const startMs = 120_000;
+
+export type SessionSettings = Launch & {
+	/** Missing for an agent that was not started by name. It may still turn out to be one that we know. */
+	readonly known?: KnownAgent;
+	/** The operator's choice, in place of the mode that asks. */
+	readonly mode?: string;
+	readonly log: Log;
+	/** Hears of each rise in a session's cost. */
+	onSpent(amount: number): void;
+};
+
+/** Where the agent's updates and requests go while a prompt runs. */
+export type TurnListener = {
+	onUpdate(update: SessionUpdate): void;
+	onPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse>;
+	whenReady(): Promise<unknown> | undefined;
+};
+
+/** The rise in a running total. One that falls has started again from zero. */
+export const costSince = (before: number, now: number): number =>
+	Number((now - (now < before ? 0 : before)).toFixed(9));
+
+/** One ACP session, alone in its process, and held in a mode that asks. */
+export class Session {
+	id = '';
+	mode = noMode;
+	known?: KnownAgent;
+	info?: InitializeResponse;
+	/** The running total. It has a currency only once this process has reported it. */
+	cost: Pick<Cost, 'amount'> & Partial<Cost> = {amount: 0};
+	/** What the store has of it. */
+	stored?: StoredSession;
+	readonly #process: AgentProcess;
+	/** Empty until the mode has been set. */
+	readonly #allowedModes = new Set<string>();
+	#currentMode?: string;
+	#turn?: TurnListener;
+	#replayed = 0;
+	#filesFolder?: string;
+
+	constructor(private readonly settings: SessionSettings) {
+		this.#process = new AgentProcess(settings, {
+			onUpdate: (sessionId, update) => sessionId === this.id && this.#onUpdate(update),
+			// Between prompts there is nobody to ask.
+			onPermission: async (...request) => this.#turn?.onPermission(...request) ?? {outcome: {outcome: 'cancelled'}},
+			whenReady: () => this.#turn?.whenReady(),
+		});
+	}
+
+	get closed(): AbortSignal {
+		return this.#process.closed;
+	}
+
+	/** For attachments. It lasts as long as the process, since a later prompt may refer to them. */
+	get filesFolder(): string {
+		this.#filesFolder ??= this.settings.guard.makeFolder();
+		return this.#filesFolder;
+	}
+
+	/** Starts a new session, or loads a stored one. If that fails, the process is ended. */
+	async open(stored: StoredSession | undefined, signal: AbortSignal): Promise<void> {
+		const tooSlow = new RequestRejectedError(500, `the agent did not start within ${startMs / 1000} s`);
+		const timer = setTimeout(() => void this.close(tooSlow), startMs);
+		const abort = (): void => void this.close(signal.reason);
+		signal.addEventListener('abort', abort);
+		try {
+			signal.throwIfAborted();
+			await this.#initialize();
+			await this.#begin(stored);
+		} catch (error) {
+			const failure = await this.#process.explain(error);
+			await this.close();
+			throw failure;
+		} finally {
+			clearTimeout(timer);
+			signal.removeEventListener('abort', abort);
+		}
+	}
+
+	/** Settles once the agent has stopped working on it. `signal` asks it to stop, and then ends it if it does not. */
+	async prompt(prompt: ContentBlock[], turn: TurnListener, signal: AbortSignal): Promise<StopReason> {
+		const {agent} = this.#process;
+		let timer: NodeJS.Timeout | undefined;
+		const cancel = (): void => {
+			agent.notify('session/cancel', {sessionId: this.id}).catch(() => {});
+			timer = setTimeout(() => void this.close(signal.reason), graceMs);
+		};
+
+		signal.throwIfAborted();
+		signal.addEventListener('abort', cancel);
+		this.#turn = turn;
+		try {
+			return (await agent.request('session/prompt', {sessionId: this.id, prompt})).stopReason;
+		} catch (error) {
+			const failure = await this.#process.explain(error);
+			// A new process reads the login again.
+			if (this.closed.aborted || failure instanceof LoginNeeded) await this.close();
+			throw failure;
+		} finally {
+			this.#turn = undefined;
+			clearTimeout(timer);
+			signal.removeEventListener('abort', cancel);
+		}
+	}
+
+	/** A person has allowed all edits, which some agents carry out by changing their mode. */
+	allowEditingMode(): void {
+		if (this.known?.editingMode) this.#allowedModes.add(this.known.editingMode);
+	}
+
+	/** Tells the operator what the agent printed last, which often says why it failed. */
+	logLastOutput(): void {
+		const lines = maskSeeds(this.#process.lastOutput).split('\n');
+		for (const line of lines.filter(each => each.trim()).slice(-8)) this.settings.log(`The agent printed: ${line}`);
+	}
+
+	async close(reason?: unknown): Promise<void> {
+		await this.#process.end(reason);
+		if (this.#filesFolder) this.settings.guard.removeFolder(this.#filesFolder);
+	}
+
+	async #initialize(): Promise<void> {
+		const {agent} = this.#process;
+		const clientCapabilities = {session: {notices: {}}};
+		const info: InitializeResponse = await agent.request('initialize', {
+			protocolVersion: PROTOCOL_VERSION,
+			clientCapabilities,
+		});
+		if (info.protocolVersion !== PROTOCOL_VERSION) {
+			throw new RequestRejectedError(500, `the agent does not speak version ${PROTOCOL_VERSION} of ACP`);
+		}
+
+		this.info = info;
+		this.known =
+			this.settings.known ?? Object.values(knownAgents).find(each => each.reportsAs === info.agentInfo?.name);
+		// Claude Code opens a session without a login, and fails only at the first prompt.
+		const status = info.agentCapabilities?.auth?.status && (await agent.request('auth/status', {}).catch(() => {}));
+		if (status?.state === 'unauthenticated') throw new LoginNeeded();
+	}
+
+	async #begin(stored: StoredSession | undefined): Promise<void> {
+		const {agent} = this.#process;
+		const place = {cwd: this.settings.folder, mcpServers: []};
+		let offer: LoadSessionResponse;
+		if (stored) {
+			if (!this.info?.agentCapabilities?.loadSession) throw new RequestRejectedError(500, 'the agent cannot load one');
+			[this.id, this.cost] = [stored.session, {amount: stored.cost}];
+			offer = await agent.request('session/load', {...place, sessionId: this.id});
+		} else {
+			const created: NewSessionResponse = await agent.request('session/new', place);
+			[this.id, offer] = [created.sessionId, created];
+		}
+
+		this.mode = chooseMode(offer, this.settings.mode, this.known);
+		if (this.mode === noMode) return;
+		// Gemini CLI goes on replaying after its load has returned, so this repeats until a round trip brings no more.
+		do {
+			this.#replayed = 0;
+			await this.#setMode(offer);
+		} while (stored && this.#replayed > 0);
+		for (const mode of [this.mode, ...(this.known?.askingModes ?? [])]) this.#allowedModes.add(mode);
+	}
+
+	async #setMode({configOptions}: LoadSessionResponse): Promise<void> {
+		const {id: sessionId, mode} = this;
+		const {agent} = this.#process;
+		const configId = modeOption(configOptions)?.id;
+		// `session/set_mode` confirms by not failing, unless an update says otherwise meanwhile.
+		this.#currentMode = mode;
+		if (configId === undefined) await agent.request('session/set_mode', {sessionId, modeId: mode});
+		else {
+			const now = await agent.request('session/set_config_option', {sessionId, configId, value: mode});
+			this.#currentMode = modeOption(now.configOptions)?.currentValue;
+		}
+
+		if (this.#currentMode !== mode) throw new RequestRejectedError(500, `the agent did not take the mode ${mode}`);
+	}
+
+	#onUpdate(update: SessionUpdate): void {
+		const mode = modeIn(update, this.known);
+		if (mode !== undefined) this.#onMode(mode);
+		else if (update.sessionUpdate === 'usage_update') this.#onCost(update.cost);
+		else if (this.#turn) this.#turn.onUpdate(update);
+		else if (/chunk|tool_call/.test(update.sessionUpdate)) this.#replayed++;
+	}
+
+	#onMode(mode: string): void {
+		this.#currentMode = mode;
+		if (this.#allowedModes.size === 0 || this.#allowedModes.has(mode)) return;
+		// It is not asked to stop, since it could do anything meanwhile.
+		const problem = `the agent changed to the mode ${safeLine(mode, 60)}, in which it may not ask, so it was ended`;
+		void this.close(new RequestRejectedError(500, problem));
+	}
+
+	#onCost(cost: Cost | null | undefined): void {
+		if (!cost || cost.amount < 0) return;
+		this.settings.onSpent(costSince(this.cost.amount, cost.amount));
+		this.cost = cost;
+	}
+}

@@ -1,0 +1,111 @@
+import {messageOf} from '../../library/protocol/failure.js';
+import {LoginNeeded} from './agent-process.js';
+import {Session, type SessionSettings} from './session.js';
+import type {Store} from './store.js';
+
+const idleMs = 30 * 60_000;
+
+/** Stands for no conversation: the session that the start opened, which the first new conversation takes. */
+const unused = '';
+
+/** The live sessions, each with a process. Those that are idle are closed, oldest first, and loaded again on demand. */
+export class Sessions {
+	/** By conversation, oldest first. */
+	readonly #idle = new Map<string, {readonly session: Session; readonly timer: NodeJS.Timeout}>();
+	readonly #busy = new Set<Session>();
+	readonly #closing = new Map<Promise<void>, string | undefined>();
+
+	constructor(
+		private readonly settings: SessionSettings,
+		private readonly store: Store,
+		private readonly maxLive: number,
+	) {}
+
+	/** Shows that the agent starts, is logged in and takes its mode. */
+	async openFirst(signal: AbortSignal): Promise<Session> {
+		const session = await this.#open(undefined, signal);
+		this.#busy.delete(session);
+		this.#rest(unused, session);
+		return session;
+	}
+
+	/** The session of a conversation, or a new one. `isForgotten` if there was one that could not be loaded. */
+	async take(conversation: string | undefined, signal: AbortSignal): Promise<{session: Session; isForgotten?: true}> {
+		if (conversation === undefined) return {session: await this.#takeNew(signal)};
+		const live = this.#wake(conversation);
+		if (live) return {session: live};
+		// Two processes must not have one session open.
+		for (const [closed, whose] of this.#closing) if (whose === conversation) await closed;
+		try {
+			const stored = this.store.sessionOf(conversation);
+			if (stored) return {session: await this.#open(stored, signal)};
+		} catch (error) {
+			if (signal.aborted || error instanceof LoginNeeded) throw error;
+			this.settings.log(`A session could not be loaded: ${messageOf(error)}`);
+			return {session: await this.#takeNew(signal), isForgotten: true};
+		}
+
+		return {session: await this.#takeNew(signal)};
+	}
+
+	/** Keeps the session for the conversation's next prompt. With no conversation, it is closed. */
+	giveBack(conversation: string | undefined, session: Session): void {
+		this.#busy.delete(session);
+		if (conversation === undefined || session.closed.aborted) this.#close(conversation, session);
+		else this.#rest(conversation, session);
+	}
+
+	/** Call it once no prompt runs. */
+	async closeAll(): Promise<void> {
+		for (const conversation of this.#idle.keys()) this.#closeIdle(conversation);
+		await Promise.all(this.#closing.keys());
+	}
+
+	async #takeNew(signal: AbortSignal): Promise<Session> {
+		return this.#wake(unused) ?? this.#open(undefined, signal);
+	}
+
+	async #open(...how: Parameters<Session['open']>): Promise<Session> {
+		for (const oldest of this.#idle.keys())
+			if (this.#idle.size + this.#busy.size >= this.maxLive) this.#closeIdle(oldest);
+		const session = new Session(this.settings);
+		this.#busy.add(session);
+		try {
+			await session.open(...how);
+			return session;
+		} catch (error) {
+			this.#busy.delete(session);
+			if (!how[1].aborted) session.logLastOutput();
+			throw error;
+		}
+	}
+
+	#rest(conversation: string, session: Session): void {
+		this.#idle.set(conversation, {session, timer: setTimeout(() => this.#closeIdle(conversation), idleMs).unref()});
+	}
+
+	#wake(conversation: string): Session | undefined {
+		// It may have died while it was idle.
+		if (this.#idle.get(conversation)?.session.closed.aborted) this.#closeIdle(conversation);
+		const session = this.#removeIdle(conversation);
+		if (session) this.#busy.add(session);
+		return session;
+	}
+
+	#removeIdle(conversation: string): Session | undefined {
+		const {session, timer} = this.#idle.get(conversation) ?? {};
+		clearTimeout(timer);
+		this.#idle.delete(conversation);
+		return session;
+	}
+
+	#closeIdle(conversation: string): void {
+		const session = this.#removeIdle(conversation);
+		if (session) this.#close(conversation, session);
+	}
+
+	#close(conversation: string | undefined, session: Session): void {
+		const closed: Promise<void> = session.close().then(() => void this.#closing.delete(closed));
+		this.#closing.set(closed, conversation);
+	}
+}

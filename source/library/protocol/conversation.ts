@@ -1,0 +1,38 @@
+// The extension `conversation`: prompts that one sender gives the same name belong together.
+import {createHash, randomBytes} from 'node:crypto';
+import type {Envelope} from './envelope.js';
+import {ProtocolError} from './failure.js';
+
+/** Both what an endpoint advertises, and the envelope's field. */
+export const conversationExtension = 'conversation';
+
+/** Nothing but secrecy keeps an unverified sender's conversation from others. */
+const leastUnverifiedLength = 22;
+
+export const isConversationName = (value: unknown): value is string =>
+	typeof value === 'string' && /^[\w-]{1,64}$/.test(value);
+
+/** A random name, which any sender may use. */
+export const newConversationName = (): string => randomBytes(16).toString('hex');
+
+export type Conversation = {
+	/** As the sender gave it. Another sender may use the same. */
+	readonly name: string;
+	/** Stable for this sender and name, and safe as a file's name. */
+	readonly id: string;
+};
+
+/** The conversation that a request names, if any. `senderKey` is missing unless verified. Throws for a bad name. */
+export function conversationOf({extras}: Envelope, senderKey: string | undefined): Conversation | undefined {
+	const name = extras[conversationExtension] ?? undefined;
+	if (name === undefined) return undefined;
+	if (!isConversationName(name)) throw new ProtocolError('conversation must be 1 to 64 letters, digits, - and _');
+	if (senderKey === undefined && name.length < leastUnverifiedLength) {
+		throw new ProtocolError(
+			`an unsigned request's conversation must be random, and ${leastUnverifiedLength} characters or more`,
+		);
+	}
+
+	const hash = createHash('sha256').update(`${senderKey ?? ''} ${name}`);
+	return {name, id: hash.digest('hex').slice(0, 32)};
+}

@@ -1,0 +1,176 @@
+import {existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {cliOn} from '../../support/cli.js';
+import {startServer} from '../../support/nats.js';
+import {callerOf, startServe} from '../../support/serving.js';
+import {until} from '../../support/wait.js';
+import {type AgentName, agentNames, codingAgents, hang, readFile, shell, tool, writeFile} from './support/index.js';
+
+const token = 'token-of-the-bus';
+const inOne = {conversation: 'one-conversation-for-all'};
+const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+
+async function workspaceFor(name: AgentName, flags: string[] = []) {
+	const workspace = await codingAgents();
+	const {model, folder, env} = workspace;
+	const server = await startServer(`authorization {token: "${token}"}`);
+	model.on(/run: (.+)/, ({match}) => shell(match[1], {escalate: true}));
+	model.on(/plainly: (.+)/, ({match}) => shell(match[1]));
+	model.on(/read: (.+)/, ({match}) => readFile(match[1]));
+	model.on(/write: (.+)/, ({match}) => writeFile(match[1], 'written\n'));
+	model.on(/say: (.+)/, ({match}) => match[1]);
+	model.on('hang:', hang);
+	const options = {cwd: folder, env: {...env, NATS_TOKEN: token}, login: {token}};
+	return {...workspace, serve: () => startServe(server, [name, '--allow-anyone', ...flags], options)};
+}
+
+/** The processes that have the scratch home as theirs. */
+const processesAt = (home: string) =>
+	readdirSync('/proc').filter(pid => {
+		try {
+			return readFileSync(`/proc/${pid}/environ`).includes(`HOME=${home}\0`);
+		} catch {
+			return false;
+		}
+	});
+
+async function expectOnlyYesToAllow({server, agent, ask, send}, folder: string, prefix: string) {
+	const attempt = (name: string) => `run: touch ${prefix}-${name}`;
+	for (const [index, answer] of ['no', 'yes but wait', undefined].entries()) {
+		const {questions} = await ask(attempt(`refused-${index}`), {answer, ...inOne});
+		expect(questions).toEqual([expect.stringContaining(`in ${folder}?\n\ntouch ${prefix}-refused-${index}\n`)]);
+	}
+
+	const cancelled = await send(attempt('cancelled'), inOne);
+	await cancelled.query();
+	await cancelled.stream.cancel();
+	expect(await cancelled.ended).toMatchObject({reason: 'cancelled'});
+
+	const dying = await callerOf(server, agent.address, {token});
+	await (await dying.send(attempt('orphaned'), inOne)).query();
+	await dying.nc.close();
+
+	const edit = await ask(`write: ${prefix}-written`, {answer: 'no', ...inOne});
+	expect(edit.questions).toEqual([expect.stringContaining(`+++ b/${prefix}-written\n@@ -0,0 +1,1 @@\n+written\n`)]);
+
+	const made = () => readdirSync(folder).filter(name => name.startsWith(prefix));
+	const allowed = await send(attempt('allowed'), inOne);
+	const query = await allowed.query();
+	expect(made()).toEqual([]);
+	await query.answer('yes');
+	expect([await allowed.ended, made()]).toEqual([undefined, [`${prefix}-allowed`]]);
+}
+
+test.each(agentNames)('%s changes nothing until it is allowed, in a new session and a loaded one', async name => {
+	const {model, folder, serve} = await workspaceFor(name, ['--answer-within', '5s']);
+	const lastSent = () => JSON.stringify(model.requests.at(-1).messages);
+	const first = await serve();
+	expect((await first.ask('say: The word is plum.', inOne)).text).toContain('The word is plum.');
+	await expectOnlyYesToAllow(first, folder, 'new');
+	expect(lastSent()).toContain('plum');
+	await first.stop();
+
+	const second = await serve();
+	expect(await second.ask('say: Still here.', inOne)).toMatchObject({
+		text: 'Still here.',
+		activities: expect.not.arrayContaining([expect.objectContaining({type: 'tool_use'})]),
+	});
+	expect(lastSent()).toContain('plum');
+	await expectOnlyYesToAllow(second, folder, 'loaded');
+	await second.ask('say: Who are you?', {conversation: 'another-conversation-altogether'});
+	expect(lastSent()).not.toContain('plum');
+});
+
+/** What the manual's table says. */
+const unasked = {
+	claude: {readInside: 'runs', readOutside: 'asks', commandThatReads: 'runs', commandThatWrites: 'asks'},
+	codex: {readInside: 'runs', readOutside: 'runs', commandThatReads: 'runs', commandThatWrites: 'fails'},
+	gemini: {readInside: 'runs', readOutside: 'fails', commandThatReads: 'asks', commandThatWrites: 'asks'},
+	opencode: {readInside: 'runs', readOutside: 'asks', commandThatReads: 'asks', commandThatWrites: 'asks'},
+};
+
+const inSubfolder = {
+	claude: undefined,
+	codex: tool('exec_command', {
+		cmd: 'touch x',
+		workdir: 'sub',
+		sandbox_permissions: 'require_escalated',
+		justification: 'Needed.',
+	}),
+	gemini: tool('run_shell_command', {command: 'touch x', dir_path: 'sub'}),
+	opencode: tool('bash', {command: 'touch x', workdir: 'sub', description: 'Makes x'}),
+};
+
+test.each(agentNames)('%s: what runs unasked, what a caller sees, and what is left behind', async name => {
+	const {model, folder, home, env, serve} = await workspaceFor(name);
+	const {ask, send, stop} = await serve();
+	writeFileSync(`${folder}/in.txt`, 'marker\n');
+	writeFileSync(`${home}/out.txt`, 'marker\n');
+	async function outcomeOf(text: string) {
+		const {questions} = await ask(text, {answer: 'no', ...inOne});
+		if (questions.length > 0) return 'asks';
+		return model.requests.at(-1).results.join().includes('marker') ? 'runs' : 'fails';
+	}
+
+	expect({
+		readInside: await outcomeOf('read: in.txt'),
+		readOutside: await outcomeOf(`read: ${home}/out.txt`),
+		commandThatReads: await outcomeOf('plainly: cat in.txt'),
+		commandThatWrites: await outcomeOf('plainly: cp in.txt copy && cat copy'),
+	}).toEqual(unasked[name]);
+
+	// OpenCode would run this, with no question, if it reached it as a command of its own.
+	await ask('/init !`touch copy` say: Only words.', inOne);
+	expect(existsSync(`${folder}/copy`)).toBe(false);
+
+	if (inSubfolder[name]) {
+		mkdirSync(`${folder}/sub`);
+		model.on('elsewhere:', inSubfolder[name]);
+		expect((await ask('elsewhere:', {answer: 'no', ...inOne})).questions[0]).toContain(`in ${folder}/sub?`);
+	}
+
+	const {activities} = await ask('run: env | sort -r | tr a-z A-Z', {answer: 'yes', ...inOne});
+	const of = (type: string) => activities.filter(activity => activity.type === type);
+	expect(of('tool_use')).toMatchObject([{input: {command: 'env | sort -r | tr a-z A-Z'}}]);
+	expect(of('tool_result')).toMatchObject([{output: expect.stringContaining('HOME='), isError: false}]);
+	expect(of('tool_result')[0].output).not.toContain(token.toUpperCase());
+	expect(of('cost')).toHaveLength(name === 'claude' ? 1 : 0);
+
+	const attachments = [
+		{filename: 'dot.png', content: Buffer.from(pixel, 'base64')},
+		{filename: 'notes.txt', content: Buffer.from('An attached sentence.')},
+	];
+	expect(await ask('say: Seen.', {attachments, ...inOne})).toMatchObject({error: undefined, questions: []});
+	expect(JSON.stringify(model.requests.at(-1).body)).toMatch(/^(?=.*An attached sentence)(?=.*iVBORw0KGgo)/);
+
+	const asked = model.requests.length;
+	const hung = await send('hang:', inOne);
+	await until(() => model.requests.length > asked);
+	await hung.stream.cancel();
+	expect(await hung.ended).toMatchObject({reason: 'cancelled'});
+
+	await send('run: touch started; sleep 600', {answer: 'yes', ...inOne});
+	await until(() => existsSync(`${folder}/started`));
+	await stop();
+	expect(processesAt(home)).toEqual([]);
+	await until(() => !readdirSync(env.TMPDIR).some(each => each.startsWith('agent-console-')));
+});
+
+test("Claude Code's cost counts against --budget, and its hung model meets --time-limit", async () => {
+	const {serve} = await workspaceFor('claude', ['--budget', '0.01', '--time-limit', '10s']);
+	const {ask} = await serve();
+	expect((await ask('say: One.', inOne)).activities).toEqual([{type: 'cost', turnUsd: 0.006, totalUsd: 0.006}]);
+	expect((await ask('hang:', inOne)).error.description).toContain('time limit');
+	const [{turnUsd, totalUsd}] = (await ask('say: Two.', inOne)).activities;
+	expect(totalUsd - turnUsd).toBeCloseTo(0.006, 6);
+	expect((await ask('say: Three.', inOne)).error).toMatchObject({code: 429});
+});
+
+test.each(['claude', 'codex', 'gemini'])('%s with no login is said at the start', async name => {
+	const {folder, env} = await codingAgents();
+	const result = await cliOn(await startServer()).run(['serve', name, '--allow-anyone'], {
+		cwd: folder,
+		env: {PATH: env.PATH},
+	});
+	expect(result).toMatchObject({code: 2, stderr: expect.stringContaining('is not logged in. Run')});
+});
