@@ -27,7 +27,7 @@ test('bad usage, and a program that cannot run, exit 2 before connecting', async
 		[anyone(), 'needs a program'],
 		[['--agent', 'a.b', ...anyone('cat')], '--agent must be one subject token'],
 		[['--concurrency', '0', ...anyone('cat')], '--concurrency'],
-		[['--time-limit', '5', ...anyone('cat')], '--time-limit'],
+		[['--time-limit', 'soon', ...anyone('cat')], '--time-limit'],
 		[anyone('no-such-program'), 'not on the PATH'],
 		[anyone('cat -n'), 'words separately'],
 		[anyone(`${temporaryFolder()}/absent`), 'no such file'],
