@@ -6,7 +6,11 @@ import {runCli, spawnCli} from './pty.js';
 import {connectWith} from './secure-servers.js';
 import {eventually} from './wait.js';
 
-export const jetstream = () => `jetstream {store_dir: "${temporaryFolder()}", max_file_store: 8GB}`;
+export const jetstream = (more = '') => `jetstream {store_dir: "${temporaryFolder()}", max_file_store: 8GB\n${more}\n}`;
+
+/** A server whose clients are all in one account, which has these JetStream limits. */
+export const limitedAccount = (limits: string) =>
+	`${jetstream()}\naccounts {A: {jetstream: {${limits}}, users: [{user: a}]}}\nno_auth_user: a`;
 
 /** The program as one person runs it, again and again, after `keep on`. */
 export async function keeping(url, {flags = [], login = []} = {}) {
@@ -29,8 +33,8 @@ export async function keeping(url, {flags = [], login = []} = {}) {
 	};
 }
 
-async function holdsThreeCopies({url}) {
-	const nc = await connectWith({server: url});
+async function holdsThreeCopies({url}, login) {
+	const nc = await connectWith({server: url, ...login});
 	const {streams} = await jetstreamManager(nc, {checkAPI: false, timeout: 2000});
 	return eventually(() => streams.add({name: 'TRIAL', num_replicas: 3}), 15_000)
 		.then(Boolean, () => false)
@@ -38,10 +42,10 @@ async function holdsThreeCopies({url}) {
 }
 
 /** Three nodes that have formed a cluster. On a busy machine, nats-server 2.10 leaves one out for good once in 15 starts. */
-export async function startJetStreamCluster() {
+export async function startJetStreamCluster({config = '', login = {}} = {}) {
 	for (let starts = 0; starts < 5; starts++) {
-		const nodes = await startCluster(name => `server_name: ${name}\n${jetstream()}`);
-		if (await holdsThreeCopies(nodes[0])) return nodes;
+		const nodes = await startCluster(name => `server_name: ${name}\n${jetstream()}\n${config}`);
+		if (await holdsThreeCopies(nodes[0], login)) return nodes;
 		await Promise.all(nodes.map(node => node.stop()));
 	}
 

@@ -59,7 +59,9 @@ export async function startProxy(serverPort: number) {
 		if (state === 'frozen') from.pause();
 	}
 
+	let connections = 0;
 	const proxy = createServer(client => {
+		connections++;
 		if (state === 'cut') return void client.destroy();
 		const upstream = connect(serverPort, '127.0.0.1');
 		forward(client, upstream);
@@ -82,6 +84,8 @@ export async function startProxy(serverPort: number) {
 	return {
 		url: `nats://127.0.0.1:${port}`,
 		port,
+		/** How many have been made so far. */
+		connections: () => connections,
 		/** Drops every connection, and each new one. */
 		cut,
 		/** Keeps connections open and passes nothing on. */

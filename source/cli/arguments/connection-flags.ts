@@ -26,6 +26,8 @@ export const connectionFlags = under('Connection', {
 	connectionName: {value: '<name>', help: "the name that the server's monitoring shows"},
 	timeout: {value: '<duration>', help: 'how long to wait for the server, such as 10s'},
 	inboxPrefix: {value: '<prefix>', help: 'receive replies under this prefix, not _INBOX'},
+	jsDomain: {value: '<domain>', help: 'the JetStream domain that keeps replies'},
+	jsApiPrefix: {value: '<prefix>', help: "reach JetStream's API under this prefix"},
 	account: {value: '<name>', help: 'the account to sign as, if the server cannot tell'},
 	senderIdentity: {value: '<mode>', help: 'off or signed (default: sign if there is a seed)'},
 });

@@ -52,7 +52,10 @@ export class NoJetStream extends Failure {
 }
 
 /** JetStream's error codes. A cluster whose nodes all lack the room says that it has no suitable peers. */
-const codes = {tooManyConsumers: 10_026, storageExceeded: 10_047, noSuitablePeers: 10_005};
+const codes = {tooManyConsumers: 10_026, storageExceeded: 10_047, noSuitablePeers: 10_005, noSuchTier: 10_120};
+
+export const isNoSuchTier = (error: unknown): boolean =>
+	error instanceof JetStreamApiError && error.code === codes.noSuchTier;
 
 type Thrown = Error & {operation?: 'publish' | 'subscription'; subject?: string; cause?: unknown};
 
@@ -66,6 +69,8 @@ export function explainJetStream(error: unknown): Failure {
 
 	if (!(error instanceof JetStreamApiError) || error.status === 503) return new NoAnswer(messageOf(error));
 	if (error.code === JetStreamApiCodes.StreamNotFound) return new NoStream();
+	if (isNoSuchTier(error))
+		return new Failure('invalid', 'This account has no tier with that many replicas. Choose another --replicas.');
 	if (error.code === codes.tooManyConsumers) return new NoConsumer(error.message);
 	if (error.code === codes.storageExceeded || error.code === codes.noSuitablePeers) return new NoStorage(error.message);
 	return new Failure(

@@ -2,7 +2,7 @@ import {setTimeout as sleep} from 'node:timers/promises';
 import {AckPolicy, type ConsumerConfig, DeliverPolicy, type JsMsg} from '@nats-io/jetstream';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {ConnectionState} from '../../library/connection/state.js';
-import {explained, explainJetStream, NoAnswer, NoConsumer} from './problems.js';
+import {explainJetStream, NoAnswer, NoConsumer} from './problems.js';
 import type {KeptStream} from './stream.js';
 
 export const retryMs = 250;
@@ -45,9 +45,9 @@ const configFor = ({subject, from = 1, isHeadersOnly}: Selection): Partial<Consu
  * `max_payload`, which makes a leaf node drop its link.
  */
 export async function read(stream: KeptStream, reading: Reading): Promise<void> {
-	const {nc, manager, names} = stream;
+	const {nc, manager} = stream;
 	const {signal, onMessage, onCaughtUp} = reading;
-	const info = await explained(manager.consumers.add(names.stream, configFor(reading)));
+	const info = await stream.addConsumer(configFor(reading));
 	const consumer = manager.jetstream().consumers.getConsumerFromInfo(info);
 	const leaseEndsAt = performance.now() + leaseMs;
 	const cleanups: (() => unknown)[] = [() => void consumer.delete().catch(() => {})];

@@ -1,10 +1,17 @@
-import {DiscardPolicy, type JetStreamManager, jetstreamManager, type StreamInfo} from '@nats-io/jetstream';
+import {
+	type ConsumerConfig,
+	type ConsumerInfo,
+	DiscardPolicy,
+	type JetStreamManager,
+	jetstreamManager,
+	type StreamInfo,
+} from '@nats-io/jetstream';
 import type {Connection} from '../../library/connection/connect.js';
 import type {Settings} from '../../library/connection/settings.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {isPrefix} from '../../library/protocol/subjects.js';
-import {explained, NoStorage, NoStream} from './problems.js';
+import {explained, explainJetStream, isNoSuchTier, NoStorage, NoStream} from './problems.js';
 import {encodeNote, type Note} from './records.js';
 import {fewestReplicas, roomIn} from './room.js';
 import {type KeptNames, keptNames} from './setting.js';
@@ -36,6 +43,8 @@ export class KeptStream {
 
 		return new KeptStream(nc, await jetstreamManager(nc, {checkAPI: false, timeout, apiPrefix}), keptNames(settings));
 	}
+
+	#consumerReplicas = 1;
 
 	private constructor(
 		readonly nc: Connection,
@@ -90,6 +99,18 @@ export class KeptStream {
 	async store(callId: string, part: Part, record: string): Promise<number> {
 		const stored = this.manager.jetstream().publish(this.subject(callId, part), record, {timeout});
 		return (await explained(stored)).seq;
+	}
+
+	/** One replica is the quickest to make, but an account with tiers may allow only as many as the stream has. */
+	async addConsumer(config: Partial<ConsumerConfig>): Promise<ConsumerInfo> {
+		const replicas = this.#consumerReplicas;
+		try {
+			return await this.manager.consumers.add(this.names.stream, {...config, num_replicas: replicas});
+		} catch (error) {
+			if (isNoSuchTier(error)) this.#consumerReplicas = (await this.info()).config.num_replicas;
+			if (this.#consumerReplicas === replicas) throw explainJetStream(error);
+			return this.addConsumer(config);
+		}
 	}
 
 	/** Never rejects, since a reply must not fail for want of a note. */

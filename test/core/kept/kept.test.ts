@@ -4,7 +4,7 @@ import {expect, test} from 'vitest';
 import {keptNames} from '../../../source/core/kept/setting.js';
 import {cliOn, jsonLines} from '../../support/cli.js';
 import {byHand, host} from '../../support/host.js';
-import {jetstream, keeping, startJetStreamCluster} from '../../support/keeping.js';
+import {jetstream, keeping, limitedAccount, startJetStreamCluster} from '../../support/keeping.js';
 import {mockAgent} from '../../support/mock-agent.js';
 import {startProxy, startServer} from '../../support/nats.js';
 import {connectWith, newUser, startLimitedServer} from '../../support/secure-servers.js';
@@ -249,8 +249,7 @@ test.concurrent.each(['a follower', 'the leader'])(
 );
 
 test.concurrent('a nearly full account, which drops big chunks and takes small ones, vouches for nothing', async () => {
-	const accounts = 'accounts {A: {jetstream: {max_file: 3MB}, users: [{user: a}]}}\nno_auth_user: a';
-	const server = await startServer(`${jetstream()}\n${accounts}`);
+	const server = await startServer(limitedAccount('max_file: 3MB'));
 	const agent = await mockAgent(server);
 	expect(await cliOn(server).run(['keep', 'on', '--max', '3MB'])).toMatchObject({
 		code: 2,
