@@ -2,11 +2,11 @@ import {readdirSync, readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {ask, openChat} from '../support/chat.js';
 import {temporaryFolder} from '../support/cleanup.js';
-import {command, send, stored} from '../support/console.js';
-import {jetstream, keeping} from '../support/keeping.js';
+import {command, consoleOn, send, stored} from '../support/console.js';
+import {jetstream, keeping, limitedAccount} from '../support/keeping.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startProxy, startServer} from '../support/nats.js';
-import {until} from '../support/wait.js';
+import {letPass, until} from '../support/wait.js';
 
 async function setUp() {
 	const server = await startServer(jetstream());
@@ -108,4 +108,74 @@ test.concurrent('a call whose stream has gone stays incomplete, and the console 
 	await first.exited;
 	await me.run('keep', 'off', '--yes');
 	await (await open()).waitFor(/cannot be completed.*so far.*incomplete/s);
+});
+
+test.concurrent('a reply that is taken up is timed by the stream, and not by when it was read', async () => {
+	const {agent, open} = await setUp();
+	const first = await open();
+	const askedAt = performance.now();
+	const request = await ask(first, agent);
+	first.signal('SIGTERM');
+	await first.exited;
+	request.end('done');
+	await agent.nc.flush();
+	const atMostMs = performance.now() - askedAt;
+	await letPass(2000);
+	const second = await open();
+	await second.waitFor(/done.*took/s);
+	const [, amount, unit] = /took ([\d.]+) ?(m?s)/.exec(second.screen());
+	expect(amount * (unit === 's' ? 1000 : 1)).toBeLessThan(atMostMs + 200);
+});
+
+test.concurrent.each(['kept', 'not kept'])('a second console shows a question of a %s call as waiting', async kind => {
+	const {agent, me, open} = await setUp();
+	if (kind === 'not kept') await me.run('keep', 'off', '--yes');
+	const first = await open();
+	const request = await ask(first, agent);
+	const query = request.query('Which?');
+	await until(() => stored(me.env.HOME).includes('Which?'));
+	const second = await open();
+	await second.waitFor(/asks · waiting.*open in another console/s);
+	first.press('ctrl+o');
+	send(first, 'this one');
+	await until(() => query.answers.length > 0);
+	request.end('The end.');
+	await second.waitFor(/this one.*The end\..*took/s);
+	expect(second.screen()).not.toMatch(/expired|incomplete|another console/);
+});
+
+test.concurrent('a console takes up the call of one that is killed after it has started', async () => {
+	const {agent, me, open} = await setUp();
+	const first = await open();
+	const request = await ask(first, agent);
+	request.text('one ');
+	await until(() => stored(me.env.HOME).includes('one '));
+	const second = await open();
+	await second.waitFor('open in another console');
+	first.signal('SIGKILL');
+	request.end('two');
+	await second.waitFor(/one two.*took/s);
+	expect(second.screen()).not.toContain('incomplete');
+});
+
+test.concurrent('more open calls than the account has consumers are all taken up', async () => {
+	const server = await startServer(limitedAccount('max_consumers: 5'));
+	const {env} = await keeping(server.url);
+	const requests = [];
+	for (let number = 0; number < 8; number++) {
+		await mockAgent(server, {name: `w${number}`, onRequest: request => requests.push(request)});
+	}
+
+	const first = consoleOn(server, [], {env});
+	await first.waitFor('8 online');
+	send(first, 'abstatus?');
+	await first.waitFor('Send this prompt to 8 agents?');
+	first.type('y');
+	await until(() => requests.length === 8);
+	first.signal('SIGTERM');
+	await first.exited;
+	for (const request of requests) request.query('Which?');
+	await consoleOn(server, [], {env}).waitFor('8 waiting');
+	for (const request of requests) request.end('The end.');
+	await until(() => stored(env.HOME).match(/"outcome":"complete"/g)?.length === 8);
 });

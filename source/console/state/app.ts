@@ -11,6 +11,7 @@ import {messageOf} from '../../library/protocol/failure.js';
 import type {Display} from '../transcript/part.js';
 import {limitMemory} from '../transcript/transcript.js';
 import {Broadcast} from './broadcast.js';
+import {EarlierCalls} from './earlier-calls.js';
 import {Fleet} from './fleet.js';
 import {Focus, type Waiting} from './focus.js';
 import {InboxList} from './inbox-list.js';
@@ -60,6 +61,7 @@ export class App implements Services {
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
 	readonly #requests: Inbox;
+	readonly #earlierCalls: EarlierCalls;
 	#hasConnected = false;
 
 	constructor(private readonly options: AppOptions) {
@@ -70,6 +72,7 @@ export class App implements Services {
 		this.display = {
 			now: Date.now(),
 			showsTools: false,
+			isOpenElsewhere: id => this.#earlierCalls.isOpenElsewhere(id),
 			trusted: this.trusted,
 			unrecorded: () => this.history?.unrecorded ?? [],
 		};
@@ -80,6 +83,7 @@ export class App implements Services {
 		this.history = options.keepsHistory ? new History({...settings, onProblem, onSavedAgain}) : undefined;
 		this.bus = new Bus(settings, event => this.#onBusEvent(event));
 		this.fleet = new Fleet(this);
+		this.#earlierCalls = new EarlierCalls(this, address => this.fleet.conversationOf(this.fleet.row(address)));
 		this.pinned = new Pinned(this, this.fleet);
 		this.inbox = new InboxList(this);
 		this.#requests = new Inbox({
@@ -170,6 +174,7 @@ export class App implements Services {
 	tick(now: number): void {
 		this.notices.expire(now);
 		this.inbox.tidy();
+		this.#earlierCalls.look(now);
 		this.#loadTrustedKeys();
 		this.pinned.load();
 		this.fleet.resort();
@@ -218,8 +223,7 @@ export class App implements Services {
 			this.pinned.watch(bus.connection);
 			this.polling.start(bus.connection);
 			void this.opening.findTarget(bus.connection);
-			for (const call of this.history?.takeOpenCalls() ?? [])
-				void fleet.conversationOf(fleet.row(call.address)).takeUp(call);
+			this.#earlierCalls.look(performance.now());
 		}
 
 		this.changed();

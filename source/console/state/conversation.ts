@@ -86,19 +86,24 @@ export class Conversation implements Thread {
 		}
 	}
 
-	/** Carries on with a kept call that an earlier console left unfinished. */
-	async takeUp(open: OpenCall): Promise<void> {
+	/** Carries on with a kept call that an earlier console left unfinished. False if it should be tried again. */
+	async takeUp(open: OpenCall): Promise<boolean> {
 		const {transcript, services} = this;
 		while (!transcript.list.pages.some(({turn}) => turn === open.id) && transcript.findOlder());
 		const stored = transcript.list.storedPart(open.id);
-		if (!stored || stored.hasEnded) return services.history?.forgetOpenCall(open.id);
 		try {
-			this.#show(await ShownCall.takeUp(services, open, stored), () => {});
+			if (!stored || stored.hasEnded) services.history?.forgetOpenCall(open.id);
+			else this.#show(await ShownCall.takeUp(services, open, stored), () => {});
+			services.notices.resolve('kept later');
 		} catch (error) {
-			services.notices.raise('kept', `A reply from ${this.title} cannot be completed. ${messageOf(error)}`);
-			// What is only out of reach is left for the next start.
-			if (error instanceof Failure && error.kind !== 'unreachable') services.history?.forgetOpenCall(open.id);
+			const isOutOfReach = error instanceof Failure && error.kind === 'unreachable' && error.reason !== 'no responders';
+			const problem = `cannot be completed${isOutOfReach ? ' yet' : ''}. ${messageOf(error)}`;
+			services.notices.raise(isOutOfReach ? 'kept later' : 'kept', `A reply from ${this.title} ${problem}`);
+			if (isOutOfReach) return false;
+			if (error instanceof Failure) services.history?.forgetOpenCall(open.id);
 		}
+
+		return true;
 	}
 
 	fileLimit(): number {

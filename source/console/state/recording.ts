@@ -11,7 +11,10 @@ export function recording(
 	{key, transcript, live, stored}: {key: string; transcript: Transcript; live: Live; stored?: StoredPart},
 	onShown?: (record: CallRecord, page?: Turn) => void,
 ): (event: CallEvent) => void {
-	const onRecord = (record: CallRecord): void => {
+	const onRecord = (read: CallRecord): void => {
+		// A reply that is read back is timed by when its stream stored it.
+		const {elapsedMs} = live.log;
+		const record = stored && elapsedMs !== undefined ? {...read, at: stored.opening.at + elapsedMs} : read;
 		const rest = stored ? stored.rest(record) : record;
 		if (rest) services.history?.append(key, rest);
 		const page = transcript.take(stored && isOpening(record) ? stored.opening : record, live);

@@ -60,13 +60,18 @@ export class ShownCall {
 			record(event.type === 'answer' && event.text === '' ? {...event, text: this.#textOf(event)} : event);
 			onEvent(event);
 		});
-		if (call.isKept && !stored && !call.log.ending) services.history?.noteOpenCall({id: call.log.id, address: key});
+		if (call.isKept && !stored) this.#noteOpen();
 	}
 
 	/** As the console closes. A call that outlasts it stays open in history, for the next one. */
 	leave(): void {
 		this.#isLeft = this.outlastsConsole;
 		if (!this.#isLeft) this.call.stopListening();
+	}
+
+	#noteOpen(): void {
+		const {log, isKept} = this.call;
+		if (!log.ending) this.services.history?.noteOpenCall({id: log.id, address: this.address}, {isKept});
 	}
 
 	/** An answer that the call has no text for: one that expired half written, or that an earlier console sent. */
@@ -78,6 +83,8 @@ export class ShownCall {
 	#onShown(record: CallRecord, page?: Turn): void {
 		if (record.type === 'text') this.#tail = (this.#tail + record.text).slice(-300);
 		if (record.type !== 'query') return;
+		// Another console can then tell that the question still waits.
+		if (!this.call.isKept && record.query === 0) this.#noteOpen();
 		const part = page?.query(record.query);
 		if (!part?.live?.query.wasAnswered) this.services.alert(`${safeLine(this.address, 80)} asks a question`);
 		const kept = this.cards.filter(({question}) => this.call.questions.includes(question));

@@ -108,7 +108,12 @@ export function closingCaption(turn: Turn): string {
 	if (turn.from) return requestCaption(turn);
 	const {verdict, opening, display} = turn;
 	if (!verdict)
-		return style.dim(dotted(`${turn.live?.call?.progress}… ${stopwatch(display.now - opening.at)}`, figures(turn)));
+		return style.dim(
+			dotted(
+				`${turn.live?.call?.progress ?? 'open in another console'}… ${stopwatch(display.now - opening.at)}`,
+				figures(turn),
+			),
+		);
 	const lines = [verdict.outcome !== 'complete' && paintVerdict(verdict), proofCaption(turn), style.dim(figures(turn))];
 	if (turn.page === 0 && turn.parts.length === 0 && verdict.outcome === 'complete')
 		lines.unshift(style.dim('(an empty reply)'));

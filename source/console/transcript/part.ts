@@ -14,6 +14,8 @@ export type Display = {
 	unrecorded?(): readonly Signed[];
 	/** Whether replies are shown as they came, without formatting. */
 	showsSource?: boolean;
+	/** Whether another console is still following this turn. */
+	isOpenElsewhere?(turn: string): boolean;
 };
 
 /** One piece of a reply. Its blocks keep their identity between paints, so that a scroll position can hold on to one. */

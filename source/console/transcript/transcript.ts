@@ -97,11 +97,26 @@ export class Transcript implements Document, Paging {
 		const known = this.list.pages.findLast(({turn, page}) => turn === id.turn && page === id.page);
 		const page = Object.assign(known ?? id, {view});
 		this.#loaded.add(page);
-		if (known) return view;
-		const index = this.list.add(page);
-		if (index < this.#from) this.#from++;
-		if (index <= this.#to) this.#to++;
+		if (!known) this.#insert(page);
 		return view;
+	}
+
+	/** Takes in what another console has added to a turn since it was read from history. */
+	refresh(turn: string): void {
+		const last = this.list.pages.findLast(page => page.turn === turn);
+		for (let page = (last?.page ?? 0) + 1; last && this.list.reader?.read({turn, page}); page++) {
+			this.#insert({turn, page});
+		}
+
+		const shown = new Set(this.list.pages.slice(this.#from, this.#to));
+		for (const page of this.list.pages.filter(each => each.turn === turn)) {
+			const {view} = page;
+			if (view ? view.live || !view.mayChange : !shown.has(page)) continue;
+			this.#unload(page);
+			const size = this.#load(page);
+			// A page that has not changed keeps its view, and with it the reader's place and selection.
+			if (size === view?.size && page.view?.mayChange) page.view = view;
+		}
 	}
 
 	/** Readies it for the screen, since drawing reads no disk. */
@@ -231,6 +246,12 @@ export class Transcript implements Document, Paging {
 		[this.#from, this.#to] = [0, 0];
 		this.isCutShort = false;
 		this.viewport.follow();
+	}
+
+	#insert(page: Page): void {
+		const index = this.list.add(page);
+		if (index < this.#from) this.#from++;
+		if (index <= this.#to) this.#to++;
 	}
 
 	#load(page: Page): number {

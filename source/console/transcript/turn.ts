@@ -57,9 +57,14 @@ export class Turn {
 
 	/** Whether a record could still come for this page, so that it must stay in memory. */
 	get isOpen(): boolean {
-		if (!this.live) return false;
+		return this.live !== undefined && this.mayChange;
+	}
+
+	/** Whether it is the last page of a turn that goes on, or holds a question that is not settled. */
+	get mayChange(): boolean {
 		const isUnsettled = (part: Part): boolean =>
-			part instanceof QueryPart && (part.live?.isWaiting === true || part.state === 'sending');
+			part instanceof QueryPart &&
+			((part.live?.isWaiting ?? (!this.live && part.state === 'waiting')) || part.state === 'sending');
 		return !(this.ending || this.isContinued) || this.parts.some(isUnsettled);
 	}
 
@@ -68,11 +73,12 @@ export class Turn {
 		return this.parts.flatMap(part => (part instanceof TextPart ? part.toMarkdown() : [])).join('\n\n');
 	}
 
-	/** Fills the page from history. A last page with no ending was cut off. */
+	/** Fills the page from history. A last page with no ending was cut off, unless another console has it open. */
 	restore(records: readonly CallRecord[], isContinued: boolean): this {
 		this.isContinued = isContinued;
 		for (const record of records) this.apply(record);
 		const {turn, at} = records.at(-1) ?? this.opening;
+		if (this.display.isOpenElsewhere?.(turn)) return this;
 		if (isContinued) this.#expireQuestions();
 		else if (!this.ending) {
 			this.apply({turn, at, type: 'end', outcome: 'incomplete', text: 'It had not ended when it was saved.'});

@@ -98,19 +98,23 @@ export class History {
 		return this.#attempt('read', () => this.#signed.recall(id));
 	}
 
-	/** Notes that a kept call is under way, until its `end` is stored. */
-	noteOpenCall(call: OpenCall): void {
+	/** Notes that a call is under way, until its `end` is stored. */
+	noteOpenCall(call: OpenCall, options: {isKept: boolean}): void {
 		this.#buffer.flush(call.address);
-		this.#attempt('saved', () => this.#openCalls.add(call));
+		this.#attempt('saved', () => this.#openCalls.add(call, options));
 	}
 
 	forgetOpenCall(id: string): void {
 		this.#attempt('saved', () => this.#openCalls.remove(id));
 	}
 
+	callsElsewhere(): OpenCall[] {
+		return this.#attempt('read', () => this.#openCalls.elsewhere()) ?? [];
+	}
+
 	/** The kept calls that consoles no longer running have left unfinished. */
-	takeOpenCalls(): OpenCall[] {
-		return this.#attempt('read', () => this.#openCalls.take()) ?? [];
+	takeOpenCalls(isWanted: (id: string) => boolean): OpenCall[] {
+		return this.#attempt('read', () => this.#openCalls.take(isWanted)) ?? [];
 	}
 
 	/** Drafts left by consoles that are no longer running. They are this console's now, until saved as ''. */

@@ -5,19 +5,23 @@ import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion} from './lines.js';
 import {isRunning, nobody, thisProcess} from './owners.js';
 
-const fileName = /^call-(\d+)-(\d+)-([\w-]+)\.json$/;
+/** A `call` is kept, so another console can take it up. A `live` one ends with its console. */
+type Kind = 'call' | 'live';
+
+const fileName = /^(call|live)-(\d+)-(\d+)-([\w-]+)\.json$/;
 
 export type OpenCall = {readonly id: string; readonly address: string};
 
-/** The kept calls that a console has not seen to their end, so that the next one can take them up. */
+/** The calls that consoles have not seen to their end, each in a file whose name says which console has it. */
 export class OpenCalls {
-	readonly #ours = new Set<string>();
+	readonly #ours = new Map<string, Kind>();
 
 	constructor(private readonly folder: string) {}
 
-	add({id, address}: OpenCall): void {
-		replaceFile(this.#file(thisProcess, id), JSON.stringify({v: formatVersion, address}));
-		this.#ours.add(id);
+	add({id, address}: OpenCall, {isKept}: {isKept: boolean}): void {
+		const kind = isKept ? 'call' : 'live';
+		replaceFile(this.#file(kind, thisProcess, id), JSON.stringify({v: formatVersion, address}));
+		this.#ours.set(id, kind);
 	}
 
 	has(id: string): boolean {
@@ -25,33 +29,51 @@ export class OpenCalls {
 	}
 
 	remove(id: string): void {
-		if (this.#ours.delete(id)) fs.rmSync(this.#file(thisProcess, id), {force: true});
+		const kind = this.#ours.get(id);
+		this.#ours.delete(id);
+		if (kind) fs.rmSync(this.#file(kind, thisProcess, id), {force: true});
 	}
 
-	/** Those of consoles that have gone. They are ours now. */
-	take(): OpenCall[] {
-		return (ifPresent(() => fs.readdirSync(this.folder)) ?? []).flatMap(name => {
-			const [, pid, started, id] = fileName.exec(name) ?? [];
-			if (id === undefined || isRunning(Number(pid), Number(started))) return [];
+	/** The calls that other running consoles have open. */
+	elsewhere(): OpenCall[] {
+		return this.#ofOthers().flatMap(({id, address, isOwned}) => (isOwned ? {id, address} : []));
+	}
+
+	/** Takes over the wanted kept calls of consoles that have gone. */
+	take(isWanted: (id: string) => boolean): OpenCall[] {
+		return this.#ofOthers().flatMap(({id, address, isOwned, kind, file}) => {
+			if (!isOwned && kind === 'live') fs.rmSync(file, {force: true});
+			if (isOwned || kind === 'live' || !isWanted(id)) return [];
 			const taken = ifPresent(() => {
-				const file = path.join(this.folder, name);
-				const {v, address} = parseObject(fs.readFileSync(file)) ?? {};
-				if (v !== formatVersion || typeof address !== 'string') return undefined;
-				fs.renameSync(file, this.#file(thisProcess, id));
-				this.#ours.add(id);
+				fs.renameSync(file, this.#file('call', thisProcess, id));
+				this.#ours.set(id, 'call');
 				return {id, address};
 			});
 			return taken ?? [];
 		});
 	}
 
-	/** Lets the next console take them, even if this process lingers. */
+	/** Lets the next console take our calls, even if this process lingers. */
 	release(): void {
-		for (const id of this.#ours) ifPresent(() => fs.renameSync(this.#file(thisProcess, id), this.#file(nobody, id)));
+		for (const [id, kind] of this.#ours) {
+			ifPresent(() => fs.renameSync(this.#file(kind, thisProcess, id), this.#file(kind, nobody, id)));
+		}
+
 		this.#ours.clear();
 	}
 
-	#file(owner: string, id: string): string {
-		return path.join(this.folder, `call-${owner}-${id}.json`);
+	#ofOthers() {
+		return (ifPresent(() => fs.readdirSync(this.folder)) ?? []).flatMap(name => {
+			const [, kind, pid, started, id] = fileName.exec(name) ?? [];
+			if (id === undefined || this.#ours.has(id)) return [];
+			const file = path.join(this.folder, name);
+			const {v, address} = ifPresent(() => parseObject(fs.readFileSync(file))) ?? {};
+			if (v !== formatVersion || typeof address !== 'string') return [];
+			return {id, address, kind, file, isOwned: isRunning(Number(pid), Number(started))};
+		});
+	}
+
+	#file(kind: Kind, owner: string, id: string): string {
+		return path.join(this.folder, `${kind}-${owner}-${id}.json`);
 	}
 }
