@@ -12,7 +12,7 @@ export class Border {
 		this.#paint = isFocused ? style.cyan : style.dim;
 	}
 
-	/** `corner` goes at the right end. */
+	/** The top edge, with the title at its left and `corner` at its right. */
 	top(title: string, corner = ''): string {
 		return this.#rule('╭', title, '╮', corner);
 	}
@@ -48,7 +48,7 @@ export const paneName = (name: string, isFocused: boolean): string =>
 
 export const selectedRow = (row: string, width: number): string => style.inverse(fit(plain(row), width));
 
-/** The first of these that fits, or else the last. */
+/** The first candidate that fits the width, or else the last one. */
 export const firstFitting = (candidates: readonly string[], width: number): string =>
 	candidates.find(candidate => widthOf(candidate) <= width) ?? candidates.at(-1) ?? '';
 

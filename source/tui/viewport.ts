@@ -11,7 +11,7 @@ export type Paging = {
 	readonly hasNewer: boolean;
 	/** Adds blocks before the first for -1, and after the last for 1. False when there are none. */
 	extend(direction: -1 | 1): boolean;
-	/** Loads the very start for -1, and the very end for 1. */
+	/** Loads the start of the document for -1, and its end for 1. */
 	jump(direction: -1 | 1): void;
 };
 

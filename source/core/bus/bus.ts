@@ -97,7 +97,7 @@ export class Bus {
 		if (this.connection) await closeConnection(this.connection.nc);
 	}
 
-	/** One that an outage cut short says nothing of who is absent. */
+	/** Counts a discovery as complete only if no outage cut it short, since absent agents may then just be unheard. */
 	async #awaitDiscovery(nc: Connection, discovery: Promise<void>): Promise<void> {
 		const state = ConnectionState.of(nc);
 		const {outages} = state;

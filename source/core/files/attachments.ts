@@ -23,7 +23,7 @@ export function inspectFile(path: string): FileToSend {
 	return {path: resolve(path), name: basename(path), size: stats.size};
 }
 
-/** With the comma that follows it. */
+/** The bytes that a file adds to a request's JSON, with the comma after it. */
 const entryBytes = ({name, size}: FileToSend): number =>
 	Buffer.byteLength(JSON.stringify({filename: name, content: ''})) + base64Length(size) + 1;
 

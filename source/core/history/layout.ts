@@ -4,7 +4,7 @@ import {homedir} from 'node:os';
 import path from 'node:path';
 import {ifPresent, replaceFile} from '../files/disk.js';
 
-/** Names the inbox's file, as an address names a conversation's. */
+/** The key under which the inbox's history is filed. A conversation's key is its address. */
 export const inboxKey = 'inbox';
 
 /** The label is for people who browse the folder. The hash keeps names apart, also where case is ignored. */
@@ -61,7 +61,7 @@ function keyOf(log: string): string | undefined {
 	}
 }
 
-/** The most recently written first. */
+/** The keys of the stored conversations, most recently written first. */
 export function recentKeys(folder: string, limit: number): string[] {
 	const logs = (ifPresent(() => fs.readdirSync(folder)) ?? [])
 		.filter(name => name.endsWith('.jsonl'))

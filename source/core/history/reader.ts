@@ -9,7 +9,7 @@ const damage = 'A line of the history file is damaged here.';
 
 export type PageId = {readonly turn: string; readonly page: number};
 
-/** An empty range marks where a line was lost. */
+/** A span of bytes in the history file. An empty one marks where a damaged line was skipped. */
 type Range = {start: number; readonly end: number};
 type Entry = {opening?: Range; isRequest?: boolean; readonly pages: Map<number, Range[]>};
 
@@ -151,7 +151,7 @@ function readLines(descriptor: number, {start, end}: Range): ReturnType<typeof d
 	return Array.from(linesBackwards(descriptor, start, end), ({bytes}) => decodeLine(bytes.toString())).reverse();
 }
 
-/** The reply to a damaged prompt is still worth showing. */
+/** A turn's first record, or a stand-in if it is damaged, so that the reply can still be shown. */
 function readOpening(descriptor: number, turn: string, {opening, isRequest}: Entry): OpeningRecord | undefined {
 	if (!opening) return undefined;
 	const [line] = readLines(descriptor, opening);

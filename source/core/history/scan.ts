@@ -5,7 +5,7 @@ const blockBytes = 64 * 1024;
 /** More than any line that we write. It bounds the memory that a damaged file can cost. */
 const maxLineBytes = 32 * 1024 * 1024;
 
-/** `end` is past the line's newline. */
+/** A line of a file and its byte offsets. `end` is past its newline. */
 export type Line = {readonly bytes: Buffer; readonly start: number; readonly end: number};
 
 /** A line that was cut short may have lost its newline too, and must not take the next one with it. */

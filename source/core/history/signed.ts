@@ -57,7 +57,7 @@ export type Place = {readonly at: number; readonly start: number; readonly end: 
 
 /** What the person has signed on one bus, so that it can be listed, and given again after a restart. */
 export class SignedLog {
-	/** What the disk has refused so far, oldest first. */
+	/** Entries that could not be written yet, oldest first. */
 	readonly unwritten: Signed[] = [];
 	readonly file: string;
 	readonly #places = new Map<string, {start: number; end: number}>();

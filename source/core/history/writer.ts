@@ -13,7 +13,7 @@ const textCut = 'The text above passed 8 MB, so history does not hold the rest o
 const notWritten = 'History could not be written here, so part of this turn is missing.';
 
 type Turn = BufferedTurn & {
-	/** Past the limit, its latest pages wait here for its end. */
+	/** Once a turn is past the size limit, its latest pages are held here and written when it ends. */
 	lastPages?: CallRecord[];
 	isCut?: boolean;
 	damaged?: boolean;

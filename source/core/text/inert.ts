@@ -77,7 +77,7 @@ const unfinishedDecoration = /\x1b(?:\[[\d;:]{0,64}|\[\?(?:25?)?|\()?$/;
 /** Drops colours, and the codes that programs send along with them. None is obeyed, so none can hide text. */
 export const withoutDecoration = (text: string): string => text.replace(decoration, '');
 
-/** An ending whose meaning depends on what comes next. */
+/** The end of a chunk that cannot be shown until the next arrives, such as a CR or half of an emoji sequence. */
 const undecided = /(?:\r|\u200d|(?<=[\d#*])\ufe0f|\u{e0067}[\u{e0061}-\u{e007a}]{0,4})?[\ud800-\udbff]?$/u;
 
 /** `inert` for text that arrives in chunks, less its decoration. How it is chunked never changes the result. */

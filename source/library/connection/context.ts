@@ -7,7 +7,7 @@ import type {ConnectOptions, Env, Layer, Spell} from './options.js';
 
 export type Context = {
 	readonly layer: Layer;
-	/** The fields that are set and that we cannot honour. */
+	/** The names of the context's fields that ask for something unsupported, such as a proxy. */
 	readonly unsupported: readonly string[];
 };
 

@@ -4,7 +4,7 @@ import type {Settings} from './settings.js';
 
 export const dialled = new WeakMap<NatsConnection, Settings>();
 
-/** Gives nothing for a connection that was made elsewhere. */
+/** The settings that `connect()` used, or undefined for a connection that the user made with nats.js. */
 export const settingsOf = (nc: NatsConnection): Settings | undefined => dialled.get(nc);
 
 /** How long to wait for an answer that a working server gives at once. */

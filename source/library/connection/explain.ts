@@ -7,7 +7,7 @@ import type {Login} from './login.js';
 import {asInCode, type Spell} from './options.js';
 import type {Settings} from './settings.js';
 
-/** `text` follows "The server at …". */
+/** One reason why a connection fails. `text` completes the sentence "The server at <url> …". */
 type Cause = readonly [clue: RegExp, text: string, reason?: FailureReason];
 
 /** Of a connection that was made elsewhere, we know only the server. */
@@ -33,7 +33,7 @@ function whyRefused(login: Login | undefined, spell: Spell): string {
 const refused = /authorization violation/i;
 const tooManySubscriptions = /maximum subscriptions/i;
 
-/** Matched in order against an error's codes and messages. */
+/** The known reasons why a connection fails. The first whose clue matches the error's code or message is given. */
 const causes = ({login, spell, isWebSocket}: Known): readonly Cause[] => [
 	[refused, whyRefused(login, spell), 'login'],
 	[

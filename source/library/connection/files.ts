@@ -40,7 +40,7 @@ export function readUpTo(descriptor: number, limit: number): Buffer {
 /** What each pipe gave, since a pipe can be read only once and a second read could wait for ever. */
 const pipes = new Map<string, Buffer>();
 
-/** Nothing if the file is over the limit. */
+/** A file's content, or undefined if it is over the limit. */
 function readBytes(path: string, limit: number): Buffer | undefined {
 	const stats = statSync(path);
 	if (stats.size > limit) return undefined;
@@ -61,7 +61,7 @@ export class Renewable<T> {
 	#value: T;
 	readonly #read: () => T;
 
-	/** Only this first read may throw. */
+	/** Throws if the first read fails. When a later one does, the last good value is kept. */
 	constructor(read: () => T) {
 		this.#read = read;
 		this.#value = read();
@@ -143,7 +143,7 @@ function loadReference(value: string, what: string, layer: Layer, env: Env): Loa
 	);
 }
 
-/** Loads a setting that is a path, or else a reference. */
+/** The content that a setting names, by a path or by a reference such as `env://`. */
 export const loadFile = (value: string, what: string, layer: Layer, env: Env): Loaded =>
 	loadReference(value, what, layer, env) ?? loadPath(value, what, layer, env);
 

@@ -35,7 +35,7 @@ export class Gathering {
 		this.#check();
 	}
 
-	/** Call this for each reply. */
+	/** Notes that a reply has arrived, which restarts the wait for the next. */
 	heard(): void {
 		this.#endsAt = Math.min(performance.now() + quietMs, this.#lastEndsAt);
 	}

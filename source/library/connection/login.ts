@@ -13,9 +13,9 @@ type Answer = {user: string; pass?: string; auth_token?: string; jwt?: string; n
 /** How we log in. Its secrets are private fields, so logging it shows none. */
 export class Login {
 	readonly method: 'jwt' | 'nkey' | 'password' | 'token' | 'none';
-	/** Tells logins apart, and is no secret. */
+	/** Identifies the login, as for naming its history folder. It holds no secret. */
 	readonly principal: string;
-	/** Whether the last handshake went without its signature. */
+	/** True if the server's last nonce was unsafe to sign, so the login went unsigned. */
 	hasRefusedNonce = false;
 	readonly #secrets: Renewable<Secrets>;
 
@@ -27,7 +27,7 @@ export class Login {
 		this.principal = jwt?.id.user ?? signer?.user ?? user ?? tokenHash ?? '';
 	}
 
-	/** As of the last handshake, like `jwt`. */
+	/** The key that signed the last login. Credentials are read again at each reconnect, so it can change. */
 	get signer(): Signer | undefined {
 		return this.#secrets.value.signer;
 	}

@@ -82,7 +82,7 @@ export function listen(
 type Outgoing = {
 	readonly data?: Uint8Array;
 	readonly headers?: Readonly<Record<string, string>>;
-	/** A fresh inbox by default. */
+	/** The subject for replies. The default is a new inbox. */
 	readonly reply?: string;
 };
 

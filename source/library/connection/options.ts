@@ -39,7 +39,7 @@ export type ConnectOptions = {
 	readonly senderIdentity?: 'off' | 'signed';
 	/** The client name that the server's monitoring shows. */
 	readonly name?: string;
-	/** The default is `process.env`. */
+	/** Where `NATS_*` variables are read from. The default is `process.env`. */
 	readonly env?: Env;
 	/** How messages name these options, for a program whose users set them under other names. */
 	readonly spellOption?: Spell;

@@ -6,9 +6,9 @@ import type {Spell} from './options.js';
 import {userInfo, userInfoSubject} from './user-info.js';
 
 type Obstacle = {
-	/** A few words, for a status line. */
+	/** Why the connection does not sign, in a few words for a status line. */
 	readonly reason: string;
-	/** Whole sentences. */
+	/** What the user can do to make it sign, in whole sentences. */
 	readonly remedy: string;
 };
 

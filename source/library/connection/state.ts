@@ -4,7 +4,7 @@ import {isInOutage} from '../nats-internals/private-fields.js';
 
 export type ConnectionEvent =
 	| {readonly type: 'down' | 'up'}
-	/** It has no `error` if its owner closed it. */
+	/** The connection has ended for good. `error` is missing if it was closed on purpose. */
 	| {readonly type: 'closed'; readonly error?: Error}
 	| {readonly type: 'denied'; readonly operation: 'publish' | 'subscription'; readonly subject: string}
 	| {readonly type: 'error'; readonly error: Error};
@@ -67,7 +67,7 @@ export class ConnectionState {
 		return this.#maxPayload;
 	}
 
-	/** Closed or draining, which unlike an outage is for good. */
+	/** Whether the connection is closed or draining. Unlike one in an outage, it will not come back. */
 	get isEnding(): boolean {
 		return this.nc.isClosed() || this.nc.isDraining();
 	}

@@ -8,7 +8,7 @@ type Pems = {readonly ca?: string; readonly cert?: string; readonly key?: string
 
 export type Tls = {
 	readonly isFirst: boolean;
-	/** Reads the files again. */
+	/** The current content of the TLS files, so that a renewed certificate is used at the next handshake. */
 	pems(): Pems;
 };
 
@@ -50,7 +50,7 @@ function readPems(layers: readonly Layer[], env: Env, spell: Spell): Pems {
 	return {ca: ca?.text, cert: cert?.text, key: key?.text};
 }
 
-/** Gives nothing unless some setting demands TLS. */
+/** The TLS settings, or undefined if no URL or setting asks for TLS. */
 export function resolveTls(layers: readonly Layer[], isDemanded: boolean, env: Env, spell: Spell): Tls | undefined {
 	const pems = new Renewable(() => readPems(layers, env, spell));
 	const isFirst = layers.find(layer => layer.tlsfirst !== undefined)?.tlsfirst ?? false;

@@ -9,7 +9,7 @@ export type Servers = {
 	readonly hosts: readonly string[];
 	readonly isWebSocket: boolean;
 	readonly demandsTls: boolean;
-	/** What the URLs held before the `@`. */
+	/** The user and password, or the token, that the URLs held before the `@`. */
 	readonly login: UrlLogin;
 };
 

@@ -5,9 +5,9 @@ export type AgentId = {readonly account: string; readonly user: string};
 
 export type Identity = {
 	readonly signer: Signer;
-	/** For servers that cannot tell a connection its account. */
+	/** The account to sign as, for servers that cannot tell a connection its account. */
 	readonly account?: string;
-	/** For display. It is not signed. */
+	/** A display name. It is not signed, so it proves nothing. */
 	readonly name?: string;
 };
 

@@ -9,7 +9,7 @@ export type Arrival = {
 	readonly subject: string;
 	readonly data: Uint8Array;
 	readonly headers?: Headers | Iterable<readonly [string, readonly string[]]>;
-	/** What a stream's `getMessage()` calls them. */
+	/** The headers of a message from a JetStream `getMessage()`, which uses this name for them. */
 	readonly header?: Arrival['headers'];
 };
 

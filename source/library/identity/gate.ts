@@ -34,7 +34,7 @@ export const gateOptionNames = [
 	'onError',
 ] as const satisfies (keyof SenderGateOptions)[];
 
-/** A misspelt option could leave a service open to everyone. */
+/** Throws for an unknown option, since a misspelt one could leave a service open to everyone. */
 export function checkOptionNames(taker: string, options: object, names: readonly string[]): void {
 	const unknown = Object.keys(options).find(name => !names.includes(name));
 	if (unknown) throw new Failure('invalid', `${taker} has no option "${unknown}". It takes ${names.join(', ')}.`);
@@ -74,7 +74,7 @@ export class SenderGate {
 		throw isVerified ? rejected(403, 'acceptSender refused it') : signatureRequired();
 	}
 
-	/** For `status`, which is never refused. */
+	/** Says who sent a request without refusing anyone, as the status endpoint needs. */
 	classify(request: Arrival): Sender {
 		try {
 			return this.#identify(request);

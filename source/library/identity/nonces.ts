@@ -5,9 +5,9 @@ export const defaultReplayWindowMs = 30_000;
 export type NonceCacheOptions = {
 	/** A nonce is kept until this long after its message's `ts`. The default is 30 s. */
 	readonly replayWindowMs?: number;
-	/** 100,000 by default. */
+	/** How many nonces are remembered. The default is 100,000. */
 	readonly maxEntries?: number;
-	/** Called once for each spell of being full. */
+	/** Called when the cache fills up, and not again until it has had room. */
 	readonly onError?: (error: unknown) => void;
 };
 
@@ -42,7 +42,7 @@ export class NonceCache {
 		return this.#keys.has(`${user}.${nonce}`);
 	}
 
-	/** False, with nothing recorded, if the nonce is known already. */
+	/** Remembers a nonce. Returns false if it was known already, which means a replay. */
 	record(user: string, nonce: string, signedAt: number, now = Date.now()): boolean {
 		// With no time, the nonce would expire at once, and every replay would pass.
 		if (!Number.isFinite(signedAt)) throw new Failure('invalid', "record() needs the sender's signedAt, a number.");

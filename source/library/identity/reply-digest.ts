@@ -37,7 +37,7 @@ export class ReplyDigest {
 		return this;
 	}
 
-	/** Returns the way to note its answer. */
+	/** Adds a question to the hash, and returns a function that adds its answer. */
 	ask(prompt: string): (answer: string) => void {
 		const question = {prompt: sha256(prompt), answer: null as string | null};
 		this.#questions.push(question);
@@ -46,7 +46,7 @@ export class ReplyDigest {
 		};
 	}
 
-	/** For what the reply would be, were more added. */
+	/** An independent copy, for signing a reply before its last part has been sent. */
 	copy(): ReplyDigest {
 		const copy = new ReplyDigest();
 		[copy.#hash, copy.#held] = [this.#hash.copy(), this.#held];

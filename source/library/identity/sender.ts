@@ -11,7 +11,7 @@ type Proved = {
 	readonly isAttested: boolean;
 	/** With `id.user`, it tells one signed message from any other. */
 	readonly nonce: string;
-	/** In milliseconds since 1970, by the signer's clock. */
+	/** When it was signed, in milliseconds since 1970 and by the signer's clock. */
 	readonly signedAt: number;
 };
 

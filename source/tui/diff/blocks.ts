@@ -47,7 +47,7 @@ export class LineBlock extends CachedBlock {
 		return line >= this.firstLine && line < this.firstLine + this.lineCount && !this.#seenLines?.has(line);
 	}
 
-	/** Rows are those of the width at which it was last drawn. */
+	/** The line of the text that a screen row shows, as it was wrapped when last drawn. */
 	lineAt(row: number): number {
 		return this.#lineOfRow[row] ?? this.firstLine;
 	}

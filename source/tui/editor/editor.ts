@@ -17,7 +17,7 @@ export class Editor {
 		this.#view = new View(this.#buffer, this.#folds, screening);
 	}
 
-	/** Exactly what will be sent. */
+	/** The draft as it will be sent, with folded pastes in full. */
 	get text(): string {
 		const held = this.#buffer.text;
 		if (held !== this.#expanded.held) this.#expanded = {held, text: this.#folds.expand(held)};

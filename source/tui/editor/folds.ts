@@ -8,7 +8,7 @@ const tokens = new RegExp(`[${tokenRange}]`, 'gu');
 
 const count = (number: number): string => String(number).replace(/\B(?=(\d{3})+$)/g, ',');
 
-/** Long texts that the buffer holds by reference. */
+/** Long pastes, each of which stands in the editor's buffer as one short token. */
 export class Folds {
 	readonly #byToken = new Map<string, {text: string; label: string}>();
 	readonly #byText = new Map<string, string>();

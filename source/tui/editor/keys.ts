@@ -2,7 +2,7 @@ import type {TextBuffer} from './buffer.js';
 import * as to from './motions.js';
 import type {View} from './view.js';
 
-/** Returning false leaves the key to the caller. */
+/** What a key does in the editor. It returns false if the key is left for the editor's owner to handle. */
 type Command = (buffer: TextBuffer, view: View) => unknown;
 
 const move = (motion: to.Motion) => (buffer: TextBuffer) => buffer.move(motion);

@@ -4,7 +4,7 @@ import {tokenRange} from './folds.js';
 /** From an offset in a text to another. None looks further than it moves, so a big draft costs no more. */
 export type Motion = (text: string, from: number) => number;
 
-/** Longer than any real grapheme, and a whole number of flags. */
+/** How far to look for a grapheme's edge. It is a multiple of four, so that it never splits a flag emoji. */
 const reach = 128;
 
 export const previousCharacter: Motion = (text, from) =>

@@ -11,7 +11,7 @@ export type Container = {
 };
 
 export type Numbering = {
-	/** The same object for all the items of a list. */
+	/** The list that an item belongs to. Its items share this object, so they can be told from another list's. */
 	readonly list: {readonly first: number};
 	readonly position: number;
 	/** Whether every item so far has the first one's number, of one digit. */
@@ -39,7 +39,7 @@ export function outdent(text: string, columns: number): string | undefined {
 	return ' '.repeat(column - columns) + text.slice(index);
 }
 
-/** The rest of a line that goes on in a container. */
+/** A line less the marker or indentation by which it continues a quote or a list item. */
 export function inside(container: Container, text: string): string | undefined {
 	if (container.sign !== '>') return outdent(text, container.marker.length) ?? (isBlank(text) ? '' : undefined);
 	return quoteMarker.test(text) ? text.replace(quoteMarker, '') : undefined;

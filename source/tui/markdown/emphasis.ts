@@ -2,7 +2,7 @@
 // stands around whole words.
 import {type Paint, style} from '../text/style.js';
 
-/** A run of one sign, with a little of the text on each side. */
+/** Consecutive stars or tildes, with a little of the text on each side. */
 export type Run = {readonly signs: string; readonly before: string; readonly after: string};
 
 export const emphases: Readonly<Record<string, Paint>> = {
@@ -18,7 +18,7 @@ const set = (...parts: string[]): string => `[${parts.join('')}]`;
 const ending = (source: string): RegExp => new RegExp(`(?:${source})$`, 'u');
 const starting = (source: string): RegExp => new RegExp(`^(?:${source})`, 'u');
 
-/** Punctuation that no code is written with. */
+/** Punctuation that appears in prose and never in code, so a star beside it is emphasis. */
 const prose = String.raw`\p{Pi}\p{Pf}–—…¡¿،؛؟।\u3001-\u3003\u3008-\u301f・！（），：；？`;
 const word = String.raw`\p{L}\p{N}\p{M}\p{Extended_Pictographic}`;
 /** Scripts that put no space between words, or none before a word's prefixes and particles. */
@@ -47,7 +47,7 @@ const startsJoined = starting(set(joined, prose));
 const isInJoinedText = ({signs, before, after}: Run): boolean =>
 	signs.startsWith('**') && (endsJoined.test(before) || startsJoined.test(after));
 
-/** As in a quoted mask, or in the middle of a glob. */
+/** Whether the stars stand between quotes or slashes, where they are a mask or a glob and not emphasis. */
 const isEnclosed = ({before, after}: Run): boolean => /^["'/]/.test(after) && before.endsWith(after.charAt(0));
 
 const rulesFor = ({signs}: Run): typeof single => (signs.length === 1 ? single : double);
@@ -66,7 +66,7 @@ export function canClose(run: Run): boolean {
 
 const hasWord = new RegExp(set(word, '✓✗'), 'u');
 
-/** An item's number, as in `1) Build`, needs no partner. */
+/** Whether the brackets are balanced, apart from that of an item's number, as in `1) Build`. */
 const hasWholeBrackets = (text: string): boolean =>
 	text.split('(').length === text.replace(/^\d+\) /, '').split(')').length;
 

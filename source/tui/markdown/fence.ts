@@ -2,7 +2,7 @@
 
 export type Fence = {
 	readonly marks: string;
-	/** What follows the marks, usually a language. */
+	/** What follows the opening backticks or tildes, usually a language. */
 	readonly info: string;
 	/** How many quotes it is in, and its indentation within the last of them. */
 	readonly quotes: number;

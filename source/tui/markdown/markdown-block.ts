@@ -4,7 +4,7 @@ import {wrapVerbatim} from '../text/wrap.js';
 import {type Line, readLines} from './lines.js';
 import {renderLines} from './render.js';
 
-/** Read at each paint, so its owner can change it at any time. */
+/** Whether markdown is shown unformatted. It is read at each paint, so it can be switched at any time. */
 export type Look = {readonly showsSource?: boolean};
 
 /** A run of lines from a message, which is parsed from what the line before it left open. */

@@ -15,7 +15,7 @@ export class MarkdownStream {
 	readonly #blocks: MarkdownBlock[] = [];
 	readonly blocks: readonly Block[] = this.#blocks;
 	#length = 0;
-	/** The last block holds these two in a row. */
+	/** The finished rows of the last block. Those of its unfinished line follow them. */
 	#settled = '';
 	#unfinished = '';
 	#lineCount = 0;

@@ -52,7 +52,7 @@ const paints = new Map(scopes.flatMap(([paint, names]) => names.split(' ').map(n
 
 const escapes: Record<string, string> = {'&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&#x27;': "'"};
 
-/** Several grammars are quadratic in the length of a line. */
+/** A longer line is not highlighted, since several grammars take quadratic time. */
 const maxLineLength = 400;
 
 let highlighter: HLJSApi | undefined;

@@ -17,7 +17,7 @@ const modes = {
 	modifyOtherKeys: {on: '\x1b[>4;1m', off: '\x1b[>4m'},
 } satisfies Record<string, Mode>;
 
-/** The answer to the query below. */
+/** How a terminal reports that the wheel does not send arrow keys on the alternate screen. */
 export const alternateScrollIsOff = '\x1b[?1007;2$y';
 
 /**

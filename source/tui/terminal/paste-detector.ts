@@ -2,7 +2,7 @@ import {InputTimeout} from './input-timeout.js';
 import {type Input, paste} from './keys.js';
 import type {Token} from './sequences.js';
 
-/** No typist follows one key with another this soon. */
+/** An Enter that more input follows within this many milliseconds was pasted, since nobody types that fast. */
 const enterWait = 30;
 const pasteWait = 100;
 const maxTypedAtOnce = 1000;

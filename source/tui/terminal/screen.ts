@@ -6,7 +6,7 @@ import {ignoreInterrupts, stopUntilContinued} from './signals.js';
 import {Tty} from './tty.js';
 
 export type ScreenHandlers = {
-	/** One batch per read. */
+	/** Takes the keys, clicks and pastes of one read from the terminal. */
 	onInput(inputs: Input[]): void;
 	/** The screen was resized or lost: call `draw` again. */
 	onRedraw(): void;

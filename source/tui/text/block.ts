@@ -8,7 +8,7 @@ import {indent, wrapVerbatim} from './wrap.js';
 export type Block = {
 	readonly source: string;
 	rows(width: number): readonly string[];
-	/** Hears that one of its latest rows has reached the screen. */
+	/** Called for each of the block's rows that is put on the screen. */
 	onShown?(row: number): void;
 };
 

@@ -1,6 +1,6 @@
 import {linkEnd, linkStart, replaceMatches} from './sgr.js';
 
-/** Terminals drop a longer target. */
+/** A longer URL is not made a link, since terminals drop it. */
 const maxTargetLength = 2000;
 
 // No two of these match the same character, so a long address cannot make the search backtrack.

@@ -5,7 +5,7 @@ import {breaksAfter} from './wrap.js';
 
 const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** What formatting may add to a text or take from it. */
+/** The characters that markdown rendering may add or remove, which a search must look past. */
 const formatting = String.raw`[\s*~\x60#>|()[\]\\•◦│-]`;
 /** Enough of a needle to rule out nearly every text that lacks it. */
 const sampleLength = 64;
@@ -22,7 +22,7 @@ export function sourcePattern(needle: string): RegExp {
 	return latest.pattern;
 }
 
-/** Space, and the bars of quotes, cards and tables. */
+/** What may lie between two words on screen: space, and the bars of quotes, cards and tables. */
 const gap = /[\s│┃┆┇]+/;
 /** What is on a row between its margins. */
 const rowText = /[^\s│┃┆┇](?:.*[^\s│┃┆┇])?/g;
