@@ -1,6 +1,7 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import {listen, type Message} from '../connection/messages.js';
 import type {Agent} from '../protocol/agent.js';
+import {isVisitor} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {decodeHeartbeat} from '../protocol/heartbeat.js';
 import {heartbeatSubjects, isPrefix, oldHeartbeatSubjects} from '../protocol/subjects.js';
@@ -54,6 +55,7 @@ export class BeatListener {
 	#onMessage(received: Message): void {
 		const beat = decodeHeartbeat(received.data);
 		const message = this.#prefix ? {...received, subject: received.subject.slice(this.#prefix.length)} : received;
-		if (beat) this.hooks.onBeat({beat, message, at: performance.now(), wallTime: Date.now()});
+		if (beat && !isVisitor(beat.extras))
+			this.hooks.onBeat({beat, message, at: performance.now(), wallTime: Date.now()});
 	}
 }

@@ -2,6 +2,7 @@ import type {NatsConnection} from '@nats-io/transport-node';
 import {Gathering} from '../connection/gathering.js';
 import {exchange, type Message} from '../connection/messages.js';
 import {type Agent, decodeAgent} from '../protocol/agent.js';
+import {isVisitor} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {serviceSubject} from '../protocol/subjects.js';
 
@@ -23,7 +24,7 @@ export async function survey(
 	if (signal?.aborted) return;
 	const onReply = (message: Message): void => {
 		const agent = decodeAgent(message.data);
-		if (agent) {
+		if (agent && !isVisitor(agent.metadata)) {
 			gathering.heard();
 			onAgent(agent, message.data.length);
 		}

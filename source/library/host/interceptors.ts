@@ -5,6 +5,8 @@ import type {Envelope} from '../protocol/envelope.js';
 export type RequestContext = {
 	readonly envelope: Envelope;
 	readonly sender: Sender;
+	/** The SHA-256 by which receipts name the request, if it has a call ID. */
+	readonly digest?: string;
 	readonly subject: string;
 	readonly headers: Headers;
 };

@@ -1,16 +1,16 @@
 import {SenderResolver} from '../caller/directory.js';
 import {maxPayloadOf} from '../connection/delivery.js';
-import {listen, type Message, newInbox} from '../connection/messages.js';
+import type {Message} from '../connection/messages.js';
 import {gateOptionNames, SenderGate} from '../identity/gate.js';
 import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
-import {encodeControl} from '../protocol/chunks.js';
 import {conversationOf} from '../protocol/conversation.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
-import {CancelledError, decodeCancel, hasCallId} from '../protocol/extensions.js';
+import {CancelledError, hasCallId} from '../protocol/extensions.js';
 import {ProtocolError, RequestRejectedError} from '../protocol/failure.js';
 import type {CallerCheck} from './ask.js';
 import {CallRecord, type RequestId} from './call-record.js';
+import {Control} from './control.js';
 import {intercept, type RequestContext} from './interceptors.js';
 import type {AgentServiceOptions} from './options.js';
 import {signingKeyOf, subjectOf} from './registration.js';
@@ -113,7 +113,7 @@ export class PromptRunner {
 			this.#repeats.add(id, reply);
 		}
 
-		return {envelope, sender, subject: message.subject, headers: message.headers ?? {}};
+		return {envelope, sender, digest: request, subject: message.subject, headers: message.headers ?? {}};
 	}
 
 	#newRecord(id: RequestId): CallRecord {
@@ -132,18 +132,6 @@ export class PromptRunner {
 		if (earlier instanceof Reply) reply.markEnded();
 		else reply.repeat(earlier);
 		return true;
-	}
-
-	/** Opens the subject on which the caller may cancel. */
-	#offerControl(reply: Reply, isFromCaller: CallerCheck): void {
-		const {nc} = this.options;
-		const subject = newInbox(nc);
-		const stop = listen(nc, subject, message => {
-			const reason = decodeCancel(message.data);
-			if (reason !== undefined && isFromCaller(message)) reply.cancel(reason);
-		});
-		reply.ended.addEventListener('abort', stop);
-		reply.standing.add(encodeControl(subject, maxPayloadOf(nc)));
 	}
 
 	#decode({data, headers}: Message): Envelope {
@@ -170,7 +158,7 @@ export class PromptRunner {
 		const senderKey = sender.trust === 'verified' ? sender.id.user : undefined;
 		const conversation = this.options.conversations ? conversationOf(envelope, senderKey) : undefined;
 		const slot = this.#slots.take(reply.signal, reply.ended, conversation?.id);
-		if (reply.record) this.#offerControl(reply, isFromCaller);
+		const control = reply.record && new Control(reply, isFromCaller);
 		reply.open(keepAliveMs);
 		const wasQueued = await slot;
 		reply.signal.throwIfAborted();
@@ -179,7 +167,10 @@ export class PromptRunner {
 		const expire = (): void => reply.endNow(new RequestRejectedError(500, 'the prompt timed out'));
 		const timer = promptTimeoutMs === undefined ? undefined : setTimeout(expire, promptTimeoutMs).unref();
 		try {
-			await handler(envelope, createResponseStream(reply, {envelope, sender, conversation, wasQueued, isFromCaller}));
+			await handler(
+				envelope,
+				createResponseStream(reply, {envelope, sender, conversation, wasQueued, isFromCaller, control}),
+			);
 		} finally {
 			clearTimeout(timer);
 		}

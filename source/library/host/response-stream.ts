@@ -10,6 +10,7 @@ import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {type AskOptions, ask, type CallerCheck} from './ask.js';
 import type {FinishedReply, Output} from './call-record.js';
+import type {Control} from './control.js';
 import {type Reply, terminator} from './reply.js';
 
 export type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
@@ -32,6 +33,8 @@ export type ResponseStream = {
 	readonly signal: AbortSignal;
 	/** Whether the caller wants `decide()`. */
 	readonly asksForDecision: boolean;
+	/** The SHA-256 by which receipts name the request, if it has a call ID. */
+	readonly digest?: string;
 	/** The latest that was signed for this reply. */
 	readonly receipt?: Receipt;
 	/** Sends part of the reply. Text of any length is split to fit. */
@@ -51,6 +54,11 @@ export type ResponseStream = {
 	 * gets the same. Rejects, with nothing decided, during an outage or without a signing key.
 	 */
 	decide(decision: Decision, options?: DecideOptions): Promise<Delivery>;
+	/**
+	 * Hears each decision on this request that the caller forwards, and for a minute after `decide()`. Its signature has
+	 * been checked, but not whose key that is. A second listener replaces the first.
+	 */
+	onDecided(listener: (receipt: Receipt) => void): void;
 };
 
 const toOutput = (content: Content): Output =>
@@ -64,9 +72,13 @@ export const decisionText = (decision: Decision, note = ''): string =>
 type Request = Pick<ResponseStream, 'sender' | 'conversation' | 'wasQueued'> & {
 	readonly envelope: Envelope;
 	readonly isFromCaller: CallerCheck;
+	readonly control?: Control;
 };
 
-export function createResponseStream(reply: Reply, {envelope, isFromCaller, ...facts}: Request): ResponseStream {
+export function createResponseStream(
+	reply: Reply,
+	{envelope, isFromCaller, control, ...facts}: Request,
+): ResponseStream {
 	const {nc, signal, record} = reply;
 
 	async function publishAll(chunks: readonly Uint8Array[]): Promise<Delivery> {
@@ -116,6 +128,7 @@ export function createResponseStream(reply: Reply, {envelope, isFromCaller, ...f
 		...facts,
 		signal,
 		asksForDecision: asksForDecision(envelope),
+		digest: record?.id.request,
 		get receipt() {
 			return record?.receipt;
 		},
@@ -128,5 +141,6 @@ export function createResponseStream(reply: Reply, {envelope, isFromCaller, ...f
 		probe: async () => (reply.ended.aborted ? 'not delivered' : publishAll([reply.ack])),
 		deliver: async (content, {isFinal = false} = {}) => deliverOutput(toOutput(content), isFinal),
 		decide,
+		onDecided: listener => control?.onDecided(listener),
 	};
 }

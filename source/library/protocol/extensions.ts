@@ -25,6 +25,22 @@ export function decodeCancel(payload: Uint8Array): string | undefined {
 	return typeof reason === 'string' ? reason.slice(0, maxReasonLength) : '';
 }
 
+export const encodeDecided = (receipt: unknown): Uint8Array => toBytes(JSON.stringify({type: 'decided', receipt}));
+
+/** The receipt, not yet checked, or nothing if the message is of another kind. */
+export function decodeDecided(payload: Uint8Array): unknown {
+	const {type, receipt} = parseObject(payload) ?? {};
+	return type === 'decided' ? receipt : undefined;
+}
+
+/**
+ * The mark, in its metadata and its heartbeats, of a person who joins the bus only for a moment to be asked for
+ * decisions. Such a visitor is no part of the fleet.
+ */
+export const visitorMark = {takes: 'decisions'} as const;
+
+export const isVisitor = (fields: Readonly<Record<string, unknown>>): boolean => fields.takes === visitorMark.takes;
+
 /** What a handler's `signal` is aborted with when its caller cancels. */
 export class CancelledError extends RequestRejectedError {
 	override readonly name = 'CancelledError';
