@@ -15,7 +15,7 @@ export class MarkdownStream {
 	readonly #blocks: MarkdownBlock[] = [];
 	readonly blocks: readonly Block[] = this.#blocks;
 	#length = 0;
-	/** The finished rows of the last block. Those of its unfinished line follow them. */
+	/** The whole lines of the last block. `#unfinished` is the line after them, which has no newline yet. */
 	#settled = '';
 	#unfinished = '';
 	#lineCount = 0;
