@@ -8,6 +8,7 @@ import {inkSwaps} from './ink-swaps.js';
 import {lazyLoading} from './lazy-loading.js';
 import {leanMeow} from './lean-meow.js';
 import {notices} from './notices.js';
+import {precompile} from './precompile.js';
 import {root} from './root.js';
 
 // Bundled CommonJS packages call require() for Node's own modules.
@@ -35,7 +36,7 @@ function pruneStale(outdir, outputFiles) {
 	const current = new Set(outputFiles.map(file => file.path));
 	for (const folder of ['chunks', 'demos'].map(name => path.join(outdir, name)).filter(existsSync)) {
 		const files = readdirSync(folder).map(name => path.join(folder, name));
-		for (const file of files) if (file.endsWith('.js') && !current.has(file)) rmSync(file);
+		for (const file of files) if (/\.(js|v8)$/.test(file) && !current.has(file)) rmSync(file);
 	}
 }
 
@@ -56,7 +57,6 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		format: 'esm',
 		platform: 'node',
 		target: 'node20.19',
-		banner: {js: banner},
 		define: {'process.env.NODE_ENV': '"production"'},
 		external: ['./devtools.js'],
 		metafile: true,
@@ -64,10 +64,11 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 	};
 	const plugins = [lazyLoading, leanMeow, fewChunks, ...(stockInk ? [] : [inkSwaps()])];
 	const results = await Promise.all([
-		esbuild.build({...options, plugins, entryPoints: [{in: 'source/cli/bin.ts', out: 'cli'}]}),
-		esbuild.build({...options, entryPoints: libraryEntryPoints()}),
+		esbuild.build({...options, plugins, entryPoints: ['source/cli/bin.ts'], entryNames: options.chunkNames}),
+		esbuild.build({...options, banner: {js: banner}, entryPoints: libraryEntryPoints()}),
 	]);
-	const outputFiles = results.flatMap(result => result.outputFiles);
+	const [program, library] = results;
+	const outputFiles = [...(await precompile(program, target)), ...library.outputFiles];
 
 	// Chunks go first, so that no entry point names one that is not there yet.
 	const isChunk = file => Number(path.dirname(file.path) === path.join(target, 'chunks'));

@@ -1,4 +1,3 @@
-import {readFileSync} from 'node:fs';
 import {dirname, join} from 'node:path';
 import {fileURLToPath} from 'node:url';
 
@@ -37,11 +36,6 @@ export function inkSwaps() {
 					import stock from ${JSON.stringify(path)};
 					import * as cache from ${JSON.stringify(rowCache)};
 					export default ${value};`,
-			}));
-
-			// Ink reads DEV=true as a wish for its own developer tools, although people set it for other programs.
-			build.onLoad({filter: /ink.build.(ink|reconciler)\.js$/}, ({path}) => ({
-				contents: readFileSync(path, 'utf8').replaceAll("process.env['DEV']", 'undefined'),
 			}));
 
 			build.onEnd(() => ({

@@ -55,7 +55,7 @@ export async function openWorkspace(defer, {profile}) {
 		startServer: config => startNatsServer({binary, config}),
 		/** Node's arguments for running the program. `label` names its profile. */
 		program: (label, {stockInk = false} = {}) =>
-			stockInk ? [inside('scratch', 'stock', 'cli.js')] : [...nodeFlags(label), inside('build', 'cli.js')],
+			stockInk ? [inside('scratch', 'stock', 'cli.cjs')] : [...nodeFlags(label), inside('build', 'cli.cjs')],
 		/** A new home and nothing inherited: no contexts, and no NODE_EXTRA_CA_CERTS to pad the baseline's start. */
 		freshEnv: () => ({
 			PATH: process.env.PATH,

@@ -1,6 +1,6 @@
-#!/usr/bin/env node
 // The title replaces the arguments in `ps`, and they may hold a password, so it is set before anything is loaded.
 process.title = 'agent-console';
+// Should Node run out of work before the command has ended, that must not read as success.
+process.exitCode = 13;
 
-const {main} = await import('./main.js');
-process.exit(await main(process.argv.slice(2)));
+void import('./main.js').then(async ({main}) => process.exit(await main(process.argv.slice(2))));

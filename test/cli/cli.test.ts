@@ -46,13 +46,16 @@ test('with no server, each script command exits 3 and points at the demo', async
 	}
 });
 
+const starter = readFileSync(cliPath.replace(/js$/, 'cjs'), 'utf8');
+const firstChunk = path.join(cliPath, '../chunks', /bin-\w{8}\.js/.exec(starter)?.[0] ?? '');
+
 /** The text of a bundled file, of the chunks that it imports, and of those that it loads for these commands. */
 function loadedBy(file: string, commands: string, loaded = new Map<string, string>()) {
 	if (loaded.has(file)) return '';
 	const text = readFileSync(file, 'utf8');
 	loaded.set(file, text);
 	const imports = new RegExp(
-		String.raw`(?:from|import) "(\.[^"]+-\w{8}\.js)"|import\("(\.[^"]*/(?:${commands})-[^"]+)"`,
+		String.raw`(?:from |import |(?<!=> __toESM\w*\()require\()"(\.[^"]+-\w{8}\.js)"|require\("(\./(?:${commands})-[^"]+)"`,
 		'g',
 	);
 	const chunks = [...text.matchAll(imports)].map(([, eager, lazy]) => path.resolve(path.dirname(file), eager ?? lazy));
@@ -61,19 +64,19 @@ function loadedBy(file: string, commands: string, loaded = new Map<string, strin
 
 test('only the console loads React', () => {
 	const hasReact = (text: string) => text.includes('react.transitional.element');
-	const scripts = loadedBy(cliPath, 'main|list|watch|prompt|whoami');
+	const scripts = loadedBy(firstChunk, 'main|list|watch|prompt|whoami');
 	const library = loadedBy(path.join(path.dirname(cliPath), 'index.js'), 'none');
 	expect([scripts.includes('runPrompt = '), library.includes('A service starts once')]).toEqual([true, true]);
-	expect([scripts, library, loadedBy(cliPath, 'main|console')].map(hasReact)).toEqual([false, false, true]);
+	expect([scripts, library, loadedBy(firstChunk, 'main|console')].map(hasReact)).toEqual([false, false, true]);
 });
 
 test('only mcp loads the MCP SDK', () => {
-	const loads = (commands: string) => loadedBy(cliPath, `main|${commands}`).includes('notifications/initialized');
+	const loads = (commands: string) => loadedBy(firstChunk, `main|${commands}`).includes('notifications/initialized');
 	expect(['list|watch|prompt|confirm|serve|console', 'mcp'].map(loads)).toEqual([false, true]);
 });
 
 test("meow's reader of package.json stays out of the bundle", () => {
-	const start = loadedBy(cliPath, 'main');
+	const start = loadedBy(firstChunk, 'main');
 	expect([start.includes('can only be set once'), /spdx/i.test(start)]).toEqual([true, false]);
 });
 

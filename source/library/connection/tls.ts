@@ -1,5 +1,4 @@
 import {X509Certificate} from 'node:crypto';
-import {createSecureContext} from 'node:tls';
 import {Failure} from '../protocol/failure.js';
 import {type Loaded, loadFile, Renewable} from './files.js';
 import type {Env, Layer, Spell} from './options.js';
@@ -27,7 +26,8 @@ function checkPair(cert: Loaded | undefined, key: Loaded | undefined, spell: Spe
 
 	checkCertificate(cert);
 	try {
-		createSecureContext({cert: cert.text, key: key.text});
+		// Loaded only now, since most connections have no certificate and it would delay them all.
+		process.getBuiltinModule('node:tls').createSecureContext({cert: cert.text, key: key.text});
 	} catch {
 		throw new Failure(
 			'invalid',

@@ -1,7 +1,7 @@
 import {openSync} from 'node:fs';
-import {createInterface, type Key} from 'node:readline';
+import type {Key} from 'node:readline';
 import {setImmediate, setTimeout as sleep} from 'node:timers/promises';
-import {ReadStream} from 'node:tty';
+import type {ReadStream} from 'node:tty';
 import {dropLabel, showLabel} from '../../script/output.js';
 
 const glanceMs = 20;
@@ -21,7 +21,9 @@ export class Keyboard {
 		if (!process.stderr.isTTY) return undefined;
 		if (!isStdinUsed) return process.stdin.isTTY ? new Keyboard(process.stdin) : undefined;
 		try {
-			return new Keyboard(new ReadStream(openSync('/dev/tty', 'r')));
+			// This and readline are loaded only for a person, so that scripts do not wait for them.
+			const tty = process.getBuiltinModule('node:tty');
+			return new Keyboard(new tty.ReadStream(openSync('/dev/tty', 'r')));
 		} catch {
 			return undefined;
 		}
@@ -57,6 +59,7 @@ export class Keyboard {
 		if (this.#isGone || signal.aborted) return Promise.resolve(undefined);
 		return new Promise(resolve => {
 			const {input} = this;
+			const {createInterface} = process.getBuiltinModule('node:readline');
 			const editor = createInterface({input, output: process.stderr, prompt: label, terminal: true, historySize: 0});
 			/** Set while other output stands between the label and the cursor. */
 			let reinviting: NodeJS.Timeout | undefined;
