@@ -144,6 +144,7 @@ describe('host settings', () => {
 		expect(await settings('host', {...env, NATS_MIN_SENDER_TRUST: 'signed'})).toEqual({
 			owner: 'b',
 			name: 'n',
+			trusted: expect.any(TrustedKeys),
 			minSenderTrust: 'signed',
 			allow: [],
 		});

@@ -80,7 +80,8 @@ test.concurrent('one rejection ends it, and is saved too', async () => {
 
 test.concurrent('a deadline gives 4 and leaves no older receipt, and SIGINT withdraws', async () => {
 	const team = await startTeam();
-	writeFileSync(team.receiptFile, 'an earlier approval');
+	const request = JSON.stringify({prompt: 'Deploy 41?', call_id: 'a'.repeat(22), confirm: true});
+	writeFileSync(team.receiptFile, JSON.stringify({v: 1, request, receipts: []}));
 	expect((await team.confirm('--from', 'bob', '--within', '1s', '--receipt', team.receiptFile).exited).code).toBe(4);
 	expect(existsSync(team.receiptFile)).toBe(false);
 
@@ -213,9 +214,9 @@ test.concurrent('bad usage gives 2 before anyone is asked, and no server 3', asy
 	const cases = [
 		[[], '--from'],
 		[['--from', 'mallory'], 'agent-console trust mallory'],
-		[['--from', 'alice,'], 'empty item'],
+		[['--from', 'alice', '--from', ' , '], '--from is empty'],
 		[['--from', 'alice', '--need', '2'], 'only 1 person'],
-		[['--from', 'alice', '--within', '5'], 'such as 90s'],
+		[['--from', 'alice', '--within', 'soon'], 'such as 90s'],
 		[['--from', 'alice', '--receipt', '/missing/r.json'], 'Cannot write'],
 		[['--from', team.keys.alice.seed], 'must stay secret'],
 	];

@@ -1,7 +1,7 @@
 import {readFileSync, statSync} from 'node:fs';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {parseKeyList} from '../../source/core/trust/key-list.js';
+import {KeyList} from '../../source/library/approvals/key-list.js';
 import {Failure, signerFromSeed} from '../../source/library/index.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {reservePort} from '../support/ports.js';
@@ -71,7 +71,7 @@ test('a key list reads the same however it is spaced, and junk yields no key tha
 			fc.constantFrom('\n', '\r\n', '\r', '\n\n# note\n'),
 			(entries, gap, newline) => {
 				const text = entries.map(({name, key, comment}) => ['', name, key, comment].join(gap) + newline).join('');
-				expect(parseKeyList(text, 'file')).toEqual(entries);
+				expect(KeyList.parse(text).entries).toEqual(entries);
 			},
 		),
 	);
@@ -79,7 +79,7 @@ test('a key list reads the same however it is spaced, and junk yields no key tha
 		fc.property(fc.array(fc.oneof(fc.string(), fc.constantFrom(...keys, ' ', '\n', '#', 'bob'))), pieces => {
 			let found = [];
 			try {
-				found = parseKeyList(pieces.join(''), 'file');
+				found = KeyList.parse(pieces.join('')).entries;
 			} catch (error) {
 				expect(error).toBeInstanceOf(Failure);
 			}

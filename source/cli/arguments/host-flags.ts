@@ -1,13 +1,12 @@
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import {maskSeeds} from '../../core/text/secrets.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
-import {readText} from '../../library/connection/files.js';
+import {checkKnown} from '../../library/approvals/policy.js';
 import type {Env} from '../../library/connection/options.js';
-import {type Signer, signerFromSeed} from '../../library/identity/keys.js';
-import {Failure, messageOf} from '../../library/protocol/failure.js';
+import {Failure} from '../../library/protocol/failure.js';
 import {isToken} from '../../library/protocol/subjects.js';
 import {under, type Values} from './flags.js';
-import {listOf} from './trust-flags.js';
+import {listOf, signingKeyFrom} from './trust-flags.js';
 import {durationOf} from './values.js';
 
 export const registrationFlags = {
@@ -15,7 +14,7 @@ export const registrationFlags = {
 	name: {value: '<token>', help: "the name in your address (default: this machine's)"},
 	description: {value: '<text>', help: 'what callers see about you'},
 	minSenderTrust: {value: '<min>', help: 'any (default), or signed to refuse unsigned senders'},
-	allow: {value: '<who>', isRepeatable: true, help: 'accept only this trusted name or key (repeatable)'},
+	allow: {value: '<who>', isRepeatable: true, help: 'accept only this trusted name, group or key (repeatable)'},
 	signingKey: {value: '<file>', help: "sign receipts with this seed, not the login's"},
 	heartbeat: {value: '<duration>', help: 'the time between heartbeats'},
 } as const;
@@ -52,14 +51,10 @@ function minSenderTrust(flags: Given, env: Env): HostSettings['minSenderTrust'] 
 	throw new Failure('invalid', `${source} must be "any" or "signed".`);
 }
 
-function signingKey(flags: Given, env: Env): Signer | undefined {
-	const [source, file] = firstOf('--signing-key', flags.signingKey, ['AGENT_CONSOLE_SIGNING_KEY'], env);
-	const text = file && readText(file, 'signing key');
-	try {
-		return text === undefined ? undefined : signerFromSeed(text);
-	} catch (error) {
-		throw new Failure('invalid', `Cannot use the file that ${source} names. ${messageOf(error)}`);
-	}
+function allowed(flags: Given, trusted: TrustedKeys): string[] {
+	const whos = listOf(flags.allow, '--allow');
+	for (const who of whos) checkKnown(who, trusted.load(), '--allow');
+	return whos;
 }
 
 function wholeSecondsOf(value: string | undefined, flag: string, limit?: {mostDays: number}): number | undefined {
@@ -73,8 +68,9 @@ export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys, a
 	name: addressPart('name', agent, flags, env),
 	description: flags.description,
 	minSenderTrust: minSenderTrust(flags, env),
-	allow: listOf(flags.allow, '--allow').flatMap(who => trusted.load().keysOf(who, '--allow')),
-	signingKey: signingKey(flags, env),
+	allow: allowed(flags, trusted),
+	trusted,
+	signingKey: signingKeyFrom(flags, env),
 	heartbeatSeconds: wholeSecondsOf(flags.heartbeat, '--heartbeat', {mostDays: 1}),
 	answerWithinSeconds: wholeSecondsOf(flags.answerWithin, '--answer-within'),
 });

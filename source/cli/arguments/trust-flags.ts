@@ -1,29 +1,55 @@
 import {keysFileOf, TrustedKeys} from '../../core/trust/trusted-keys.js';
-import {Failure} from '../../library/protocol/failure.js';
+import type {Policy, PolicyLabels} from '../../library/approvals/policy.js';
+import {readText} from '../../library/connection/files.js';
+import type {Env} from '../../library/connection/options.js';
+import {type Signer, signerFromSeed} from '../../library/identity/keys.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {Values} from './flags.js';
+import {countOf, notBlank} from './values.js';
 
 export const trustFlags = {
-	trustedKeys: {value: '<file>', help: 'the trusted keys, in place of\n~/.config/agent-console/trusted-keys'},
+	trustedKeys: {value: '<file>', help: 'the trusted keys, in place of ~/.config/agent-console/trusted-keys'},
 };
 
-export const quorumFlags = {
+export const policyFlags = {
 	from: {
 		value: '<who>',
 		isRepeatable: true,
-		help: 'who may decide: trusted names or public keys\n(repeatable, or with commas between)',
+		help: 'who may decide: trusted names, groups such as @prod, or public keys (repeatable, or with commas between)',
 	},
-	need: {value: '<n>', help: 'how many of them must approve (default: all)'},
+	need: {value: '<n>', help: "how many of them must approve (default: all, or the group's number)"},
+	for: {value: '<who>', help: 'on whose behalf it is asked; somebody else must then be among those who approve'},
 	...trustFlags,
 } as const;
 
-/** Not read yet. */
+/** For `checkPolicy`, so that its errors name the flags. */
+export const policyLabels: PolicyLabels = {from: '--from', need: '--need', for: '--for'};
+
+/** The file is not read until `load` is called. */
 export const trustedKeysFrom = (flags: Values<typeof trustFlags>): TrustedKeys =>
 	new TrustedKeys(keysFileOf(flags.trustedKeys, process.env));
 
-export function listOf(values: readonly string[] = [], flag: string): string[] {
-	const items = values.flatMap(value => value.split(',')).map(item => item.trim());
-	// An unset shell variable must not quietly take an approver off the list.
-	if (items.includes(''))
-		throw new Failure('invalid', `${flag} has an empty item. If it comes from a variable, set that.`);
-	return items;
+/** The items of a repeatable flag that also takes commas. A value with none at all is likely an unset variable. */
+export const listOf = (values: readonly string[] = [], flag: string): string[] =>
+	values.flatMap(value => {
+		notBlank(value.replaceAll(',', ''), flag);
+		return value.split(',').flatMap(item => item.trim() || []);
+	});
+
+/** It is not checked against the key list here: `checkPolicy` does that. */
+export const policyFrom = (flags: Values<typeof policyFlags>): Policy => ({
+	from: listOf(flags.from, '--from'),
+	need: countOf(flags.need, '--need'),
+	for: notBlank(flags.for, '--for'),
+});
+
+export function signingKeyFrom(flags: {readonly signingKey?: string}, env: Env): Signer | undefined {
+	const file = flags.signingKey ?? (env.AGENT_CONSOLE_SIGNING_KEY || undefined);
+	const text = file && readText(file, 'signing key');
+	try {
+		return text === undefined ? undefined : signerFromSeed(text);
+	} catch (error) {
+		const source = flags.signingKey === undefined ? 'AGENT_CONSOLE_SIGNING_KEY' : '--signing-key';
+		throw new Failure('invalid', `Cannot use the file that ${source} names. ${messageOf(error)}`);
+	}
 }

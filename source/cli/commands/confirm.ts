@@ -1,105 +1,123 @@
-import fs from 'node:fs';
-import {Confirmation, type News} from '../../core/approvals/confirmation.js';
-import {describeDecision, toReceiptFile} from '../../core/approvals/evidence.js';
-import {Quorum} from '../../core/approvals/quorum.js';
+import {checkReceiptPlace, saveReceipt} from '../../core/approvals/receipt-files.js';
+import {decisionsAsData} from '../../core/approvals/wording.js';
 import type {BusConnection} from '../../core/bus/bus.js';
-import {type FileToSend, inspectFile} from '../../core/files/attachments.js';
-import {explaining} from '../../core/files/problem.js';
 import {safeLine} from '../../core/text/safe.js';
 import {stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {type ApprovalNews, type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
+import {type ApprovalVerdict, progressOf, summaryOf} from '../../library/approvals/judge.js';
+import {checkPolicy, type Policy} from '../../library/approvals/policy.js';
+import {maxPayloadOf} from '../../library/connection/delivery.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {describeSize} from '../../library/protocol/sizes.js';
+import {policyLabels} from '../arguments/trust-flags.js';
 import type {ScriptOptions} from '../script/connection.js';
 import {decisionLine} from '../script/decisions.js';
 import {withFleet} from '../script/fleet.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note, print, printJson, showStatus} from '../script/output.js';
+import {ConfirmAttachments} from './confirm/attachments.js';
 
-export type ConfirmOptions = ScriptOptions & {
+export type ConfirmCommandOptions = ScriptOptions & {
 	readonly text: string;
-	readonly from: readonly string[];
-	readonly need?: number;
+	readonly policy: Policy;
 	readonly trusted: TrustedKeys;
+	readonly askingKey?: string;
 	readonly withinMs: number;
 	readonly attach: readonly string[];
+	readonly readsStdin: boolean;
 	readonly receipt?: string;
 };
 
 const exitCodes = {approved: 0, rejected: 1, undecided: 4};
-/** In a log, where a line cannot be redrawn. */
+/** How often a log gets the status line, which a terminal redraws every second. */
 const reminderSeconds = 60;
+const lateInput = 'input came too late to be attached';
 
-function describeNews(news: News, trusted: TrustedKeys): string {
-	if (news.type === 'decided') return decisionLine(news.evidence, trusted);
-	return news.type === 'asked' ? `Asked ${safeLine(news.address)}` : safeLine(`${news.address}: ${news.text}`, 600);
+/** Tells on stderr how the request stands, until `stop`. */
+function showProgress(deadline: number, trusted: TrustedKeys) {
+	const isLog = !process.stderr.isTTY;
+	let verdict: ApprovalVerdict | undefined;
+	let seconds = 0;
+	const show = ({isWorthLogging}: {isWorthLogging: boolean}): void => {
+		if (verdict?.decision !== 'undecided') return;
+		const left = `${stopwatch(deadline - performance.now() + 999)} left`;
+		const status = dotted(`Waiting for ${verdict.undecided.join(', ')}`, progressOf(verdict), left);
+		if (isLog && isWorthLogging) note(status);
+		showStatus(status);
+	};
+
+	const timer = setInterval(() => show({isWorthLogging: ++seconds % reminderSeconds === 0}), 1000);
+	return {
+		onNews(news: ApprovalNews): void {
+			showStatus('');
+			if (news.type === 'asked') note(`Asked ${safeLine(news.address)}`);
+			else if (news.type === 'note') note(safeLine(`${news.address}: ${news.text}`, 600));
+			else verdict = news.verdict;
+			if (news.type === 'decided') note(decisionLine(news.evidence, trusted.latest));
+			show({isWorthLogging: 'verdict' in news});
+		},
+		stop(): void {
+			clearInterval(timer);
+			showStatus('');
+		},
+	};
 }
 
 async function ask(
-	connection: BusConnection,
-	quorum: Quorum,
-	files: readonly FileToSend[],
-	options: ConfirmOptions,
-): Promise<Confirmation> {
-	const deadline = performance.now() + options.withinMs;
-	const status = (): string =>
-		dotted(
-			`Waiting for ${quorum.who(undefined).join(', ')}`,
-			`${quorum.who('approve').length} of ${quorum.need} approved`,
-			`${stopwatch(deadline - performance.now() + 999)} left`,
-		);
-	const tell = (text?: string): void => {
-		showStatus('');
-		if (text) note(text);
-		if (quorum.result === 'undecided') showStatus(status());
-	};
-
-	const onNews = (news: News): void => {
-		tell(describeNews(news, options.trusted));
-		if (news.type === 'decided' && quorum.result === 'undecided' && !process.stderr.isTTY) note(status());
-	};
-
-	tell(process.stderr.isTTY ? undefined : status());
-	const confirmation = new Confirmation(connection, {...options, files, quorum, onNews});
-	let seconds = 0;
-	const timer = setInterval(
-		() => tell(++seconds % reminderSeconds === 0 && !process.stderr.isTTY ? status() : undefined),
-		1000,
-	);
-	const heedSignals = onInterrupt(() => confirmation.withdraw('the caller was interrupted'));
-	await confirmation.ended.finally(() => {
-		clearInterval(timer);
-		heedSignals();
-		showStatus('');
+	{nc, tracker}: BusConnection,
+	files: ConfirmAttachments,
+	{text, policy, trusted, askingKey, withinMs}: ConfirmCommandOptions,
+): Promise<ConfirmResult> {
+	const deadline = performance.now() + withinMs;
+	const withdrawal = new AbortController();
+	const {signal} = withdrawal;
+	const attachments = await files.read({
+		limit: maxPayloadOf(nc),
+		signal: AbortSignal.timeout(Math.ceil(withinMs)),
+		onLateInput: () => withdrawal.abort(lateInput),
 	});
-	return confirmation;
+	const piped = attachments.find(({filename}) => filename === 'stdin');
+	if (piped) note(`Attached stdin (${describeSize(piped.content.length)})`);
+
+	const {onNews, stop} = showProgress(deadline, trusted);
+	const heedSignals = onInterrupt(() => withdrawal.abort('the caller was interrupted'));
+	const within = Math.max(1, deadline - performance.now());
+	const keys = () => trusted.load();
+	const result = await confirm(nc, {
+		text,
+		attachments,
+		policy,
+		keys,
+		askingKey,
+		within,
+		signal,
+		tracker,
+		onNews,
+	}).finally(() => {
+		stop();
+		heedSignals();
+	});
+	if (signal.reason !== lateInput || result.decision === 'rejected') return result;
+	throw new Failure(
+		'invalid',
+		'Input came on stdin after people were asked, so the request was withdrawn. To wait for it, add: --attach -',
+	);
 }
 
-/** Emptying it first shows that it can be written, and leaves no earlier approval to be taken for this one. */
-function openReceiptFile(file: string): (confirmation?: Confirmation) => void {
-	explaining('write', file, () => fs.writeFileSync(file, ''));
-	return confirmation =>
-		explaining('write', file, () => {
-			if (confirmation?.evidence.length)
-				fs.writeFileSync(file, toReceiptFile(confirmation.question.payload, confirmation.evidence));
-			else if (fs.lstatSync(file).isFile()) fs.rmSync(file);
-		});
-}
+export async function runConfirm(options: ConfirmCommandOptions): Promise<number> {
+	const {policy, trusted, receipt} = options;
+	if (receipt !== undefined) checkReceiptPlace(receipt);
+	checkPolicy(policy, trusted.load(), policyLabels);
+	const files = new ConfirmAttachments(options.attach, options.readsStdin);
+	const result = await withFleet(options, connection => ask(connection, files, options));
+	const saved = receipt === undefined ? undefined : saveReceipt(receipt, result);
+	if (saved !== undefined && saved !== receipt) note(`Saved the receipt as ${saved}`);
 
-export async function runConfirm(options: ConfirmOptions): Promise<number> {
-	const {trusted} = options;
-	const quorum = new Quorum(options.from, options.need, trusted.load());
-	const files = options.attach.map(inspectFile);
-	const save = options.receipt === undefined ? undefined : openReceiptFile(options.receipt);
-	let confirmation: Confirmation | undefined;
-	try {
-		confirmation = await withFleet(options, connection => ask(connection, quorum, files, options));
-	} finally {
-		save?.(confirmation);
-	}
-
-	const {result: decision, need} = quorum;
-	const decisions = confirmation.evidence.map(each => describeDecision(each, trusted.nameOf(each.receipt.claims.by)));
-	if (options.isJson) printJson({decision, need, decisions, undecided: quorum.who(undefined)});
-	else print(`${quorum.summary}\n`);
+	const {decision, need, undecided, evidence, rulings, request} = result;
+	const decisions = decisionsAsData(evidence, rulings);
+	if (options.isJson) printJson({decision, need, decisions, undecided, id: request.digest, receipt: saved});
+	else print(`${summaryOf(result)}\n`);
 	return exitCodes[decision];
 }

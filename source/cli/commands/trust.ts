@@ -1,27 +1,73 @@
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
+import {addKey, removeFromList, setGroup} from '../../core/trust/changes.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {definitionOf} from '../../library/approvals/key-lines.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
+import {checkPolicy} from '../../library/approvals/policy.js';
+import {isUserKey} from '../../library/identity/keys.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
+import {nearMiss} from '../../library/protocol/near-miss.js';
 import {note, print} from '../script/output.js';
 
-type Change = {readonly name?: string; readonly key?: string; readonly remove?: string};
+function list({lines, origin}: KeyList): void {
+	const width = lines.reduce((most, {name}) => Math.max(most, name.length), 0);
+	for (const line of lines)
+		print(`${`${line.name.padEnd(width)}  ${definitionOf(line)}  ${safeLine(line.comment)}`.trimEnd()}\n`);
+	if (lines.length === 0) note(`No key is trusted in ${origin}. Add one with: agent-console trust <name> <key>`);
+}
 
-export function runTrust(trusted: TrustedKeys, {name, key, remove}: Change): number {
-	const file = trusted.file?.path;
-	if (remove !== undefined) {
-		const removed = trusted.remove(remove);
-		if (removed === 0)
-			throw new Failure('invalid', `No key has that name in ${file}. To list them, run: agent-console trust`);
-		note(`Removed ${count(removed, 'key')} of ${remove} from ${file}`);
-	} else if (name !== undefined && key !== undefined) {
-		note(trusted.add(name, key.trim()) ? `Trusted as ${name}, in ${file}` : `That key is trusted as ${name} already.`);
-	} else {
-		const {entries} = trusted.load();
-		const width = entries.reduce((most, entry) => Math.max(most, entry.name.length), 0);
-		for (const entry of entries)
-			print(`${`${entry.name.padEnd(width)}  ${entry.key}  ${safeLine(entry.comment)}`.trimEnd()}\n`);
-		if (entries.length === 0) note(`No key is trusted in ${file}. Add one with: agent-console trust <name> <key>`);
+/** Says what a group now is, and whether it can still approve anything. */
+function reportGroup(name: string, keys: KeyList): void {
+	const group = keys.group(name);
+	if (!group) return;
+	note(`${name} is now ${group.need ? '' : 'all of '}${definitionOf(group) || 'nobody'}.`);
+	warnIfTooFew(name, keys);
+}
+
+function warnIfTooFew(group: string, keys: KeyList): void {
+	try {
+		checkPolicy({from: [group]}, keys);
+	} catch (error) {
+		note(messageOf(error));
+	}
+}
+
+function add(trusted: TrustedKeys, name: string, key: string): void {
+	const {before, after} = addKey(trusted, name, key);
+	if (after === before) note(key === '-' ? `${name} is known already.` : `That key is trusted as ${name} already.`);
+	else if (key === '-') note(`${name} is known, with no key, in ${after.origin}`);
+	else {
+		note(`Trusted as ${name}, in ${after.origin}`);
+		for (const earlier of before.entries.filter(entry => entry.name === name))
+			note(`An earlier key of ${name} still counts. If it is lost, run: agent-console trust --remove ${earlier.key}`);
+	}
+}
+
+function remove(trusted: TrustedKeys, who: string): void {
+	const {before, after} = removeFromList(trusted, who);
+	const {origin} = before;
+	if (after === before) {
+		const meant = nearMiss(who, [...before.names, ...before.groups.map(({name}) => name)]);
+		const remedy = meant ? `Did you mean ${meant}?` : 'To list them, run: agent-console trust';
+		throw new Failure('invalid', `There is no such name or key in ${origin}. ${remedy}`);
 	}
 
+	const gone = before.entries.length - after.entries.length;
+	if (isUserKey(who)) note(`Removed the key ${before.describe(who)} from ${origin}`);
+	else note(`Removed ${gone > 0 ? `${count(gone, 'key')} of ` : ''}${who} from ${origin}`);
+	for (const {name, members} of before.groups) {
+		if (members.includes(who)) reportGroup(name, after);
+		else if (before.admits([name], who)) warnIfTooFew(name, after);
+	}
+}
+
+/** `words` are a name and a key, a group and its definition, or none. */
+export function runTrust(trusted: TrustedKeys, [name, ...rest]: readonly string[], toRemove?: string): number {
+	const definition = rest.join(' ').trim();
+	if (toRemove !== undefined) remove(trusted, toRemove.trim());
+	else if (name === undefined) list(trusted.load());
+	else if (!name.startsWith('@') || isUserKey(definition)) add(trusted, name, definition);
+	else reportGroup(name, setGroup(trusted, name, definition).after);
 	return 0;
 }

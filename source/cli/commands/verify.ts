@@ -1,52 +1,100 @@
-import {describeDecision, type Evidence} from '../../core/approvals/evidence.js';
-import {Quorum} from '../../core/approvals/quorum.js';
-import {checkReceiptFile} from '../../core/approvals/receipt-file.js';
+import {maxReceiptFileBytes} from '../../core/approvals/receipt-files.js';
+import {decisionsAsData, whyNotCounted} from '../../core/approvals/wording.js';
 import {safe, safeLine} from '../../core/text/safe.js';
+import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
-import {readText, shown} from '../../library/connection/files.js';
+import {summaryOf} from '../../library/approvals/judge.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
+import {checkPolicy, type Policy} from '../../library/approvals/policy.js';
+import {
+	type FileVerdict,
+	judgeReceiptFile,
+	type ReceiptFile,
+	readReceiptFile,
+} from '../../library/approvals/receipt-file.js';
+import {type ApprovalTerms, describeDemand} from '../../library/approvals/request.js';
+import {readText, readWhole, shown} from '../../library/connection/files.js';
 import {hashFile} from '../../library/identity/reply-digest.js';
+import {messageOf} from '../../library/protocol/failure.js';
+import {policyLabels} from '../arguments/trust-flags.js';
 import {decisionLine} from '../script/decisions.js';
-import {print, printJson} from '../script/output.js';
+import {note, print, printJson} from '../script/output.js';
+import {readStdin} from '../script/stdin.js';
 
 type VerifyOptions = {
 	readonly file: string;
-	readonly from: readonly string[];
-	readonly need?: number;
+	readonly policy: Policy;
 	readonly trusted: TrustedKeys;
 	readonly text?: string;
+	readonly attach?: readonly string[];
+	readonly maxAgeMs?: number;
 	readonly isJson: boolean;
 };
 
-export function runVerify({file, from, need, trusted, text, isJson}: VerifyOptions): number {
-	const quorum = new Quorum(from, need, trusted.load());
-	const {request, evidence, faults: found} = checkReceiptFile(readText(file, 'receipt file'), shown(file));
-	const faults =
-		text === undefined || text === request.prompt ? found : [...found, 'What was asked is not the --text.'];
-	for (const {receipt} of evidence) quorum.count(receipt.claims);
-	const decision = faults.length > 0 ? 'invalid' : quorum.result;
-	const files = request.attachments.map(hashFile);
-	const counts = ({receipt}: Evidence): boolean => quorum.signerOf(receipt.claims) !== undefined;
-	if (isJson) {
-		const decisions = evidence.map(each => ({
-			...describeDecision(each, trusted.nameOf(each.receipt.claims.by)),
-			counts: counts(each),
-		}));
-		printJson({decision, need: quorum.need, text: request.prompt, files, decisions, faults});
-	} else {
-		const lines = [
-			// The margin keeps the file's words from passing for ours.
-			`Asked:\n┃ ${safe(request.prompt).replaceAll('\n', '\n┃ ')}`,
-			...files.map(({filename, sha256}) => `File: ${safeLine(filename)}, SHA-256 ${sha256}`),
-			...evidence.map(
-				each =>
-					(counts(each) ? '' : `Does not count, by that key on ${safeLine(each.receipt.claims.subject)}: `) +
-					decisionLine(each, trusted),
-			),
-			...faults,
-			decision === 'invalid' ? 'invalid: it proves nothing' : quorum.summary,
-		];
-		print(`${lines.join('\n')}\n`);
+/** The key that signed the request, as those who decided saw it. */
+const askerOf = ({evidence}: ReceiptFile): string | null =>
+	evidence.map(({receipt}) => receipt.claims.from).find(key => key !== null) ?? null;
+
+const describeTerms = (terms: ApprovalTerms): string =>
+	safeLine(dotted(describeDemand(terms), terms.for && `for ${terms.for}`, terms.until && `until ${terms.until}`), 4000);
+
+function toLines(file: ReceiptFile, verdict: FileVerdict, keys: KeyList): string[] {
+	const {envelope, terms} = file.request;
+	const {decision, rulings, faults} = verdict;
+	const asker = askerOf(file);
+	const decisions = file.evidence.flatMap((each, index) => {
+		const standing = rulings[index]?.standing ?? 'invalid';
+		const line = decisionLine(each, keys);
+		if (standing === 'counts') return line;
+		return [line, `  Does not count, on ${safeLine(each.receipt.claims.subject)}: ${whyNotCounted[standing]}.`];
+	});
+	return [
+		// The margin keeps the file's words from passing for ours.
+		`Asked:\n┃ ${safe(envelope.prompt).replaceAll('\n', '\n┃ ')}`,
+		...envelope.attachments.map(hashFile).map(({filename, sha256}) => `File: ${safeLine(filename)}, SHA-256 ${sha256}`),
+		`Asked by: ${asker ? keys.describe(asker) : 'an unverified sender'}`,
+		`Terms: ${terms ? describeTerms(terms) : 'none were stated'}`,
+		...decisions,
+		...faults,
+		decision === 'invalid' ? 'invalid: it proves nothing' : safeLine(summaryOf({...verdict, decision}), 4000),
+	];
+}
+
+function toJson(file: ReceiptFile, {decision, need, rulings, faults}: FileVerdict, keys: KeyList) {
+	const {envelope, terms = null} = file.request;
+	const key = askerOf(file);
+	return {
+		decision,
+		need,
+		text: envelope.prompt,
+		files: envelope.attachments.map(hashFile),
+		asker: key && {name: keys.nameOf(key) ?? null, key},
+		terms,
+		decisions: decisionsAsData(file.evidence, rulings),
+		faults,
+	};
+}
+
+const readAttachment = async (path: string): Promise<Uint8Array> =>
+	path === '-' ? readStdin(maxReceiptFileBytes) : readWhole(path, 'attachment', maxReceiptFileBytes);
+
+export async function runVerify(options: VerifyOptions): Promise<number> {
+	const {policy, text, attach, maxAgeMs} = options;
+	const keys = options.trusted.load();
+	const file = readReceiptFile(readText(options.file, 'receipt file', maxReceiptFileBytes), shown(options.file));
+	const attachments = attach && (await Promise.all(attach.map(readAttachment)));
+	const notBefore = maxAgeMs === undefined ? undefined : new Date(Date.now() - maxAgeMs);
+	const verdict = judgeReceiptFile(file, {policy, keys, text, attachments, notBefore});
+	try {
+		checkPolicy(policy, keys, policyLabels);
+	} catch (error) {
+		// A name that the list lacks may be that of a signer who has been removed, which the report then shows.
+		const hasUntrustedSigner = file.evidence.some(({receipt}) => keys.nameOf(receipt.claims.by) === undefined);
+		if (verdict.decision === 'approved' || policy.from.length === 0 || !hasUntrustedSigner) throw error;
+		note(messageOf(error));
 	}
 
-	return decision === 'approved' ? 0 : 1;
+	if (options.isJson) printJson(toJson(file, verdict, keys));
+	else print(`${toLines(file, verdict, keys).join('\n')}\n`);
+	return verdict.decision === 'approved' ? 0 : 1;
 }

@@ -1,11 +1,13 @@
-import {type Evidence, noteOf} from '../../core/approvals/evidence.js';
 import {safeLine} from '../../core/text/safe.js';
-import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {type Evidence, noteOf} from '../../library/approvals/evidence.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
 
 export const pastTense = {approve: 'approved', reject: 'rejected'};
 
-export function decisionLine(evidence: Evidence, trusted: TrustedKeys): string {
-	const {by, decision, at} = evidence.receipt.claims;
+export function decisionLine(evidence: Evidence, keys: KeyList): string {
+	const {claims} = evidence.receipt;
+	const {by, decision, at} = claims;
 	const note = safeLine(noteOf(evidence), 1000);
-	return `${trusted.describe(by)} ${decision ? pastTense[decision] : 'did not decide'} at ${at}${note && `: ${note}`}`;
+	const signer = keys.describe(by, keys.signerOf(claims));
+	return `${signer} ${decision ? pastTense[decision] : 'did not decide'} at ${at}${note && `: ${note}`}`;
 }

@@ -1,26 +1,26 @@
 import {isLive} from '../../core/fleet/running.js';
-import {whyNoName} from '../../core/trust/key-list.js';
+import {addKey} from '../../core/trust/changes.js';
+import {whyNoName} from '../../library/approvals/key-lines.js';
+import {ownerName} from '../../library/approvals/key-list.js';
 import {isUserKey} from '../../library/identity/keys.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {App} from '../state/app.js';
 import {keyOf} from '../transcript/captions.js';
 import type {Action, Context} from './action.js';
 
-const nameFor = (address = ''): string => /^human\/([^/]+)\//.exec(address)?.[1] ?? address;
-
 /** The key of the open request's sender, or the one that the selected agent signs with. */
 function candidate({focus, fleet}: App): {key: string; name: string} {
 	const from = focus.requestThread?.request.from;
 	if (from && from.trust !== 'verified')
 		throw new Failure('invalid', 'This sender did not sign, so there is no key to trust.');
-	if (from) return {key: keyOf(from) ?? '', name: nameFor(from.address)};
+	if (from) return {key: keyOf(from) ?? '', name: ownerName(from.address ?? '')};
 	const row = fleet.find(focus.conversation?.address ?? '');
 	const live = row?.instances.filter(isLive) ?? [];
 	const [key = '', other] = new Set(live.map(({agent: {metadata}}) => metadata.signing_nkey ?? metadata.user_nkey));
 	if (other !== undefined)
 		throw new Failure('invalid', 'Its instances show different keys. Add the right one with: agent-console trust');
 	if (!isUserKey(key)) throw new Failure('invalid', 'This agent names no key, so there is none to trust.');
-	return {key, name: nameFor(row?.address)};
+	return {key, name: ownerName(row?.address ?? '')};
 }
 
 function trust({app}: Context, given: string): void {
@@ -36,7 +36,7 @@ function trust({app}: Context, given: string): void {
 		type: 'confirm',
 		question: `${other}Trust this key as ${name}? Anyone can claim an address, so first compare it with one that its owner gave you.\n${key}`,
 		onYes() {
-			app.trusted.add(name, key);
+			addKey(app.trusted, name, key);
 			app.notices.say(`Trusted as ${name}.`);
 		},
 	};

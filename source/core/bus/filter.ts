@@ -1,10 +1,5 @@
 import type {Agent} from '../../library/protocol/agent.js';
-import {type AddressParts, isToken, subjectFor} from '../../library/protocol/subjects.js';
-
-const abbreviations = new Map([
-	['claude-code', 'cc'],
-	['openclaw', 'oc'],
-]);
+import {abbreviations, isStandardSubject, isToken, subjectFor} from '../../library/protocol/subjects.js';
 
 /** The address with the agent as subjects abbreviate it (§2), such as `cc/alice/api`. */
 export function shortAddress({agent, owner, name, prompt}: Agent): string {
@@ -20,12 +15,6 @@ export function compileFilter(filter: string): (text: string) => boolean {
 	const words = filter.toLowerCase().split(/\s+/);
 	return text => words.every(word => text.includes(word));
 }
-
-/** Whether the protocol gives this subject to this address (§2). */
-export const isStandardSubject = (subject: string | undefined, {agent, owner, name}: AddressParts): boolean =>
-	[agent, abbreviations.get(agent)].some(
-		token => token && subject === subjectFor('prompt', {agent: token, owner, name}),
-	);
 
 export const hasStandardSubject = (agent: Agent): boolean => isStandardSubject(agent.prompt?.subject, agent);
 

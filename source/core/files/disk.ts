@@ -32,7 +32,7 @@ export function makePrivateFolder(folder: string): void {
 }
 
 /** Where a write to this path lands: at the end of any symbolic links, even if no file is there yet. */
-function targetOf(file: string): string {
+export function targetOf(file: string): string {
 	const existing = ifPresent(() => fs.realpathSync(file));
 	if (existing) return existing;
 	const link = ifPresent(() => fs.readlinkSync(file));
@@ -56,6 +56,32 @@ export function replaceFile(file: string, content: string | Uint8Array, {isUsers
 		fs.renameSync(temporary, target);
 	} finally {
 		fs.rmSync(temporary, {force: true});
+	}
+}
+
+/** A lock is held for milliseconds, so one this old was left by a process that died. */
+const staleLockMs = 10_000;
+
+/** Runs a short action while no other process runs one for the same file. It blocks until it is its turn. */
+export function withLock<T>(file: string, action: () => T): T {
+	const lock = `${targetOf(file)}.lock`;
+	fs.mkdirSync(path.dirname(lock), {recursive: true});
+	for (;;) {
+		try {
+			fs.mkdirSync(lock);
+			break;
+		} catch (error) {
+			if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+			const takenAt = fs.lstatSync(lock, {throwIfNoEntry: false})?.mtimeMs ?? Date.now();
+			if (Math.abs(Date.now() - takenAt) > staleLockMs) ifPresent(() => fs.rmdirSync(lock));
+			else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+		}
+	}
+
+	try {
+		return action();
+	} finally {
+		ifPresent(() => fs.rmdirSync(lock));
 	}
 }
 

@@ -1,4 +1,5 @@
 import type {Signer} from '../../library/identity/keys.js';
+import type {TrustedKeys} from '../trust/trusted-keys.js';
 
 /** How the person appears on the bus in host mode. */
 export type HostSettings = {
@@ -6,8 +7,9 @@ export type HostSettings = {
 	readonly name?: string;
 	readonly description?: string;
 	readonly minSenderTrust?: 'any' | 'signed';
-	/** If any are listed, only these verified user NKEYs may ask. */
+	/** If any are listed, only these names, groups and keys may ask, by the key list as it is at each request. */
 	readonly allow: readonly string[];
+	readonly trusted?: TrustedKeys;
 	/** Signs receipts, in place of the login's seed. */
 	readonly signingKey?: Signer;
 	readonly heartbeatSeconds?: number;

@@ -1,4 +1,5 @@
 import {hostname, userInfo} from 'node:os';
+import {KeyList} from '../../library/approvals/key-list.js';
 import {type Connection, settingsOf} from '../../library/connection/connect.js';
 import {signingOf} from '../../library/connection/signing.js';
 import type {AgentServiceOptions} from '../../library/host/options.js';
@@ -38,8 +39,11 @@ export async function identityOptions(nc: Connection, settings: HostSettings, on
 		heartbeatSeconds,
 		minSenderTrust: allow.length > 0 ? 'signed' : minSenderTrust,
 		acceptSender(sender) {
-			const isAllowed = allow.length === 0 || (sender.trust === 'verified' && allow.includes(sender.id.user));
-			if (!isAllowed && sender.trust === 'verified') onRefused(sender.id.user);
+			if (allow.length === 0) return true;
+			if (sender.trust !== 'verified') return false;
+			// If the key list cannot be read, this throws, and the request is refused with an error.
+			const isAllowed = (settings.trusted?.load() ?? new KeyList()).admits(allow, sender.id.user);
+			if (!isAllowed) onRefused(sender.id.user);
 			return isAllowed;
 		},
 	} satisfies Partial<AgentServiceOptions>;

@@ -1,18 +1,11 @@
+import {Confirmation} from '../../library/approvals/confirm.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
+import type {Policy} from '../../library/approvals/policy.js';
 import {messageOf} from '../../library/protocol/failure.js';
-import {Confirmation} from '../approvals/confirmation.js';
-import {describeDecision} from '../approvals/evidence.js';
-import type {Quorum} from '../approvals/quorum.js';
+import {decisionsAsData} from '../approvals/wording.js';
 import type {BusConnection} from '../bus/bus.js';
 import {safeLine} from '../text/safe.js';
-import type {TrustedKeys} from '../trust/trusted-keys.js';
 import {Job, type ToolReport} from './job.js';
-
-type Options = {
-	readonly text: string;
-	readonly quorum: Quorum;
-	readonly withinMs: number;
-	readonly trusted: TrustedKeys;
-};
 
 /** A request for people's signed approval. */
 export class ApprovalJob extends Job {
@@ -20,27 +13,32 @@ export class ApprovalJob extends Job {
 	#isCancelled = false;
 	#error?: string;
 
-	static start(connection: BusConnection, options: Options): ApprovalJob {
+	static start(
+		{nc, tracker}: BusConnection,
+		options: {text: string; quorum: Policy; withinMs: number; trusted: KeyList},
+	): ApprovalJob {
 		const notes = new Map<string, string>();
-		const confirmation = new Confirmation(connection, {
-			...options,
-			files: [],
+		const confirmation = new Confirmation(nc, {
+			text: options.text,
+			policy: options.quorum,
+			within: options.withinMs,
+			keys: options.trusted,
+			tracker,
 			onNews(news) {
-				if (news.type !== 'decided') notes.set(news.address, news.type === 'asked' ? 'asked' : news.text);
+				if ('address' in news) notes.set(news.address, news.type === 'asked' ? 'asked' : news.text);
 			},
 		});
-		return new ApprovalJob(confirmation, options.trusted, notes);
+		return new ApprovalJob(confirmation, notes);
 	}
 
 	/** `notes` has the latest news of each address that was asked. */
 	private constructor(
 		private readonly confirmation: Confirmation,
-		private readonly trusted: TrustedKeys,
 		private readonly notes: ReadonlyMap<string, string>,
 	) {
-		super(confirmation.question.callId, {from: confirmation.quorum.approvers.map(({name}) => name)});
+		super(confirmation.callId, {from: confirmation.ballot.verdict.undecided});
 		this.#ended = confirmation.ended.then(
-			decision => this.end(decision === 'undecided' ? (this.#isCancelled ? 'cancelled' : 'expired') : 'completed'),
+			({decision}) => this.end(decision === 'undecided' ? (this.#isCancelled ? 'cancelled' : 'expired') : 'completed'),
 			error => {
 				this.#error = messageOf(error);
 				this.end('failed');
@@ -55,15 +53,16 @@ export class ApprovalJob extends Job {
 	}
 
 	protected get details(): ToolReport {
-		const {quorum, evidence} = this.confirmation;
-		const decisions = evidence.map(each => describeDecision(each, this.trusted.nameOf(each.receipt.claims.by)));
+		const {verdict, evidence} = this.confirmation.ballot;
+		// Until the request has ended well, a late rejection or a broken key list can still take an approval away.
+		const decision = this.state === 'completed' ? verdict.decision : 'undecided';
 		const progress = [...this.notes].slice(0, 50).map(([address, text]) => safeLine(`${address}: ${text}`, 600));
 		return {
-			decision: quorum.result,
-			need: quorum.need,
-			decisions: decisions.map(each => ({...each, note: safeLine(each.note, 4000)})),
-			undecided: quorum.who(undefined),
-			progress: quorum.result === 'undecided' ? progress : undefined,
+			decision,
+			need: verdict.need,
+			decisions: decisionsAsData(evidence, verdict.rulings).map(each => ({...each, note: safeLine(each.note, 4000)})),
+			undecided: verdict.undecided,
+			progress: decision === 'undecided' ? progress : undefined,
 			error: this.state === 'expired' ? 'It was not decided in time, so it is not approved.' : this.#error,
 		};
 	}

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type {TrustedKey} from '../../library/approvals/key-lines.js';
+import {KeyList} from '../../library/approvals/key-list.js';
 import {expandHome, homeOf, readText, shown} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
-import {isUserKey, shortKey} from '../../library/identity/keys.js';
-import {Failure} from '../../library/protocol/failure.js';
 import {explaining} from '../files/problem.js';
-import {parseKeyList, parseLine, type TrustedKey, whyNoKey, whyNoName} from './key-list.js';
 
 /** A file that the person named must exist, while the default one need not. */
 export type KeysFile = {readonly path: string; readonly isNamed: boolean};
@@ -18,111 +17,51 @@ export function keysFileOf(flag: string | undefined, env: Env): KeysFile {
 	return {path: named ? expandHome(named, env) : path.join(configFolder(env), 'trusted-keys'), isNamed: Boolean(named)};
 }
 
-/** A bare name is a person, and stands for all their addresses. */
-export const standsFor = (name: string, address: string): boolean =>
-	name.includes('/') ? name === address : address.startsWith(`human/${name}/`);
-
-/** The keys that the person has chosen to trust, by name. Nothing is trusted on first sight. */
+/** The trusted-keys file, which may change while a command runs. Whatever decides something calls `load` each time. */
 export class TrustedKeys {
+	/** The list as it was last loaded, for drawing. It is empty while the file cannot be read. */
+	latest: KeyList;
 	#stamp?: string;
 
-	/** With no file, they are kept in memory alone. */
+	/** With no file, the list is kept in memory alone. */
 	constructor(
 		readonly file?: KeysFile,
-		public entries: readonly TrustedKey[] = [],
-	) {}
+		entries: readonly TrustedKey[] = [],
+	) {
+		this.latest = new KeyList(entries);
+	}
 
-	/** Reads the file if it has changed. If that throws, nothing is trusted until it has been mended. */
-	load(): this {
+	/** The list as the file has it now. It throws every time until a file that cannot be read has been mended. */
+	load(): KeyList {
 		const {file} = this;
-		if (!file) return this;
-		const stats = explaining('read', file.path, () => fs.statSync(file.path, {throwIfNoEntry: false}));
-		const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
-		if (stamp === this.#stamp) return this;
-		[this.#stamp, this.entries] = [stamp, []];
-		if (stats || file.isNamed) this.entries = parseKeyList(readText(file.path, 'trusted keys file'), shown(file.path));
-		return this;
+		if (!file) return this.latest;
+		const origin = shown(file.path);
+		try {
+			const stats = explaining('read', file.path, () => fs.statSync(file.path, {throwIfNoEntry: false}));
+			const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
+			if (stamp !== this.#stamp)
+				this.latest = KeyList.parse(stats || file.isNamed ? readText(file.path, 'trusted keys file') : '', origin);
+			this.#stamp = stamp;
+			return this.latest;
+		} catch (error) {
+			[this.#stamp, this.latest] = [undefined, new KeyList([], origin)];
+			throw error;
+		}
+	}
+
+	get entries(): readonly TrustedKey[] {
+		return this.latest.entries;
 	}
 
 	nameOf(key: string): string | undefined {
-		return this.entries.find(entry => entry.key === key)?.name;
+		return this.latest.nameOf(key);
 	}
 
-	/** A key in short, after its name if it has one. */
-	describe(key: string): string {
-		const name = this.nameOf(key);
-		return name === undefined ? shortKey(key) : `${name} (${shortKey(key)})`;
+	describe(who: string): string {
+		return this.latest.describe(who);
 	}
 
 	keysFor(address: string): string[] {
-		return this.entries.filter(({name}) => standsFor(name, address)).map(({key}) => key);
-	}
-
-	/** The keys of a name, or a key itself. `flag` is blamed if it is neither. */
-	keysOf(who: string, flag: string): string[] {
-		if (isUserKey(who)) return [who];
-		if (whyNoName(who)) throw new Failure('invalid', `${flag} takes a trusted name or a public key. ${whyNoKey(who)}`);
-		const keys = who.includes('/')
-			? this.keysFor(who)
-			: this.entries.filter(({name}) => name === who).map(({key}) => key);
-		if (keys.length > 0) return keys;
-		const where = this.file ? ` in ${shown(this.file.path)}` : '';
-		throw new Failure(
-			'invalid',
-			`${flag}: no key is trusted as "${who}"${where}. Add one: agent-console trust ${who} <key>`,
-		);
-	}
-
-	/** False if it was there already. */
-	add(name: string, key: string): boolean {
-		const problem = whyNoName(name) ?? whyNoKey(key);
-		if (problem) throw new Failure('invalid', problem);
-		if (!this.file || fs.existsSync(this.file.path)) this.load();
-		const known = this.nameOf(key);
-		if (this.entries.some(entry => entry.name === name && entry.key === key)) return false;
-		if (known !== undefined && !known.includes('/') && !name.includes('/')) {
-			throw new Failure(
-				'invalid',
-				`This key is trusted as ${known} already, and a key is one person's. Remove that name first.`,
-			);
-		}
-
-		this.entries = [...this.entries, {name, key, comment: ''}];
-		this.#rewrite(text => {
-			const newline = text.includes('\r\n') ? '\r\n' : '\n';
-			return `${text}${/(?:^|\n)$/.test(text) ? '' : newline}${Buffer.from(name).toString('latin1')} ${key}${newline}`;
-		});
-		return true;
-	}
-
-	/** Returns how many keys went. */
-	remove(name: string): number {
-		const {length} = this.load().entries;
-		this.entries = this.entries.filter(entry => entry.name !== name);
-		const count = length - this.entries.length;
-		if (count > 0)
-			this.#rewrite(text =>
-				text.replace(/[^\r\n]+(?:\r\n?|\n|$)/g, line =>
-					parseLine(Buffer.from(line, 'latin1').toString())?.name === name ? '' : line,
-				),
-			);
-		return count;
-	}
-
-	/** `change` gets a character for each byte, so the rest stays as it was written, and a crash leaves the old one in place. */
-	#rewrite(change: (text: string) => string): void {
-		const given = this.file?.path;
-		if (given === undefined) return;
-		explaining('write', given, () => {
-			const exists = fs.existsSync(given);
-			const file = exists ? fs.realpathSync(given) : given;
-			const temporary = `${file}.${process.pid}.tmp`;
-			fs.mkdirSync(path.dirname(file), {recursive: true});
-			fs.writeFileSync(temporary, change(exists ? fs.readFileSync(file, 'latin1') : ''), {
-				encoding: 'latin1',
-				mode: exists ? fs.statSync(file).mode : 0o644,
-			});
-			fs.renameSync(temporary, file);
-		});
+		return this.latest.keysOf(address);
 	}
 }

@@ -15,6 +15,21 @@ export const isUserKey = (text: string): boolean => publicKeys.has(text) || deco
 
 export const isAccountKey = (text: string): boolean => decodeKey('account', text) !== undefined;
 
+const fieldPrime = 2n ** 255n - 19n;
+
+/** Whether the bytes are one of the eight points of small order, in any encoding. */
+function hasSmallOrder(point: Uint8Array): boolean {
+	const y = BigInt(`0x${Buffer.from(point).reverse().toString('hex')}`) % 2n ** 255n;
+	// Orders 1, 2 and 4 have a y of 1, -1 and 0. The curve's equation gives the last factor for order 8.
+	return (y * (y * y - 1n) * (121_665n * y ** 4n - 243_332n * y * y + 121_666n)) % fieldPrime === 0n;
+}
+
+/** Whether a well-formed user key is one for which anyone can make signatures. */
+export function isWeakKey(text: string): boolean {
+	const point = decodeKey('user', text);
+	return point !== undefined && hasSmallOrder(point);
+}
+
 export const shortKey = (key: string): string => (key.length > 9 ? `${key.slice(0, 4)}…${key.slice(-4)}` : key);
 
 export const newUserSeed = (): string => encodeKey('userSeed', randomBytes(32));
@@ -49,7 +64,7 @@ function publicKeyOf(user: string): KeyObject | undefined {
 	const cached = publicKeys.get(user);
 	if (cached) return cached;
 	const bytes = decodeKey('user', user);
-	if (!bytes) return undefined;
+	if (!bytes || hasSmallOrder(bytes)) return undefined;
 	const x = Buffer.from(bytes).toString('base64url');
 	const key = createPublicKey({key: {kty: 'OKP', crv: 'Ed25519', x}, format: 'jwk'});
 	publicKeys.set(user, key);

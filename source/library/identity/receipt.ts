@@ -80,16 +80,30 @@ function isClaims(value: unknown): value is ReceiptClaims {
 	);
 }
 
+/** DSSE lets a signer use either base64 alphabet. This gives the standard one, padded. */
+const toStandardBase64 = (text: string): string =>
+	text
+		.replaceAll('-', '+')
+		.replaceAll('_', '/')
+		.padEnd(4 * Math.ceil(text.length / 4), '=');
+
 /** Checks a receipt's form and signature, and throws a `Failure` unless both are good. It says nothing of who `by` is. */
 export function openReceipt(envelope: unknown): Receipt {
-	const {payloadType: type, payload, signatures} = isObject(envelope) ? envelope : ({} as Record<string, unknown>);
-	const bytes = isText(payload) ? decodeBase64(payload) : undefined;
-	if (type !== payloadType || !isText(payload) || !bytes || !Array.isArray(signatures)) throw refuse('is malformed');
+	const {
+		payloadType: type,
+		payload: given,
+		signatures,
+	} = isObject(envelope) ? envelope : ({} as Record<string, unknown>);
+	const payload = isText(given) ? toStandardBase64(given) : undefined;
+	const bytes = payload && decodeBase64(payload);
+	if (type !== payloadType || !bytes || !Array.isArray(signatures)) throw refuse('is malformed');
 	// A seed also signs any one-line nonce that a server sends at login, and that must never pass for a receipt.
 	if (bytes.at(-1) !== 0x0a) throw refuse('lacks its final newline');
 	const claims = parseObject(bytes);
 	if (!isClaims(claims)) throw refuse('has a missing or malformed field');
-	const sigs = signatures.slice(0, maxSignatures).flatMap(each => (isObject(each) && isText(each.sig) ? each.sig : []));
+	const sigs = signatures
+		.slice(0, maxSignatures)
+		.flatMap(each => (isObject(each) && isText(each.sig) ? toStandardBase64(each.sig) : []));
 	const sig = sigs.find(each => verifyBytes(claims.by, signedBytes(bytes), decodeBase64(each) ?? new Uint8Array()));
 	if (sig === undefined) throw refuse('has a bad signature');
 	return {claims, envelope: {payloadType, payload, signatures: [{keyid: claims.by, sig}]}};

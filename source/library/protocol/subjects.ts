@@ -14,6 +14,18 @@ export const formatAddress = ({agent, owner, name}: AddressParts): string => `${
 export const subjectFor = (verb: string, {agent, owner, name}: AddressParts): string =>
 	`agents.${verb}.${agent}.${owner}.${name}`;
 
+/** The agents whose subjects carry a shorter token than their name (§2). */
+export const abbreviations: ReadonlyMap<string, string> = new Map([
+	['claude-code', 'cc'],
+	['openclaw', 'oc'],
+]);
+
+/** Whether the protocol gives this prompt subject to this address (§2). */
+export const isStandardSubject = (subject: string | undefined, {agent, owner, name}: AddressParts): boolean =>
+	[agent, abbreviations.get(agent)].some(
+		token => token && subject === subjectFor('prompt', {agent: token, owner, name}),
+	);
+
 export const serviceSubject = (verb: 'INFO' | 'PING' | 'STATS', instanceId?: string): string =>
 	`$SRV.${verb}.${serviceName}${instanceId === undefined ? '' : `.${instanceId}`}`;
 

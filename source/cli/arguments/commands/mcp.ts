@@ -1,7 +1,7 @@
 import {define} from '../command.js';
 import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
 import {badUsage} from '../help.js';
-import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
+import {signingKeyFrom, trustedKeysFrom, trustFlags} from '../trust-flags.js';
 import {durationOf} from '../values.js';
 
 export const mcp = define({
@@ -29,6 +29,7 @@ its own, since whatever the model sends is signed with it.`,
 		const options = {
 			connect: optionsFromFlags(flags),
 			trusted: trustedKeysFrom(flags),
+			askingKey: signingKeyFrom({}, process.env)?.user,
 			roots: flags.root ?? [],
 			modelMayAnswer: flags.modelMayAnswer === true,
 			// Clients give up on a tool after about 60 s.

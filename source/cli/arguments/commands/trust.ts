@@ -6,24 +6,30 @@ import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
 export const trust = define({
 	name: 'trust',
 	usage: '[<name> <key>]',
-	maxInput: 2,
+	maxInput: Number.POSITIVE_INFINITY,
 	summary: 'trust a key, or list those you trust',
 	about: `Trust a public key under a name, or with no arguments list the trusted keys.
 A bare name is a person, and stands for the addresses human/<name>/*. A name
 with slashes is one address.`,
-	flags: {remove: {value: '<name>', help: "stop trusting all of this name's keys"}, ...trustFlags},
-	examples: ['agent-console trust alice "$(cat alice.pub)"', 'agent-console trust --remove alice'],
+	notes: `A name that starts with @ is a group, for --from and --allow. Give its members
+in place of the key, after "2 of" if not all must approve. A key of - makes a
+name known to --for, and trusts nothing.`,
+	flags: {remove: {value: '<who>', help: 'remove one key, a group, or a name with all its keys'}, ...trustFlags},
+	examples: [
+		'agent-console trust alice "$(cat alice.pub)"',
+		'agent-console trust @prod 2 of alice bob carol',
+		'agent-console trust --remove alice',
+	],
 	exitCodes: {0: 'done', 2: badUsage},
 	async run({input, flags}) {
-		if (input.length === 1 || (input.length > 0 && flags.remove)) {
-			throw new Failure('invalid', 'Give a name and a key, or --remove and a name. See: agent-console trust --help');
+		const isWhole = input.length === 2 || (input.length > 2 && input[0]?.startsWith('@'));
+		if (input.length > 0 && (!isWhole || flags.remove !== undefined)) {
+			throw new Failure(
+				'invalid',
+				'Give a name and a key, a group and its members, or --remove alone. See: agent-console trust --help',
+			);
 		}
 
-		const [name, key] = input;
-		return (await import('../../commands/trust.js')).runTrust(trustedKeysFrom(flags), {
-			name,
-			key,
-			remove: flags.remove,
-		});
+		return (await import('../../commands/trust.js')).runTrust(trustedKeysFrom(flags), input, flags.remove);
 	},
 });

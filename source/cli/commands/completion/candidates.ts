@@ -25,7 +25,7 @@ async function valuesFor(place: string, typed: string, flags: object): Promise<C
 	const earlier = typed.slice(0, typed.lastIndexOf(',') + 1);
 	return trustedKeysFrom(flags)
 		.load()
-		.entries.map(({name}) => earlier + name);
+		.lines.map(({name}) => earlier + name);
 }
 
 /** What may take the place of the word being typed, after the words before it. It is all read off the table of commands. */

@@ -1,24 +1,26 @@
+import {whyNotCounted} from '../../../core/approvals/wording.js';
 import {hasStandardSubject} from '../../../core/bus/filter.js';
 import type {Call} from '../../../core/calls/call.js';
 import {isPerson} from '../../../core/fleet/person.js';
 import {safeLine} from '../../../core/text/safe.js';
-import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
+import {judgeReply} from '../../../library/approvals/judge.js';
+import type {KeyList} from '../../../library/approvals/key-list.js';
+import {checkPolicy, type Policy} from '../../../library/approvals/policy.js';
 import type {Agent} from '../../../library/protocol/agent.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import type {ReplyOptions} from '../../arguments/reply-flags.js';
+import {policyLabels} from '../../arguments/trust-flags.js';
 
 /** A reply that may be right, and that nobody trusted has signed. */
 export class Unproven extends Failure {
-	constructor(why: string) {
-		super('agent', `The reply proves nothing: ${why}. To accept whoever answers, add --unverified.`);
+	constructor(why: string, remedy = 'To accept whoever answers, add --unverified.') {
+		super('agent', `The reply proves nothing: ${why}. ${remedy}`);
 	}
 }
 
-/** The keys that are trusted for the agent that a target led to. */
-function keysForTarget(trusted: TrustedKeys, agent: Agent): string[] {
-	// The address in a record is its own word, and must not bring another person's keys to the subject that was named.
-	const keys = hasStandardSubject(agent) ? trusted.keysFor(agent.address) : [];
-	if (keys.length > 0) return keys;
+/** With no --from, the reply must be signed by a key that is trusted for the agent's own address. */
+function policyForTarget(keys: KeyList, agent: Agent): Policy {
+	if (hasStandardSubject(agent) && keys.keysOf(agent.address).length > 0) return {from: [agent.address]};
 	const name = safeLine(isPerson(agent) ? agent.owner : agent.address);
 	throw new Failure(
 		'invalid',
@@ -28,18 +30,24 @@ Or name a key with --from, or accept whoever answers with --unverified.`,
 	);
 }
 
-/** What `--expect` demands of a reply, besides its text. */
+/** What `--expect` demands of a reply's signature. */
 export class Proof {
-	readonly #named: readonly string[];
-
-	constructor(private readonly options: Pick<ReplyOptions, 'needsProof' | 'from' | 'trusted'>) {
-		if (options.needsProof) options.trusted.load();
-		this.#named = options.from.flatMap(who => options.trusted.keysOf(who, '--from'));
+	/** Throws if the flags name a policy that no single reply could meet. */
+	constructor(private readonly options: Pick<ReplyOptions, 'needsProof' | 'policy' | 'trusted' | 'askingKey'>) {
+		const {needsProof, policy, trusted} = options;
+		if (!needsProof) return;
+		const keys = trusted.load();
+		const need = policy ? checkPolicy(policy, keys, policyLabels).need : 1;
+		if (need === 1) return;
+		throw new Failure(
+			'invalid',
+			`--from asks for ${need} people, and a reply has one signer. If any one of them will do, add --need 1. To ask several, use: agent-console confirm`,
+		);
 	}
 
 	/** Throws if no reply of this agent's could pass. Gives the check for its call. */
 	about(agent: Agent, target?: string): (call: Call) => void {
-		const {needsProof, trusted} = this.options;
+		const {needsProof, trusted, askingKey} = this.options;
 		if (!needsProof) return () => {};
 		// A key may sign for several agents, and a forged record could lead to another of them.
 		if (target !== undefined && target !== agent.prompt?.subject && !hasStandardSubject(agent)) {
@@ -47,11 +55,19 @@ export class Proof {
 			throw new Failure('invalid', `${problem} Give the subject as the target, and the key with --from.`);
 		}
 
-		const keys = this.#named.length > 0 ? this.#named : keysForTarget(trusted, agent);
+		const policy = this.options.policy ?? policyForTarget(trusted.load(), agent);
 		return ({receipt}) => {
 			if (!receipt) throw new Unproven('it came with no valid receipt');
-			const {by} = receipt.claims;
-			if (!keys.includes(by)) throw new Unproven(`${trusted.describe(by)} signed it, and that key is not trusted here`);
+			const keys = trusted.load();
+			const standing = judgeReply(receipt.claims, {policy, keys, askingKey});
+			if (standing === 'counts') return;
+			const isProgram = standing === 'wrong address' && !isPerson(agent);
+			throw new Unproven(
+				`${keys.describe(receipt.claims.by)} signed it, and ${whyNotCounted[standing]}`,
+				isProgram
+					? `A program is trusted by its address: agent-console trust ${safeLine(agent.address)} <key>`
+					: undefined,
+			);
 		};
 	}
 }

@@ -1,0 +1,23 @@
+import {type Evidence, noteOf} from '../../library/approvals/evidence.js';
+import type {Ruling, Shortfall, Standing} from '../../library/approvals/judge.js';
+
+/** Each completes "It does not count, because". */
+export const whyNotCounted: Record<Exclude<Standing, 'counts'> | Shortfall['type'], string> = {
+	invalid: 'its signature is bad',
+	'other request': 'it was signed for another request',
+	'no decision': 'it is no decision',
+	'too old': 'it is older than --max-age',
+	'untrusted key': 'that key is not trusted here, or has since been removed',
+	'not named': 'that key is not trusted for anyone who was named',
+	'wrong address': 'that key signed for an address at which it is not trusted',
+	'too few': 'one signature is too few',
+	'four eyes': 'somebody other than the asker must answer',
+};
+
+/** The decisions as programs read them, in JSON. `rulings` has one for each piece of `evidence`. */
+export const decisionsAsData = (evidence: readonly Evidence[], rulings: readonly Ruling[]) =>
+	evidence.map((each, index) => {
+		const {by, decision, at} = each.receipt.claims;
+		const {name = null, standing} = rulings[index] ?? {};
+		return {name, key: by, decision, at, note: noteOf(each), counts: standing === 'counts', standing};
+	});

@@ -1,0 +1,82 @@
+import {isUserKey} from '../identity/keys.js';
+import type {Agent} from '../protocol/agent.js';
+import {type Evidence, holds} from './evidence.js';
+import {type ApprovalVerdict, judge, standingAmong} from './judge.js';
+import {type KeyList, standsFor} from './key-list.js';
+import type {Policy} from './policy.js';
+import type {ApprovalRequest} from './request.js';
+
+/** What an address says of itself, which is enough to ask there and proves nothing. */
+export type Addressee = Pick<Agent, 'address' | 'agent' | 'metadata'>;
+
+/** The receipts of a request that is still open. It decides which to keep, and leaves the verdict to the judge. */
+export class Ballot {
+	readonly evidence: Evidence[] = [];
+	verdict: ApprovalVerdict;
+	/** The key list that `verdict` was reached with. */
+	keys: KeyList;
+	/** Each version of the key list since the request went out, with the people whom it had asked. */
+	readonly #askedBy = new Map<KeyList, readonly string[]>();
+
+	constructor(
+		private readonly request: ApprovalRequest,
+		private readonly policy: Policy,
+		private readonly currentKeys: () => KeyList,
+	) {
+		this.keys = currentKeys();
+		this.verdict = this.#judge();
+	}
+
+	/** Judges again if the key list has changed, and says whether it had. Throws if the list cannot be read. */
+	refresh(): boolean {
+		const keys = this.currentKeys();
+		if (keys === this.keys || JSON.stringify(keys.lines) === JSON.stringify(this.keys.lines)) return false;
+		this.keys = keys;
+		this.verdict = this.#judge();
+		return true;
+	}
+
+	/**
+	 * Takes a receipt that was signed for this request. It is `new` if it is a decision that has now been kept, `known`
+	 * if it tells nothing new of someone who was asked, and `stray` otherwise. Throws if the key list cannot be read.
+	 */
+	add(evidence: Evidence): 'new' | 'known' | 'stray' {
+		const {claims} = evidence.receipt;
+		// A veto needs neither a key that is still trusted nor the text that came with it.
+		const isVeto = (): boolean =>
+			claims.decision === 'reject' &&
+			[...this.#askedBy].some(([keys, from]) => standingAmong(from, claims, keys) === 'counts');
+		if (!isVeto()) this.refresh();
+		if (!isVeto() && !(holds(evidence) && standingAmong(this.verdict.from, claims, this.keys) === 'counts'))
+			return 'stray';
+
+		const isRepeat = this.evidence.some(
+			({receipt}) => receipt.claims.by === claims.by && receipt.claims.decision === claims.decision,
+		);
+		if (isRepeat || !claims.decision || (claims.error !== null && !isVeto())) return 'known';
+		this.evidence.push(evidence);
+		this.verdict = this.#judge();
+		return 'new';
+	}
+
+	/** Whether somebody who has not decided could be at this address. */
+	awaits({address, agent, metadata}: Addressee): boolean {
+		const {keys, verdict} = this;
+		const isThere = (who: string): boolean =>
+			isUserKey(who)
+				? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who)
+				: standsFor(who, address);
+		const hasDecided = (who: string): boolean =>
+			verdict.rulings.some(
+				({standing, claims}) => standing === 'counts' && claims && keys.personOf(claims.by) === keys.personOf(who),
+			);
+		return verdict.from.some(who => isThere(who) && !hasDecided(who));
+	}
+
+	#judge(): ApprovalVerdict {
+		const {request, policy, keys} = this;
+		const verdict = judge({request, policy, keys, receipts: this.evidence.map(({receipt}) => receipt.envelope)});
+		this.#askedBy.set(keys, verdict.from);
+		return verdict;
+	}
+}

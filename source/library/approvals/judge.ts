@@ -1,0 +1,196 @@
+// The one place that says whether signatures amount to an approval. Nothing here reads a file, a clock or the network.
+import {isUserKey, shortKey} from '../identity/keys.js';
+import {openReceipt, type ReceiptClaims} from '../identity/receipt.js';
+import {asksForDecision} from '../protocol/extensions.js';
+import {type KeyList, maySignOn} from './key-list.js';
+import {type Demand, demandOf, type Policy} from './policy.js';
+import type {ApprovalRequest} from './request.js';
+
+export type ApprovalOutcome = 'approved' | 'rejected' | 'undecided';
+
+/**
+ * Whether a receipt counts, or why not.
+ * - `invalid`: it is malformed, or its signature is bad. `other request`: it was signed for something else.
+ * - `no decision`: it is a plain reply or an error. `too old`: it was signed before `notBefore`.
+ * - `untrusted key`: the key is not in the list, or no longer. `not named`: its owner was not asked.
+ * - `wrong address`: the key is that of someone named, and it signed for a program or another address.
+ */
+export type Standing =
+	'counts' | 'invalid' | 'other request' | 'no decision' | 'too old' | 'untrusted key' | 'not named' | 'wrong address';
+
+/** `claims` is missing only from an invalid receipt. `name` is the key's trusted name. */
+export type Ruling = {readonly standing: Standing; readonly claims?: ReceiptClaims; readonly name?: string};
+
+/** What is still missing: approvals, or one from somebody other than those who asked. */
+export type Shortfall =
+	| {readonly type: 'too few'; readonly group?: string; readonly need: number; readonly approved: number}
+	| {readonly type: 'four eyes'};
+
+export type ApprovalVerdict = {
+	readonly decision: ApprovalOutcome;
+	/** Everyone whom the policy or the terms name, with groups written out. */
+	readonly from: readonly string[];
+	readonly need: number;
+	readonly approvedBy: readonly string[];
+	readonly rejectedBy: readonly string[];
+	readonly undecided: readonly string[];
+	readonly shortfalls: readonly Shortfall[];
+	/** One for each receipt, in the order given. */
+	readonly rulings: readonly Ruling[];
+};
+
+export type Case = {
+	readonly request: ApprovalRequest;
+	/** DSSE envelopes, from anywhere. Their signatures are checked here. */
+	readonly receipts: readonly unknown[];
+	/** It is demanded as well as the request's terms. Without one, the asker alone has chosen who decides. */
+	readonly policy?: Policy;
+	readonly keys: KeyList;
+	/** An approval that was signed before this time does not count. A rejection always does. */
+	readonly notBefore?: Date;
+};
+
+/** A key that is named as such may sign a reply anywhere, but only people decide. */
+function signsFor(who: string, claims: ReceiptClaims, keys: KeyList): boolean {
+	const isAnywhere = isUserKey(who) && claims.decision === null;
+	return keys.keysOf(who).includes(claims.by) && (isAnywhere || maySignOn(who, claims.subject));
+}
+
+/** Whether a receipt's signer is one of these people, signing as themselves. */
+export function standingAmong(whos: readonly string[], claims: ReceiptClaims, keys: KeyList): Standing {
+	if (whos.some(who => signsFor(who, claims, keys))) return 'counts';
+	if (keys.admits(whos, claims.by)) return 'wrong address';
+	return keys.nameOf(claims.by) === undefined ? 'untrusted key' : 'not named';
+}
+
+/** The people among `whos` who signed. It walks those who are named, so a stray or repeated signature cannot count. */
+const signersAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): Set<string> =>
+	new Set(whos.filter(who => signed.some(claims => signsFor(who, claims, keys))).map(who => keys.personOf(who)));
+
+/**
+ * Where an asker is one of several named, somebody else must approve. If all who are named are askers, two of them
+ * must, since each is then somebody else to the other.
+ */
+function hasFourEyes(from: readonly string[], approvers: Set<string>, askers: Set<string>, keys: KeyList): boolean {
+	const named = new Set(from.map(who => keys.personOf(who)));
+	const others = [...named].filter(person => !askers.has(person));
+	if (named.size < 2 || others.length === named.size) return true;
+	return others.length > 0 ? others.some(person => approvers.has(person)) : approvers.size > 1;
+}
+
+function shortfallsOf(
+	demand: Demand,
+	approvals: readonly ReceiptClaims[],
+	askers: readonly string[],
+	keys: KeyList,
+): Shortfall[] {
+	const tooFew = [...(demand.groups ?? []), {...demand, name: undefined}].flatMap(({name, from, need}) => {
+		const approved = signersAmong(from, approvals, keys).size;
+		return approved >= need ? [] : {type: 'too few' as const, group: name, need, approved};
+	});
+	if (tooFew.length > 0) return tooFew;
+	const anyCase = new Set(askers.map(name => name.toLowerCase()));
+	const spellings = [...askers, ...keys.names.filter(name => anyCase.has(name.toLowerCase()))];
+	const people = new Set(spellings.map(who => keys.personOf(who)));
+	return hasFourEyes(demand.from, signersAmong(demand.from, approvals, keys), people, keys)
+		? []
+		: [{type: 'four eyes'}];
+}
+
+/** The keys that signed a request and then answered it, by their own receipts. */
+const selfAskers = (signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
+	signed.filter(({by, from}) => from !== null && keys.personOf(from) === keys.personOf(by)).map(({by}) => by);
+
+function ruleOn(envelope: unknown, from: readonly string[], {request, keys, notBefore}: Case): Ruling {
+	let claims: ReceiptClaims;
+	try {
+		({claims} = openReceipt(envelope));
+	} catch {
+		return {standing: 'invalid'};
+	}
+
+	const ruling = (standing: Standing): Ruling => ({
+		standing,
+		claims,
+		name: keys.signerOf(claims) ?? keys.nameOf(claims.by),
+	});
+	if (claims.request !== request.digest) return ruling('other request');
+	// Whatever has become of its key, or else removing a person would remove their veto.
+	if (claims.decision === 'reject') return ruling('counts');
+	if (!claims.decision || claims.error !== null || !asksForDecision(request.envelope)) return ruling('no decision');
+	const standing = standingAmong(from, claims, keys);
+	const isFresh = !notBefore || Date.parse(claims.at) >= notBefore.getTime();
+	return ruling(standing === 'counts' && !isFresh ? 'too old' : standing);
+}
+
+/** One name for each person. */
+function namesOf(whos: readonly string[], keys: KeyList): string[] {
+	const byPerson = new Map(whos.map(who => [keys.personOf(who), who]));
+	return [...byPerson.values()].map(who => (isUserKey(who) ? (keys.nameOf(who) ?? shortKey(who)) : who));
+}
+
+/**
+ * Judges a request by its receipts. It is approved if both the policy and the request's own terms are met, and no
+ * receipt rejects it. Any validly signed rejection counts, so pass in only the receipts that were kept for this request.
+ */
+export function judge(given: Case): ApprovalVerdict {
+	const {request, receipts, policy, keys} = given;
+	const {terms} = request;
+	const demands = [policy && demandOf(policy, keys), terms].filter(demand => demand !== undefined);
+	if (demands.length === 0) demands.push({from: [], need: 1});
+	const from = [...new Set(demands.flatMap(demand => demand.from))];
+	const rulings = receipts.map(envelope => ruleOn(envelope, from, given));
+	const counted = rulings.flatMap(({standing, claims}) => (standing === 'counts' && claims ? claims : []));
+	const approvals = counted.filter(({decision}) => decision === 'approve');
+	const rejecters = counted.filter(({decision}) => decision === 'reject').map(({by}) => by);
+
+	// A request without terms comes from a release that had no four-eyes rule, so only the policy's `for` applies to it.
+	const askers = [
+		policy?.for?.trim(),
+		...(terms ? [terms.for, ...(terms.askers ?? []), ...selfAskers(approvals, keys)] : []),
+	];
+	const known = askers.filter(who => who !== undefined);
+	const shortfalls = demands.flatMap(demand => shortfallsOf(demand, approvals, known, keys));
+	const approvers = signersAmong(from, approvals, keys);
+	const refusers = new Set(rejecters.map(key => keys.personOf(key)));
+	const notRefusing = from.filter(who => !refusers.has(keys.personOf(who)));
+	const hasApproved = (who: string): boolean => approvers.has(keys.personOf(who));
+	return {
+		decision: rejecters.length > 0 ? 'rejected' : shortfalls.length > 0 ? 'undecided' : 'approved',
+		from,
+		need: Math.max(...demands.map(({need}) => need)),
+		approvedBy: namesOf(notRefusing.filter(hasApproved), keys),
+		rejectedBy: namesOf(rejecters.sort(), keys).sort(),
+		undecided: namesOf(
+			notRefusing.filter(who => !hasApproved(who)),
+			keys,
+		),
+		shortfalls,
+		rulings,
+	};
+}
+
+/** Judges the signer of a plain reply, whose receipt the caller has already matched to what it sent and received. */
+export function judgeReply(
+	claims: ReceiptClaims,
+	{policy, keys, askingKey}: {readonly policy: Policy; readonly keys: KeyList; readonly askingKey?: string},
+): Standing | Shortfall['type'] {
+	const demand = demandOf(policy, keys);
+	const standing = standingAmong(demand.from, claims, keys);
+	if (standing !== 'counts') return standing;
+	const askers = [policy.for, askingKey, ...selfAskers([claims], keys)].filter(who => who !== undefined);
+	return shortfallsOf(demand, [claims], askers, keys)[0]?.type ?? 'counts';
+}
+
+/** Such as "approved by alice, bob", or "undecided: 1 of 2 approved". */
+export function summaryOf(verdict: ApprovalVerdict): string {
+	const {decision, approvedBy, rejectedBy} = verdict;
+	if (decision === 'undecided') return `undecided: ${progressOf(verdict)}`;
+	return `${decision} by ${(decision === 'approved' ? approvedBy : rejectedBy).join(', ')}`;
+}
+
+/** How far an undecided request has come. */
+export function progressOf({shortfalls: [first]}: ApprovalVerdict): string {
+	if (first?.type === 'four eyes') return 'somebody other than the asker must approve';
+	return first ? `${first.approved} of ${first.need} approved${first.group ? ` in ${first.group}` : ''}` : '';
+}

@@ -1,0 +1,120 @@
+import {Failure} from '../protocol/failure.js';
+import {nearMiss} from '../protocol/near-miss.js';
+import {whyNoKey, whyNoName} from './key-lines.js';
+import {type KeyList, ownerName} from './key-list.js';
+
+/** Who may decide, how many must, and on whose behalf it is asked. */
+export type Policy = {
+	/** Names, addresses, public keys and groups. Each group must be satisfied. */
+	readonly from: readonly string[];
+	/** How many people must approve. The default is everyone named, and each group's own number. */
+	readonly need?: number;
+	/** A name in the key list, in any letter case. If they are one of several named, somebody else must approve. */
+	readonly for?: string;
+};
+
+/** `need` of the people in `from` must approve. */
+export type Threshold = {readonly from: readonly string[]; readonly need: number};
+
+/** A policy with its groups written out. The people who were named beside a group form one with no name. */
+export type Demand = Threshold & {readonly groups?: readonly (Threshold & {readonly name?: string})[]};
+
+/** What errors call the parts of a policy. */
+export type PolicyLabels = Readonly<Record<keyof Policy, string>>;
+
+const asOptions: PolicyLabels = {from: '`from`', need: '`need`', for: '`for`'};
+
+const refuse = (message: string): Failure => new Failure('invalid', message);
+
+const countPeople = (whos: readonly string[], keys: KeyList): number =>
+	new Set(whos.map(who => keys.personOf(who))).size;
+
+/** Two names that share a key count as two here, so that a list with such a mistake can never meet "all of them". */
+const countNamed = (whos: readonly string[], keys: KeyList): number =>
+	new Set(whos.map(who => ownerName(keys.nameOf(who) ?? who))).size;
+
+/** What a policy demands, by this key list. One that names nobody demands an approval that cannot come. */
+export function demandOf(policy: Policy, keys: KeyList): Demand {
+	const whos = [...new Set(policy.from)];
+	const all = (from: readonly string[]): number => Math.max(1, countNamed(from, keys));
+	const people = whos.filter(who => !keys.group(who));
+	if (people.length === whos.length) return {from: people, need: Math.max(1, policy.need ?? all(people))};
+
+	const named = whos
+		.flatMap(who => keys.group(who) ?? [])
+		.map(({name, members, need}) => ({name, from: members, need: need ?? all(members)}));
+	const groups = people.length > 0 && !policy.need ? [...named, {from: people, need: all(people)}] : named;
+	const members = groups.flatMap(group => group.from);
+	const needs = groups.map(group => group.need);
+	const isDisjoint = countPeople(members, keys) === members.length;
+	const least = isDisjoint ? needs.reduce((sum, need) => sum + need) : Math.max(...needs);
+	return {from: [...new Set([...members, ...people])], need: Math.max(least, policy.need ?? 0), groups};
+}
+
+/** Throws unless the list knows this name, address or group, or it is a key. `label` is what the error blames. */
+export function checkKnown(who: string, keys: KeyList, label: string): void {
+	if (whyNoName(who)) {
+		const problem = whyNoKey(who);
+		if (problem) throw refuse(`${label} takes a trusted name or a public key. ${problem}`);
+		return;
+	}
+
+	const known = keys.lines.map(({name}) => name);
+	if (known.includes(who) || keys.keysOf(who).length > 0) return;
+	const [problem, example] = who.startsWith('@')
+		? [`there is no group ${who}`, '<names>']
+		: [`no key is trusted as "${who}"`, '<key>'];
+	const meant = nearMiss(who, known);
+	const remedy = meant ? `Did you mean ${meant}?` : `Add one: agent-console trust ${who} ${example}`;
+	throw refuse(`${label}: ${problem} in ${keys.origin}. ${remedy}`);
+}
+
+/** The name as the list spells it. Logins such as GitHub's come in any letter case. */
+export function spelledName(given: string, keys: KeyList, label = asOptions.for): string {
+	const name = given.trim();
+	if (name === '') throw refuse(`${label} is empty. If it comes from a variable, set that.`);
+	if (whyNoName(name)) throw refuse(`${label} takes a name from ${keys.origin}.`);
+	const names = keys.names.flatMap(each => [each, ownerName(each)]);
+	const found = names.includes(name) ? name : names.find(each => each.toLowerCase() === name.toLowerCase());
+	if (found !== undefined) return found;
+	const meant = nearMiss(name, names);
+	const remedy = meant ? `Did you mean ${meant}?` : `To add someone who has no key: agent-console trust ${name} -`;
+	throw refuse(`${label}: nobody is called "${name}" in ${keys.origin}. ${remedy}`);
+}
+
+/** Throws the reason if a policy is mistyped, or if nobody could meet it by this key list. */
+export function checkPolicy(policy: Policy, keys: KeyList, labels = asOptions): Demand {
+	const {from, need} = policy;
+	if (from.length === 0) throw refuse(`Say who may decide with ${labels.from}, by trusted name, key or group.`);
+	if (need !== undefined && !(Number.isInteger(need) && need > 0))
+		throw refuse(`${labels.need} must be a whole number from 1 up.`);
+	for (const who of from) checkKnown(who, keys, labels.from);
+	if (policy.for !== undefined) spelledName(policy.for, keys, labels.for);
+
+	const shortage = (threshold: Threshold): string | undefined => {
+		const keyless = threshold.from.filter(who => keys.keysOf(who).length === 0);
+		const able = countPeople(
+			threshold.from.filter(who => !keyless.includes(who)),
+			keys,
+		);
+		if (able >= threshold.need) return undefined;
+		const people = `only ${able} ${able === 1 ? 'person' : 'people'} with keys of their own.`;
+		return keyless.length > 0 ? `${people} No key is trusted for ${keyless.join(', ')}.` : people;
+	};
+
+	const demand = demandOf(policy, keys);
+	for (const group of demand.groups ?? []) {
+		const name = group.name ?? labels.from;
+		if (need !== undefined && need < group.need)
+			throw refuse(`${name} needs ${group.need} to approve. ${labels.need} may raise that number, and never lower it.`);
+		const few = shortage(group);
+		if (few) throw refuse(`Too few remain in ${name}: it needs ${group.need}, and has ${few} Mend ${keys.origin}.`);
+	}
+
+	const few = shortage(demand);
+	if (!few) return demand;
+	if (demand.need === 1) throw refuse(`${labels.from} names nobody who has a key in ${keys.origin}. Add theirs.`);
+	throw refuse(
+		`${demand.need} approvals are needed, and ${labels.from} names ${few} Lower ${labels.need}, or name more.`,
+	);
+}
