@@ -32,6 +32,7 @@ export {formatSender, type Sender, type VerifyOptions, verifySender} from './ide
 export {signSender} from './identity/sender-header.js';
 export {type Activity, encodeActivity} from './protocol/activity.js';
 export type {Agent} from './protocol/agent.js';
+export {newConversationName} from './protocol/conversation.js';
 export type {Attachment, Envelope} from './protocol/envelope.js';
 export {CancelledError, newCallId} from './protocol/extensions.js';
 export {AgentError, Failure, ProtocolError, RequestRejectedError} from './protocol/failure.js';

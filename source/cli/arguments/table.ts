@@ -11,6 +11,7 @@ import {list} from './commands/list.js';
 import {mcp} from './commands/mcp.js';
 import {prompt} from './commands/prompt.js';
 import {resume} from './commands/resume.js';
+import {run} from './commands/run.js';
 import {serve} from './commands/serve.js';
 import {trust} from './commands/trust.js';
 import {verify} from './commands/verify.js';
@@ -19,7 +20,7 @@ import {whoami} from './commands/whoami.js';
 
 /** Every command, under the task that it serves. The help, the completion and the manual's reference all come from here. */
 export const tasks = {
-	Start: [demo, bare],
+	Start: [run, demo, bare],
 	'Work with agents': [prompt, resume, keep, serve, mcp],
 	'Ask for approval, and give it': [confirm, host, verify, audit],
 	'Watch the fleet': [list, watch, health],

@@ -1,4 +1,5 @@
 import {Program} from '../../console/program.js';
+import type {App} from '../../console/state/app.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
@@ -15,10 +16,13 @@ export type ConsoleOptions = {
 	readonly isHosting: boolean;
 	/** Names the bus in the header, and keeps the console from switching to another. */
 	readonly label?: string;
+	readonly historyFolder?: string;
+	readonly ownAgents?: readonly string[];
+	onOpen?(app: App): void;
 };
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
-export async function runConsole({connect, isHosting, ...options}: ConsoleOptions): Promise<number> {
+export async function runConsole({connect, isHosting, onOpen, ...options}: ConsoleOptions): Promise<number> {
 	tuneEngine();
 	const settings = resolveSettings({name: 'agent-console', ...connect});
 	let finish: (code: number) => void = () => {};
@@ -40,6 +44,7 @@ export async function runConsole({connect, isHosting, ...options}: ConsoleOption
 	process.on('uncaughtException', fail);
 	try {
 		program.open();
+		onOpen?.(program.app);
 		if (isHosting) program.app.startHosting();
 		return await ended;
 	} finally {

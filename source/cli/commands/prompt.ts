@@ -24,6 +24,7 @@ export type PromptCommandOptions = ReplyOptions & {
 	readonly text?: string;
 	readonly readsStdin: boolean;
 	readonly attach: readonly string[];
+	readonly conversation?: string;
 	readonly detaches: boolean;
 };
 
@@ -52,7 +53,7 @@ async function detach(call: Call, isJson: boolean): Promise<void> {
 
 export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 	reporting(options, async reporter => {
-		const {target, expect, idleTimeoutMs, detaches} = options;
+		const {target, expect, idleTimeoutMs, conversation, detaches} = options;
 		const files = options.attach.map(inspectFile);
 		const proof = new Proof(options);
 		const input = new PromptInput(options);
@@ -74,7 +75,12 @@ export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 			// So that a person can see which word passes.
 			const extras = callId && expect !== undefined ? {expect} : undefined;
 			const call = new Call(
-				await sendPrompt(connection, agent, {text, files}, {idleTimeoutMs, callId, extras, mustKeep: detaches}),
+				await sendPrompt(
+					connection,
+					agent,
+					{text, files},
+					{idleTimeoutMs, callId, extras, conversation, mustKeep: detaches},
+				),
 			);
 			if (detaches) return detach(call, options.isJson);
 			await present(call, reporter, {...options, isStdinUsed: input.isUsed});

@@ -12,7 +12,9 @@ export type PrivateBus = {
 export async function startPrivateBus(binary: string, names: readonly string[]): Promise<PrivateBus> {
 	const seeds = new Map(names.map(name => [name, newUserSeed()]));
 	const users = [...seeds.values()].map(seed => `{nkey: ${signerFromSeed(seed).user}}`);
-	const server = await startNatsServer({binary, config: `authorization {users: [${users.join(', ')}]}`});
+	// The default of 1 MB would refuse most screenshots.
+	const config = `max_payload: 8MB\nauthorization {users: [${users.join(', ')}]}`;
+	const server = await startNatsServer({binary, config});
 	return {
 		loginOf: name => ({
 			server: server.url,

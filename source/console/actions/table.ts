@@ -3,6 +3,7 @@ import {sendActions} from './answering.js';
 import {composingActions} from './composing.js';
 import {contextActions} from './contexts.js';
 import {controllerActions} from './controllers.js';
+import {conversationActions} from './conversations.js';
 import {fleetActions} from './fleet.js';
 import {hostingActions, requestActions} from './hosting.js';
 import {movingActions, paneActions} from './moving.js';
@@ -20,6 +21,7 @@ export const actions: readonly Action[] = [
 	...sendActions,
 	...reviewActions,
 	...composingActions,
+	...conversationActions,
 	...paneActions,
 	...overviewActions,
 	...fleetActions,

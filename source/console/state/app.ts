@@ -1,5 +1,6 @@
 import {Bus, type BusEvent} from '../../core/bus/bus.js';
 import {ReceivedFiles} from '../../core/files/received.js';
+import {ConversationNames} from '../../core/history/conversation-names.js';
 import {History} from '../../core/history/history.js';
 import {inboxKey} from '../../core/history/layout.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
@@ -11,6 +12,7 @@ import {messageOf} from '../../library/protocol/failure.js';
 import type {Display} from '../transcript/part.js';
 import {limitMemory} from '../transcript/transcript.js';
 import {Broadcast} from './broadcast.js';
+import type {Conversation} from './conversation.js';
 import {EarlierCalls} from './earlier-calls.js';
 import {Fleet} from './fleet.js';
 import {Focus, type Waiting} from './focus.js';
@@ -34,6 +36,10 @@ export type AppOptions = {
 	readonly target?: string;
 	/** Names the bus in the header, in place of the context or the server. */
 	readonly label?: string;
+	/** For a bus whose server and login differ at each start. */
+	readonly historyFolder?: string;
+	/** The addresses of the agents that `run` has started for this console. */
+	readonly ownAgents?: readonly string[];
 	changed(): void;
 	alert(text: string): void;
 	announce(text: string): void;
@@ -48,6 +54,7 @@ export class App implements Services {
 	readonly received = new ReceivedFiles();
 	readonly notices: Notices;
 	readonly history?: History;
+	readonly conversationNames: ConversationNames;
 	readonly bus: Bus;
 	readonly fleet: Fleet;
 	readonly pinned: Pinned;
@@ -58,6 +65,8 @@ export class App implements Services {
 	readonly focus: Focus;
 	readonly opening: Opening;
 	readonly label: string;
+	/** The conversations with the agents that `run` has started, in the order in which they were named. */
+	readonly own: readonly Conversation[];
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
 	readonly #requests: Inbox;
@@ -72,6 +81,7 @@ export class App implements Services {
 		this.display = {
 			now: Date.now(),
 			showsTools: false,
+			hidesProof: options.ownAgents !== undefined,
 			isOpenElsewhere: id => this.#earlierCalls.isOpenElsewhere(id),
 			trusted: this.trusted,
 			unrecorded: () => this.history?.unrecorded ?? [],
@@ -80,7 +90,10 @@ export class App implements Services {
 		this.label = options.label ?? settings.label;
 		const onProblem = (message: string): void => notices.raise('history', message);
 		const onSavedAgain = (): void => notices.resolve('history');
-		this.history = options.keepsHistory ? new History({...settings, onProblem, onSavedAgain}) : undefined;
+		this.history = options.keepsHistory
+			? new History({...settings, folder: options.historyFolder, onProblem, onSavedAgain})
+			: undefined;
+		this.conversationNames = new ConversationNames(this.history?.folder);
 		this.bus = new Bus(settings, event => this.#onBusEvent(event));
 		this.fleet = new Fleet(this);
 		this.#earlierCalls = new EarlierCalls(this, address => this.fleet.conversationOf(this.fleet.row(address)));
@@ -112,7 +125,10 @@ export class App implements Services {
 		this.broadcast = new Broadcast(this, this.fleet);
 		this.focus = new Focus(this.fleet, this.inbox);
 		this.opening = new Opening(this, options.target);
+		this.own = options.ownAgents?.map(address => this.fleet.conversationOf(this.fleet.row(address))) ?? [];
 		this.#restoreHistory();
+		// They may be drawn beside the one that has the focus.
+		for (const {transcript} of this.own) transcript.open();
 	}
 
 	/** Questions and inbox requests alike, oldest first. */

@@ -3,7 +3,9 @@ import type {Call} from '../../core/calls/call.js';
 import {fileLimit, type Outgoing} from '../../core/calls/source.js';
 import type {OpenCall} from '../../core/history/open-calls.js';
 import {safe, safeLine} from '../../core/text/safe.js';
+import {hasConversations} from '../../library/caller/prompt.js';
 import type {Agent} from '../../library/protocol/agent.js';
+import {newConversationName} from '../../library/protocol/conversation.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {Viewport} from '../../tui/viewport.js';
 import {Transcript} from '../transcript/transcript.js';
@@ -76,7 +78,7 @@ export class Conversation implements Thread {
 	async start(outgoing: Outgoing, onRest: (call: Call) => void): Promise<ShownCall> {
 		this.draft.sending = outgoing;
 		try {
-			const shown = await ShownCall.send(this.services, this.#agent(), outgoing);
+			const shown = await this.#send(outgoing);
 			if (safe(outgoing.text) !== outgoing.text) this.recall.remember(shown.call.log.id, outgoing.text);
 			this.#show(shown, onRest);
 			return shown;
@@ -124,10 +126,38 @@ export class Conversation implements Thread {
 		if (outgoing) this.draft.restore(outgoing);
 	}
 
-	/** Forgets its turns, here and on disk. */
+	/** Makes the next prompt the first of another conversation. The turns so far stay on screen. */
+	startAnew(): void {
+		this.services.conversationNames.forget(this.address);
+		this.transcript.isOver = !this.transcript.isEmpty;
+		this.viewport.follow();
+	}
+
+	/** Forgets its turns, here and on disk. The agent must not go on from what the person can no longer read. */
 	clear(): void {
+		this.services.conversationNames.forget(this.address);
 		this.services.history?.clear(this.address);
 		this.transcript.clear();
+	}
+
+	async #send(outgoing: Outgoing): Promise<ShownCall> {
+		const {services, address, transcript} = this;
+		const agent = this.#agent();
+		if (!hasConversations(agent)) return ShownCall.send(services, agent, outgoing, {});
+		const kept = services.conversationNames.nameOf(address);
+		const conversation = kept ?? newConversationName();
+		const shown = await ShownCall.send(services, agent, outgoing, {
+			conversation,
+			startsAnew: !kept && !transcript.isEmpty,
+		});
+		transcript.isOver = false;
+		try {
+			if (!kept) services.conversationNames.keep(address, conversation);
+		} catch (error) {
+			services.notices.raise('conversation', `${this.title} will start anew after you quit. ${messageOf(error)}`);
+		}
+
+		return shown;
 	}
 
 	#agent(): Agent {

@@ -1,5 +1,6 @@
 import type {Bus} from '../../core/bus/bus.js';
 import type {ReceivedFiles} from '../../core/files/received.js';
+import type {ConversationNames} from '../../core/history/conversation-names.js';
 import type {History} from '../../core/history/history.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Display} from '../transcript/part.js';
@@ -10,6 +11,7 @@ export type Services = {
 	readonly bus: Bus;
 	/** Missing with `--no-history`. */
 	readonly history?: History;
+	readonly conversationNames: ConversationNames;
 	readonly display: Display;
 	readonly trusted: TrustedKeys;
 	readonly notices: Notices;

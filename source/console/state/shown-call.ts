@@ -19,13 +19,19 @@ export class ShownCall {
 	#isLeft = false;
 
 	/** Rejects if nothing was sent. */
-	static async send(services: Services, agent: Agent, outgoing: Outgoing): Promise<ShownCall> {
+	static async send(
+		services: Services,
+		agent: Agent,
+		outgoing: Outgoing,
+		{conversation, startsAnew}: {conversation?: string; startsAnew?: boolean},
+	): Promise<ShownCall> {
 		const wire = new WireLog();
 		const source = await sendPrompt(services.bus.require(), agent, outgoing, {
+			conversation,
 			outlastStalls: true,
 			onMessage: message => wire.add(message, wire.first.length === 0, performance.now()),
 		});
-		return new ShownCall(services, agent.address, new Call(source), {wire});
+		return new ShownCall(services, agent.address, new Call(source), {wire, startsAnew});
 	}
 
 	/** Takes up a kept call that an earlier console left unfinished. Rejects if its stream no longer has it. */
@@ -39,7 +45,7 @@ export class ShownCall {
 		private readonly services: Services,
 		private readonly address: string,
 		readonly call: Call,
-		private readonly extras: {readonly wire?: WireLog; readonly stored?: StoredPart},
+		private readonly extras: {readonly wire?: WireLog; readonly stored?: StoredPart; readonly startsAnew?: boolean},
 	) {}
 
 	get outlastsConsole(): boolean {
@@ -52,12 +58,13 @@ export class ShownCall {
 
 	showIn(transcript: Transcript, onEvent: (event: CallEvent) => void): void {
 		const {services, address: key, call} = this;
-		const {wire, stored} = this.extras;
+		const {wire, stored, startsAnew} = this.extras;
 		const live = {log: call.log, call, wire};
 		const record = recording(services, {key, transcript, live, stored}, (shown, page) => this.#onShown(shown, page));
 		call.log.read(event => {
 			if (this.#isLeft) return;
-			record(event.type === 'answer' && event.text === '' ? {...event, text: this.#textOf(event)} : event);
+			if (event.type === 'prompt' && startsAnew) record({...event, startsAnew});
+			else record(event.type === 'answer' && event.text === '' ? {...event, text: this.#textOf(event)} : event);
 			onEvent(event);
 		});
 		if (call.isKept && !stored) this.#noteOpen();

@@ -74,8 +74,8 @@ function figures({opening, firstTextAt, ending, cost, page}: Turn): string {
 }
 
 /** Only a key that the person trusts verifies anything. A reply without a receipt claims nothing. */
-function proofCaption({receipt, display: {trusted}}: Turn): string | undefined {
-	if (!receipt) return undefined;
+function proofCaption({receipt, display: {trusted, hidesProof}}: Turn): string | undefined {
+	if (!receipt || hidesProof) return undefined;
 	const isTrusted = trusted?.nameOf(receipt.by) !== undefined;
 	return isTrusted
 		? style.green(`verified · ${trusted?.describe(receipt.by)}`)

@@ -7,6 +7,7 @@ import type {Turn} from './turn.js';
 
 function headingOf({from, opening}: Turn, agent: string): string[] {
 	return [
+		...(opening.type === 'prompt' && opening.startsAnew ? [remark('new conversation')] : []),
 		`## ${from ? `${senderLabel(from)} (${from.trust})` : 'you'}, ${new Date(opening.at).toISOString()}`,
 		from || hasMarkup(opening.text) ? fenced(opening.text) : opening.text,
 		...opening.files.map(file => fileNote(file).toMarkdown()),

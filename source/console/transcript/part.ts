@@ -8,6 +8,8 @@ export type Display = {
 	now: number;
 	/** Whether tool cards are open, unless one was toggled by itself. */
 	showsTools: boolean;
+	/** Set where the console has made every key itself, so that a signature is no news. */
+	readonly hidesProof?: boolean;
 	/** Gives keys their names. */
 	readonly trusted?: TrustedKeys;
 	/** What the person signed and the disk has not yet taken. */

@@ -8,7 +8,7 @@ import {type Page, PageList} from './page-list.js';
 import type {Display, Part} from './part.js';
 import {TextPart} from './text-part.js';
 import {type Live, Turn} from './turn.js';
-import {addTurnBlocks} from './turn-blocks.js';
+import {addTurnBlocks, conversationStart} from './turn-blocks.js';
 
 /** Characters that one transcript keeps in memory. */
 export const maxTranscriptSize = 4_000_000;
@@ -27,9 +27,12 @@ export class Transcript implements Document, Paging {
 	list: PageList;
 	/** Whether output was dropped with no history to read it back from. */
 	isCutShort = false;
+	/** Whether the person has asked for a new conversation, and not yet begun it. */
+	isOver = false;
 	/** The run that is shown is `list.pages.slice(from, to)`. */
 	#from = 0;
 	#to = 0;
+	readonly #nextStart = conversationStart();
 	readonly #loaded = new Set<Page>();
 
 	constructor(
@@ -68,6 +71,7 @@ export class Transcript implements Document, Paging {
 	blocks(): Block[] {
 		const blocks = this.isCutShort ? [limitNote] : [];
 		for (const turn of this.turns) addTurnBlocks(blocks, turn, this.agent);
+		if (this.isOver && !this.hasNewer) blocks.push(this.#nextStart);
 		return blocks;
 	}
 
@@ -245,6 +249,7 @@ export class Transcript implements Document, Paging {
 		this.#loaded.clear();
 		[this.#from, this.#to] = [0, 0];
 		this.isCutShort = false;
+		this.isOver = false;
 		this.viewport.follow();
 	}
 

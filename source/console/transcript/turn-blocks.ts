@@ -17,9 +17,19 @@ const askedBlocks = ({live, opening, from}: Turn): readonly Block[] =>
 		...opening.files.flatMap(file => fileNote(file).blocks),
 	];
 
+/** The line above which the agent remembers nothing. */
+export const conversationStart = (): Block =>
+	liveBlock(width => [style.dim('── new conversation '.padEnd(width, '─').slice(0, width)), '']);
+
+function askingBlocks(turn: Turn): Block[] {
+	const {opening} = turn;
+	const start = opening.type === 'prompt' && opening.startsAnew ? [conversationStart()] : [];
+	return [...start, liveBlock(width => wrap(askerCaption(turn), width)), ...askedBlocks(turn)];
+}
+
 function frameOf(turn: Turn, agent: string): Frame {
 	const frame = frames.get(turn) ?? {
-		asking: turn.page > 0 ? [] : [liveBlock(width => wrap(askerCaption(turn), width)), ...askedBlocks(turn)],
+		asking: turn.page > 0 ? [] : askingBlocks(turn),
 		replier: liveBlock(width => ['', ...wrap(replierCaption(turn, agent), width)]),
 		closing: liveBlock(width => [...wrap(closingCaption(turn), width), '']),
 	};

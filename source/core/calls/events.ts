@@ -45,7 +45,13 @@ export type Terms = {
 
 /** The first event. `prompt` starts a call of ours, and `request` starts one in the inbox. */
 type Opening<File> =
-	| {readonly type: 'prompt'; readonly text: string; readonly files: readonly File[]}
+	| {
+			readonly type: 'prompt';
+			readonly text: string;
+			readonly files: readonly File[];
+			/** It began another conversation, so the agent knows nothing of the turns before it. */
+			readonly startsAnew?: boolean;
+	  }
 	| ({
 			readonly type: 'request';
 			readonly text: string;

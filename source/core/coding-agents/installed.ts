@@ -1,4 +1,5 @@
 import {execFileSync} from 'node:child_process';
+import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {findProgram, firstLineOf} from '../programs/find.js';
 import type {KnownAgent} from './known.js';
@@ -16,9 +17,14 @@ export function whyUnavailable(known: KnownAgent, env: Env): string | undefined 
 	const [program] = known.command;
 	const file = findProgram(program, env);
 	if (!file) return `${known.title} needs ${program} on the PATH. Run: npm install --global ${known.package}`;
-	if (!known.node || !/\benv node$/.test(firstLineOf(file) ?? '')) return undefined;
+	return /\benv node$/.test(firstLineOf(file) ?? '') ? whyNodeUnfit(known, env) : undefined;
+}
+
+/** Why the node on the PATH could not run this agent's npm package. */
+export function whyNodeUnfit({command, node}: KnownAgent, env: Env): string | undefined {
+	if (!node) return undefined;
 	const major = nodeMajor(env);
-	if (major >= known.node) return undefined;
+	if (major >= node) return undefined;
 	const found = major > 0 ? `the node on the PATH is version ${major}` : 'there is no node on the PATH';
-	return `${program} needs Node ${known.node} or later, and ${found}. Put a newer one first on the PATH.`;
+	return `${path.basename(command[0])} needs Node ${node} or later, and ${found}. Put a newer one first on the PATH.`;
 }

@@ -18,6 +18,8 @@ export type HistoryOptions = {
 	readonly servers: readonly string[];
 	/** Who is logged in. It keeps accounts apart, and only its hash is stored. */
 	readonly principal: string;
+	/** In place of the folder that the servers and the login lead to. */
+	readonly folder?: string;
 	readonly env?: NodeJS.ProcessEnv;
 	/** Called once for each kind of trouble, and again if it comes back. */
 	onProblem(message: string): void;
@@ -40,7 +42,7 @@ export class History {
 	#isClosed = false;
 
 	constructor(private readonly options: HistoryOptions) {
-		this.folder = historyFolder(options.servers, options.principal, options.env ?? process.env);
+		this.folder = options.folder ?? historyFolder(options.servers, options.principal, options.env ?? process.env);
 		this.#buffer = new LogBuffer(this.folder, error => this.#report('saved', error));
 		this.#writer = new LogWriter(this.#buffer);
 		this.#drafts = new Drafts(this.folder);

@@ -28,7 +28,7 @@ const record = <const Type extends string, Fields extends v.ObjectEntries>(type:
 	v.object({turn: text, at, page: v.optional(count), type: v.literal(type), ...fields});
 
 const schema = v.variant('type', [
-	record('prompt', opening),
+	record('prompt', {...opening, startsAnew: v.optional(v.boolean())}),
 	record('request', {
 		...opening,
 		from,

@@ -1,5 +1,6 @@
 import {trustOf} from '../../library/caller/directory.js';
 import {discover} from '../../library/caller/discover.js';
+import {hasConversations} from '../../library/caller/prompt.js';
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import {claimedId} from '../../library/identity/registration.js';
 import type {Agent} from '../../library/protocol/agent.js';
@@ -28,6 +29,7 @@ function toEntry([subject, instances]: [string, Instances]): ToolReport {
 		identity_verified: others.every(id => id === identity) && instances.every(each => trustOf(each) === 'verified'),
 		requires_signed_prompts: instances.some(({prompt}) => prompt?.minSenderTrust === 'signed'),
 		accepts_attachments: instances.every(({prompt}) => prompt?.attachmentsOk),
+		...(instances.every(hasConversations) && {keeps_conversations: true}),
 		instances: instances.length,
 	};
 }

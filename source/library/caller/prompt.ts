@@ -2,6 +2,12 @@ import type {NatsConnection} from '@nats-io/transport-node';
 import {newInbox} from '../connection/messages.js';
 import {sha256} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
+import {
+	conversationExtension,
+	isConversationName,
+	leastUnverifiedLength,
+	newConversationName,
+} from '../protocol/conversation.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
 import {isCallId, newCallId} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
@@ -23,6 +29,11 @@ export type PromptOptions = StreamOptions & {
 	readonly extras?: Readonly<Record<string, unknown>>;
 	/** Opts in to cancel, the checkpoint and receipts. One is made anyway if the agent advertises any, and for `confirm`. */
 	readonly callId?: string;
+	/**
+	 * Prompts with the same name belong together, so that the agent remembers the earlier ones. It has up to 64 letters,
+	 * digits, `-` and `_`. If the prompt is not signed, it must be random and have 22 or more: see `newConversationName`.
+	 */
+	readonly conversation?: string;
 	/** Asks for a decision, which the receipt then carries. */
 	readonly confirm?: boolean;
 	/** Where to publish, if an import has renamed the subject that discovery reports. */
@@ -43,6 +54,25 @@ export const liveRoute =
 		const reply = newInbox(nc);
 		return {replySubject: reply, source: liveReply(nc, {...wire, reply})};
 	};
+
+export const hasConversations = ({prompt}: Agent): boolean =>
+	prompt?.extensions.includes(conversationExtension) === true;
+
+function checkConversation(name: string, agent: Agent, isSigned: boolean): void {
+	if (!isConversationName(name)) {
+		throw new Failure('invalid', 'A conversation\'s name has 1 to 64 letters, digits, "-" and "_".');
+	}
+
+	if (!hasConversations(agent)) {
+		throw new Failure('invalid', `${agent.address} does not keep conversations by name. Send the prompt without one.`);
+	}
+
+	if (isSigned || name.length >= leastUnverifiedLength) return;
+	throw new Failure(
+		'invalid',
+		`This prompt is not signed, so anyone who guessed the conversation's name could join it. Use a random name of ${leastUnverifiedLength} characters or more, such as ${newConversationName()}`,
+	);
+}
 
 /** Sends a prompt (§5). If this rejects, nothing was sent. */
 export const prompt = (
@@ -72,9 +102,15 @@ export async function promptBy(
 	}
 
 	const optIn = callId && {call_id: callId, ...(confirm && {confirm})};
-	const data = encodeEnvelope({prompt: text, attachments, extras: {...extras, ...optIn}});
+	const {conversation} = options;
+	const data = encodeEnvelope({
+		prompt: text,
+		attachments,
+		extras: {...extras, ...(conversation && {conversation}), ...optIn},
+	});
 	const requiredBy = endpoint.minSenderTrust === 'signed' ? agent.address : undefined;
 	const headers = await senderHeaders(nc, {sub, payload: data, limit: payloadLimit(nc, agent), identity, requiredBy});
+	if (conversation !== undefined) checkConversation(conversation, agent, headers !== undefined);
 	const request = {digest: sha256(data), callId, from: signerIn(headers), asksForDecision: confirm};
 	const {replySubject, source} = await route(request, {subject, data, headers});
 	const stream = new PromptStream(nc, agent, {...request, replySubject}, source, options);

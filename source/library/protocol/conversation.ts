@@ -7,7 +7,7 @@ import {ProtocolError} from './failure.js';
 export const conversationExtension = 'conversation';
 
 /** Nothing but secrecy keeps an unverified sender's conversation from others. */
-const leastUnverifiedLength = 22;
+export const leastUnverifiedLength = 22;
 
 export const isConversationName = (value: unknown): value is string =>
 	typeof value === 'string' && /^[\w-]{1,64}$/.test(value);

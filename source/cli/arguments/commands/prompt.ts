@@ -21,6 +21,7 @@ no --answer, the question is printed and the exit code is 4.
 Ctrl+C cancels, where the agent supports that.`,
 	flags: {
 		attach: {value: '<file>', isRepeatable: true, help: 'send a file (repeatable)'},
+		conversation: {value: '<name>', help: 'have the agent remember earlier prompts that had this name'},
 		noStdin: {help: 'send only the text, and leave piped input unread'},
 		detach: {help: 'print a call ID once the agent has the prompt,\nand leave the reply for resume'},
 		...replyFlags,
@@ -43,6 +44,7 @@ Ctrl+C cancels, where the agent supports that.`,
 			text: notBlank(text, 'The text'),
 			readsStdin: !flags.noStdin,
 			attach: flags.attach ?? [],
+			conversation: notBlank(flags.conversation, '--conversation'),
 			detaches: flags.detach === true,
 		};
 		return (await import('../../commands/prompt.js')).runPrompt(options);

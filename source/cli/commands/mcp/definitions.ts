@@ -28,6 +28,12 @@ export const definitions = {
 				.max(256)
 				.optional()
 				.describe('Full paths of files to send: those under the allowed folders, or that an agent returned.'),
+			conversation: z
+				.string()
+				.optional()
+				.describe(
+					'Only for an agent with "keeps_conversations". It remembers your earlier prompts that had the same name. Make up a random one, of 22 to 64 letters and digits.',
+				),
 			label: z.string().max(200).optional().describe('Your own short name for this call. It is not sent.'),
 			wait: z
 				.boolean()

@@ -55,7 +55,7 @@ export class Tools {
 	}
 
 	async prompt_agent(given: ArgumentsOf<'prompt_agent'>, use: Use): Promise<Outcome> {
-		const {address, prompt, attachments = [], label, wait = true} = given;
+		const {address, prompt, attachments = [], conversation, label, wait = true} = given;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
 			// The result names whoever signed the reply, as the file stands now.
@@ -64,7 +64,7 @@ export class Tools {
 			const returned = this.jobs.all.flatMap(({folder}) => folder.files);
 			const files = attachments.map(file => this.roots.inspect(file, fileLimit(connection, agent), returned));
 			use.context.mcpReq.signal.throwIfAborted();
-			const call = new Call(await sendPrompt(connection, agent, {text: prompt, files}));
+			const call = new Call(await sendPrompt(connection, agent, {text: prompt, files}, {conversation}));
 			return new PromptJob(call, {
 				...this.settings,
 				address: agent.prompt?.subject ?? address,

@@ -1,0 +1,70 @@
+import {serveCodingAgent} from '../../../core/coding-agents/bridge.js';
+import type {Project} from '../../../core/coding-agents/project.js';
+import type {Served} from '../../../core/programs/service.js';
+import {TrustedKeys} from '../../../core/trust/trusted-keys.js';
+import {type Connection, closeConnection, connect} from '../../../library/connection/connect.js';
+import {shown} from '../../../library/connection/files.js';
+import type {Env} from '../../../library/connection/options.js';
+import {messageOf} from '../../../library/protocol/failure.js';
+import type {PrivateBus} from '../../nats-server/private-bus.js';
+import {note} from '../../script/output.js';
+import type {Candidate} from './choose.js';
+
+/** A question waits for someone who has gone to lunch, or home. */
+const answerWithinSeconds = 24 * 3600;
+
+/** The agents of one `run`, on its private bus. */
+export class LocalAgents {
+	/** Hears what the agents' services log once they have started. */
+	log: (line: string) => void = () => {};
+	onLost: (error: unknown) => void = () => {};
+	readonly #connections: Connection[] = [];
+	readonly #served: Served[] = [];
+
+	constructor(
+		private readonly bus: PrivateBus,
+		private readonly project: Project,
+		private readonly env: Env,
+	) {}
+
+	/** Resolves with the agent's address, or with why it did not start. */
+	async start({known, folder}: Candidate, signal: AbortSignal): Promise<{address?: string; problem?: string}> {
+		const {bus, project, env} = this;
+		const label = folder === project.folder ? known.title : `${known.title} in ${shown(folder)}`;
+		let early: string[] | undefined = [];
+		const log = (line: string): void => void (early ? early.push(line) : this.log(`${label}: ${line}`));
+		try {
+			const name = project.tokenFor(folder);
+			const nc = await connect(bus.loginOf('agents'));
+			this.#connections.push(nc);
+			const settings = {
+				known,
+				agent: known.agent,
+				command: known.command,
+				name,
+				folder,
+				env,
+				description: `${known.title} works in ${shown(folder)}, and asks before it changes anything. It does not ask about ${known.unasked}, or what its own settings allow.`,
+				allow: [bus.keyOf('person')],
+				trusted: new TrustedKeys(undefined, [{name: 'you', key: bus.keyOf('person'), comment: ''}]),
+				concurrency: 1,
+				answerWithinSeconds,
+				allowsAlways: true,
+				hasOneSender: true,
+			};
+			const served = await serveCodingAgent(nc, settings, {log, onLost: error => this.onLost(error)}, signal);
+			this.#served.push(served);
+			early = undefined;
+			note(`${label} is ready.`);
+			return {address: served.address};
+		} catch (error) {
+			return {problem: [messageOf(error), ...(early ?? [])].join('\n')};
+		}
+	}
+
+	/** Resolves once every agent, and all that it started, has ended. */
+	async stop(): Promise<void> {
+		await Promise.allSettled(this.#served.map(served => served.stop()));
+		await Promise.allSettled(this.#connections.map(nc => closeConnection(nc)));
+	}
+}

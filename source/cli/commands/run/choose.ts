@@ -1,0 +1,96 @@
+// Which agents `run` starts, and what it says of those that it cannot.
+import {realpathSync, statSync} from 'node:fs';
+import {createInterface} from 'node:readline/promises';
+import {adapterFolder, installAdapter, pinnedPackage, withCachedAdapter} from '../../../core/coding-agents/adapters.js';
+import {whyNodeUnfit, whyUnavailable} from '../../../core/coding-agents/installed.js';
+import {type AgentName, type KnownAgent, knownAgents} from '../../../core/coding-agents/known.js';
+import {cannot, explaining} from '../../../core/files/problem.js';
+import {findProgram} from '../../../core/programs/find.js';
+import {decisionIn} from '../../../core/text/decision-words.js';
+import {expandHome, shown} from '../../../library/connection/files.js';
+import type {Env} from '../../../library/connection/options.js';
+import {messageOf} from '../../../library/protocol/failure.js';
+import {note} from '../../script/output.js';
+
+export type WantedAgent = {readonly name: AgentName; readonly folder: string};
+
+/** One agent in one folder, and whether it can start there. */
+export type Candidate = {
+	readonly name: AgentName;
+	readonly known: KnownAgent;
+	/** A real path. */
+	readonly folder: string;
+	/** Each has its remedy. */
+	readonly problems: readonly string[];
+	/** Whether the user has this agent at all. */
+	readonly isPresent: boolean;
+	/** Whether all that it lacks is an adapter that we can install. */
+	readonly isInstallable: boolean;
+};
+
+export function realFolder(folder: string): string {
+	const real = explaining('work in', folder, () => realpathSync.native(folder));
+	if (statSync(real).isDirectory()) return real;
+	throw cannot('work in', folder, 'it is a file. Name a folder.');
+}
+
+function resolveFolder(given: string, env: Env): {folder: string; problem?: string} {
+	try {
+		// Not every shell expands a ~ that follows an =.
+		return {folder: realFolder(expandHome(given, env))};
+	} catch (error) {
+		return {folder: given, problem: messageOf(error)};
+	}
+}
+
+function inspect({name, folder: given}: WantedAgent, env: Env): Candidate {
+	const known = withCachedAdapter(knownAgents[name], env);
+	const {folder, problem} = resolveFolder(given, env);
+	const hasCommand = findProgram(known.command[0], env) !== undefined;
+	// Each agent's own program has the agent's name, whether or not that program speaks ACP.
+	const isPresent = hasCommand || findProgram(name, env) !== undefined;
+	const nodeProblem = isPresent && !hasCommand ? whyNodeUnfit(known, env) : undefined;
+	const problems = [problem, whyUnavailable(known, env), nodeProblem].filter(each => each !== undefined);
+	const isInstallable = isPresent && !hasCommand && problems.length === 1 && findProgram('npm', env) !== undefined;
+	return {name, known, folder, problems, isPresent, isInstallable};
+}
+
+/** With none wanted, all four in this folder. One that is named twice for a folder is there once. */
+export function candidatesFor(wanted: readonly WantedAgent[], env: Env): Candidate[] {
+	const all = Object.keys(knownAgents).map(name => ({name: name as AgentName, folder: '.'}));
+	const candidates = (wanted.length > 0 ? wanted : all).map(each => inspect(each, env));
+	return [...new Map(candidates.map(each => [`${each.name} ${each.folder}`, each])).values()];
+}
+
+/** Only a plain yes agrees, and the end of input does not. */
+async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
+	// Without `terminal`, the terminal itself edits the line, and Ctrl+C stays a signal.
+	const lines = createInterface({input: process.stdin, output: process.stderr, terminal: false});
+	const closed = new Promise<string>(resolve => lines.once('close', () => resolve('')));
+	try {
+		return decisionIn(await Promise.race([lines.question(`${question} [y/N] `, {signal}), closed])) === 'approve';
+	} finally {
+		lines.close();
+	}
+}
+
+/** Offers each missing adapter once, and gives the candidates as they then stand. */
+export async function offerAdapters(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
+	const failures = new Map<AgentName, string>();
+	for (const name of new Set(candidates.filter(each => each.isInstallable).map(each => each.name))) {
+		const known = knownAgents[name];
+		note(`${known.title} needs an adapter to work here: ${pinnedPackage(known)}`);
+		if (!(await agrees(`Install it with npm, into ${shown(adapterFolder(known, env))}?`, signal))) continue;
+		note('Installing. This can take a minute.');
+		await installAdapter(known, env, signal).catch(error => {
+			signal.throwIfAborted();
+			failures.set(name, messageOf(error));
+		});
+	}
+
+	return candidates.map((each): Candidate => {
+		const failure = failures.get(each.name);
+		if (failure) return {...each, problems: [failure]};
+		return each.isInstallable ? inspect(each, env) : each;
+	});
+}

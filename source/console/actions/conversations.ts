@@ -1,0 +1,33 @@
+import {hasConversations} from '../../library/caller/prompt.js';
+import {type Action, type Context, needsAgent, on, writing} from './action.js';
+
+function cannotStartAnew({app: {focus, fleet}}: Context): string | false {
+	const agent = focus.conversation && fleet.find(focus.conversation.address)?.agent;
+	if (agent && !hasConversations(agent)) return 'This agent decides for itself what it remembers.';
+	return focus.conversation?.isBusy === true && 'A reply is still open. Wait for it, or stop it with Ctrl+C.';
+}
+
+function toNextAgent({app: {focus, own}}: Context): void {
+	const next = (focus.conversation && own[own.indexOf(focus.conversation) + 1]) ?? own[0];
+	if (next) focus.open(next);
+}
+
+export const conversationActions: Action[] = [
+	{
+		description: 'go to the next of the agents that run started',
+		bindings: [on(writing, 'tab')],
+		hint: 'next agent',
+		applies: ({app}) => app.own.length > 1,
+		run: toNextAgent,
+	},
+	{
+		description: 'start a new conversation, in which the agent remembers nothing',
+		command: 'new',
+		unavailable: context => needsAgent(context) || cannotStartAnew(context),
+		run({app: {focus, notices}}) {
+			focus.conversation?.startAnew();
+			focus.pane = 'composer';
+			notices.say('Your next prompt starts a new conversation.');
+		},
+	},
+];

@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import {isConversationName} from '../../library/protocol/conversation.js';
+import {parseObject} from '../../library/protocol/json.js';
+import {ifPresent, replaceFile} from '../files/disk.js';
+import {cannot, explaining} from '../files/problem.js';
+import {logFile} from './layout.js';
+import {formatVersion} from './lines.js';
+
+/**
+ * The name of the conversation with each address, by which its agent remembers earlier prompts. Each is a file of its
+ * own, read for every prompt, so that two consoles share a conversation and need no lock.
+ */
+export class ConversationNames {
+	/** Those that are not on disk. */
+	readonly #unsaved = new Map<string, string>();
+
+	/** Without a folder, names last as long as this object. */
+	constructor(private readonly folder?: string) {}
+
+	/** Missing if the next prompt starts a conversation. Throws for a file that it cannot read. */
+	nameOf(address: string): string | undefined {
+		const file = this.#fileOf(address);
+		if (file === undefined || this.#unsaved.has(address)) return this.#unsaved.get(address);
+		const bytes = explaining('read', file, () => ifPresent(() => fs.readFileSync(file)));
+		if (!bytes) return undefined;
+		const {v, name} = parseObject(bytes.toString().trim()) ?? {};
+		if (v === formatVersion && isConversationName(name)) return name;
+		throw cannot('read', file, 'it is damaged, or from a later release. /new starts another conversation.');
+	}
+
+	/** Throws if the disk refuses it. It then lasts until the console closes. */
+	keep(address: string, name: string): void {
+		const file = this.#fileOf(address);
+		this.#unsaved.set(address, name);
+		if (file === undefined) return;
+		explaining('write', file, () => replaceFile(file, `${JSON.stringify({v: formatVersion, name})}\n`));
+		this.#unsaved.delete(address);
+	}
+
+	/** Throws, and changes nothing, if the disk refuses. */
+	forget(address: string): void {
+		const file = this.#fileOf(address);
+		if (file !== undefined && fs.existsSync(file)) explaining('remove', file, () => fs.rmSync(file));
+		this.#unsaved.delete(address);
+	}
+
+	#fileOf(address: string): string | undefined {
+		return this.folder && logFile(this.folder, address).replace(/\.jsonl$/, '.conversation');
+	}
+}

@@ -1,0 +1,168 @@
+import {existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
+import path from 'node:path';
+import {expect, test} from 'vitest';
+import {isRunning} from '../../../source/core/history/owners.js';
+import {command, send, stored} from '../../support/console.js';
+import {runCli} from '../../support/pty.js';
+import {standIn, userWith} from '../../support/running.js';
+import {until} from '../../support/wait.js';
+
+const isAlive = (pid: number) => isRunning(pid, Date.now());
+
+test('with no agent installed, it says how to get each, and points at demo', async () => {
+	const {code, stderr} = await userWith().runPiped();
+	expect(code).toBe(2);
+	for (const name of ['claude-agent-acp', 'codex-acp', 'gemini-cli', 'opencode-ai']) {
+		expect(stderr).toMatch(new RegExp(`npm install --global \\S*${name}`));
+	}
+
+	expect(stderr).toContain('agent-console demo');
+});
+
+test('it lists all that is missing at once', async () => {
+	const env = {AGENT_CONSOLE_NATS_SERVER: '/missing/nats-server'};
+	const {code, stderr} = await userWith('claude').runPiped(['claude=nowhere', 'gemini', 'opencode'], {env});
+	expect(code).toBe(2);
+	expect(stderr).toMatch(/nowhere.*Gemini CLI needs.*OpenCode needs.*\/missing\/nats-server.*agent-console demo/s);
+});
+
+test.each([
+	['claud', 'Did you mean `claude`?'],
+	['claude-code', 'Did you mean `claude`?'],
+	['./api', 'claude=<folder>'],
+	['claude=', 'The folder of claude is empty'],
+	['claude', 'needs a terminal'],
+])('run %s is refused with %j', async (word, remedy) => {
+	expect(await userWith('claude').runPiped([word])).toMatchObject({code: 2, stderr: expect.stringContaining(remedy)});
+});
+
+test('an agent that is not logged in stops a run that names it, and is left out of one that does not', async () => {
+	const user = userWith('claude');
+	user.install('gemini', standIn('gemini', {needsLogin: true}));
+	const named = user.run(['claude', 'gemini']);
+	expect((await named.exited).exitCode).toBe(2);
+	expect(named.screen()).toContain('Gemini CLI is not logged in. Run gemini and sign in');
+
+	const ui = user.run();
+	await ui.waitFor(/! Gemini CLI is not logged in.*Claude Code works in/s);
+});
+
+test('its bus is private, the agents see no NATS setting, and quitting leaves nothing running', async () => {
+	const user = userWith('claude');
+	const ui = user.run([], {env: {NATS_CONTEXT: 'missing', NATS_CREDS: '/missing.creds', NATS_TOKEN: 'hunter2'}});
+	await ui.waitFor('Claude Code works in');
+	send(ui, 'fs.writeFileSync("seen", JSON.stringify({pid: process.pid, env: process.env})); say(6 * 7)');
+	await ui.waitFor(/42[\s\S]*took/);
+	const seen = readFileSync(path.join(user.folder, 'seen'), 'utf8');
+	expect(seen).not.toMatch(/"NATS_|hunter2|SU[A-Z2-7]{56}/);
+
+	await command(ui, 'whoami');
+	await ui.waitFor(/127\.0\.0\.1:\d+/);
+	const [address] = /127\.0\.0\.1:\d+/.exec(ui.screen());
+	expect(await runCli(['list', '-s', address])).toMatchObject({
+		code: 3,
+		stderr: expect.stringMatching(/log ?in|credentials/i),
+	});
+
+	ui.press('escape', 'ctrl+c');
+	expect((await ui.exited).exitCode).toBe(0);
+	expect(isAlive(JSON.parse(seen).pid)).toBe(false);
+	expect((await runCli(['list', '-s', address])).stderr).toMatch(/refused|nothing is listening/i);
+	expect(readdirSync(user.temporary)).toEqual([]);
+	expect(stored(user.home)).not.toMatch(/SU[A-Z2-7]{56}/);
+});
+
+test('a second run in the folder is refused, and one that was killed holds nothing', async () => {
+	const user = userWith('claude');
+	const link = path.join(user.root, 'link');
+	symlinkSync(user.folder, link);
+	const first = user.run();
+	await first.waitFor('Claude Code works in');
+	send(first, 'say("pid " + process.pid); await hang()');
+	await first.waitFor(/pid \d+/);
+	const agentPid = Number(/pid (\d+)/.exec(first.screen())[1]);
+	expect((await user.runPiped([], {cwd: link})).stderr).toContain(
+		`already open in ${user.folder}, as process ${first.pid}`,
+	);
+
+	first.signal('SIGKILL');
+	await until(() => !isAlive(agentPid));
+	await user.run().waitFor(/claude-code\/\S+\/shop/);
+});
+
+test('Ctrl+C while an agent is starting ends it', async () => {
+	const user = userWith();
+	user.install('gemini', '#!/bin/sh\necho $$ > pid\nexec sleep 600\n');
+	const ui = user.run();
+	const file = path.join(user.folder, 'pid');
+	const pid = await until(() => existsSync(file) && Number(readFileSync(file, 'utf8')));
+	ui.press('ctrl+c');
+	expect((await ui.exited).signal).toBe(2);
+	expect(isAlive(pid)).toBe(false);
+});
+
+/** Has Claude Code without its adapter, and an npm that installs the scripted agent in the adapter's place. */
+function userWithoutAdapter({node = 22} = {}) {
+	const user = userWith();
+	const [adapter, log] = ['adapter', 'npm.log'].map(name => path.join(user.root, name));
+	writeFileSync(adapter, standIn('claude'), {mode: 0o755});
+	user.install('claude', '#!/bin/sh\n');
+	user.install('node', `#!/bin/sh\necho v${node}.0.0\n`);
+	user.install(
+		'npm',
+		`#!/bin/sh\necho "$@" >> ${log}\nmkdir -p "$3/node_modules/.bin"\ncp ${adapter} "$3/node_modules/.bin/claude-agent-acp"\n`,
+	);
+	return {...user, installs: () => (existsSync(log) ? readFileSync(log, 'utf8').trim().split('\n') : [])};
+}
+
+test('it installs the pinned adapter into the cache, only after a yes, and only once', async () => {
+	const user = userWithoutAdapter();
+	const declining = user.run();
+	await declining.waitFor('[y/N]');
+	declining.press('enter');
+	expect((await declining.exited).exitCode).toBe(2);
+	expect(user.installs()).toEqual([]);
+
+	const agreeing = user.run();
+	await agreeing.waitFor('[y/N]');
+	send(agreeing, 'y');
+	await agreeing.waitFor('Claude Code works in');
+	agreeing.press('ctrl+c');
+	await agreeing.exited;
+
+	await user.run().waitFor('Claude Code works in');
+	expect(user.installs()).toEqual([
+		expect.stringMatching(
+			/\.cache\/agent-console\/.* --ignore-scripts .*@agentclientprotocol\/claude-agent-acp@\d[\d.]+$/,
+		),
+	]);
+});
+
+test('an install that fails says why and leaves nothing, and none is offered to a Node that is too old', async () => {
+	const user = userWithoutAdapter();
+	user.install('npm', '#!/bin/sh\nmkdir "$3/node_modules"\necho "npm error code ENOTFOUND" >&2\nexit 1\n');
+	const ui = user.run(['claude'], {cols: 300});
+	await ui.waitFor('[y/N]');
+	send(ui, 'yes');
+	expect((await ui.exited).exitCode).toBe(2);
+	expect(ui.screen()).toMatch(/ENOTFOUND.*npm install --global/);
+	expect(readdirSync(path.join(user.home, '.cache/agent-console/adapters'))).toEqual([]);
+
+	const old = userWithoutAdapter({node: 20}).run();
+	expect((await old.exited).exitCode).toBe(2);
+	expect(old.screen()).toContain('needs Node 22 or later');
+});
+
+test('each folder keeps its own address, also where two have the same name', async () => {
+	const user = userWith('claude');
+	for (const parent of ['old', 'new']) mkdirSync(path.join(user.root, parent, 'api'), {recursive: true});
+	const first = user.run(['claude=../old/api']);
+	await first.waitFor('Claude Code works in');
+	first.press('ctrl+c');
+	await first.exited;
+
+	const ui = user.run(['claude=../new/api', 'claude=../old/api'], {cols: 120});
+	await ui.waitFor(/claude-code\/\S+\/api-2/);
+	send(ui, 'say(process.cwd())');
+	await ui.waitFor(/\/new\/api +│[\s\S]*took/);
+});
