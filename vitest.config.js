@@ -5,7 +5,7 @@ import {install, installAll} from './scripts/tools.js';
 /** scripts/coding-agents.js runs these, cut off from the network. Each agent takes seconds of CPU to start. */
 const codingAgents = {include: ['test/interop/coding-agents/**/*.test.ts'], maxWorkers: 2, testTimeout: 300_000};
 
-/** The real peers on the usual server, and then they and the library on the newest. */
+/** The real peers on the usual server, and then they, the library and kept replies on the newest. */
 function interop() {
 	installAll();
 	const project = (name, folders, env) => ({
@@ -18,7 +18,7 @@ function interop() {
 		},
 	});
 	const newest = {AGENT_CONSOLE_NATS_SERVER: install('nats-server')};
-	return {projects: [project('usual', ['interop']), project('newest', ['interop', 'library'], newest)]};
+	return {projects: [project('usual', ['interop']), project('newest', ['interop', 'library', 'core/kept'], newest)]};
 }
 
 const common = {

@@ -153,5 +153,7 @@ test.concurrent('an account with only an R3 tier keeps replies, in all of its ro
 	const {id, request} = await me.detach(agent);
 	request.end('whole');
 	expect(await me.run('resume', id)).toMatchObject({code: 0, stdout: 'whole'});
-	expect(JSON.parse((await me.run('resume', '--json')).stdout)).toMatchObject([{state: 'ended'}, {state: 'ended'}]);
+	const list = await me.run('resume', '--json');
+	expect(list.code, list.stderr).toBe(0);
+	expect(JSON.parse(list.stdout)).toMatchObject([{state: 'ended'}, {state: 'ended'}]);
 });

@@ -9,11 +9,11 @@ import {formatAddress} from '../../library/protocol/subjects.js';
 import type {BusConnection} from '../bus/bus.js';
 import {safeLine} from '../text/safe.js';
 import {epochOf} from './doubts.js';
-import {type KeptCall, KeptReply} from './kept-reply.js';
+import {KeptReply} from './kept-reply.js';
 import {findStarts, type StoredStart} from './list.js';
 import {startIsGone} from './problems.js';
 import {readStored} from './reading.js';
-import {decodeNote, encodeStart, type Note, type StartRecord} from './records.js';
+import {decodeNote, encodeStart, type KeptCall, type Note, type StartRecord} from './records.js';
 import {KeptStream} from './stream.js';
 
 /** Notes each answer in the stream, so that whoever reads the reply again is not asked again. */

@@ -5,10 +5,10 @@ import {exchange, listen, type Message, readMessage} from '../../library/connect
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
 import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import {epochOf, StoredTally} from './doubts.js';
+import {Doubts} from './doubts.js';
 import {NoAnswer, NoConsumer, NoJetStream, startIsGone} from './problems.js';
 import {read, retryMs} from './reading.js';
-import {Tally} from './records.js';
+import {hasStart, type KeptCall, Tally} from './records.js';
 import type {KeptStream} from './stream.js';
 
 /** Counted in tries and not by the clock, so that a laptop's sleep does not use them up. */
@@ -19,23 +19,6 @@ const restMs = 5000;
 /** A reconnect this quick, to another server, is a cluster's failover. */
 const failoverMs = 2000;
 const maxHeldBytes = 16 * 1024 * 1024;
-
-export type KeptCall = {
-	readonly id: string;
-	/** The place of its start record in the stream. */
-	readonly sequence: number;
-	readonly epoch?: string;
-	/** When the stream was made, which tells it from a later one of the same name. */
-	readonly streamCreated: string;
-	/** For a call that we send: the server that leads the stream. */
-	readonly leader?: string;
-	/** For a call that is taken up: when its start was stored, by the server's clock. */
-	readonly storedAt?: number;
-	/** The tallies of those who saw the reply whole. */
-	readonly witnessed?: readonly string[];
-	/** Whether to wait without limit for the connection, and for a consumer. */
-	readonly isPatient?: boolean;
-};
 
 const isTerminator = ({data, headers}: Message): boolean => data.length === 0 && !headers;
 const isEnding = (message: Message): boolean => isTerminator(message) || decodeError(message) !== undefined;
@@ -56,17 +39,16 @@ export class KeptReply {
 	readonly #subject: string;
 	/** The messages passed on so far, and those read from the stream. */
 	readonly #passed = new Tally();
-	readonly #stored = new StoredTally();
+	readonly #stored = new Tally();
+	readonly #doubts: Doubts;
 	#sequence: number;
 	#isDirect = false;
 	#hasGap = false;
+	#hasBegun = false;
 	#ending?: Message;
 	#wake = (): void => {};
 	/** What has come directly since the connection broke, for as long as the stream might have missed it. */
 	#held?: {readonly messages: Message[]; bytes: number};
-	/** How things stood when reading began, and the count of later messages that were heard and are not yet read. */
-	#begun?: {readonly lastSequence: number; readonly outages: number; hadStartWhenCaughtUp?: Promise<boolean>};
-	#unread = 0;
 
 	constructor(
 		private readonly stream: KeptStream,
@@ -76,6 +58,7 @@ export class KeptReply {
 		this.#state = ConnectionState.of(stream.nc);
 		this.#subject = stream.subject(call.id, 'reply');
 		this.#sequence = call.sequence;
+		this.#doubts = new Doubts(stream, call);
 	}
 
 	/** Publishes the request, and gives the way to stop. */
@@ -118,7 +101,7 @@ export class KeptReply {
 
 	readonly #onDirect = (message: Message): void => {
 		if (!this.#isDirect) {
-			this.#unread++;
+			this.#doubts.onHeard();
 			this.#wake();
 			if (!this.#held) return;
 			this.#held.messages.push(message);
@@ -181,7 +164,7 @@ export class KeptReply {
 	/** Reads for a while, and then waits until there may be more. False once there is no more to read. */
 	async #readOn(): Promise<boolean> {
 		const {stream, listener} = this;
-		if (!this.#begun && !(await this.#begin())) return false;
+		if (!this.#hasBegun && !(await this.#begin())) return false;
 		const woken = new Promise<void>(resolve => {
 			this.#wake = resolve;
 		});
@@ -193,7 +176,7 @@ export class KeptReply {
 				onMessage: message => this.#onStored(message),
 				onCaughtUp: () => {
 					if (this.#stored.count < this.#passed.count) throw cannotJoin();
-					if (this.#begun && !listener.hasAccount()) this.#begun.hadStartWhenCaughtUp ??= this.#hasStart();
+					if (!listener.hasAccount()) this.#doubts.onCaughtUp();
 					listener.onBehind(false);
 					return true;
 				},
@@ -207,12 +190,10 @@ export class KeptReply {
 
 	/** False if the stream lost its leader when we lost our server. It then missed more than we did, so we go on directly. */
 	async #begin(): Promise<boolean> {
-		const {outages} = this.#state;
-		this.#unread = 0;
-		const {cluster, state} = await this.stream.info();
+		const info = await this.#doubts.begin();
 		const held = this.#held?.messages;
 		this.#held = undefined;
-		if (held && cluster?.leader !== this.call.leader) {
+		if (held && info.cluster?.leader !== this.call.leader) {
 			[this.#isDirect, this.#hasGap] = [true, true];
 			this.listener.onGap();
 			for (const message of held) this.#pass(message);
@@ -220,8 +201,8 @@ export class KeptReply {
 			return false;
 		}
 
-		if (state.first_seq > this.call.sequence) throw startIsGone();
-		this.#begun = {lastSequence: state.last_seq, outages};
+		if (!hasStart(info, this.call)) throw startIsGone();
+		this.#hasBegun = true;
 		return true;
 	}
 
@@ -231,7 +212,7 @@ export class KeptReply {
 		const {storedAt} = this.call;
 		this.#sequence = stored.seq;
 		this.#stored.add(message);
-		if (stored.seq > (this.#begun?.lastSequence ?? 0)) this.#unread--;
+		this.#doubts.onRead(message, stored.seq);
 		const behind = this.#passed.count - this.#stored.count;
 		if (behind === 0 && this.#stored.value !== this.#passed.value) throw cannotJoin();
 		if (behind >= 0) return true;
@@ -241,36 +222,10 @@ export class KeptReply {
 		return !this.#ending;
 	}
 
+	/** The agent's checkpoint settles whether its reply is whole. Only without one is the stream itself questioned. */
 	async #finish(ending: Message): Promise<void> {
-		const {stream, call, listener} = this;
-		const tally = this.#stored.value;
-		if (isTerminator(ending) && !listener.hasAccount() && !call.witnessed?.includes(tally)) {
-			const doubt = this.#stored.doubt(call.witnessed ?? []) ?? (await this.#doubtOfStream());
-			if (doubt) listener.onGap(doubt);
-			// A later reader could not otherwise tell that a restart came after the end.
-			else await stream.note(call.id, {type: 'whole', tally});
-		}
-
+		const doubt = isTerminator(ending) && !this.listener.hasAccount() && (await this.#doubts.find(this.#stored));
+		if (doubt) this.listener.onGap(doubt);
 		this.#pass(ending);
-	}
-
-	async #doubtOfStream(): Promise<string | undefined> {
-		const info = await this.stream.info();
-		const epoch = await epochOf(this.stream, info);
-		if (epoch === undefined || epoch !== this.call.epoch || info.created !== this.call.streamCreated) {
-			return 'The server that keeps this reply may have been down or full for some of it';
-		}
-
-		if (info.state.first_seq <= this.call.sequence) return undefined;
-		// The start has gone since, which costs nothing if we had caught up by then and have read all that we heard.
-		const hasKeptUp = this.#begun?.outages === this.#state.outages && this.#unread === 0;
-		return hasKeptUp && (await this.#begun?.hadStartWhenCaughtUp)
-			? undefined
-			: 'The stream overflowed while this reply was read';
-	}
-
-	async #hasStart(): Promise<boolean> {
-		const info = await this.stream.info().catch(() => undefined);
-		return info !== undefined && info.state.first_seq <= this.call.sequence;
 	}
 }

@@ -2,7 +2,7 @@ import {setTimeout as sleep} from 'node:timers/promises';
 import {AckPolicy, type ConsumerConfig, DeliverPolicy, type JsMsg} from '@nats-io/jetstream';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {ConnectionState} from '../../library/connection/state.js';
-import {explainJetStream, NoAnswer, NoConsumer} from './problems.js';
+import {explainJetStream, NoAnswer} from './problems.js';
 import type {KeptStream} from './stream.js';
 
 export const retryMs = 250;
@@ -110,14 +110,17 @@ export async function read(stream: KeptStream, reading: Reading): Promise<void> 
 	if (signal?.aborted === false && performance.now() > leaseEndsAt) await sleep(retryMs);
 }
 
-/** Reads what the stream holds now. If the account has no consumer to spare, it waits for one. */
+/**
+ * Reads what the stream holds now. It starts over if the account has no consumer to spare, or if a cluster does not
+ * route to a new one yet, so `take` may see a message twice.
+ */
 export async function readStored(stream: KeptStream, selection: Selection, take: (message: JsMsg) => void) {
 	const onMessage = (message: JsMsg): boolean => take(message) ?? true;
 	for (const giveUpAt = performance.now() + 3 * leaseMs; ; await sleep(retryMs / 5)) {
 		try {
 			return await read(stream, {...selection, onMessage, onCaughtUp: () => false});
 		} catch (error) {
-			if (!(error instanceof NoConsumer) || performance.now() > giveUpAt) throw error;
+			if (!(error instanceof NoAnswer) || performance.now() > giveUpAt) throw error;
 		}
 	}
 }

@@ -1,4 +1,5 @@
 import {createHash} from 'node:crypto';
+import type {StreamInfo} from '@nats-io/jetstream';
 import * as v from 'valibot';
 import type {Message} from '../../library/connection/messages.js';
 import {sha256} from '../../library/identity/reply-digest.js';
@@ -56,6 +57,26 @@ export function encodeStart(value: StartRecord): {id: string; record: string} {
 export const decodeStart = (id: string, data: Uint8Array): StartRecord | undefined =>
 	idOf(data) === id ? decoder(start)(data) : undefined;
 export const decodeNote = decoder(note);
+
+export type KeptCall = {
+	readonly id: string;
+	/** The place of its start record in the stream. */
+	readonly sequence: number;
+	readonly epoch?: string;
+	/** When the stream was made, which tells it from a later one of the same name. */
+	readonly streamCreated: string;
+	/** For a call that we send: the server that leads the stream. */
+	readonly leader?: string;
+	/** For a call that is taken up: when its start was stored, by the server's clock. */
+	readonly storedAt?: number;
+	/** The tallies of those who saw the reply whole. */
+	readonly witnessed?: readonly string[];
+	/** Whether to wait without limit for the connection, and for a consumer. */
+	readonly isPatient?: boolean;
+};
+
+/** The oldest messages go first, so while a call's start is in the stream, all that was stored after it is too. */
+export const hasStart = ({state}: StreamInfo, call: KeptCall): boolean => state.first_seq <= call.sequence;
 
 /** A fingerprint of a run of messages, for telling whether two readers saw the same. */
 export class Tally {

@@ -121,7 +121,7 @@ export class KeptStream {
 	/** A server does not tell its own free space to an account, so it is found by asking for less and less. */
 	async #create(limits: Limits, {mayShrink}: {mayShrink: boolean}): Promise<StreamInfo> {
 		const {stream: name, prefix} = this.names;
-		// The oldest go first, and only they. So while a call's start is there, all that was stored after it is too.
+		// `hasStart` relies on these.
 		const rules = {discard: DiscardPolicy.Old, deny_delete: true};
 		const config = configFor({...limits, forMs: limits.forMs ?? defaultAgeMs});
 		try {

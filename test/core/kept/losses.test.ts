@@ -1,12 +1,17 @@
 import {jetstreamManager} from '@nats-io/jetstream';
 import {expect, test} from 'vitest';
+import {type BusConnection, track} from '../../../source/core/bus/bus.js';
+import {sendKept, takeUp} from '../../../source/core/kept/calls.js';
 import {keptNames} from '../../../source/core/kept/setting.js';
-import {temporaryFolder} from '../../support/cleanup.js';
+import {KeptStream} from '../../../source/core/kept/stream.js';
+import {settingsOf} from '../../../source/library/connection/connect.js';
+import {afterTest, temporaryFolder} from '../../support/cleanup.js';
 import {cliOn} from '../../support/cli.js';
 import {byHand, host} from '../../support/host.js';
 import {jetstream, keeping, limitedAccount} from '../../support/keeping.js';
 import {mockAgent} from '../../support/mock-agent.js';
 import {startServer} from '../../support/nats.js';
+import {expectNoShortReply, withRelay} from '../../support/relay.js';
 import {connectWith, temporaryFile} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 
@@ -23,6 +28,24 @@ async function setUp({config = jetstream(), flags = []} = {}) {
 	const detachOurs = async () => (await me.run('prompt', 'echo/me/main', 'go', '--detach')).stdout.trim();
 	return {agent, nc, me, detachOurs, ...hand, streams: (await jetstreamManager(nc)).streams};
 }
+
+test.concurrent('whatever is dropped, repeated or delayed, a kept reply that succeeds is exact', async () => {
+	let connection: BusConnection | undefined;
+	async function send(nc, agent, text, options) {
+		const settings = settingsOf(nc);
+		if (!connection) {
+			connection = track(nc);
+			afterTest(() => connection.tracker.stop());
+			await (await KeptStream.open(nc, settings)).ensure({});
+		}
+
+		const {id, reply} = await sendKept(connection, settings, agent, {...options, text, mustKeep: true});
+		reply.stop();
+		return async () => (await takeUp(connection, settings, id)).reply;
+	}
+
+	await expectNoShortReply(await withRelay({config: jetstream(), send}), 80);
+});
 
 test.concurrent('under a limit for each stream, a reply with a big chunk is whole', async () => {
 	const {agent, me} = await setUp({config: limitedAccount('disk_max_stream_bytes: 2MB'), flags: ['--max', '2MB']});

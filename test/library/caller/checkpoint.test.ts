@@ -1,49 +1,16 @@
-import {createInbox} from '@nats-io/transport-node';
-import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {ConnectionState} from '../../../source/library/connection/state.js';
 import {sha256} from '../../../source/library/identity/reply-digest.js';
 import {newCallId, prompt} from '../../../source/library/index.js';
-import {follow, lookUp} from '../../support/caller.js';
-import {byHand, host, promptSubject, rawPrompt, withHost} from '../../support/host.js';
+import {lookUp} from '../../support/caller.js';
+import {byHand, host, rawPrompt, withHost} from '../../support/host.js';
 import {mockAgent} from '../../support/mock-agent.js';
 import {startProxy, startServer} from '../../support/nats.js';
-import {check} from '../../support/property.js';
+import {expectNoShortReply, withRelay} from '../../support/relay.js';
 import {connectWith, newUser} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 
-const fileOf = text => ({filename: `${text}.txt`, content: Buffer.from(text)});
-const isTerminator = ({data, headers}) => data.length === 0 && !headers;
 const typeOf = message => (message.headers ? 'error' : message.data.length > 0 ? message.json().type : 'end');
-
-/** A handler that does what its prompt says: a list of steps, in JSON. */
-async function perform({prompt}, stream) {
-	for (const {text, file, question, fails} of JSON.parse(prompt)) {
-		if (text) await stream.send(text);
-		if (file) await stream.send({attachments: [fileOf(file)]});
-		if (question) await stream.ask(question, {timeoutMs: 1}).catch(() => {});
-		if (fails) throw new Error('the handler failed');
-	}
-}
-
-/** Gives a way to prompt the host through a relay, which passes on the messages that `alter` makes of its reply. */
-async function withRelay(options = {}, config = undefined) {
-	const {nc, hostNc, agent} = await withHost(options, perform, config);
-	return async (steps, alter) => {
-		const [subject, inbox] = [createInbox(), createInbox()];
-		const [requests, replies] = [hostNc.subscribe(subject, {max: 1}), hostNc.subscribe(inbox)];
-		await hostNc.flush();
-		const reply = follow(await prompt(nc, agent, JSON.stringify(steps), {subject}));
-		const {value: request} = await requests[Symbol.asyncIterator]().next();
-		hostNc.publish(promptSubject, request.data, {reply: inbox});
-		const messages = [];
-		for await (const message of replies) if (messages.push(message) && isTerminator(message)) break;
-		for (const {data, headers} of alter(messages)) hostNc.publish(request.reply, data, {headers});
-		// A terminator always comes in the end, which is the case that could pass for success.
-		hostNc.publish(request.reply);
-		return {failure: await reply.ended, reply};
-	};
-}
 
 const without =
 	(...types) =>
@@ -54,42 +21,7 @@ test.concurrent.each([
 	['without a key', () => ({})],
 	['with a key', () => ({signingKey: newUser().signer})],
 ])('whatever is dropped, repeated or delayed, success from a host %s is its exact reply', async (_name, options) => {
-	const run = await withRelay(options());
-	const word = fc.constantFrom('a', 'b', 'ab', '\u{1f600}');
-	const step = fc.oneof(
-		{weight: 6, arbitrary: fc.record({text: word})},
-		{weight: 3, arbitrary: fc.record({file: word})},
-		fc.record({question: word}),
-		fc.constant({fails: true}),
-	);
-	const fault = fc.record({kind: fc.constantFrom('drop', 'repeat', 'delay'), at: fc.nat(20), by: fc.nat(5)});
-	const seen = {whole: 0, refused: 0};
-	const property = fc.asyncProperty(
-		fc.array(step, {maxLength: 6}),
-		fc.array(fault, {maxLength: 4}),
-		async (steps, faults) => {
-			const {failure, reply} = await run(steps, messages => {
-				for (const {kind, at, by} of faults) {
-					const index = at % messages.length;
-					const moved = kind === 'repeat' ? messages.slice(index, index + 1) : messages.splice(index, 1);
-					if (kind !== 'drop') messages.splice(index + by + 1, 0, ...moved);
-				}
-
-				return messages;
-			});
-			const fails = steps.some(({fails}) => fails);
-			if (faults.length === 0) expect(failure?.kind).toBe(fails ? 'agent' : undefined);
-			seen[failure ? 'refused' : 'whole']++;
-			if (failure) return;
-			expect({fails, text: reply.text(), files: reply.of('response').flatMap(({attachments}) => attachments)}).toEqual({
-				fails: false,
-				text: steps.map(({text = ''}) => text).join(''),
-				files: steps.flatMap(({file}) => (file ? [fileOf(file)] : [])),
-			});
-		},
-	);
-	await check(property, 150);
-	expect(Math.min(seen.whole, seen.refused)).toBeGreaterThan(20);
+	await expectNoShortReply(await withRelay({options: options()}), 150);
 });
 
 test.concurrent.each([
@@ -120,7 +52,7 @@ test.concurrent('the checkpoint has the documented form, and comes before the er
 });
 
 test.concurrent('more files than a checkpoint can list are still covered', async () => {
-	const run = await withRelay({}, 'max_payload: 2048');
+	const run = await withRelay({config: 'max_payload: 2048'});
 	const steps = Array.from({length: 40}, (_, index) => ({file: `${index}`}));
 	expect((await run(steps, without())).failure).toBeUndefined();
 	expect((await run(steps, messages => messages.toSpliced(9, 1))).failure.reason).toBe('not whole');
