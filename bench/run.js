@@ -12,7 +12,7 @@ import {overview} from './measures/overview.js';
 import {prompt} from './measures/prompt.js';
 import {idle, memory} from './measures/resting.js';
 import {review} from './measures/review.js';
-import {serve} from './measures/serve.js';
+import {bridge, serve} from './measures/serve.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
@@ -22,6 +22,7 @@ const measures = {
 	confirm,
 	kept,
 	serve,
+	bridge,
 	start,
 	stream,
 	overview,

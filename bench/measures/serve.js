@@ -1,12 +1,15 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
-import {median, now} from '../harness/numbers.js';
+import {fileURLToPath} from 'node:url';
+import {median, now, percentile} from '../harness/numbers.js';
 import {atMost, megabytes, ms} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {rssMb} from '../harness/usage.js';
 
-/** Serves a program on a private server. `ask` gives the length of the reply to a prompt. */
-async function startServing(workspace, defer, command) {
+const scriptedAgent = fileURLToPath(new URL('../../test/support/scripted-acp-agent.js', import.meta.url));
+
+/** Serves a program on a private server. `send` gives the reply to a prompt as a stream, and `ask` gives its length. */
+async function startServing(workspace, defer, command, flags = []) {
 	const {url, stop} = await workspace.startServer();
 	defer(stop);
 	const library = await import(workspace.libraryUrl);
@@ -14,23 +17,31 @@ async function startServing(workspace, defer, command) {
 	const key = `${env.HOME}/key.nk`;
 	await once(spawn(process.execPath, [...workspace.program('keygen'), 'keygen', key], {env, stdio: 'ignore'}), 'exit');
 	const args = [...workspace.program('serve'), 'serve', '-s', url, '--allow-anyone', '--signing-key', key];
-	const host = spawn(process.execPath, [...args, '--', ...command], {env, stdio: ['ignore', 'ignore', 'pipe']});
+	const options = {env, cwd: workspace.freshEnv().HOME, stdio: ['ignore', 'ignore', 'pipe']};
+	const host = spawn(process.execPath, [...args, ...flags, '--', ...command], options);
 	const exited = once(host, 'exit');
 	defer(() => host.kill() && exited);
-	const [line] = await once(host.stderr, 'data');
-	if (!String(line).includes('Serving')) throw new Error(String(line));
-	host.stderr.resume();
+	await new Promise((resolve, reject) => {
+		let log = '';
+		function read(data) {
+			log += data;
+			if (log.includes('Serving')) resolve(host.stderr.off('data', read));
+		}
+
+		host.stderr.on('data', read).on('end', () => reject(new Error(log)));
+	});
 
 	const nc = await library.connect({server: url, env});
 	defer(() => nc.close());
 	const [agent] = await library.discover(nc);
+	const send = (text, extras) => library.prompt(nc, agent, text, {extras});
 	async function ask(text) {
 		let length = 0;
-		for await (const event of await library.prompt(nc, agent, text)) length += event.text?.length ?? 0;
+		for await (const event of await send(text)) length += event.text?.length ?? 0;
 		return length;
 	}
 
-	return {pid: host.pid, ask};
+	return {pid: host.pid, send, ask};
 }
 
 async function runCat(env) {
@@ -99,8 +110,55 @@ const memory = workspace =>
 		return rows;
 	});
 
+/** A turn with a tool call, a question and a cost. Its first chunk holds the agent's process ID and clock. */
+const turnScript = index => `say(process.pid + ' ' + process.hrtime.bigint());
+	await touch('file'); say('A line of the reply.\\n'.repeat(100)); cost(${index + 1})`;
+
+const codingAgent = workspace =>
+	scoped(async defer => {
+		const {pid, send} = await startServing(workspace, defer, [process.execPath, scriptedAgent], ['--acp']);
+		const [delays, sizes, processes] = [[], [], new Set()];
+		for (let index = 0; index < 2000; index++) {
+			for await (const event of await send(turnScript(index), {conversation: 'one-conversation-for-all'})) {
+				if (event.type === 'query') await event.query.answer('yes');
+				if (event.type !== 'response' || delays.length > index) continue;
+				const [agentPid, saidAt] = event.text.split(' ');
+				delays.push(now() - Number(saidAt) / 1e6);
+				processes.add(agentPid);
+			}
+
+			sizes.push(rssMb(pid));
+		}
+
+		// In the first thousand prompts, V8 is still sizing its heap.
+		const [warm, last] = [1000, 2000].map(end => median(sizes.slice(end - 100, end)));
+		return [
+			{
+				measure: "serve --acp, agent's first chunk to caller",
+				figure: ms(median(delays)),
+				baseline: `99th percentile: ${ms(percentile(delays, 99))}`,
+				...atMost(median(delays), 5, ' ms'),
+			},
+			{
+				measure: '  processes for a conversation of 2,000 prompts',
+				figure: String(processes.size),
+				...atMost(processes.size, 1, ''),
+			},
+			{
+				measure: '  memory over the last 1,000 of those',
+				figure: `${megabytes(last)}, ${last < warm ? '' : '+'}${megabytes(last - warm)}`,
+				baseline: `after 100: ${megabytes(sizes[99])}, 1,000: ${megabytes(warm)}`,
+				...atMost(last - warm, 10, ' MB'),
+			},
+		];
+	});
+
 /** The caller is a library connection that is already open, so the time is that of `serve` and the bus. */
 export async function* serve(workspace) {
 	yield await addedTime(workspace);
 	yield* await memory(workspace);
+}
+
+export async function* bridge(workspace) {
+	yield* await codingAgent(workspace);
 }
