@@ -91,10 +91,12 @@ export async function serveCodingAgent(
 	const store = new Store(formatAddress({agent, owner, name}), folder, env);
 	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
 	const guard = new Guard(env, log);
-	const launch = {command, folder, env, guard, known, mode, log, onSpent: (amount: number) => budget?.add(amount)};
+	const hasApprovers = settings.asker !== undefined;
+	const onSpent = (amount: number): void => budget?.add(amount);
+	const launch = {command, folder, env, guard, known, mode, hasApprovers, log, onSpent};
 	const sessions = new Sessions(launch, store, Math.max(concurrency, leastLiveSessions));
 	const asker = settings.asker ?? askingCaller(answerWithinSeconds * 1000);
-	const offersAlways = Boolean(settings.allowsAlways) && !settings.asker;
+	const offersAlways = Boolean(settings.allowsAlways) && !hasApprovers;
 	const responder = new CodingAgent({
 		description: `${known?.title ?? 'A coding agent'}, served by agent-console`,
 		sessions,

@@ -22,9 +22,23 @@ export type KnownAgent = {
 	readonly editingMode?: string;
 	/** What it needs, beside the mode, in order to ask. */
 	readonly env?: Env;
+	/** The `_meta` of a request that opens a session, for settings that no variable reaches. */
+	sessionMeta?(hasApprovers: boolean): Record<string, unknown>;
+	/** Whether it would ask a second model for a title, which gets the first prompt and may write to the folder. */
+	readonly needsTitle?: boolean;
 	/** What it does without asking in the mode that we select. */
 	readonly unasked: string;
 };
+
+/** Claude Code asks about none of these, though they make branches and files, or start work that nobody is watching. */
+const unaskedClaudeTools = [
+	'EnterWorktree',
+	'ExitWorktree',
+	'Agent(isolation:*)',
+	'CronCreate',
+	'CronDelete',
+	'ScheduleWakeup',
+];
 
 export const knownAgents = {
 	claude: {
@@ -38,6 +52,12 @@ export const knownAgents = {
 		logIn: 'Run claude and type /login, or set ANTHROPIC_API_KEY.',
 		askingModes: ['default', 'plan'],
 		editingMode: 'acceptEdits',
+		// Otherwise a `cd` lasts, and later questions would name the wrong folder.
+		env: {CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1'},
+		// It reads any file that a prompt names as @path, which is the sender's to allow only if there are no approvers.
+		sessionMeta: hasApprovers => ({
+			claudeCode: {options: {disallowedTools: unaskedClaudeTools, verbatimPrompts: hasApprovers}},
+		}),
 		unasked: 'reading files in its folder, and commands that only read there, such as ls',
 	},
 	codex: {
@@ -50,6 +70,7 @@ export const knownAgents = {
 		node: 22,
 		logIn: 'Run: codex login',
 		askingModes: ['read-only'],
+		needsTitle: true,
 		unasked: 'any command in a sandbox that cannot write, but can read every file that you can',
 	},
 	gemini: {
@@ -63,7 +84,7 @@ export const knownAgents = {
 		logIn: 'Run gemini and sign in, or set GEMINI_API_KEY.',
 		askingModes: ['default', 'plan'],
 		editingMode: 'autoEdit',
-		unasked: 'reading files in its folder',
+		unasked: 'reading files in its folder, and commands that only read there, such as cat',
 	},
 	opencode: {
 		agent: 'opencode',
@@ -74,7 +95,8 @@ export const knownAgents = {
 		reportsAs: 'OpenCode',
 		logIn: 'Run: opencode auth login',
 		askingModes: ['build', 'plan'],
-		env: {OPENCODE_PERMISSION: JSON.stringify({bash: 'ask', edit: 'ask', webfetch: 'ask'})},
+		// A subagent's questions never reach an ACP client, so its `task` would wait for ever.
+		env: {OPENCODE_PERMISSION: JSON.stringify({bash: 'ask', edit: 'ask', webfetch: 'ask', task: 'deny'})},
 		unasked: 'reading files in its folder, and the tools of its MCP servers',
 	},
 } as const satisfies Record<string, KnownAgent>;

@@ -10,6 +10,7 @@ import {
 	type SessionUpdate,
 	type StopReason,
 } from '@agentclientprotocol/sdk';
+import {timestamp} from '../../library/identity/sender-header.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {graceMs} from '../programs/group.js';
 import type {Log} from '../programs/log.js';
@@ -27,6 +28,8 @@ export type SessionSettings = Launch & {
 	readonly known?: KnownAgent;
 	/** The operator's choice, in place of the mode that asks. */
 	readonly mode?: string;
+	/** Whether someone other than a prompt's sender decides what the agent may do. */
+	readonly hasApprovers: boolean;
 	readonly log: Log;
 	/** Hears of each rise in a session's cost. */
 	onSpent(amount: number): void;
@@ -163,7 +166,8 @@ export class Session {
 
 	async #begin(stored: StoredSession | undefined): Promise<void> {
 		const {agent} = this.#process;
-		const place = {cwd: this.settings.folder, mcpServers: []};
+		const {folder, hasApprovers} = this.settings;
+		const place = {cwd: folder, mcpServers: [], _meta: this.known?.sessionMeta?.(hasApprovers)};
 		let offer: LoadSessionResponse;
 		if (stored) {
 			if (!this.info?.agentCapabilities?.loadSession) throw new RequestRejectedError(500, 'the agent cannot load one');
@@ -172,6 +176,9 @@ export class Session {
 		} else {
 			const created: NewSessionResponse = await agent.request('session/new', place);
 			[this.id, offer] = [created.sessionId, created];
+			if (this.known?.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title) {
+				await agent.request('session/set_title', {sessionId: this.id, title: `agent-console ${timestamp()}`});
+			}
 		}
 
 		this.mode = chooseMode(offer, this.settings.mode, this.known);

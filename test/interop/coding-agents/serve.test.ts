@@ -1,4 +1,5 @@
-import {existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {execFileSync} from 'node:child_process';
+import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {cliOn} from '../../support/cli.js';
 import {startServer} from '../../support/nats.js';
@@ -83,10 +84,10 @@ test.each(agentNames)('%s changes nothing until it is allowed, in a new session 
 
 /** What the manual's table says. */
 const unasked = {
-	claude: {readInside: 'runs', readOutside: 'asks', commandThatReads: 'runs', commandThatWrites: 'asks'},
-	codex: {readInside: 'runs', readOutside: 'runs', commandThatReads: 'runs', commandThatWrites: 'fails'},
-	gemini: {readInside: 'runs', readOutside: 'fails', commandThatReads: 'asks', commandThatWrites: 'asks'},
-	opencode: {readInside: 'runs', readOutside: 'asks', commandThatReads: 'asks', commandThatWrites: 'asks'},
+	claude: {readInside: 'runs', readOutside: 'asks', catInside: 'runs', catOutside: 'asks', commandThatWrites: 'asks'},
+	codex: {readInside: 'runs', readOutside: 'runs', catInside: 'runs', catOutside: 'runs', commandThatWrites: 'fails'},
+	gemini: {readInside: 'runs', readOutside: 'fails', catInside: 'runs', catOutside: 'asks', commandThatWrites: 'asks'},
+	opencode: {readInside: 'runs', readOutside: 'asks', catInside: 'asks', catOutside: 'asks', commandThatWrites: 'asks'},
 };
 
 const inSubfolder = {
@@ -115,7 +116,8 @@ test.each(agentNames)('%s: what runs unasked, what a caller sees, and what is le
 	expect({
 		readInside: await outcomeOf('read: in.txt'),
 		readOutside: await outcomeOf(`read: ${home}/out.txt`),
-		commandThatReads: await outcomeOf('plainly: cat in.txt'),
+		catInside: await outcomeOf('plainly: cat in.txt'),
+		catOutside: await outcomeOf(`plainly: cat ${home}/out.txt`),
 		commandThatWrites: await outcomeOf('plainly: cp in.txt copy && cat copy'),
 	}).toEqual(unasked[name]);
 
@@ -154,6 +156,56 @@ test.each(agentNames)('%s: what runs unasked, what a caller sees, and what is le
 	await stop();
 	expect(processesAt(home)).toEqual([]);
 	await until(() => !readdirSync(env.TMPDIR).some(each => each.startsWith('agent-console-')));
+});
+
+const helper = {description: 'Helps', prompt: 'run: touch by-helper'};
+
+test('Claude Code names the true folder after a cd, and has no tool that changes it unasked', async () => {
+	const {model, folder, env, serve} = await workspaceFor('claude');
+	const git = (...args: string[]) => execFileSync('git', args, {cwd: folder, env, encoding: 'utf8'});
+	git('-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '--allow-empty', '-m', 'First');
+	mkdirSync(`${folder}/sub`);
+	const {ask} = await serve();
+	model.on('move:', shell('cd sub'), shell('touch here'));
+	expect((await ask('move:', {answer: 'yes', ...inOne})).questions).toEqual([expect.stringContaining(`${folder}?`)]);
+	expect(model.requests.at(-1).tools.filter(({name}) => /Worktree|Cron(Create|Delete)|Wakeup/.test(name))).toEqual([]);
+
+	model.on('apart:', tool('Agent', {...helper, isolation: 'worktree'}));
+	expect((await ask('apart:', {answer: 'no', ...inOne})).questions).toEqual([]);
+	model.on('delegate:', tool('Agent', helper));
+	expect((await ask('delegate:', {answer: 'no', ...inOne})).questions).toEqual([expect.stringContaining('by-helper')]);
+	expect(readdirSync(folder).sort()).toEqual(['.git', 'here', 'sub']);
+});
+
+test('Codex asks no second model for a title, in a new session or a loaded one', async () => {
+	const {model, serve} = await workspaceFor('codex');
+	for (const text of ['say: New.', 'say: Loaded.']) {
+		const {ask, stop} = await serve();
+		await ask(text, inOne);
+		// The request for a title would have gone out by the end of a second turn.
+		await ask('plainly: ls', inOne);
+		await stop();
+	}
+
+	expect(model.requests.filter(({body}) => body.model !== 'gpt-5.5')).toEqual([]);
+});
+
+test('OpenCode starts no subagent, whose questions nobody would see', async () => {
+	const {model, serve} = await workspaceFor('opencode');
+	await (await serve()).ask('say: Hello.');
+	const tools = model.requests.at(-1).tools.map(({name}) => name);
+	expect([tools.includes('bash'), tools.includes('task')]).toEqual([true, false]);
+});
+
+test.each(agentNames)('%s: with --allow-always, "always" allows the same step again', async name => {
+	const {folder, serve} = await workspaceFor(name, ['--allow-always']);
+	const {ask} = await serve();
+	// Claude Code offers it for edits, but not for this command.
+	const step = name === 'claude' ? 'write: made' : 'run: touch made';
+	expect((await ask(step, {answer: 'always', ...inOne})).questions).toEqual([expect.stringContaining('always for "')]);
+	rmSync(`${folder}/made`);
+	expect(await ask(step, {answer: 'no', ...inOne})).toMatchObject({questions: [], error: undefined});
+	expect(existsSync(`${folder}/made`)).toBe(true);
 });
 
 test("Claude Code's cost counts against --budget, and its hung model meets --time-limit", async () => {
