@@ -87,7 +87,6 @@ async function work(
 			host: {allow: []},
 			isHosting: false,
 			label: path.basename(project.folder) || project.folder,
-			target: addresses[0],
 			ownAgents: addresses,
 			onOpen({notices}) {
 				for (const problem of problems) notices.raise(problem, problem, leftOutMs);

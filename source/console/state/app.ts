@@ -127,8 +127,7 @@ export class App implements Services {
 		this.opening = new Opening(this, options.target);
 		this.own = options.ownAgents?.map(address => this.fleet.conversationOf(this.fleet.row(address))) ?? [];
 		this.#restoreHistory();
-		// They may be drawn beside the one that has the focus.
-		for (const {transcript} of this.own) transcript.open();
+		if (this.own[0]) this.focus.open(this.own[0]);
 	}
 
 	/** Questions and inbox requests alike, oldest first. */
@@ -177,6 +176,8 @@ export class App implements Services {
 			growing.map(({transcript}) => transcript),
 			inView,
 		);
+		// These may be drawn beside the one that has the focus.
+		for (const {transcript} of this.own) if (!transcript.isEmpty && transcript.turns.length === 0) transcript.open();
 	}
 
 	/** What is on screen has been read. */

@@ -24,8 +24,11 @@ export class QueryPart implements Part {
 	isOpen = false;
 	/** Set for a question that the person can answer in this run. */
 	readonly review?: Review;
+	/** The call that it asks leave for, if a card shows the same command or diff. */
+	tool?: {readonly isExpanded: boolean};
 	#answer = '';
 	#recorded: QuestionState = 'waiting';
+	#folded?: Block[];
 	#built?: {readonly state: QuestionState; readonly blocks: Block[]};
 
 	constructor(
@@ -45,7 +48,17 @@ export class QueryPart implements Part {
 		return this.live?.state ?? this.#recorded;
 	}
 
+	/** An answered question gives way to the card that repeats it, and opens with that card. */
+	get isFolded(): boolean {
+		return this.state === 'sent' && this.tool?.isExpanded === false;
+	}
+
 	get blocks(): readonly Block[] {
+		if (this.isFolded) {
+			this.#folded ??= textBlocks(`you answered: ${this.#answer}`, {prefix: '  ', paint: style.dim});
+			return this.#folded;
+		}
+
 		if (this.#built?.state !== this.state) this.#built = {state: this.state, blocks: this.#build()};
 		return this.#built.blocks;
 	}
@@ -58,6 +71,7 @@ export class QueryPart implements Part {
 		this.#recorded = state;
 		this.#answer = answer;
 		this.#built = undefined;
+		this.#folded = undefined;
 	}
 
 	toMarkdown(): string {

@@ -4,18 +4,24 @@ import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
+import {diffPreview, outputPreview} from './tool-preview.js';
 import {type InputText, toolInput, toolOutput} from './tool-text.js';
 
 const redrawnNote = 'Lines were redrawn. /source shows every state.';
 
-/** A tool call and its result: one line, which opens to show both whole. */
+/** A tool call and its result. Closed, it is a line, and the start of an edit's diff or the end of a command's output. */
 export class ToolPart implements Part {
 	/** Set by a click, and then wins over the setting for all cards. */
 	isOpen?: boolean;
+	/** The question that asks leave for this call. It shows the diff itself until it folds. */
+	question?: {readonly question: string; readonly isFolded: boolean};
 	readonly #title: string;
+	readonly #command?: string;
+	readonly #diff?: string;
 	readonly #input: readonly InputText[];
 	#result?: {readonly last: string; readonly all: string; readonly isError: boolean};
 	#details?: {readonly showsSource?: boolean; readonly blocks: Block[]};
+	#preview?: Block[];
 	readonly #heading = [liveBlock(width => [truncate(`${this.#glyph} ${this.#title}`, width)])];
 
 	constructor(
@@ -24,8 +30,10 @@ export class ToolPart implements Part {
 		input: unknown,
 		private readonly display: Display,
 	) {
-		const {summary, texts} = toolInput(input);
+		const {summary, texts, command, diff} = toolInput(input);
 		this.#title = `${safeLine(name, 60)} ${safeLine(summary)}`;
+		this.#command = command;
+		this.#diff = diff;
 		this.#input = texts;
 	}
 
@@ -42,8 +50,17 @@ export class ToolPart implements Part {
 		);
 	}
 
+	get isExpanded(): boolean {
+		return this.isOpen ?? this.display.showsTools;
+	}
+
 	get blocks(): readonly Block[] {
-		if (!(this.isOpen ?? this.display.showsTools)) return this.#heading;
+		if (!this.isExpanded) {
+			if (this.#diff !== undefined && this.question?.isFolded === false) return this.#heading;
+			this.#preview ??= [...this.#heading, ...this.#buildPreview()];
+			return this.#preview;
+		}
+
 		const {showsSource} = this.display;
 		if (!this.#details || this.#details.showsSource !== showsSource)
 			this.#details = {showsSource, blocks: this.#build()};
@@ -53,22 +70,38 @@ export class ToolPart implements Part {
 	finish(output: string, isError: boolean): void {
 		this.#result = {...toolOutput(output), isError};
 		this.#details = undefined;
+		this.#preview = undefined;
+	}
+
+	/** Whether a question has this call's whole command or diff as a paragraph, before the call has run. */
+	isSubjectOf(question: string): boolean {
+		const subject = this.#command ?? this.#diff?.replace(/\n$/, '');
+		return (
+			!this.hasResult && !this.question && subject !== undefined && `${question}\n\n`.includes(`\n\n${subject}\n\n`)
+		);
 	}
 
 	toggle(): void {
-		this.isOpen = !(this.isOpen ?? this.display.showsTools);
+		this.isOpen = !this.isExpanded;
 	}
 
 	/** A search goes by what is on screen, so a closed card would hide a match. */
 	openFor(needle: string): void {
 		const output = this.display.showsSource ? this.#result?.all : this.#result?.last;
 		const wanted = needle.toLowerCase();
-		if ([this.#wholeInput, output].some(text => text?.toLowerCase().includes(wanted))) this.isOpen = true;
+		if ([this.#wholeInput, output, this.question?.question].some(text => text?.toLowerCase().includes(wanted)))
+			this.isOpen = true;
 	}
 
 	toMarkdown(): string {
 		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.all)}`;
 		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#wholeInput}`)}\n\n${result ?? 'No result.'}`;
+	}
+
+	#buildPreview(): Block[] {
+		const {last = '', isError = false} = this.#result ?? {};
+		if (this.#diff !== undefined && !isError) return diffPreview(this.#diff);
+		return this.#command !== undefined || isError ? outputPreview(last) : [];
 	}
 
 	#build(): Block[] {

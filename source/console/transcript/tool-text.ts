@@ -16,12 +16,15 @@ function fieldOf([name, value]: [string, unknown]): InputText[] {
 }
 
 /** A field on each line. A command is shown as it runs, and not with the backslashes that JSON adds. */
-export function toolInput(input: unknown): {summary: string; texts: InputText[]} {
+export function toolInput(input: unknown): {summary: string; texts: InputText[]; command?: string; diff?: string} {
 	try {
 		const fields = isObject(input) ? Object.entries(input).flatMap(fieldOf) : [{text: textOf(input)}];
 		const texts = fields.map(field => ({...field, text: safe(field.text)}));
 		const first = isObject(input) ? Object.values(input).find(value => typeof value === 'string') : undefined;
-		return {summary: typeof first === 'string' ? first : textOf(input), texts};
+		const [command, diff] = ['command', 'diff'].map(name =>
+			isObject(input) && typeof input[name] === 'string' ? safe(input[name]) : undefined,
+		);
+		return {summary: typeof first === 'string' ? first : textOf(input), texts, command, diff};
 	} catch {
 		return {summary: '', texts: [{text: '(nested too deeply to show)'}]};
 	}

@@ -7,6 +7,7 @@ import {style} from '../../tui/text/style.js';
 import type {Review} from '../review/review.js';
 import {fileNote, NotePart, ProgressPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
+import {PlanPart, stepsIn} from './plan-part.js';
 import {QueryPart} from './query-part.js';
 import {TextPart} from './text-part.js';
 import {ToolPart} from './tool-part.js';
@@ -34,6 +35,7 @@ export class Turn {
 	isContinued = false;
 	#openText?: TextPart;
 	#fence?: string;
+	#plan?: PlanPart;
 	readonly #gaps: Part[] = [];
 
 	constructor(
@@ -143,7 +145,14 @@ export class Turn {
 
 	#addQuery({query, text, at}: CallRecord & {type: 'query'}): void {
 		const isOurs = this.from !== undefined;
-		this.#interrupt(new QueryPart(query, text, at, isOurs, this.display, this.live?.call?.question(query)));
+		const part = new QueryPart(query, text, at, isOurs, this.display, this.live?.call?.question(query));
+		// An agent shows a few calls at most before it asks about one of them.
+		const tool = this.parts
+			.slice(-16)
+			.findLast((each): each is ToolPart => each instanceof ToolPart && each.isSubjectOf(text));
+		part.tool = tool;
+		if (tool) tool.question = part;
+		this.#interrupt(part);
 	}
 
 	#addText(text: string, at: number): void {
@@ -158,7 +167,9 @@ export class Turn {
 
 	#addStatus(status: string): void {
 		const activity = decodeActivity(status);
-		if (activity.type === 'cost') this.cost = activity;
+		const steps = stepsIn(status);
+		if (steps) this.#addPlan(new PlanPart(steps, this.display));
+		else if (activity.type === 'cost') this.cost = activity;
 		else if (activity.type === 'progress') {
 			// A status can fall in the middle of a sentence or a code block, so the text runs on above it.
 			const last = this.parts.at(-1);
@@ -168,6 +179,12 @@ export class Turn {
 		} else if (activity.type === 'tool_use') {
 			this.#interrupt(new ToolPart(activity.id, activity.name, activity.input, this.display));
 		} else this.#toolAwaiting(activity.id).finish(activity.output, activity.isError);
+	}
+
+	#addPlan(plan: PlanPart): void {
+		if (this.#plan) this.#plan.isOutdated = true;
+		if (this.#plan && this.parts.at(-1) === this.#plan) this.parts.pop();
+		this.#plan = this.#interrupt(plan);
 	}
 
 	#toolAwaiting(id: string): ToolPart {

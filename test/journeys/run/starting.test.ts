@@ -119,13 +119,13 @@ test('it installs the pinned adapter into the cache, only after a yes, and only 
 	const user = userWithoutAdapter();
 	const declining = user.run();
 	await declining.waitFor('[y/N]');
-	declining.press('enter');
+	declining.type('\r');
 	expect((await declining.exited).exitCode).toBe(2);
 	expect(user.installs()).toEqual([]);
 
 	const agreeing = user.run();
 	await agreeing.waitFor('[y/N]');
-	send(agreeing, 'y');
+	agreeing.type('y\r');
 	await agreeing.waitFor('Claude Code works in');
 	agreeing.press('ctrl+c');
 	await agreeing.exited;
@@ -143,7 +143,7 @@ test('an install that fails says why and leaves nothing, and none is offered to 
 	user.install('npm', '#!/bin/sh\nmkdir "$3/node_modules"\necho "npm error code ENOTFOUND" >&2\nexit 1\n');
 	const ui = user.run(['claude'], {cols: 300});
 	await ui.waitFor('[y/N]');
-	send(ui, 'yes');
+	ui.type('yes\r');
 	expect((await ui.exited).exitCode).toBe(2);
 	expect(ui.screen()).toMatch(/ENOTFOUND.*npm install --global/);
 	expect(readdirSync(path.join(user.home, '.cache/agent-console/adapters'))).toEqual([]);
@@ -162,7 +162,7 @@ test('each folder keeps its own address, also where two have the same name', asy
 	await first.exited;
 
 	const ui = user.run(['claude=../new/api', 'claude=../old/api'], {cols: 120});
-	await ui.waitFor(/claude-code\/\S+\/api-2/);
+	await ui.waitFor(/claude-code\/\S+\/api-2.*Claude Code works in/s);
 	send(ui, 'say(process.cwd())');
 	await ui.waitFor(/\/new\/api +│[\s\S]*took/);
 });

@@ -1,0 +1,70 @@
+import {expect, test} from 'vitest';
+import {search} from '../../../source/console/transcript/search.js';
+import {encodeActivity} from '../../../source/library/protocol/activity.js';
+import {setUp} from '../../core/history/support.js';
+import {addTurn, exported, onScreen, startTurn, transcriptOf} from './support.js';
+
+const status = text => ({type: 'status', text});
+const use = input => status(encodeActivity({type: 'tool_use', id: '1', name: 'Tool', input}));
+const result = (output, isError = false) => status(encodeActivity({type: 'tool_result', id: '1', output, isError}));
+const question = text => ({type: 'query', query: 0, text});
+const answer = (text, outcome = 'sent') => ({type: 'answer', query: 0, outcome, text});
+const numbered = (count, mark = '') => Array.from({length: count}, (_, index) => `${mark}line ${index + 1}`).join('\n');
+const diffOf = count => `--- /dev/null\n+++ b/a.txt\n@@ -0,0 +1,${count} @@\n${numbered(count, '+')}`;
+const closed = history => transcriptOf(history, {showsTools: false});
+
+function screenOf(...events) {
+	const transcript = closed();
+	addTurn(transcript, undefined, ...events);
+	return onScreen(transcript, 60);
+}
+
+test('a closed card shows the start of a diff and the end of an output, and counts the rest', () => {
+	const edit = screenOf(use({path: 'a.txt', diff: `${diffOf(40)}\n`}), result('Written.'));
+	expect(edit).toMatch(/✓ Tool a.txt\n {2}│ @@ .*\+line 13\n {2}… 27 more lines · \+40 -0 in all/s);
+	expect(screenOf(use({command: 'make'}), result(numbered(10)))).toMatch(
+		/… 6 earlier lines.*\n {2}│ line 7\n.*line 10/s,
+	);
+	expect(screenOf(use({path: 'a.txt'}), result('its content'))).not.toContain('its content');
+});
+
+test('an edit that failed shows why, and not a diff that was never applied', () => {
+	const screen = screenOf(use({path: 'a.txt', diff: diffOf(2)}), result('No such file', true));
+	expect(screen).toMatch(/✗ Tool a.txt\n {2}│ No such file/);
+	expect(screen).not.toContain('+line');
+});
+
+test('a question is whole until its answer is sent, and then folds into the card that repeats it', async () => {
+	const transcript = closed();
+	const log = startTurn(transcript);
+	log.add(use({path: 'a.txt', diff: `${diffOf(2)}\n`}));
+	log.add(question(`Create a.txt in /shop?\n\n${diffOf(2)}\n\nAnswer yes or no.`));
+	expect(onScreen(transcript).match(/\+line 2|Create a.txt/g)).toEqual(['Create a.txt', '+line 2']);
+	log.add(answer('yes'));
+	expect(onScreen(transcript)).toMatch(/\+line 2\n {2}you answered: yes/);
+	expect(onScreen(transcript)).not.toContain('/shop');
+	expect(exported(transcript)).toContain('Create a.txt in /shop?');
+	expect(await search(transcript, {needle: '/shop', direction: -1, start: 'window', isWanted: () => true})).toBe(true);
+	expect(onScreen(transcript)).toContain('Create a.txt in /shop?');
+});
+
+test.each([
+	['asks for more than the card shows', 'Run?\n\nls; rm -r build\n\nAnswer yes or no.', 'sent'],
+	['was not delivered', 'Run?\n\nls\n\nAnswer yes or no.', 'not delivered'],
+])('a question that %s stays whole', (_, text, outcome) => {
+	expect(screenOf(use({command: 'ls'}), question(text), answer('yes', outcome))).toContain('Answer yes or no.');
+});
+
+test('the latest plan is a checklist, also from history, and earlier ones are a line each', () => {
+	const {open} = setUp();
+	const history = open();
+	const plans = ['[ ] Read\n[ ] Fix\n[ ] Test', '[>] Read\n[ ] Fix\n[ ] Test', '[x] Read\n[>] Fix\n[ ] Test'];
+	const [first, second, third] = plans.map(steps => status(`plan:\n${steps}`));
+	addTurn(closed(history), history, first, second, 'Reading.', third);
+	history.close();
+	const transcript = closed(open());
+	transcript.open();
+	expect(onScreen(transcript)).toMatch(
+		/\d\nplan · 0 of 3 done\nReading.\nplan · 1 of 3 done\n {2}✓ Read\n {2}▸ Fix\n {2}○ Test/,
+	);
+});
