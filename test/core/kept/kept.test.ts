@@ -189,7 +189,7 @@ test.concurrent('a person is prompted on a plain inbox, unless the call is detac
 });
 
 test.concurrent('under the documented permissions, one login cannot read the replies of another', async () => {
-	const manual = readFileSync(new URL('../../../docs/kept-replies.md', import.meta.url), 'utf8');
+	const manual = readFileSync(new URL('../../../docs/reference/kept-replies.md', import.meta.url), 'utf8');
 	const sample = /^```text\n(permissions.*?)^```/ms.exec(manual)[1];
 	const streamOf = principal => keptNames({principal}).stream;
 	const user = name =>
