@@ -52,7 +52,7 @@ test('a command may keep the words after --', () => {
 	const rest = ['claude', '-p', '--help', '--', '"a"', '007', ''];
 	const given = parse(`serve --allow-anyone -- ${rest.join(' ')}`);
 	expect(given).toMatchObject({command: {name: 'serve'}, input: [], flags: {allowAnyone: true}, rest});
-	expect(() => parse('serve claude')).toThrow('Put -- before the program');
+	expect(() => parse('serve tr a b')).toThrow('Put -- before the program');
 });
 
 test('connection flags become options, which messages then spell as flags', () => {

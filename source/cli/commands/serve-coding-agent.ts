@@ -1,19 +1,23 @@
 import {existsSync} from 'node:fs';
+import {checkReceiptPlace} from '../../core/approvals/receipt-files.js';
 import {type CodingAgentSettings, serveCodingAgent} from '../../core/coding-agents/bridge.js';
 import {loginFiles, refuseInside} from '../../core/coding-agents/folder.js';
 import {whyUnavailable} from '../../core/coding-agents/installed.js';
 import {runnable} from '../../core/programs/find.js';
+import {checkPolicy} from '../../library/approvals/policy.js';
+import {describeDemand} from '../../library/approvals/request.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {policyLabels} from '../arguments/trust-flags.js';
 import {type ServeOptions, serveWith} from './serve.js';
 
 export type CodingAgentOptions = ServeOptions &
-	Pick<CodingAgentSettings, 'known' | 'mode' | 'allowsAlways' | 'budget'> & {
+	Pick<CodingAgentSettings, 'known' | 'mode' | 'allowsAlways' | 'budget' | 'approvers'> & {
 		readonly signingKeyFile?: string;
-		readonly receipts?: string;
 	};
 
 export function runCodingAgent(options: CodingAgentOptions): Promise<number> {
-	const {known, trusted, receipts} = options;
+	const {known, trusted, approvers} = options;
+	const demand = approvers && checkPolicy(approvers.policy, trusted.load(), {...policyLabels, from: '--approvers'});
 	const problem = known && whyUnavailable(known, process.env);
 	if (problem) throw new Failure('invalid', problem);
 	runnable(options.command, process.env);
@@ -21,13 +25,15 @@ export function runCodingAgent(options: CodingAgentOptions): Promise<number> {
 	const keyList = trusted.file?.path;
 	refuseInside(folder, {
 		seed: [...loginFiles(options.connect, process.env), options.signingKeyFile],
-		// With --allow, a list that does not exist yet would count as soon as the agent had written it.
-		'key list': [keyList && (options.allow.length > 0 || existsSync(keyList)) ? keyList : undefined],
-		'receipts folder': [receipts],
+		// Where keys matter, a list that does not exist yet would count as soon as the agent had written it.
+		'key list': [keyList && (options.allow.length > 0 || approvers || existsSync(keyList)) ? keyList : undefined],
+		'receipts folder': [approvers?.receipts],
 	});
+	if (approvers?.receipts) checkReceiptPlace(`${approvers.receipts}/`);
 	return serveWith(options, async (nc, env, listeners, signal) => {
 		const served = await serveCodingAgent(nc, {...options, folder, env}, listeners, signal);
 		listeners.log(served.modeNote);
+		if (demand) listeners.log(`Whatever it asks needs approval by ${describeDemand(demand)}.`);
 		return served;
 	});
 }

@@ -14,10 +14,11 @@ import {Guard} from '../programs/guard.js';
 import {type Listeners, ProgramService, type Served, type ServeSettings} from '../programs/service.js';
 import {safeLine} from '../text/safe.js';
 import {LoginNeeded} from './agent-process.js';
+import {type Approvers, askingApprovers} from './approvers.js';
 import {Budget} from './budget.js';
 import {CodingAgent} from './coding-agent.js';
 import {type KnownAgent, knownAgents} from './known.js';
-import {type Asker, askingCaller} from './permission.js';
+import {askingCaller} from './permission.js';
 import type {Session} from './session.js';
 import {Sessions} from './sessions.js';
 import {Store} from './store.js';
@@ -39,7 +40,7 @@ export type CodingAgentSettings = ServeSettings & {
 	/** For a day, in the agent's currency. */
 	readonly budget?: number;
 	/** Who decides on the agent's requests, in place of each prompt's caller. */
-	readonly asker?: Asker;
+	readonly approvers?: Approvers;
 	/** Set where all who can prompt are one person, whose key may change. A conversation then goes by its name alone. */
 	readonly hasOneSender?: boolean;
 };
@@ -82,20 +83,24 @@ export async function serveCodingAgent(
 	signal = new AbortController().signal,
 ): Promise<ServedCodingAgent> {
 	const {log} = listeners;
-	const {known, mode, agent, concurrency, answerWithinSeconds = 3600} = settings;
+	const {known, mode, agent, concurrency, approvers, trusted, answerWithinSeconds = 3600} = settings;
 	const folder = explaining('work in', settings.folder, () => realpathSync.native(settings.folder));
 	const {owner = defaultOwner(), name = toToken(path.basename(folder)).slice(0, 56) || 'root'} = settings;
 	const command = runnable(settings.command, settings.env);
 	// An agent that was not named may still be one of those that we know.
 	const env = Object.assign({...settings.env, PWD: folder}, ...(known ? [known] : allKnown).map(each => each.env));
-	const store = new Store(formatAddress({agent, owner, name}), folder, env);
+	const address = formatAddress({agent, owner, name});
+	const store = new Store(address, folder, env);
 	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
 	const guard = new Guard(env, log);
-	const hasApprovers = settings.asker !== undefined;
+	const hasApprovers = approvers !== undefined;
 	const onSpent = (amount: number): void => budget?.add(amount);
 	const launch = {command, folder, env, guard, known, mode, hasApprovers, log, onSpent};
 	const sessions = new Sessions(launch, store, Math.max(concurrency, leastLiveSessions));
-	const asker = settings.asker ?? askingCaller(answerWithinSeconds * 1000);
+	const withinMs = answerWithinSeconds * 1000;
+	const asker = approvers
+		? askingApprovers(nc, {...approvers, address, trusted, knowsSenders: settings.allow.length > 0, withinMs, log})
+		: askingCaller(withinMs);
 	const offersAlways = Boolean(settings.allowsAlways) && !hasApprovers;
 	const responder = new CodingAgent({
 		description: `${known?.title ?? 'A coding agent'}, served by agent-console`,

@@ -71,7 +71,8 @@ export class CodingAgent implements Responder {
 
 	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
 		const turn = new Turn(prompt, session, this.parts.turnSettings());
-		const content = contentOf(prompt, session.info?.agentCapabilities?.promptCapabilities, () => session.filesFolder);
+		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.known?.embedsImages};
+		const content = contentOf(prompt, takes, () => session.filesFolder);
 		const before = session.cost;
 		let [reason, failure]: [StopReason?, unknown?] = [];
 		try {

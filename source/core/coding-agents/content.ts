@@ -21,12 +21,21 @@ const imageTypes: Readonly<Record<string, string>> = {
 const asWords = (text: string): string =>
 	/^\s*[/$!]/.test(text) && text.trim() !== '/compact' ? `The user writes:\n${text}` : text;
 
-function blockOf({filename, content}: Attachment, takes: PromptCapabilities, folder: string): ContentBlock {
+/** What an agent takes in a prompt. With `embedsImages`, an image goes as an embedded file. */
+type Takes = PromptCapabilities & {readonly embedsImages?: boolean};
+
+function blockOf({filename, content}: Attachment, takes: Takes, folder: string): ContentBlock {
 	const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
 	const file = saveFile(folder, filename, bytes);
 	const uri = pathToFileURL(file).href;
 	const mimeType = imageTypes[path.extname(file).toLowerCase()];
-	if (mimeType && takes.image) return {type: 'image', mimeType, data: bytes.toString('base64')};
+	if (mimeType && takes.image) {
+		const data = bytes.toString('base64');
+		return takes.embedsImages
+			? {type: 'resource', resource: {uri, mimeType, blob: data}}
+			: {type: 'image', mimeType, data};
+	}
+
 	if (takes.embeddedContext && isUtf8(bytes) && !bytes.includes(0)) {
 		return {type: 'resource', resource: {uri, mimeType: 'text/plain', text: bytes.toString()}};
 	}
@@ -37,7 +46,7 @@ function blockOf({filename, content}: Attachment, takes: PromptCapabilities, fol
 /** A prompt as ACP content. Each attachment is saved in `folder()`, and is linked if the agent cannot take it whole. */
 export const contentOf = (
 	{text, attachments}: {readonly text: string; readonly attachments: readonly Attachment[]},
-	takes: PromptCapabilities = {},
+	takes: Takes,
 	folder: () => string,
 ): ContentBlock[] => [{type: 'text', text: asWords(text)}, ...attachments.map(file => blockOf(file, takes, folder()))];
 

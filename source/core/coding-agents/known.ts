@@ -26,6 +26,8 @@ export type KnownAgent = {
 	sessionMeta?(hasApprovers: boolean): Record<string, unknown>;
 	/** Whether it would ask a second model for a title, which gets the first prompt and may write to the folder. */
 	readonly needsTitle?: boolean;
+	/** Whether images must go as embedded files, since it drops image blocks from a prompt that has any other file. */
+	readonly embedsImages?: boolean;
 	/** What it does without asking in the mode that we select. */
 	readonly unasked: string;
 };
@@ -84,6 +86,7 @@ export const knownAgents = {
 		logIn: 'Run gemini and sign in, or set GEMINI_API_KEY.',
 		askingModes: ['default', 'plan'],
 		editingMode: 'autoEdit',
+		embedsImages: true,
 		unasked: 'reading files in its folder, and commands that only read there, such as cat',
 	},
 	opencode: {
