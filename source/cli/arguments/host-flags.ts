@@ -15,6 +15,11 @@ export const registrationFlags = {
 	description: {value: '<text>', help: 'what callers see about you'},
 	minSenderTrust: {value: '<min>', help: 'any (default), or signed to refuse unsigned senders'},
 	allow: {value: '<who>', isRepeatable: true, help: 'accept only this trusted name, group or key (repeatable)'},
+	operator: {
+		value: '<who>',
+		isRepeatable: true,
+		help: 'let this trusted name, group or key cancel any prompt (repeatable)',
+	},
 	signingKey: {value: '<file>', help: "sign receipts with this seed, not the login's"},
 	heartbeat: {value: '<duration>', help: 'the time between heartbeats'},
 } as const;
@@ -51,9 +56,9 @@ function minSenderTrust(flags: Given, env: Env): HostSettings['minSenderTrust'] 
 	throw new Failure('invalid', `${source} must be "any" or "signed".`);
 }
 
-function allowed(flags: Given, trusted: TrustedKeys): string[] {
-	const whos = listOf(flags.allow, '--allow');
-	for (const who of whos) checkKnown(who, trusted.load(), '--allow');
+function knownOf(values: readonly string[] | undefined, flag: string, trusted: TrustedKeys): string[] {
+	const whos = listOf(values, flag);
+	for (const who of whos) checkKnown(who, trusted.load(), flag);
 	return whos;
 }
 
@@ -68,7 +73,8 @@ export const hostSettingsFrom = (flags: Given, env: Env, trusted: TrustedKeys, a
 	name: addressPart('name', agent, flags, env),
 	description: flags.description,
 	minSenderTrust: minSenderTrust(flags, env),
-	allow: allowed(flags, trusted),
+	allow: knownOf(flags.allow, '--allow', trusted),
+	operators: knownOf(flags.operator, '--operator', trusted),
 	trusted,
 	signingKey: signingKeyFrom(flags, env),
 	heartbeatSeconds: wholeSecondsOf(flags.heartbeat, '--heartbeat', {mostDays: 1}),

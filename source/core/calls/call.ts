@@ -1,7 +1,7 @@
 import type {PromptEvent} from '../../library/caller/prompt-stream.js';
 import type {Query} from '../../library/caller/query.js';
 import type {Receipt} from '../../library/identity/receipt.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {AgentError, Failure} from '../../library/protocol/failure.js';
 import type {Verdict} from './events.js';
 import {CallLog} from './log.js';
 import {Question, type QuestionState} from './question.js';
@@ -104,7 +104,7 @@ export class Call {
 		} catch (error) {
 			if (!(error instanceof Failure)) throw error;
 			this.failure = error;
-			if (error.reason === 'cancelled') return this.#end({outcome: 'cancelled', text: ''});
+			if (error.reason === 'cancelled') return this.#end({outcome: 'cancelled', text: cancelledBy(error)});
 			this.#end({outcome: error.kind === 'incomplete' ? 'incomplete' : 'error', text: error.message.slice(0, 4000)});
 		}
 	}
@@ -173,3 +173,7 @@ export class Call {
 		this.log.end(verdict);
 	}
 }
+
+/** Such as `by alice (UABC…)`. Empty for a caller's own cancel. */
+const cancelledBy = (error: Failure): string =>
+	error instanceof AgentError ? error.description.replace(/^cancelled ?/, '').slice(0, 200) : '';

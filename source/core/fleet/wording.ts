@@ -1,7 +1,11 @@
 // The figures of an agent as every table shows them. A dash is what it did not report, which is not zero.
+
+import {shortKey} from '../../library/identity/keys.js';
 import type {JsonObject} from '../../library/protocol/json.js';
+import {listedStates, type Workload} from '../../library/protocol/workload.js';
 import {safeLine} from '../text/safe.js';
 import {duration, roughly} from '../text/time.js';
+import type {FleetCall, Load} from './load.js';
 import {errorPercent, type Stats} from './stats.js';
 
 export const dash = '-';
@@ -15,12 +19,17 @@ export function compact(number: number): string {
 	return `${Math.floor(number / 1000 ** step)}${multiples[step]}`;
 }
 
+/** `4s`, `12m`, `3h` or `9d`. */
+export function ageText(ms: number | undefined): string {
+	if (ms === undefined) return dash;
+	return ms < 4 * dayMs ? roughly(ms) : `${Math.floor(ms / dayMs)}d`;
+}
+
 export function uptimeText(stats: Stats | undefined, now: number): string {
 	if (stats?.started === undefined) return dash;
 	const ms = now - stats.started;
 	// A start well in the future says only that a clock is wrong.
-	if (ms < -60_000) return dash;
-	return ms < 4 * dayMs ? roughly(ms) : `${Math.floor(ms / dayMs)}d`;
+	return ms < -60_000 ? dash : ageText(ms);
 }
 
 /** Only none is 0%, and only all is 100%. */
@@ -37,6 +46,23 @@ export function meanText(stats: Stats | undefined): string {
 	if (ms < 1) return '<1ms';
 	return ms < 3_600_000 ? duration(ms) : roughly(ms);
 }
+
+/** The time comes first, so that a narrow column keeps it. Empty if there has been no error. */
+export function lastErrorText(stats: Stats | undefined, now: number, maxLength?: number): string {
+	if (!stats?.lastError) return '';
+	const when = stats.lastErrorAt === undefined ? '' : `${ageText(now - stats.lastErrorAt)} ago: `;
+	return when + safeLine(stats.lastError, maxLength);
+}
+
+/** `1 running, 40 queued`. Empty for an idle agent. */
+export const loadText = (load: Load | Workload): string =>
+	listedStates.flatMap(state => (load[state] > 0 ? `${compact(load[state])} ${state}` : [])).join(', ');
+
+/** Gives the trusted name of a key. */
+export type Names = {nameOf(key: string): string | undefined};
+
+export const senderText = ({from}: Pick<FleetCall, 'from'>, names?: Names): string =>
+	from === undefined ? 'unverified' : (names?.nameOf(from) ?? shortKey(from));
 
 /** `key=value` for each field. */
 export const pairs = (values: Readonly<JsonObject>): string =>

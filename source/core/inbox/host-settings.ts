@@ -9,6 +9,8 @@ export type HostSettings = {
 	readonly minSenderTrust?: 'any' | 'signed';
 	/** If any are listed, only these names, groups and keys may ask, by the key list as it is at each request. */
 	readonly allow: readonly string[];
+	/** The names, groups and keys that may cancel any prompt, by the key list as it is at each cancel. */
+	readonly operators?: readonly string[];
 	readonly trusted?: TrustedKeys;
 	/** Signs receipts, in place of the login's seed. */
 	readonly signingKey?: Signer;

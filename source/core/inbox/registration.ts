@@ -20,9 +20,16 @@ export const defaultOwner = (): string => toToken(userName()) || 'someone';
 
 export const machineName = (): string => toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';
 
-/** The options of a service that say who it is and who may ask it. `onRefused` hears of each key that is turned away. */
+/** The options of a service that say who it is, and who may ask or stop it. `onRefused` hears of each key that is turned away. */
 export async function identityOptions(nc: Connection, settings: HostSettings, onRefused: (key: string) => void) {
-	const {allow, minSenderTrust, heartbeatSeconds, signingKey = settingsOf(nc)?.login.signer} = settings;
+	const {
+		allow,
+		operators = [],
+		trusted,
+		minSenderTrust,
+		heartbeatSeconds,
+		signingKey = settingsOf(nc)?.login.signer,
+	} = settings;
 	const signing = await signingOf(nc);
 	// With a seed, callers may be relying on our signature, so there is no falling back to unsigned.
 	if (!signing.signs && (signing.isRequired || nc.identity)) {
@@ -32,17 +39,21 @@ export async function identityOptions(nc: Connection, settings: HostSettings, on
 		);
 	}
 
+	// If the key list cannot be read, this throws, and the request is refused.
+	const admits = (whos: readonly string[], key: string): boolean =>
+		(trusted?.load() ?? new KeyList()).admits(whos, key);
 	return {
 		nc,
 		identity: nc.identity,
 		signingKey,
 		heartbeatSeconds,
 		minSenderTrust: allow.length > 0 ? 'signed' : minSenderTrust,
+		operators: operators.length > 0 ? (key: string) => admits(operators, key) : undefined,
+		nameOfKey: key => trusted?.nameOf(key),
 		acceptSender(sender) {
 			if (allow.length === 0) return true;
 			if (sender.trust !== 'verified') return false;
-			// If the key list cannot be read, this throws, and the request is refused with an error.
-			const isAllowed = (settings.trusted?.load() ?? new KeyList()).admits(allow, sender.id.user);
+			const isAllowed = admits(allow, sender.id.user);
 			if (!isAllowed) onRefused(sender.id.user);
 			return isAllowed;
 		},

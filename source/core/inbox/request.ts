@@ -79,7 +79,8 @@ export class InboxRequest {
 		});
 		stream.signal.addEventListener('abort', () => {
 			const {reason} = stream.signal;
-			if (reason instanceof CancelledError) this.#lapse({outcome: 'cancelled', text: reason.reason});
+			if (reason instanceof CancelledError)
+				this.#lapse({outcome: 'cancelled', text: reason.by ? reason.message.replace('cancelled ', '') : reason.reason});
 			// A reason of this kind means that the service ended the stream, and not our own reply.
 			else if (reason instanceof RequestRejectedError) this.#lapse({outcome: 'expired', text: 'Hosting stopped.'});
 		});

@@ -40,7 +40,7 @@ export async function findStarts(stream: KeptStream, prefix = ''): Promise<Store
 function stateAfter({subject, data, headers}: JsMsg): CallState {
 	const message = readMessage({subject, data, headers});
 	const error = decodeError(message);
-	if (error) return error.code === 409 && error.description === 'cancelled' ? 'cancelled' : 'failed';
+	if (error) return error.code === 409 && /^cancelled(?: by |$)/.test(error.description) ? 'cancelled' : 'failed';
 	return message.headers?.['Nats-Msg-Size']?.[0] === '0' ? 'ended' : 'open';
 }
 

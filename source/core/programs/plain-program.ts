@@ -2,7 +2,7 @@ import {readdirSync, statSync} from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import type {ResponseStream} from '../../library/host/response-stream.js';
-import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import {Failure, messageOf, publicFailure} from '../../library/protocol/failure.js';
 import {inspectFile, readFiles} from '../files/attachments.js';
 import {saveFile} from '../files/save.js';
 import {safeLine} from '../text/safe.js';
@@ -75,7 +75,10 @@ export class PlainProgram implements Responder {
 	async #sendFiles(folder: string, stream: ResponseStream): Promise<void> {
 		const names = statSync(folder, {throwIfNoEntry: false}) ? readdirSync(folder).sort() : [];
 		if (names.length > maxOutputFiles) {
-			throw new RequestRejectedError(500, `the program left over ${maxOutputFiles} files: it should make an archive`);
+			throw publicFailure(
+				'too many output files',
+				`the program left over ${maxOutputFiles} files: it should make an archive`,
+			);
 		}
 
 		for (const name of names) {
@@ -84,7 +87,7 @@ export class PlainProgram implements Responder {
 			} catch (error) {
 				if (!(error instanceof Failure)) throw error;
 				const why = messageOf(error).replace(`${folder}/`, '');
-				throw new RequestRejectedError(500, `the program's file ${safeLine(name)} was not sent. ${why}`);
+				throw publicFailure('output file not sent', `the program's file ${safeLine(name)} was not sent. ${why}`);
 			}
 		}
 	}

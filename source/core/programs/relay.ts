@@ -1,6 +1,6 @@
 import type {Readable} from 'node:stream';
 import {setTimeout} from 'node:timers/promises';
-import {RequestRejectedError} from '../../library/protocol/failure.js';
+import {publicFailure} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
 
 const checkMs = 200;
@@ -19,7 +19,7 @@ export class Relay {
 	) {
 		this.done = this.#pass().catch(error =>
 			codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA'
-				? new RequestRejectedError(500, 'the program printed bytes that are not UTF-8 text, so its reply is cut')
+				? publicFailure('output is not UTF-8', 'the program printed bytes that are not UTF-8 text, so its reply is cut')
 				: error,
 		);
 	}

@@ -4,7 +4,7 @@ import {closeSync, openSync, rmSync, writeFileSync} from 'node:fs';
 import {Socket} from 'node:net';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
-import {RequestRejectedError} from '../../library/protocol/failure.js';
+import {publicFailure, type RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
 import type {Command} from './find.js';
 import {endGroup} from './group.js';
@@ -54,13 +54,16 @@ function start([program, ...args]: Command, {input, folder, env, pipes}: Options
 function stillHeld(names: readonly string[]): RequestRejectedError {
 	const holder = names.slice(0, 5).join(', ') || 'a process that it started';
 	const problem = `${lingerMs / 1000} s after the program's exit, its stdout was still held by ${holder}`;
-	return new RequestRejectedError(500, `${problem}, so the reply may be cut. Wait for that, or redirect its output`);
+	return publicFailure(
+		'stdout left open',
+		`${problem}, so the reply may be cut. Wait for that, or redirect its output`,
+	);
 }
 
 /** The error for a process that has ended when or as it should not. `what` names it for the caller. */
 export function exitFailure(what: string, code: number | null, signal: string | null): RequestRejectedError {
-	if (signal) return new RequestRejectedError(500, `${what} was ended by ${signal}`, {signal});
-	return new RequestRejectedError(500, `${what} exited with status ${code}`, {exit_status: code});
+	if (signal) return publicFailure(`ended by ${signal}`, `${what} was ended by ${signal}`, {signal});
+	return publicFailure(`exit status ${code}`, `${what} exited with status ${code}`, {exit_status: code});
 }
 
 /** Runs a program once, in a process group of its own, and settles only when all of that group has ended. */
@@ -70,7 +73,7 @@ export async function runProgram(command: Command, options: Options): Promise<Re
 	if (child.pid === undefined || !stdout) {
 		stdout?.destroy();
 		const [error] = await once(child, 'error');
-		throw new RequestRejectedError(500, `the program could not be started (${codeOf(error)})`);
+		throw publicFailure('could not start', `the program could not be started (${codeOf(error)})`);
 	}
 
 	const unwatch = guard.watch(child.pid);

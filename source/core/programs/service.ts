@@ -4,20 +4,24 @@ import type {RequestContext} from '../../library/host/interceptors.js';
 import type {ResponseStream} from '../../library/host/response-stream.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {CancelledError} from '../../library/protocol/extensions.js';
-import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import {Failure, messageOf, publicFailure, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {HostSettings} from '../inbox/host-settings.js';
 import {defaultOwner, identityOptions, machineName} from '../inbox/registration.js';
 import {duration} from '../text/time.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
 import {type Log, rationed} from './log.js';
+import {logStuck} from './stuck-log.js';
 
 const maxAttachments = 256;
+
+const idsText = (ids: readonly string[]): string => (ids.length > 5 ? `${ids.length} prompts` : ids.join(', '));
 
 export type ServeSettings = HostSettings & {
 	readonly agent: string;
 	readonly trusted: TrustedKeys;
 	readonly concurrency: number;
 	readonly timeLimitMs?: number;
+	readonly stuckAfterMs?: number;
 };
 
 export type Listeners = {
@@ -62,6 +66,7 @@ export class ProgramService {
 	readonly #open = new Set<Promise<void>>();
 	readonly #logRefusal: Log;
 	#service?: AgentService;
+	#stopLoggingStuck?: () => void;
 
 	constructor(
 		private readonly settings: ServeSettings,
@@ -87,6 +92,12 @@ export class ProgramService {
 			description: settings.description ?? this.responder.description,
 			conversations: true,
 			maxConcurrentPrompts: settings.concurrency,
+			stuckAfterMs: settings.stuckAfterMs && Math.ceil(settings.stuckAfterMs),
+			onCancel: ({by, cancelled, refused}) => {
+				const who = this.#describe(by);
+				if (cancelled.length > 0) log(`${who}: cancels ${idsText(cancelled)}`);
+				if (refused.length > 0) this.#logRefusal(`${who}: may not cancel ${idsText(refused)}, not in --operator`);
+			},
 			interceptors: [(context, next) => this.#logged(context, next)],
 			onRefused: ({code, message, cause}) => {
 				// A key that is not allowed has its line already.
@@ -97,20 +108,25 @@ export class ProgramService {
 		});
 		this.#service = service;
 		await service.onPrompt((envelope, stream) => this.#answer(envelope, stream)).start();
+		this.#stopLoggingStuck = logStuck(service, this.#describe, log);
 		return {address: service.address, signingKey: identity.signingKey?.user, stop: () => this.stop()};
 	}
 
 	async stop(): Promise<void> {
+		this.#stopLoggingStuck?.();
 		await this.#service?.stop();
 		await Promise.all(this.#open);
 		await this.responder.stop();
 	}
 
-	async #logged({sender}: RequestContext, next: () => Promise<void>): Promise<void> {
+	readonly #describe = (key?: string): string =>
+		key === undefined ? 'unverified sender' : this.settings.trusted.describe(key);
+
+	async #logged({id, sender}: RequestContext, next: () => Promise<void>): Promise<void> {
 		const startedAt = performance.now();
 		const report = (outcome: string, log = this.listeners.log): void => {
-			const who = sender.trust === 'verified' ? this.settings.trusted.describe(sender.id.user) : 'unverified sender';
-			log(`${who}: ${outcome}, after ${duration(performance.now() - startedAt)}`);
+			const who = this.#describe(sender.trust === 'verified' ? sender.id.user : undefined);
+			log(`${who}: ${outcome}, after ${duration(performance.now() - startedAt)} (${id})`);
 			this.#open.delete(done);
 		};
 
@@ -141,7 +157,8 @@ export class ProgramService {
 		}
 
 		if (stream.wasQueued && (await hasLeft(stream))) {
-			throw new RequestRejectedError(500, 'dropped from the queue, as its caller had left');
+			// Not 500, since this says nothing of whether the program works.
+			throw new RequestRejectedError(409, 'dropped from the queue, as its caller had left');
 		}
 
 		stream.signal.throwIfAborted();
@@ -149,11 +166,12 @@ export class ProgramService {
 		stream.signal.addEventListener('abort', () => stop.abort(stream.signal.reason));
 		// The library's own limit would start the next prompt while this program was still ending.
 		const expire = (ms: number): void =>
-			stop.abort(new RequestRejectedError(500, `the program reached its time limit of ${ms / 1000} s`));
+			stop.abort(publicFailure('time limit', `the program reached its time limit of ${ms / 1000} s`));
 		const {timeLimitMs} = this.settings;
 		const timer = timeLimitMs && setTimeout(expire, timeLimitMs, timeLimitMs);
 		const key = stream.sender.trust === 'verified' ? stream.sender.id.user : undefined;
 		const sender = key === undefined ? undefined : {key, name: this.#nameOf(key)};
+		this.listeners.log(`${this.#describe(key)}: started (${stream.id})`);
 		try {
 			await this.responder.answer({text, attachments, sender, stream, signal: stop.signal});
 		} finally {

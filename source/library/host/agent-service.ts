@@ -10,6 +10,8 @@ import type {Metadata} from '../protocol/agent.js';
 import {Failure, ProtocolError, RequestRejectedError} from '../protocol/failure.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import {formatAddress, isPublishable, serviceName} from '../protocol/subjects.js';
+import {maxListedCalls, maxStatsBytes, type Workload} from '../protocol/workload.js';
+import {CancelOrders} from './cancel-orders.js';
 import {Faults} from './faults.js';
 import {Heartbeats} from './heartbeats.js';
 import {type AgentServiceOptions, byAccount, checkOptions, type ExtraEndpoint} from './options.js';
@@ -20,6 +22,8 @@ import {EndpointTotals} from './stats.js';
 
 /** How long `stop()` waits for a server that may be gone. */
 const stopMs = 700;
+/** The most that one listed call adds to the statistics. */
+const bytesPerCall = 160;
 
 type Route = {name: string; subject: string; queue?: string; metadata?: Metadata};
 type Respond = (message: Message, replySubject: string) => Promise<void>;
@@ -29,12 +33,15 @@ export class AgentService {
 	/** `agent/owner/name`. */
 	readonly address: string;
 	readonly #options: AgentServiceOptions;
-	readonly #stats = new EndpointTotals();
+	readonly #stats = new EndpointTotals(() => this.#prompts.calls.workload(this.#maxListed));
 	readonly #prompts: PromptRunner;
 	#handler?: PromptHandler;
 	#service?: Service;
 	#heartbeats?: Heartbeats;
 	#faults?: Faults;
+	#stopCancelOrders?: () => void;
+	/** As many calls as the statistics have room for. */
+	#maxListed = 0;
 	#isStarted = false;
 	#pausedAtOutage?: number;
 	#stopping?: Promise<void>;
@@ -54,6 +61,11 @@ export class AgentService {
 	/** True after `stop()`, and once the server has taken the endpoints away, which `onError` hears of. */
 	get isStopped(): boolean {
 		return this.#stopping !== undefined;
+	}
+
+	/** Every prompt that is open now. */
+	get workload(): Workload {
+		return this.#prompts.calls.workload(Number.POSITIVE_INFINITY);
 	}
 
 	onPrompt(handler: PromptHandler): this {
@@ -173,6 +185,7 @@ export class AgentService {
 			this.#route(endpoint, (message, reply) => this.#replyOnce(endpoint, message, reply));
 		}
 
+		this.#stopCancelOrders = new CancelOrders(options, this.#prompts, this.#report).listen(service.info().id);
 		observeRequests(service, inbox => this.#faults?.expectReplyTo(inbox));
 
 		// The statistics grow a little as the counts do.
@@ -183,6 +196,10 @@ export class AgentService {
 				"The registration exceeds the server's max_payload. Shorten the description or metadata.",
 			);
 		}
+
+		// A last error, the ages and longer counts take about as much as two calls.
+		const room = Math.floor((Math.min(maxPayloadOf(nc), maxStatsBytes) - statsBytes) / bytesPerCall) - 2;
+		this.#maxListed = Math.max(0, Math.min(maxListedCalls, room));
 	}
 
 	/** Behind an export with an account token, requests come on a longer subject than the one that callers sign. */
@@ -245,6 +262,7 @@ export class AgentService {
 	async #shutDown(): Promise<void> {
 		this.#heartbeats?.stop();
 		this.#faults?.stop();
+		this.#stopCancelOrders?.();
 		this.#prompts.abortAll(new RequestRejectedError(500, 'the agent stopped before it had answered'));
 		const state = ConnectionState.of(this.#options.nc);
 		const stopped = this.#service?.stop().then(() => state.confirm());

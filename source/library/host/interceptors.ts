@@ -3,6 +3,8 @@ import type {Sender} from '../identity/sender.js';
 import type {Envelope} from '../protocol/envelope.js';
 
 export type RequestContext = {
+	/** The ID that `ps` shows, and that `cancel` takes. */
+	readonly id: string;
 	readonly envelope: Envelope;
 	readonly sender: Sender;
 	/** The SHA-256 by which receipts name the request, if it has a call ID. */

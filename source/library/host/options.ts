@@ -2,7 +2,7 @@ import type {NatsConnection} from '@nats-io/transport-node';
 import type {Message} from '../connection/messages.js';
 import type {Identity} from '../identity/agent-id.js';
 import {checkOptionNames, gateOptionNames, type SenderGateOptions} from '../identity/gate.js';
-import type {Signer} from '../identity/keys.js';
+import {isUserKey, type Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
 import {Failure, type RequestRejectedError} from '../protocol/failure.js';
@@ -66,6 +66,14 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly promptTimeoutMs?: number;
 	/** How often a waiting caller gets another ack. 10 s by default. */
 	readonly keepAliveMs?: number;
+	/** How long a running prompt may send nothing but keep-alives before it counts as stuck. 10 minutes by default. */
+	readonly stuckAfterMs?: number;
+	/** The public keys that may cancel any prompt, or a test for them. A prompt's own sender and the host's key always may. */
+	readonly operators?: readonly string[] | ((key: string) => boolean);
+	/** The name to give a caller whose prompt this key has cancelled. */
+	readonly nameOfKey?: (key: string) => string | undefined;
+	/** Hears who has sent a cancel by ID, which prompts it stops, and which it may not. */
+	readonly onCancel?: (order: {by: string; cancelled: readonly string[]; refused: readonly string[]}) => void;
 	/** Hears of each request that is refused before any interceptor sees it. `cause` may say more than its caller is told. */
 	readonly onRefused?: (refusal: RequestRejectedError) => void;
 	/** Hears the exceptions that callers see only as 500. `console.error` by default. */
@@ -97,6 +105,10 @@ const optionNames = [
 	'maxQueuedPrompts',
 	'promptTimeoutMs',
 	'keepAliveMs',
+	'stuckAfterMs',
+	'operators',
+	'nameOfKey',
+	'onCancel',
 	'onRefused',
 	...gateOptionNames,
 ] satisfies (keyof AgentServiceOptions)[];
@@ -153,5 +165,9 @@ export function checkOptions(options: AgentServiceOptions): void {
 	checkCount('maxQueuedPrompts', options.maxQueuedPrompts, 0);
 	checkCount('promptTimeoutMs', options.promptTimeoutMs, 1, maxTimerMs);
 	checkCount('keepAliveMs', options.keepAliveMs, 1, maxTimerMs);
+	checkCount('stuckAfterMs', options.stuckAfterMs, 1, maxTimerMs);
+	const {operators = []} = options;
+	const areKeys = Array.isArray(operators) && operators.every(isUserKey);
+	demand(areKeys || typeof operators === 'function', 'operators must be a list of public user keys, or a function.');
 	checkEndpoints(options.extraEndpoints ?? []);
 }

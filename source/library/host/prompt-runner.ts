@@ -7,7 +7,8 @@ import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
 import {conversationOf} from '../protocol/conversation.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {CancelledError, hasCallId} from '../protocol/extensions.js';
-import {ProtocolError, RequestRejectedError} from '../protocol/failure.js';
+import {ProtocolError, publicFailure, RequestRejectedError} from '../protocol/failure.js';
+import {AdmittedCalls} from './admitted-calls.js';
 import type {CallerCheck} from './ask.js';
 import {CallRecord, type RequestId} from './call-record.js';
 import {Control} from './control.js';
@@ -26,12 +27,13 @@ export type PromptHandler = (envelope: Envelope, stream: ResponseStream) => unkn
 export function toRejection(error: unknown, onError: (error: unknown) => void): RequestRejectedError {
 	if (error instanceof RequestRejectedError) return error;
 	onError(error);
-	return new RequestRejectedError(500, 'internal error');
+	return publicFailure('handler threw', 'internal error');
 }
 
 /** Takes each prompt from its arrival to its terminator: decode, classify, intercept, ack, queue, handle. */
 export class PromptRunner {
 	readonly gate: SenderGate;
+	readonly calls: AdmittedCalls;
 	readonly #slots: Slots;
 	readonly #open = new Set<Reply>();
 	readonly #repeats = new Repeats();
@@ -46,6 +48,7 @@ export class PromptRunner {
 		const {resolveAgent = id => resolver.resolve(id)} = options;
 		const policy = Object.fromEntries(gateOptionNames.map(name => [name, options[name]]));
 		this.gate = new SenderGate({...policy, resolveAgent, onError});
+		this.calls = new AdmittedCalls(options);
 		this.#slots = new Slots(options.maxConcurrentPrompts ?? 1, options.maxQueuedPrompts ?? 100);
 	}
 
@@ -55,22 +58,23 @@ export class PromptRunner {
 
 	async run(message: Message, replySubject: string, handler: PromptHandler): Promise<void> {
 		const reply = new Reply(this.options.nc, replySubject);
-		const clock: {startedAt?: number} = {};
 		this.#open.add(reply);
 		reply.ended.addEventListener('abort', () => {
 			this.#open.delete(reply);
-			// A cancel is the caller's wish, and no fault of the agent.
+			// A cancel is somebody's wish, and no fault of the agent.
 			const fault = reply.error instanceof CancelledError ? undefined : reply.error;
-			this.stats.record('prompt', performance.now() - (clock.startedAt ?? performance.now()), fault);
+			this.stats.record('prompt', reply.startedAt && performance.now() - reply.startedAt, fault);
 		});
 
 		try {
 			const context = await this.#admit(message, reply).catch(error => {
+				this.stats.prompts++;
 				if (error instanceof RequestRejectedError) this.tellRefused(error);
 				throw error;
 			});
 			if (!context) return;
-			const handle = (): Promise<void> => this.#handle(context, reply, handler, clock);
+			this.stats.prompts++;
+			const handle = (): Promise<void> => this.#handle(context, reply, handler);
 			await intercept(this.options.interceptors ?? [], context, handle, this.onError);
 			await reply.end();
 		} catch (error) {
@@ -113,7 +117,7 @@ export class PromptRunner {
 			this.#repeats.add(id, reply);
 		}
 
-		return {envelope, sender, digest: request, subject: message.subject, headers: message.headers ?? {}};
+		return {id: reply.id, envelope, sender, digest: request, subject: message.subject, headers: message.headers ?? {}};
 	}
 
 	#newRecord(id: RequestId): CallRecord {
@@ -146,25 +150,21 @@ export class PromptRunner {
 		return envelope;
 	}
 
-	async #handle(
-		{envelope, sender}: RequestContext,
-		reply: Reply,
-		handler: PromptHandler,
-		clock: {startedAt?: number},
-	): Promise<void> {
+	async #handle({envelope, sender}: RequestContext, reply: Reply, handler: PromptHandler): Promise<void> {
 		const {keepAliveMs = 10_000, promptTimeoutMs} = this.options;
 		const from = reply.record?.id.from;
 		const isFromCaller: CallerCheck = message => !from || this.gate.isSignedBy(from, message);
 		const senderKey = sender.trust === 'verified' ? sender.id.user : undefined;
 		const conversation = this.options.conversations ? conversationOf(envelope, senderKey) : undefined;
 		const slot = this.#slots.take(reply.signal, reply.ended, conversation?.id);
+		this.calls.add(reply, senderKey);
 		const control = reply.record && new Control(reply, isFromCaller);
 		reply.open(keepAliveMs);
 		const wasQueued = await slot;
 		reply.signal.throwIfAborted();
 
-		clock.startedAt = performance.now();
-		const expire = (): void => reply.endNow(new RequestRejectedError(500, 'the prompt timed out'));
+		reply.startedAt = performance.now();
+		const expire = (): void => reply.endNow(publicFailure('time limit', 'the prompt timed out'));
 		const timer = promptTimeoutMs === undefined ? undefined : setTimeout(expire, promptTimeoutMs).unref();
 		try {
 			await handler(

@@ -1,3 +1,4 @@
+import {randomUUID} from 'node:crypto';
 import {setMaxListeners} from 'node:events';
 import {setImmediate} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
@@ -8,8 +9,8 @@ import type {Receipt} from '../identity/receipt.js';
 import {ReplyDigest, type ReplyHashes} from '../identity/reply-digest.js';
 import {encodeCheckpoint} from '../protocol/checkpoint.js';
 import {codeOnWire, encodeAck, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
-import {CancelledError} from '../protocol/extensions.js';
-import {RequestRejectedError} from '../protocol/failure.js';
+import {CancelledError, type Canceller} from '../protocol/extensions.js';
+import {publicFailure, RequestRejectedError} from '../protocol/failure.js';
 import type {CallRecord, FinishedReply, Output} from './call-record.js';
 
 /** A handler that writes faster than the socket drains is made to wait after this much. */
@@ -37,6 +38,12 @@ export class Reply {
 	readonly ended: AbortSignal = this.#ended.signal;
 	/** The handler's signal: aborted by the end, or before it by a cancel. */
 	readonly signal: AbortSignal = this.#stopped.signal;
+	/** What `ps` shows. It is made up, so that it gives away neither the call ID nor a subject. */
+	readonly id = randomUUID().slice(-12);
+	/** When it left the queue, by `performance.now()`. */
+	startedAt?: number;
+	/** When it last sent anything but a keep-alive, or stopped waiting. */
+	activeAt = 0;
 	/** Set for a request with a call ID. */
 	record?: CallRecord;
 	/** The error that the stream ended with. */
@@ -49,6 +56,7 @@ export class Reply {
 	#keepAlive?: NodeJS.Timeout;
 	#confirming?: Promise<void>;
 	#unconfirmedBytes = 0;
+	#waits = 0;
 
 	constructor(
 		readonly nc: NatsConnection,
@@ -61,6 +69,21 @@ export class Reply {
 
 	get ack(): Uint8Array {
 		return encodeAck(this.record !== undefined);
+	}
+
+	/** Whether it waits for an answer or an approver, so that its silence is no fault. */
+	get isWaiting(): boolean {
+		return this.#waits > 0;
+	}
+
+	async waitFor<T>(answer: PromiseLike<T>): Promise<T> {
+		this.#waits++;
+		try {
+			return await answer;
+		} finally {
+			this.#waits--;
+			this.activeAt = performance.now();
+		}
 	}
 
 	encode({text, attachments}: Output): Uint8Array[] {
@@ -108,6 +131,7 @@ export class Reply {
 		// Yields, or a handler that loops without heeding the signal would freeze the process.
 		if (this.ended.aborted || this.#state.isEnding) return setImmediate();
 		if (output) this.record?.add(output);
+		this.activeAt = performance.now();
 		for (const chunk of chunks) {
 			this.nc.publish(this.subject, chunk);
 			if (isVital) this.#unconfirmedBytes += chunk.length;
@@ -118,15 +142,15 @@ export class Reply {
 	}
 
 	/** Tells the handler to stop. The stream goes on until it has. */
-	cancel(reason: string): void {
-		this.#stopped.abort(new CancelledError(reason));
+	cancel(reason: string, by?: Canceller): void {
+		this.#stopped.abort(new CancelledError(reason, by));
 	}
 
 	/** Ends the stream once the connection is there to carry the ending. */
 	async end(error?: RequestRejectedError): Promise<void> {
 		if (!this.#state.isUp) await this.#reconnected();
 		const cancel = this.signal.reason instanceof CancelledError ? this.signal.reason : undefined;
-		const loss = this.mayHaveLostOutput && new RequestRejectedError(500, 'the agent lost its connection mid-reply');
+		const loss = this.mayHaveLostOutput && publicFailure('lost connection', 'the agent lost its connection mid-reply');
 		this.endNow(cancel ?? error ?? (loss || undefined));
 	}
 

@@ -24,6 +24,8 @@ export type DecideOptions = {
 
 /** What a handler replies through. The stream ends when the handler returns or throws. */
 export type ResponseStream = {
+	/** The ID that `ps` shows, and that `cancel` takes. */
+	readonly id: string;
 	readonly sender: Sender;
 	/** Set if the service has `conversations` on, and the request names one. */
 	readonly conversation?: Conversation;
@@ -42,6 +44,8 @@ export type ResponseStream = {
 	status(text: string): Promise<void>;
 	/** Asks the caller (§7). Rejects if no answer comes in time: there is no default answer. */
 	ask(question: string, options?: AskOptions): Promise<Envelope>;
+	/** Gives what the promise does. Until then the prompt reads as waiting, as it does in `ask`, and is never stuck. */
+	waitFor<T>(answer: PromiseLike<T>): Promise<T>;
 	/** Sends an ack, and learns whether the caller's connection is still there. Rejects during an outage. */
 	probe(): Promise<Delivery>;
 	/**
@@ -102,6 +106,7 @@ export function createResponseStream(
 		if (delivery === 'unconfirmed' && !record) reply.mayHaveLostOutput = true;
 		if (delivery !== 'sent') return delivery;
 		record?.add(output);
+		reply.activeAt = performance.now();
 		if (isWhole) reply.markEnded();
 		else if (isFinal) await reply.end();
 		return delivery;
@@ -126,6 +131,7 @@ export function createResponseStream(
 
 	return {
 		...facts,
+		id: reply.id,
 		signal,
 		asksForDecision: asksForDecision(envelope),
 		digest: record?.id.request,
@@ -137,7 +143,8 @@ export function createResponseStream(
 			return reply.write(reply.encode(output), {output});
 		},
 		status: async text => reply.write([encodeStatus(text, maxPayloadOf(nc))]),
-		ask: (question, options = {}) => ask(reply, isFromCaller, question, options),
+		ask: (question, options = {}) => reply.waitFor(ask(reply, isFromCaller, question, options)),
+		waitFor: answer => reply.waitFor(answer),
 		probe: async () => (reply.ended.aborted ? 'not delivered' : publishAll([reply.ack])),
 		deliver: async (content, {isFinal = false} = {}) => deliverOutput(toOutput(content), isFinal),
 		decide,

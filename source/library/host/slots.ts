@@ -21,7 +21,8 @@ export class Slots {
 		signal.throwIfAborted();
 		const isFree = this.#running < this.maxRunning && !this.#busy.has(conversation);
 		if (!isFree && this.#waiting.size >= this.maxWaiting) {
-			throw new RequestRejectedError(429, 'too many prompts are waiting', {retry_after_s: 5});
+			const refusal = new RequestRejectedError(429, 'too many prompts are waiting', {retry_after_s: 5});
+			throw Object.assign(refusal, {publicCause: 'queue full'});
 		}
 
 		return new Promise((resolve, reject) => {

@@ -1,26 +1,48 @@
 import {replacingStats} from '../nats-internals/private-fields.js';
 import type {RequestRejectedError} from '../protocol/failure.js';
+import {encodeWorkload, toSeconds, type Workload} from '../protocol/workload.js';
 
-type Totals = {finished: number; num_errors: number; processing_time: number; last_error?: string};
+type Totals = {timed: number; errors: number; nanoseconds: number; lastError?: {text: string; at: number}};
+
+/** Anyone may read the statistics, and an error's own text was meant for one caller. */
+const publicText = ({code, publicCause}: RequestRejectedError): string =>
+	publicCause ? `${publicCause.slice(0, 60)} (error ${code})` : `error ${code}`;
 
 /** Figures for `$SRV.STATS`. The services library does not await handlers, so its own times and errors are wrong. */
 export class EndpointTotals {
+	/** The services library would also count each resend of a request. */
+	prompts = 0;
 	readonly #byEndpoint = new Map<string, Totals>();
 
-	record(endpoint: string, elapsedMs: number, error?: RequestRejectedError): void {
-		const totals = this.#byEndpoint.get(endpoint) ?? {finished: 0, num_errors: 0, processing_time: 0};
-		this.#byEndpoint.set(endpoint, totals);
-		totals.finished++;
-		totals.processing_time += Math.round(elapsedMs * 1e6);
+	constructor(private readonly workload: () => Workload) {}
+
+	/** A request that never ran has no `elapsedMs`, so that refusals do not lower the mean time. */
+	record(endpoint: string, elapsedMs: number | undefined, error?: RequestRejectedError): void {
+		const totals = this.#totalsOf(endpoint);
+		if (elapsedMs !== undefined) totals.timed++;
+		totals.nanoseconds += Math.round((elapsedMs ?? 0) * 1e6);
 		if (!error) return;
-		totals.num_errors++;
-		// Only the code, since anyone may read the statistics and the text was meant for one caller.
-		totals.last_error = `error ${error.code}`;
+		totals.errors++;
+		totals.lastError = {text: publicText(error), at: performance.now()};
 	}
 
 	/** The library's `statsHandler`. */
 	readonly correct = replacingStats(endpoint => {
-		const {finished = 0, ...totals} = this.#byEndpoint.get(endpoint) ?? {processing_time: 0};
-		return {...totals, average_processing_time: Math.round(totals.processing_time / (finished || 1))};
+		const {timed, errors, nanoseconds, lastError} = this.#totalsOf(endpoint);
+		const figures = {
+			num_errors: errors,
+			last_error: lastError?.text,
+			processing_time: nanoseconds,
+			average_processing_time: Math.round(nanoseconds / (timed || 1)),
+		};
+		if (endpoint !== 'prompt') return figures;
+		const age = toSeconds(lastError && performance.now() - lastError.at);
+		return {...figures, num_requests: this.prompts, data: {...encodeWorkload(this.workload()), last_error_age_s: age}};
 	});
+
+	#totalsOf(endpoint: string): Totals {
+		const totals = this.#byEndpoint.get(endpoint) ?? {timed: 0, errors: 0, nanoseconds: 0};
+		this.#byEndpoint.set(endpoint, totals);
+		return totals;
+	}
 }

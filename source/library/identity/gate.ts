@@ -86,11 +86,17 @@ export class SenderGate {
 	/** For an answer or a cancel. No export rewrites an inbox, so its subject must be signed as it is. */
 	isSignedBy(user: string, message: Arrival): boolean {
 		try {
-			const sender = this.#identify(message, {replayWindowMs: this.#options.replayWindowMs});
-			return sender.trust === 'verified' && sender.id.user === user;
+			return this.signerOf(message) === user;
 		} catch {
 			return false;
 		}
+	}
+
+	/** The key that signed a message for its very subject. Throws the `RequestRejectedError` that its sender should get. */
+	signerOf(message: Arrival): string {
+		const sender = this.#identify(message, {replayWindowMs: this.#options.replayWindowMs});
+		if (sender.trust !== 'verified') throw signatureRequired();
+		return sender.id.user;
 	}
 
 	/** Synchronous, so that two copies of a request cannot both find their nonce unseen. */

@@ -11,8 +11,14 @@ export const isInOutage = (nc: NatsConnection): boolean => inside(nc).protocol?.
 
 export const inboxPrefixOf = (nc: NatsConnection): string | undefined => inside(nc).options?.inboxPrefix;
 
-/** A service's `statsHandler` that replaces an endpoint's figures, in the object that the reply is then built from. */
-export const replacingStats = (figuresOf: (endpoint: string) => object) => async (endpoint: Endpoint) => {
-	const {name, stats} = endpoint as Endpoint & {name: string; stats: object};
-	Object.assign(stats, figuresOf(name));
-};
+/**
+ * A service's `statsHandler` that replaces an endpoint's figures, in the object that the reply is then built from.
+ * The library sets `data` itself, to what the handler returns.
+ */
+export const replacingStats =
+	(figuresOf: (endpoint: string) => Record<string, unknown>) => async (endpoint: Endpoint) => {
+		const {name, stats} = endpoint as Endpoint & {name: string; stats: object};
+		const {data, ...figures} = figuresOf(name);
+		Object.assign(stats, figures);
+		return data;
+	};

@@ -1,5 +1,6 @@
 // Cancel, checkpoints and receipts are ours, beyond protocol 0.3. A host uses them only for a request that has a `call_id`.
 import {randomBytes} from 'node:crypto';
+import {shortKey} from '../identity/keys.js';
 import type {Envelope} from './envelope.js';
 import {RequestRejectedError} from './failure.js';
 import {parseObject, toBytes} from './json.js';
@@ -41,12 +42,20 @@ export const visitorMark = {takes: 'decisions'} as const;
 
 export const isVisitor = (fields: Readonly<Record<string, unknown>>): boolean => fields.takes === visitorMark.takes;
 
-/** What a handler's `signal` is aborted with when its caller cancels. */
+/** Who cancelled a call by its ID: their verified key, and its name if the host knows one. */
+export type Canceller = {readonly key: string; readonly name?: string};
+
+const nameFor = ({key, name}: Canceller): string => (name ? `${name} (${shortKey(key)})` : shortKey(key));
+
+/** What a handler's `signal` is aborted with when its caller or an operator cancels. */
 export class CancelledError extends RequestRejectedError {
 	override readonly name = 'CancelledError';
 
-	/** `reason` is the caller's text, so treat it as untrusted. */
-	constructor(readonly reason: string) {
-		super(409, 'cancelled', {error: 'cancelled'});
+	/** `reason` is the caller's text, so treat it as untrusted. `by` is missing for a cancel on the call's own stream. */
+	constructor(
+		readonly reason: string,
+		readonly by?: Canceller,
+	) {
+		super(409, by ? `cancelled by ${nameFor(by)}` : 'cancelled', {error: 'cancelled', ...(by && {by: by.key})});
 	}
 }

@@ -53,6 +53,8 @@ export type ErrorCode = 400 | 401 | 403 | 404 | 409 | 429 | 500;
 /** Thrown by a host to refuse a request. Unlike any other exception's, its text goes to the caller. */
 export class RequestRejectedError extends Error {
 	override readonly name: string = 'RequestRejectedError';
+	/** A few words for the statistics, which anyone on the bus may read. Without them, those give only the code. */
+	publicCause?: string;
 
 	constructor(
 		readonly code: ErrorCode,
@@ -63,6 +65,13 @@ export class RequestRejectedError extends Error {
 		super(message);
 	}
 }
+
+/** An error 500 whose cause may be published. `publicCause` must hold nothing of a request or a reply. */
+export const publicFailure = (
+	publicCause: string,
+	message = publicCause,
+	details?: Record<string, unknown>,
+): RequestRejectedError => Object.assign(new RequestRejectedError(500, message, details), {publicCause});
 
 /** A message that breaks the wire format. */
 export class ProtocolError extends RequestRejectedError {

@@ -25,7 +25,8 @@ test('shell syntax stays text, and the log holds none of a request', async () =>
 	await until(() => host.stderr().includes('status 0'));
 	expect(host.stderr().split('\n')).toEqual([
 		expect.stringContaining('for anyone'),
-		expect.stringMatching(/^\S+Z unverified sender: the program exited with status 0, after \S+$/),
+		expect.stringMatching(/^\S+Z unverified sender: started \(\w{12}\)$/),
+		expect.stringMatching(/^\S+Z unverified sender: the program exited with status 0, after \S+ \(\w{12}\)$/),
 		'',
 	]);
 	expect(host.stderr()).not.toMatch(liveControl);

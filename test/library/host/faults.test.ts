@@ -55,8 +55,8 @@ test.concurrent('the limit on subscriptions fails a start, and is reported later
 		atLimit,
 	);
 
-	// Eleven are the service's own.
-	const {url: server} = await startServer('max_subs: 11');
+	// Twelve are the service's own.
+	const {url: server} = await startServer('max_subs: 12');
 	const {errors} = await host(await connectWith({server}), {}, (_envelope, stream) => stream.ask('ok?'));
 	const nc = await connectWith({server});
 	const reply = await prompt(nc, await lookUp(nc), 'hi');
@@ -66,7 +66,7 @@ test.concurrent('the limit on subscriptions fails a start, and is reported later
 });
 
 test.concurrent("a caller's limit on subscriptions fails the prompt that meets it, and no earlier one", async () => {
-	const {url: server} = await startServer('max_subs: 12');
+	const {url: server} = await startServer('max_subs: 13');
 	const {handler, at} = byHand();
 	await host(await connectWith({server}), {maxConcurrentPrompts: 2}, handler);
 	const nc = await connectWith({server});
@@ -74,7 +74,7 @@ test.concurrent("a caller's limit on subscriptions fails the prompt that meets i
 	const agent = {...found, prompt: {...found.prompt, extensions: []}};
 	const earlier = (await prompt(nc, agent, 'one')).text();
 	const {finish} = await at();
-	for (let index = 0; index < 11; index++) nc.subscribe(`mine.${index}`);
+	for (let index = 0; index < 12; index++) nc.subscribe(`mine.${index}`);
 	await ConnectionState.of(nc).settle();
 	await expect((await prompt(nc, agent, 'two')).text()).rejects.toThrow('raise max_subscriptions');
 	finish();

@@ -58,6 +58,7 @@ its stdin, and its stdout streams as the reply.`,
 	flags: {
 		concurrency: {value: '<n>', help: 'how many prompts may run at once (default 1, and 4\nfor a coding agent)'},
 		timeLimit: {value: '<duration>', help: 'end a run after, say, 90s or 15m (default: never)'},
+		stuckAfter: {value: '<duration>', help: 'report a run as stuck once it is silent this long (default 10m)'},
 		...trustFlags,
 		...codingAgentFlags,
 		...under('Registration', {
@@ -102,6 +103,7 @@ its stdin, and its stdout streams as the reply.`,
 			command: [notBlank(program, 'The program'), ...args] as const,
 			concurrency: countOf(flags.concurrency, '--concurrency') ?? (isCodingAgent ? 4 : 1),
 			timeLimitMs: durationOf(flags.timeLimit, '--time-limit'),
+			stuckAfterMs: durationOf(flags.stuckAfter, '--stuck-after'),
 			connect: optionsFromFlags(flags),
 		};
 		if (!isCodingAgent) return serveProgram(options);

@@ -1,0 +1,43 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import {maxPayloadOf} from '../connection/delivery.js';
+import {disconnected, request} from '../connection/messages.js';
+import {signingOf} from '../connection/signing.js';
+import {ConnectionState} from '../connection/state.js';
+import type {Agent} from '../protocol/agent.js';
+import {
+	type CancelOrder,
+	type CancelResult,
+	cancelSubjectOf,
+	cancelWaitMs,
+	decodeCancelResult,
+	encodeCancelOrder,
+} from '../protocol/cancel-order.js';
+import {decodeError} from '../protocol/chunks.js';
+import {Failure} from '../protocol/failure.js';
+import {senderHeaders} from './request.js';
+
+/** The host's own wait, and time for the way there and back. */
+const timeoutMs = cancelWaitMs + 5000;
+
+/** Tells one instance to cancel calls that it lists, and gives its own account of what ended. */
+export async function sendCancelOrder(nc: NatsConnection, agent: Agent, order: CancelOrder): Promise<CancelResult> {
+	const subject = cancelSubjectOf(agent.prompt?.subject ?? '', agent.instanceId);
+	if (!subject) throw new Failure('unreachable', 'Its prompt subject is not a standard one, so it takes no cancel.');
+	const signing = await signingOf(nc);
+	if (!ConnectionState.of(nc).canSend) throw disconnected();
+	if (!signing.signs) throw new Failure('agent', `A host refuses a cancel that is not signed. ${signing.remedy}`);
+
+	const data = encodeCancelOrder(order);
+	const headers = await senderHeaders(nc, {sub: subject, payload: data, limit: maxPayloadOf(nc)});
+	const reply = await request(nc, subject, {data, headers, timeoutMs});
+	if (reply?.isNoResponders) {
+		const problem = `Nobody listens on ${subject}. The host has gone, or may not subscribe there.`;
+		throw new Failure('unreachable', problem, 'no responders');
+	}
+
+	const error = reply && decodeError(reply);
+	if (error) throw error;
+	const result = reply && decodeCancelResult(reply.data);
+	if (result) return result;
+	throw new Failure('incomplete', 'The host did not confirm the cancel, so the work may go on.');
+}
