@@ -24,8 +24,8 @@ test('the overview shows each figure, sorts by it, and leads to the conversation
 	await ui.waitFor(/✗ mock\/alice\/sick +failing/);
 	busy.beat(busy.beatPayload({queue: 3}));
 	ui.type('o');
-	await ui.waitFor(/busy +online +1 +1\.0\.0 +\d+d +200 +1% +1\.5s .* queue=3/);
-	expect(ui.screen()).toMatch(/a-mute +online +1 +1\.0\.0( +-){8} /);
+	await ui.waitFor(/busy +online +1 +1\.0\.0 +\d+d +- +- +200 +1% +1\.5s .* queue=3/);
+	expect(ui.screen()).toMatch(/a-mute +online +1 +1\.0\.0( +-){10} /);
 	expect(ui.screen()).toMatch(/sick +failing .* 100% .* boom␛/);
 	expect(ui.raw()).not.toContain(']52;c;ZXZpbA==\x07');
 	expect(busy.polls.sweeps).toBe(0);
@@ -43,7 +43,7 @@ test('the overview shows each figure, sorts by it, and leads to the conversation
 	ui.press('escape');
 	await ui.waitFor('ERR↑');
 	ui.resize(80, 24);
-	await ui.waitFor(/^│ +AGENT +STATE +INST +UP +REQS +ERR↑ +MEAN +RECENT *│$/m);
+	await ui.waitFor(/^│ +AGENT +STATE +RUN +QUEUE +REQS +ERR↑ +MEAN +RECENT *│$/m);
 	ui.press('escape');
 	await ui.waitForGone('Overview');
 	expect(namesOf(ui)).toEqual(['a-mute', 'busy', 'sick']);

@@ -3,11 +3,13 @@ import {count} from '../../core/text/words.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {detailsOf} from '../pages/details.js';
 import {logOf} from '../pages/log.js';
+import {promptBlocks} from '../pages/prompts.js';
 import {senderDetails} from '../pages/sender.js';
 import type {App} from '../state/app.js';
 import {newEditor} from '../state/editor.js';
 import type {Fleet} from '../state/fleet.js';
 import {page} from '../state/overlay.js';
+import {PromptList} from '../state/prompt-list.js';
 import {type Action, type Context, lists, needsAgent, on} from './action.js';
 
 const maxPinged = 5;
@@ -64,7 +66,7 @@ export const fleetActions: Action[] = [
 		run: ({app}) => app.focus.open(app.broadcast),
 	},
 	{
-		description: "show an agent's or a sender's details",
+		description: "show an agent's prompts and details, or a sender's",
 		bindings: [on(lists, 'd'), on('transcript', 'd')],
 		command: 'details',
 		hint: 'details',
@@ -72,7 +74,11 @@ export const fleetActions: Action[] = [
 		run({app: {fleet, focus, trusted}}) {
 			const [row, thread] = [fleet.selected, focus.requestThread];
 			if (thread) focus.overlay = page(thread.title, () => senderDetails(thread.request, trusted));
-			else if (row) focus.overlay = page(row.label, () => detailsOf(row, trusted));
+			else if (row) {
+				const prompts = new PromptList(row);
+				const blocks = () => [...promptBlocks(prompts, trusted), ...detailsOf(row, trusted)];
+				focus.overlay = {...page(row.label, blocks), prompts};
+			}
 		},
 	},
 	{
@@ -92,7 +98,7 @@ export const fleetActions: Action[] = [
 		run: markAll,
 	},
 	{
-		description: 'list only the agents that need you, fail or are missing, or all',
+		description: 'list only the agents that need you, are offline, stuck or failing, or all',
 		bindings: [on('fleet', '!')],
 		command: 'needs-me',
 		run: ({app}) => arrange(app, {showsOnlyNeedy: !app.fleet.showsOnlyNeedy}),

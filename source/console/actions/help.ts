@@ -19,7 +19,9 @@ const legend: HelpSection = {
 	entries: [
 		['● ◐ ○ ◌', 'online, late, offline, and unknown while the console is disconnected'],
 		['?', 'it has a question for you'],
-		['✗', 'it is failing: half or more of its latest prompts ended in an error'],
+		['!', 'it is stuck: a running prompt has been silent for too long'],
+		['1+40', 'one prompt has started, and 40 are queued'],
+		['✗', 'it is failing: its last five prompts, or half of its latest, ended in an error'],
 		['◆', 'it is pinned, and reads "missing" while it is offline'],
 		['×2', 'two instances share the address'],
 		['▂▂·▂', 'recent heartbeats, with a dot for each one missed, and the time since the last'],

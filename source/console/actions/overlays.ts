@@ -4,7 +4,7 @@ import {isCommand, suggestions} from './palette.js';
 export function dismissOverlay(context: Context): void {
 	const {focus} = context.app;
 	const {overlay} = focus;
-	focus.overlay = undefined;
+	focus.closeOverlay();
 	// Text that names no command was a prompt that happened to start with a slash.
 	const isProse = overlay?.type === 'palette' && overlay.sigil === '/' && !isCommand(context, overlay);
 	if (isProse) focus.draft?.insert(`/${overlay.editor.text}`);
@@ -18,7 +18,7 @@ function cancel(context: Context): void {
 
 function accept({app: {focus}}: Context): void {
 	const {overlay} = focus;
-	focus.overlay = undefined;
+	focus.closeOverlay();
 	if (overlay?.type === 'field') overlay.onAccept?.(overlay.editor.text);
 	if (overlay?.type === 'picker') overlay.choices[overlay.index]?.pick();
 	if (overlay?.type === 'confirm') overlay.onYes();

@@ -1,5 +1,6 @@
 import type {Action} from './action.js';
 import {sendActions} from './answering.js';
+import {cancelActions} from './cancelling.js';
 import {composingActions} from './composing.js';
 import {contextActions} from './contexts.js';
 import {controllerActions} from './controllers.js';
@@ -25,6 +26,7 @@ export const actions: readonly Action[] = [
 	...paneActions,
 	...overviewActions,
 	...fleetActions,
+	...cancelActions,
 	...movingActions,
 	...readingActions,
 	...hostingActions,

@@ -1,5 +1,5 @@
 import type {Stats} from '../../core/fleet/stats.js';
-import {dash, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
+import {dash, lastErrorText, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
 import {safeLine} from '../../core/text/safe.js';
 import {roughly} from '../../core/text/time.js';
 import {count, dotted} from '../../core/text/words.js';
@@ -52,7 +52,7 @@ function statsLines(stats?: Stats): string[] {
 	const counts = [count(requests, 'prompt'), `errors ${errors ?? dash}`, `mean ${meanText(stats)}`];
 	return [
 		dotted(`up ${uptimeText(stats, Date.now())}`, ...counts),
-		lastError ? `last error: ${safeLine(lastError, 2000)}` : '',
+		lastError ? `last error: ${lastErrorText(stats, Date.now(), 2000)}` : '',
 	];
 }
 

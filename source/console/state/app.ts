@@ -147,7 +147,9 @@ export class App implements Services {
 	/** Whether something that counts seconds may be on screen. */
 	get hasRunningClock(): boolean {
 		const isListening = [...this.fleet.conversations].some(conversation => conversation.isListening);
-		return isListening || this.inbox.waiting.length > 0 || this.focus.isInOverview;
+		return (
+			isListening || this.inbox.waiting.length > 0 || this.focus.isInOverview || this.focus.page?.prompts !== undefined
+		);
 	}
 
 	changed(): void {

@@ -93,13 +93,17 @@ export class FleetRow {
 		return latest?.length === failingTurns && latest.every(({live, ending}) => live && ending?.outcome === 'error');
 	}
 
+	get isStuck(): boolean {
+		return this.summary?.load?.isStuck ?? false;
+	}
+
 	get isMissing(): boolean {
 		return this.isPinned && this.liveness === 'offline';
 	}
 
 	get needsPerson(): boolean {
 		const {conversation} = this;
-		if (this.isMissing || this.isFailing) return true;
+		if (this.liveness === 'offline' || this.isStuck || this.isFailing) return true;
 		return Boolean(conversation && (conversation.isUnread || conversation.hasFailed || conversation.cards.length));
 	}
 

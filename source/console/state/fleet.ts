@@ -202,7 +202,10 @@ export class Fleet {
 			this.#sorted = this.#sorted.filter(row => this.find(row.address) === row);
 		const passes = this.#predicate();
 		// The selected row stays even when it stops matching, or Enter would change its meaning unasked.
-		this.listed = this.#sorted.filter(row => row === this.selected || passes(row));
+		const listed = this.#sorted.filter(row => row === this.selected || passes(row));
+		// Among agents in trouble, those that are offline come first.
+		const isFirst = ({liveness}: FleetRow): boolean => liveness === 'offline';
+		this.listed = this.showsOnlyNeedy ? [...listed.filter(isFirst), ...listed.filter(row => !isFirst(row))] : listed;
 		this.#isListStale = false;
 	}
 }

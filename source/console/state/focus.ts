@@ -4,7 +4,7 @@ import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
 import type {InboxList} from './inbox-list.js';
-import type {Overlay} from './overlay.js';
+import type {Overlay, Page} from './overlay.js';
 import {RequestThread} from './request-thread.js';
 import type {Thread} from './thread.js';
 
@@ -44,6 +44,18 @@ export class Focus {
 
 	get scope(): Scope {
 		return this.overlay?.type ?? (this.card && this.pane === 'composer' ? 'card' : this.pane);
+	}
+
+	/** The page that fills the screen, even while a question about it is asked. */
+	get page(): Page | undefined {
+		const {overlay} = this;
+		if (overlay?.type === 'confirm') return overlay.over;
+		return overlay?.type === 'page' ? overlay : undefined;
+	}
+
+	/** Closes the overlay, and goes back to the page under it, if there is one. */
+	closeOverlay(): void {
+		this.overlay = this.overlay?.type === 'confirm' ? this.overlay.over : undefined;
 	}
 
 	get isInOverview(): boolean {

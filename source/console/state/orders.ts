@@ -14,6 +14,8 @@ const keys = {
 	instances: row => most(row.copies),
 	version: row => (row.lead?.agent.version ? sortKey(row.lead.agent.version) : undefined),
 	uptime: row => most(row.summary?.started),
+	running: row => most(row.summary?.load?.running),
+	queued: row => most(row.summary?.load?.queued),
 	requests: row => most(row.summary?.requests),
 	errors: row => most(row.summary && errorPercent(row.summary)),
 	mean: row => most(row.summary?.averageMs),
@@ -28,7 +30,16 @@ export const orders = Object.keys(keys) as Order[];
 /** Those that the fleet pane offers. The others need the overview's columns. */
 export const paneOrders: readonly Order[] = ['name', 'owner', 'liveness'];
 /** Those that need the statistics of every agent. */
-export const figureOrders: readonly Order[] = ['uptime', 'requests', 'errors', 'mean', 'rate', 'last-error'];
+export const figureOrders: readonly Order[] = [
+	'uptime',
+	'running',
+	'queued',
+	'requests',
+	'errors',
+	'mean',
+	'rate',
+	'last-error',
+];
 
 const compare = (a: string | number, b: string | number): number => (a < b ? -1 : Number(a > b));
 

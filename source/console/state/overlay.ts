@@ -2,6 +2,7 @@ import type {Editor} from '../../tui/editor/editor.js';
 import type {Block} from '../../tui/text/block.js';
 import {Viewport} from '../../tui/viewport.js';
 import {newEditor} from './editor.js';
+import type {PromptList} from './prompt-list.js';
 
 /** One line of a menu. */
 export type Choice = {readonly label: string; readonly detail?: string; readonly isDimmed?: boolean};
@@ -13,10 +14,18 @@ export type Page = {
 	readonly viewport: Viewport;
 	/** The key that opened it from a draft, in case that was only the start of a sentence. */
 	readonly typed?: string;
+	/** Set on an agent's details. */
+	readonly prompts?: PromptList;
 };
 
 /** A question with no default: only `y` says yes. */
-export type Confirmation = {readonly type: 'confirm'; readonly question: string; onYes(): void};
+export type Confirmation = {
+	readonly type: 'confirm';
+	readonly question: string;
+	/** The page that stays in view, and has the keys again afterwards. */
+	readonly over?: Page;
+	onYes(): void;
+};
 
 export type Picker = {
 	readonly type: 'picker';

@@ -5,11 +5,12 @@ import type {Focus} from './focus.js';
 import {figureOrders} from './orders.js';
 import type {Services} from './services.js';
 
+const detailsMs = 1000;
 const overviewMs = 5000;
 const paneMs = 10_000;
 const deniedNoticeMs = 15_000;
 
-/** Decides whose statistics are wanted: the rows on screen, and everyone only for an order or a filter. */
+/** Decides whose statistics are wanted: the rows on screen or the one whose details are open, and everyone only for an order or a filter. */
 export class Polling {
 	/** Why there are no figures at all. */
 	obstacle?: string;
@@ -30,7 +31,10 @@ export class Polling {
 
 	step(now: number): void {
 		const {bus, fleet, focus} = this.app;
-		if (!bus.isUp || !bus.isDiscovered || !fleet.isOnScreen) return;
+		if (!bus.isUp || !bus.isDiscovered) return;
+		const detailed = focus.page?.prompts?.row;
+		if (detailed) this.#poller?.poll(detailed.instances, detailsMs, now);
+		if (!fleet.isOnScreen) return;
 		if (fleet.showsOnlyNeedy || figureOrders.includes(fleet.order)) this.#poller?.sweep(now);
 		const inView = fleet.inView.flatMap(({instances}) => instances);
 		this.#poller?.poll(inView, focus.isInOverview ? overviewMs : paneMs, now);

@@ -1,4 +1,4 @@
-import {compact, dash, errorsText, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
+import {compact, dash, errorsText, lastErrorText, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
 import {safeLine} from '../../core/text/safe.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import type {FleetRow} from '../state/fleet-row.js';
@@ -41,7 +41,13 @@ function errorsOf({summary, isFailing}: FleetRow): string {
 	return summary?.errors ? paint(errorsText(summary)) : errorsText(summary);
 }
 
-export const lastErrorOf = ({summary}: FleetRow): string => safeLine(summary?.lastError ?? '');
+function openOf({summary, isStuck}: FleetRow, state: 'running' | 'queued'): string {
+	const number = summary?.load?.[state];
+	if (number === undefined) return dash;
+	return number === 0 ? style.dim('0') : (isStuck ? style.red : style.cyan)(compact(number));
+}
+
+export const lastErrorOf = ({summary}: FleetRow): string => lastErrorText(summary, Date.now());
 
 export const extrasOf = ({lead, copies}: FleetRow): string => (lead && copies > 0 ? pairs(lead.extras) : '');
 
@@ -51,7 +57,7 @@ export const columns: readonly Column[] = [
 		order: 'liveness',
 		heading: 'STATE',
 		width: 7,
-		worth: 11,
+		worth: 13,
 		cell: row => alarmOf(row) ?? livenessStyles[row.liveness].paint(row.liveness),
 	},
 	{
@@ -77,6 +83,8 @@ export const columns: readonly Column[] = [
 		worth: 6,
 		cell: (row, now) => uptimeText(row.summary, now),
 	},
+	{order: 'running', heading: 'RUN', width: 4, isNumber: true, worth: 12, cell: row => openOf(row, 'running')},
+	{order: 'queued', heading: 'QUEUE', width: 6, isNumber: true, worth: 11, cell: row => openOf(row, 'queued')},
 	{
 		order: 'requests',
 		heading: 'REQS',

@@ -25,13 +25,13 @@ function PageView({page, layout}: {readonly page: Page; readonly layout: Layout}
 /** The whole screen. It draws the state that it is given, and holds none. */
 export function Console({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement {
 	const {columns, banner, bodyHeight, footer} = layout;
-	const {overlay} = app.focus;
+	const {page} = app.focus;
 	return (
 		<Box flexDirection="column" width={columns}>
 			<Header app={app} width={columns} />
 			<Rows rows={banner} width={columns} />
 			<Box height={bodyHeight} flexShrink={0}>
-				{overlay?.type === 'page' && <PageView page={overlay} layout={layout} />}
+				{page && <PageView page={page} layout={layout} />}
 				<Sidebar app={app} layout={layout} />
 				<Chat app={app} layout={layout} />
 			</Box>

@@ -1,4 +1,5 @@
 import {isRunning} from '../../core/fleet/running.js';
+import {compact, loadText} from '../../core/fleet/wording.js';
 import {roughly, stopwatch} from '../../core/text/time.js';
 import type {Instance, Liveness} from '../../library/caller/instance.js';
 import {firstFitting, spread} from '../../tui/border.js';
@@ -42,6 +43,7 @@ export function availabilityOf({instances}: FleetRow): string {
 /** The mark before a row's name. */
 export function glyphOf(row: FleetRow): string {
 	if (row.conversation?.cards.length) return style.bold(style.yellow('?'));
+	if (row.isStuck) return style.bold(style.red('!'));
 	const {glyph, paint} = livenessStyles[row.liveness];
 	return row.isFailing ? style.red('✗') : (row.isMissing ? style.red : paint)(glyph);
 }
@@ -50,7 +52,16 @@ export const pinOf = ({isPinned}: FleetRow): string => (isPinned ? style.blue(' 
 
 export function alarmOf(row: FleetRow): string | undefined {
 	if (row.isMissing) return style.bold(style.red('missing'));
+	if (row.isStuck) return style.bold(style.red('stuck'));
 	return row.isFailing ? style.red('failing') : undefined;
+}
+
+/** `stuck: 1 running, 40 queued`, or `stuck 1+40` in less room. Empty unless something runs or is queued. */
+function workOf({summary}: FleetRow, word: string, room: number): string {
+	const load = summary?.load;
+	if (!load || load.running + load.queued === 0) return '';
+	const counts = compact(load.running + load.waiting) + (load.queued > 0 ? `+${compact(load.queued)}` : '');
+	return firstFitting([`${word}: ${loadText(load)}`, `${word} ${counts}`], room);
 }
 
 /** The one thing most worth knowing about a row, unless all is quiet. */
@@ -61,13 +72,16 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 	if (question)
 		return style.bold(style.yellow(firstFitting([`waiting ${stopwatch(now - question.since)}`, 'waiting'], room)));
 	if (liveness === 'offline' || liveness === 'unknown') return row.isMissing ? alarm : style.dim(liveness);
+	if (row.isStuck) return style.bold(style.red(workOf(row, 'stuck', room) || 'stuck'));
 	if (conversation?.isBusy) return style.cyan('streaming');
 	if (alarm) return alarm;
 	if (conversation?.hasFailed) return style.red('failed');
 	if (conversation?.isUnread) return style.bold('unread');
 	if (row.warning) return style.red(row.warning);
 	if (liveness === 'late') return style.yellow('late');
-	return row.foreignVersion ? style.yellow(`v${row.foreignVersion}`) : style.magenta(availabilityOf(row));
+	if (row.foreignVersion) return style.yellow(`v${row.foreignVersion}`);
+	const work = workOf(row, 'busy', room);
+	return work ? style.cyan(work) : style.magenta(availabilityOf(row));
 }
 
 export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {

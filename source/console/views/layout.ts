@@ -61,7 +61,7 @@ export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layou
 	const bodyHeight = Math.max(0, rows - y - footer.rows.length);
 	const footerCursor = footer.cursor && {x: footer.cursor.x, y: y + bodyHeight + footer.cursor.y};
 	const frame = {columns, banner, bodyHeight, footer, cursor: footerCursor};
-	if (focus.overlay?.type === 'page') return frame;
+	if (focus.page) return frame;
 
 	const besideChat = clamp(Math.round(columns * 0.4), 36, 60);
 	const needsWidth = focus.review?.fits(columns - besideChat - 4, rows - rowsAroundReview) === false;

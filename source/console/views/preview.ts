@@ -1,3 +1,4 @@
+import {loadText} from '../../core/fleet/wording.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import type {Agent} from '../../library/protocol/agent.js';
@@ -21,8 +22,10 @@ function extensionsOf({endpoints}: Agent): string {
 function factsOf(row: FleetRow): Block[] {
 	const {agent, warning, instances} = row;
 	if (!agent) return [];
+	const work = row.summary?.load && loadText(row.summary.load);
 	const facts = {
 		warning: warning && style.red(warnings[warning]),
+		prompts: work && (row.isStuck ? `${style.red(`stuck: ${work}`)}. /details lists them, to cancel one.` : work),
 		identity: trustMeaning(row),
 		abilities: limits(agent),
 		extensions: extensionsOf(agent),
