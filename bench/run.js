@@ -10,6 +10,7 @@ import {lastChunk} from './measures/last-chunk.js';
 import {library} from './measures/library.js';
 import {overview} from './measures/overview.js';
 import {prompt} from './measures/prompt.js';
+import {ps} from './measures/ps.js';
 import {idle, memory} from './measures/resting.js';
 import {review} from './measures/review.js';
 import {bridge, serve} from './measures/serve.js';
@@ -26,6 +27,7 @@ const measures = {
 	start,
 	stream,
 	overview,
+	ps,
 	review,
 	'last-chunk': lastChunk,
 	growth,

@@ -6,6 +6,8 @@ const kinds = ['coder', 'reviewer', 'planner', 'tester', 'deployer'];
 /** Sorts before the others, so that its row is on screen. */
 const targetParts = {agent: 'author', owner: 'bench', name: 'a'};
 const beatTickMs = 5;
+/** Every tenth agent is busy, with this many prompts. */
+const promptsEach = 5;
 
 // Scrambled, since replies that arrive in order would make the console's sorting free.
 const partsOf = serial => ({
@@ -37,6 +39,19 @@ export class Fleet {
 		this.#beatEvenly();
 	}
 
+	/** As real agents do, for the one command that asks them all. */
+	answerStatus() {
+		const bySubject = new Map(this.#instances.map(each => [subjectFor('status', each.parts), each]));
+		bySubject.delete(subjectFor('status', targetParts));
+		this.nc.subscribe('agents.status.>', {
+			callback(_, message) {
+				const instance = bySubject.get(message.subject);
+				if (instance) message.respond(instance.status());
+			},
+		});
+		return this.nc.flush();
+	}
+
 	/** Each second, some agents restart under a new id, and some give way to one at a new address. */
 	churn({restarts, newAddresses}) {
 		setInterval(() => {
@@ -53,6 +68,7 @@ export class Fleet {
 
 	#place(slot, parts, identity = this.isSigned ? newIdentity() : undefined) {
 		const instance = new Instance(parts, identity);
+		if (slot % 10 === 0 && parts !== targetParts) instance.takePrompts(promptsEach);
 		this.#instances[slot] = instance;
 		this.#byId.set(instance.id, instance);
 	}

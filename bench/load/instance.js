@@ -4,6 +4,7 @@ import {encodeKey} from '../../source/library/identity/nkey-codec.ts';
 import {registrationMetadata} from '../../source/library/identity/registration.ts';
 import {senderHeaderName, signSender, timestamp} from '../../source/library/identity/sender-header.ts';
 import {formatAddress, protocolVersion, subjectFor} from '../../source/library/protocol/subjects.ts';
+import {defaultStuckAfterMs, encodeWorkload} from '../../source/library/protocol/workload.ts';
 
 export const heartbeatSeconds = 30;
 
@@ -13,12 +14,30 @@ export function newIdentity() {
 	return {account: '$G', signer: {user, sign: input => sign(null, input, privateKey)}};
 }
 
+const sender = newIdentity().signer.user;
+
+/** One prompt runs, and the rest are queued behind it. */
+function workloadOf(ids) {
+	const calls = ids.map((id, place) => ({
+		id,
+		from: sender,
+		state: place === 0 ? 'running' : 'queued',
+		ageMs: 60_000 - place * 1000,
+		silentMs: place === 0 ? 2000 : undefined,
+	}));
+	const running = Math.min(1, ids.length);
+	const counts = {running, waiting: 0, queued: ids.length - running, failuresInARow: 0};
+	const ages = {oldestMs: calls[0]?.ageMs, longestSilentMs: calls[0]?.silentMs};
+	return encodeWorkload({...counts, ...ages, stuckAfterMs: defaultStuckAfterMs, calls});
+}
+
 /** What one running agent would say on the bus, without a connection or a service of its own. */
 export class Instance {
 	id = randomBytes(11).toString('hex');
 	#started = new Date().toISOString();
 	#requests = 0;
 	#errors = 0;
+	#workload = workloadOf([]);
 	/** A few fail most of the time, and the rest seldom. */
 	errorShare = Math.random() ** 20;
 
@@ -42,6 +61,10 @@ export class Instance {
 		);
 	}
 
+	takePrompts(count) {
+		this.#workload = workloadOf(Array.from({length: count}, () => randomBytes(6).toString('hex')));
+	}
+
 	get ping() {
 		return JSON.stringify({type: 'io.nats.micro.v1.ping_response', ...this.service});
 	}
@@ -58,6 +81,7 @@ export class Instance {
 			num_errors: this.#errors,
 			last_error: this.#errors > 0 ? 'error 500' : '',
 			average_processing_time: randomInt(1e6, 2e10),
+			data: this.#workload,
 		};
 		const endpoints = [prompt, {name: 'status', subject: subjectFor('status', this.parts), num_requests: 0}];
 		return JSON.stringify({

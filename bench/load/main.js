@@ -18,6 +18,7 @@ serve({
 	},
 	ready() {},
 	approver: () => startApprover(author.nc),
+	answerStatus: () => fleet.answerStatus(),
 	churn: rates => fleet.churn(rates),
 	nextPrompt: () => author.nextPrompt(),
 	write: pace => author.write(pace),

@@ -20,13 +20,16 @@ test('list --stats gives the figures of a real host, and its status', async () =
 	const [table, json, plain] = await Promise.all(
 		[['--stats'], ['--stats', '--json'], ['--json']].map(flags => cli.run(['list', ...flags])),
 	);
-	expect(table.stdout).toMatch(/UPTIME +REQUESTS +ERRORS.*\n.* \d+s +4 +25% +\S+ms +error 500 +queue=7/);
+	expect(table.stdout).toMatch(
+		/UPTIME +REQUESTS +ERRORS.*\n.* \d+s +4 +25% +\S+ms +\ds ago: handler threw \(error 500\) +queue=7/,
+	);
 	const [{stats, status, instanceId}] = JSON.parse(json.stdout);
 	expect(stats).toEqual({
 		requests: 4,
 		errors: 1,
 		averageMs: expect.any(Number),
-		lastError: 'error 500',
+		lastError: 'handler threw (error 500)',
+		lastErrorAt: expect.stringMatching(/Z$/),
 		started: expect.stringMatching(/Z$/),
 	});
 	expect(status).toMatchObject({instance_id: instanceId, queue: 7});
@@ -156,7 +159,7 @@ test('a series goes when its agent is forgotten', async () => {
 	const nc = await connectWith({server: server.url});
 	const [tracker, table] = [new Tracker(nc), new SeriesTable()];
 	afterTest(() => tracker.stop());
-	table.follow(nc, tracker, '');
+	table.follow(tracker, '');
 	await tracker.start();
 	const [instance] = tracker.instances;
 	await tracker.ping(instance);

@@ -18,6 +18,7 @@ function promtool(args: string[], input?: string) {
 test('promtool accepts the metrics, whatever agents put in their names', async () => {
 	const server = await startServer();
 	const {seed} = newUser();
+	const data = {running: 1, waiting: 0, queued: 2, oldest_s: 1.5, calls: []};
 	const long = 'x'.repeat(5000);
 	const names = [
 		'"} 1\nevil{a="',
@@ -33,7 +34,7 @@ test('promtool accepts the metrics, whatever agents put in their names', async (
 		`${long}2`,
 	];
 	for (const name of names) {
-		await countingAgent(server, {num_requests: Number.MAX_SAFE_INTEGER}, {metadata: {agent: name, owner: name}});
+		await countingAgent(server, {num_requests: Number.MAX_SAFE_INTEGER, data}, {metadata: {agent: name, owner: name}});
 	}
 
 	const {scrape} = await startExporter(cliOn(server));
@@ -42,6 +43,7 @@ test('promtool accepts the metrics, whatever agents put in their names', async (
 		const metrics = await scrape();
 		return metrics.match(/^agent_errors_total/gm)?.length === names.length - 1 && metrics;
 	});
+	expect(text).toContain('agent_oldest_prompt_age_seconds{');
 	expect(promtool(['check', 'metrics'], text)).toEqual({status: 0, output: ''});
 	expect(promtool(['check', 'metrics'], `${text}bad{a="\n`).status).not.toBe(0);
 	const series = text.match(/^\w+\{.*\}/gm);
@@ -49,9 +51,23 @@ test('promtool accepts the metrics, whatever agents put in their names', async (
 	expect(text).not.toMatch(new RegExp(`^evil|${seed}`, 'm'));
 });
 
-test('promtool accepts the alert rules of the manual', () => {
+test('promtool accepts the alert rules of the manual, and those for stuck and queued prompts fire', () => {
 	const manual = readFileSync(new URL('../../docs/monitoring.md', import.meta.url), 'utf8');
 	const file = path.join(temporaryFolder(), 'rules.yml');
 	writeFileSync(file, /```yaml\n(.*?)```/s.exec(manual)[1]);
-	expect(promtool(['check', 'rules', file])).toEqual({status: 0, output: expect.stringContaining('4 rules found')});
+	expect(promtool(['check', 'rules', file])).toEqual({status: 0, output: expect.stringContaining('6 rules found')});
+
+	const series = (metric, name, values) => ({series: `${metric}{name="${name}"}`, values});
+	const fires = alertname => ({alertname, eval_time: '10m', exp_alerts: [{exp_labels: {name: 'hung'}}]});
+	const input_series = [
+		series('agent_stuck', 'hung', '1x10'),
+		series('agent_prompts_queued', 'hung', '40x10'),
+		series('agent_oldest_prompt_age_seconds', 'hung', '1700+60x10'),
+		series('agent_stuck', 'busy', '0x10'),
+		series('agent_prompts_queued', 'busy', '3x10'),
+		series('agent_oldest_prompt_age_seconds', 'busy', '20x10'),
+	];
+	const tests = [{interval: '1m', input_series, alert_rule_test: ['AgentStuck', 'AgentBacklog'].map(fires)}];
+	writeFileSync(`${file}.test`, JSON.stringify({rule_files: [file], tests}));
+	expect(promtool(['test', 'rules', `${file}.test`])).toEqual({status: 0, output: expect.stringContaining('SUCCESS')});
 });

@@ -1,7 +1,7 @@
 import {compileFilter, searchText} from '../../core/bus/filter.js';
 import {type Status, statsOf, statusOf} from '../../core/fleet/snapshot.js';
 import type {Stats} from '../../core/fleet/stats.js';
-import {dash, errorsText, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
+import {dash, errorsText, lastErrorText, meanText, pairs, uptimeText} from '../../core/fleet/wording.js';
 import {inertLine} from '../../core/text/inert.js';
 import {safeLine} from '../../core/text/safe.js';
 import {trustOf} from '../../library/caller/directory.js';
@@ -9,9 +9,9 @@ import {discover} from '../../library/caller/discover.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {truncate, widthOf} from '../../tui/text/width.js';
 import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
 import {note, print, printJson} from '../script/output.js';
+import {toTable} from '../script/table.js';
 
 type ListOptions = ScriptOptions & {readonly filter: string; readonly hasStats: boolean};
 
@@ -20,8 +20,6 @@ type Report = {readonly stats?: Stats; readonly status?: Status};
 
 const headings = ['ADDRESS', 'INSTANCE', 'IDENTITY', 'PROTOCOL', 'DESCRIPTION'];
 const reportHeadings = ['VERSION', 'UPTIME', 'REQUESTS', 'ERRORS', 'MEAN', 'LAST ERROR', 'EXTRAS'];
-/** A longer cell pushes its own row out, and not the whole column. */
-const maxColumnWidth = 60;
 
 const toJson = (agent: Agent) => ({
 	address: agent.address,
@@ -33,6 +31,8 @@ const toJson = (agent: Agent) => ({
 	endpoints: agent.endpoints,
 });
 
+const timeToJson = (at?: number): string | null => (at === undefined ? null : new Date(at).toISOString());
+
 const reportToJson = ({stats, status}: Report) => ({
 	stats: stats
 		? {
@@ -40,7 +40,8 @@ const reportToJson = ({stats, status}: Report) => ({
 				errors: stats.errors ?? null,
 				averageMs: stats.averageMs ?? null,
 				lastError: stats.lastError ?? null,
-				started: stats.started === undefined ? null : new Date(stats.started).toISOString(),
+				lastErrorAt: timeToJson(stats.lastErrorAt),
+				started: timeToJson(stats.started),
 			}
 		: null,
 	status: status?.reply ?? null,
@@ -52,7 +53,7 @@ const reportToCells = ({version}: Agent, {stats, status}: Report): string[] => [
 	String(stats?.requests ?? dash),
 	errorsText(stats),
 	meanText(stats),
-	stats?.lastError ?? dash,
+	lastErrorText(stats, Date.now(), 400) || dash,
 	pairs(status?.extras ?? {}) || dash,
 ];
 
@@ -68,19 +69,6 @@ function toCells(agent: Agent, report?: Report): string[] {
 		agent.description,
 	];
 	return cells.map(cell => safeLine(cell, 400));
-}
-
-function toTable(rows: readonly string[][], columns = Number.POSITIVE_INFINITY): string {
-	const widths = (rows[0] ?? []).map((_, column) =>
-		rows.reduce((most, row) => Math.max(most, Math.min(widthOf(row[column] ?? ''), maxColumnWidth)), 0),
-	);
-	const pad = (cell: string, column: number): string =>
-		cell + ' '.repeat(2 + Math.max(0, (widths[column] ?? 0) - widthOf(cell)));
-	const lines = rows.map(row => {
-		const start = row.slice(0, -1).map(pad).join('');
-		return (start + truncate(row.at(-1) ?? '', Math.max(20, columns - widthOf(start)))).trimEnd();
-	});
-	return `${lines.join('\n')}\n`;
 }
 
 async function reportsOn(nc: Connection, agents: readonly Agent[]): Promise<(agent: Agent) => Report> {

@@ -10,7 +10,8 @@ import {note} from '../script/output.js';
 import {registryOf} from './metrics/registry.js';
 import {SeriesTable} from './metrics/series.js';
 
-export type Listening = {readonly host: string; readonly port: number};
+/** Without a host, every interface, by IPv4 and IPv6. */
+export type Listening = {readonly host?: string; readonly port: number};
 
 const causes: Readonly<Record<string, string>> = {
 	EADDRINUSE: 'the port is in use. Choose another.',
@@ -27,15 +28,17 @@ export async function serveMetrics({host, port}: Listening, filter: string) {
 		else if (method !== 'GET' && method !== 'HEAD') response.writeHead(405, {allow: 'GET, HEAD'}).end();
 		else response.writeHead(200, {'content-type': registry.contentType}).end(await registry.metrics());
 	});
-	const place = (number: number): string => `${host.includes(':') ? `[${host}]` : host}:${number}`;
-	await once(server.listen(port, host), 'listening').catch((error: unknown) => {
+	const place = (number: number, name = host ?? ''): string => `${name.includes(':') ? `[${name}]` : name}:${number}`;
+	await once(server.listen({port, host}), 'listening').catch((error: unknown) => {
 		const code = codeOf(error) ?? '';
 		const cause = causes[code] ?? `${code}. The host must be an address of this machine.`;
 		throw new Failure('invalid', `Cannot serve metrics on ${place(port)}: ${cause}`);
 	});
-	note(`Serving metrics on http://${place((server.address() as AddressInfo).port)}/metrics`);
-	return (nc: Connection, tracker: Tracker): void => {
+	const url = `http://${place((server.address() as AddressInfo).port, host ?? 'localhost')}/metrics`;
+	note(`Serving metrics on ${url}${host === undefined ? ' and on every other interface' : ''}`);
+	return (nc: Connection, tracker: Tracker): SeriesTable => {
 		state = ConnectionState.of(nc);
-		table.follow(nc, tracker, filter);
+		table.follow(tracker, filter);
+		return table;
 	};
 }

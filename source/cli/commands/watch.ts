@@ -1,7 +1,9 @@
 import {compileFilter, searchText} from '../../core/bus/filter.js';
-import {watchWithinBudget} from '../../core/fleet/watching.js';
+import {isStuck} from '../../core/fleet/load.js';
+import type {Stats} from '../../core/fleet/stats.js';
+import {keepReading, watchWithinBudget} from '../../core/fleet/watching.js';
 import {safeLine} from '../../core/text/safe.js';
-import type {Instance} from '../../library/caller/instance.js';
+import type {Instance, Liveness} from '../../library/caller/instance.js';
 import {Tracker} from '../../library/caller/tracker.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {closedForGood, explainOn} from '../../library/connection/explain.js';
@@ -13,14 +15,18 @@ import {note, outputLost, print, printJson} from '../script/output.js';
 
 type WatchOptions = ScriptOptions & {
 	readonly filter: string;
-	/** Hears of the tracker before it starts. */
-	onTracker?(nc: Connection, tracker: Tracker): void;
+	/** Hears of the tracker before it starts, and gives what takes the statistics. */
+	onTracker?(nc: Connection, tracker: Tracker): {take(instance: Instance, stats?: Stats): void};
 };
 
-function report({agent: {address, instanceId}, liveness}: Instance, isJson: boolean): void {
+function report(
+	event: Liveness | 'stuck' | 'unstuck',
+	{agent: {address, instanceId}}: Instance,
+	isJson: boolean,
+): void {
 	const time = new Date().toISOString();
-	if (isJson) printJson({event: liveness, address, instanceId, time});
-	else print(`${time}  ${liveness.padEnd(7)}  ${safeLine(`${address}  ${instanceId}`, 600)}\n`);
+	if (isJson) printJson({event, address, instanceId, time});
+	else print(`${time}  ${event.padEnd(7)}  ${safeLine(`${address}  ${instanceId}`, 600)}\n`);
 }
 
 function followConnection(nc: Connection, fail: (failure: Failure) => void): void {
@@ -36,8 +42,28 @@ function followConnection(nc: Connection, fail: (failure: Failure) => void): voi
 	});
 }
 
-function follow(nc: Connection, tracker: Tracker, {filter, isJson, onTracker}: WatchOptions): Promise<never> {
-	onTracker?.(nc, tracker);
+/** Reads the statistics of `instances`, for the lines about being stuck and for the metrics. */
+function followWork(nc: Connection, tracker: Tracker, instances: ReadonlySet<Instance>, options: WatchOptions): void {
+	const metrics = options.onTracker?.(nc, tracker);
+	const stuck = new WeakSet<Instance>();
+	const loss = metrics ? 'Requests, errors and prompts are left out of the metrics.' : 'Stuck agents are not shown.';
+	keepReading(nc, tracker, instances, {
+		onStats(instance, stats) {
+			metrics?.take(instance, stats);
+			if (!stats?.workload) return;
+			const isNow = isStuck({agent: instance.agent, workload: stats.workload});
+			if (isNow === stuck.has(instance)) return;
+			stuck[isNow ? 'add' : 'delete'](instance);
+			report(isNow ? 'stuck' : 'unstuck', instance, options.isJson);
+		},
+		onDenied: ({message}) => note(`${loss} ${message}`),
+	});
+}
+
+function follow(nc: Connection, tracker: Tracker, options: WatchOptions): Promise<never> {
+	const {filter, isJson} = options;
+	const instances = new Set<Instance>();
+	followWork(nc, tracker, instances, options);
 	const matches = compileFilter(filter);
 	const addresses = new Set<string>();
 	const problemsTold = new Set<string>();
@@ -52,9 +78,12 @@ function follow(nc: Connection, tracker: Tracker, {filter, isJson, onTracker}: W
 				problemsTold.add(event.kind);
 			} else if (event.type === 'liveness' && matches(searchText(event.instance.agent))) {
 				addresses.add(event.instance.agent.address);
-				report(event.instance, isJson);
-			} else if (event.type === 'forgotten' && tracker.at(event.instance.agent.address).length === 0) {
-				addresses.delete(event.instance.agent.address);
+				instances.add(event.instance);
+				report(event.instance.liveness, event.instance, isJson);
+			} else if (event.type === 'forgotten') {
+				const {address} = event.instance.agent;
+				instances.delete(event.instance);
+				if (tracker.at(address).length === 0) addresses.delete(address);
 			}
 		});
 		tracker.start().then(() => {

@@ -1,10 +1,14 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {type BusConnection, track} from '../../core/bus/bus.js';
 import {matchTarget} from '../../core/bus/targets.js';
+import type {Names} from '../../core/fleet/wording.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {survey} from '../../library/caller/discover.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import type {Agent} from '../../library/protocol/agent.js';
+import {messageOf} from '../../library/protocol/failure.js';
 import {type ScriptOptions, withConnection} from './connection.js';
+import {note} from './output.js';
 
 /** Like `withConnection`, with the fleet tracked meanwhile. */
 export const withFleet = <T>(
@@ -22,4 +26,14 @@ export async function agentsWithin(ms: number, connect: ConnectOptions, target =
 	const asked = withConnection(connect, nc => survey(nc, agent => agents.push(agent)));
 	await Promise.race([asked.catch(() => {}), sleep(ms, undefined, {ref: false})]);
 	return matchTarget(agents, target);
+}
+
+/** Names only label what is shown, so a key list that cannot be read must not keep an operator from looking. */
+export function namesIn(trusted: TrustedKeys): Names | undefined {
+	try {
+		return trusted.load();
+	} catch (error) {
+		note(`Senders are shown by key. ${messageOf(error)}`);
+		return undefined;
+	}
 }

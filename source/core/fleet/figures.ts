@@ -1,4 +1,5 @@
 import type {Instance} from '../../library/caller/instance.js';
+import {type Load, loadOf, maxFailuresInARow, type Reporting} from './load.js';
 import {Meter, rateWindowMs} from './meter.js';
 import {isRunning} from './running.js';
 import {type Stats, sumOf} from './stats.js';
@@ -10,6 +11,8 @@ export type Summary = Stats & {
 	/** Requests a minute. */
 	readonly rate?: number;
 	readonly isFailing: boolean;
+	/** Missing unless an instance reports its open calls. */
+	readonly load?: Load;
 };
 
 /** The statistics of one address, through the comings and goings of its instances. */
@@ -41,13 +44,23 @@ export class Figures {
 		return this.#meters.get(agent.instanceId)?.stats;
 	}
 
+	/** Those of these that are running, and report their open calls. */
+	reporting(instances: readonly Instance[]): Reporting[] {
+		return instances.filter(isRunning).flatMap(instance => {
+			const workload = this.statsOf(instance)?.workload;
+			return workload ? {agent: instance.agent, workload} : [];
+		});
+	}
+
 	/** Of those that are running, since each started. */
 	summarise(instances: readonly Instance[]): Summary | undefined {
 		const meters = instances.filter(isRunning).flatMap(({agent}) => this.#meters.get(agent.instanceId) ?? []);
 		const stats = sumOf(meters.flatMap(meter => meter.stats ?? []));
 		const rates = meters.flatMap(({rate}) => rate ?? []);
 		const rate = rates.length > 0 ? rates.reduce((a, b) => a + b) : undefined;
-		return stats && {...stats, rate, isFailing: meters.some(({isFailing}) => isFailing)};
+		const load = loadOf(this.reporting(instances));
+		const isFailing = meters.some(({isFailing}) => isFailing) || (load?.failuresInARow ?? 0) >= maxFailuresInARow;
+		return stats && {...stats, rate, isFailing, load};
 	}
 
 	/** The requests in equal spans up to the latest reading, oldest first. A span that nobody watched is missing. */

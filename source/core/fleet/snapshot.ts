@@ -6,6 +6,7 @@ import {decodeHeartbeat} from '../../library/protocol/heartbeat.js';
 import {type JsonObject, parseObject} from '../../library/protocol/json.js';
 import {serviceSubject} from '../../library/protocol/subjects.js';
 import {Inquiry} from './inquiry.js';
+import type {Reporting} from './load.js';
 import {decodeStats, type Stats} from './stats.js';
 
 /** An instance's reply from its status endpoint (§8), whole, and the fields of it beyond the protocol's own. */
@@ -33,6 +34,19 @@ export async function statsOf(nc: NatsConnection, agents: readonly Agent[]): Pro
 		ids.size > maxAskedSingly ? [serviceSubject('STATS')] : [...ids].map(id => serviceSubject('STATS', id));
 	await inquiry.gather(subjects, () => found.size === ids.size).finally(() => inquiry.close());
 	return found;
+}
+
+/** The instances that report their open calls, and the addresses that have an instance which does not. */
+export function sortByReporting(agents: readonly Agent[], stats: ReadonlyMap<string, Stats>) {
+	const hosts: Reporting[] = [];
+	const silent = new Set<string>();
+	for (const agent of agents) {
+		const workload = stats.get(agent.instanceId)?.workload;
+		if (workload) hosts.push({agent, workload});
+		else silent.add(agent.address);
+	}
+
+	return {hosts, silent: [...silent]};
 }
 
 /** By instance id. NATS picks who answers on a subject that instances share, so such a one is asked repeatedly. */

@@ -1,4 +1,5 @@
 import {Counter, Gauge, Registry} from 'prom-client';
+import {type Load, loadOf} from '../../../core/fleet/load.js';
 import {isRunning} from '../../../core/fleet/running.js';
 import type {Series} from './series.js';
 
@@ -37,6 +38,30 @@ export function registryOf({series, isConnected}: Source): Registry {
 		});
 	gauge('agent_up', '1 if an instance of the agent is online or late, 0 if all are offline.', n => Math.min(1, n));
 	gauge('agent_instances', 'Instances of the agent that are online or late.', n => n);
+
+	const loadGauge = (name: string, help: string, pick: (load: Load) => number) =>
+		new Gauge({
+			name,
+			help,
+			labelNames,
+			registers,
+			collect() {
+				this.reset();
+				for (const {labels, figures, instances} of series()) {
+					const load = loadOf(figures.reporting([...instances]));
+					if (load) this.set(labels, pick(load));
+				}
+			},
+		});
+	loadGauge('agent_prompts_running', 'Prompts that are running, stuck ones included.', load => load.running);
+	loadGauge('agent_prompts_waiting', 'Prompts that wait for an answer or a decision.', load => load.waiting);
+	loadGauge('agent_prompts_queued', 'Prompts that have not started yet.', load => load.queued);
+	loadGauge(
+		'agent_oldest_prompt_age_seconds',
+		'The age of the oldest open prompt, or 0.',
+		load => load.oldestMs / 1000,
+	);
+	loadGauge('agent_stuck', '1 if a running prompt has been silent for too long, else 0.', load => Number(load.isStuck));
 
 	const counter = (field: 'requests' | 'errors', help: string) =>
 		new Counter({

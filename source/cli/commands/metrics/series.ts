@@ -1,17 +1,10 @@
 import {compileFilter, searchText} from '../../../core/bus/filter.js';
 import {Figures} from '../../../core/fleet/figures.js';
-import {StatsPoller} from '../../../core/fleet/poller.js';
-import {maxAskedSingly} from '../../../core/fleet/snapshot.js';
 import type {Stats} from '../../../core/fleet/stats.js';
 import {safeLine} from '../../../core/text/safe.js';
 import type {Instance} from '../../../library/caller/instance.js';
 import type {Tracker} from '../../../library/caller/tracker.js';
-import type {Connection} from '../../../library/connection/connect.js';
-import {ConnectionState} from '../../../library/connection/state.js';
-import {note} from '../../script/output.js';
 
-const pollMs = 5000;
-const tickMs = 500;
 const maxLabelLength = 200;
 
 export type Series = {
@@ -32,7 +25,7 @@ export class SeriesTable {
 	readonly byLabels = new Map<string, Series>();
 	readonly #byInstance = new Map<Instance, Series>();
 
-	follow(nc: Connection, tracker: Tracker, filter: string): void {
+	follow(tracker: Tracker, filter: string): void {
 		const matches = compileFilter(filter);
 		tracker.on(event => {
 			if (event.type === 'forgotten') this.#remove(event.instance);
@@ -40,15 +33,14 @@ export class SeriesTable {
 				this.#add(event.instance);
 			}
 		});
-		const poller = new StatsPoller(nc, tracker, {
-			onStats: (instance, stats) => this.#take(instance, stats),
-			onDenied: ({message}) => note(`Requests and errors are left out of the metrics. ${message}`),
-		});
-		setInterval(() => {
-			if (!ConnectionState.of(nc).isUp) return;
-			if (this.#byInstance.size > maxAskedSingly) poller.sweep(performance.now());
-			else poller.poll([...this.#byInstance.keys()], pollMs, performance.now());
-		}, tickMs).unref();
+	}
+
+	/** Without `stats`, the instance has stopped answering. */
+	take(instance: Instance, stats?: Stats): void {
+		const series = this.#byInstance.get(instance);
+		series?.figures.take(instance, stats, performance.now());
+		if (stats) series?.reported.add('requests');
+		if (stats?.errors !== undefined) series?.reported.add('errors');
 	}
 
 	#add(instance: Instance): void {
@@ -72,13 +64,5 @@ export class SeriesTable {
 		series.instances.delete(instance);
 		series.figures.tidy(series.instances);
 		if (series.instances.size === 0) this.byLabels.delete(JSON.stringify(series.labels));
-	}
-
-	#take(instance: Instance, stats?: Stats): void {
-		const series = this.#byInstance.get(instance);
-		if (!series || !stats) return;
-		series.figures.take(instance, stats, performance.now());
-		series.reported.add('requests');
-		if (stats.errors !== undefined) series.reported.add('errors');
 	}
 }
