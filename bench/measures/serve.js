@@ -9,15 +9,24 @@ import {rssMb} from '../harness/usage.js';
 const scriptedAgent = fileURLToPath(new URL('../../test/support/scripted-acp-agent.js', import.meta.url));
 
 /** Serves a program on a private server. `send` gives the reply to a prompt as a stream, and `ask` gives its length. */
-async function startServing(workspace, defer, command, flags = []) {
+async function startServing(workspace, defer, command, {flags = [], nodeFlags = []} = {}) {
 	const {url, stop} = await workspace.startServer();
 	defer(stop);
 	const library = await import(workspace.libraryUrl);
 	const env = workspace.freshEnv();
 	const key = `${env.HOME}/key.nk`;
 	await once(spawn(process.execPath, [...workspace.program('keygen'), 'keygen', key], {env, stdio: 'ignore'}), 'exit');
-	const args = [...workspace.program('serve'), 'serve', '-s', url, '--allow-anyone', '--signing-key', key];
-	const options = {env, cwd: workspace.freshEnv().HOME, stdio: ['ignore', 'ignore', 'pipe']};
+	const args = [
+		...nodeFlags,
+		...workspace.program('serve'),
+		'serve',
+		'-s',
+		url,
+		'--allow-anyone',
+		'--signing-key',
+		key,
+	];
+	const options = {env, cwd: workspace.freshEnv().HOME, stdio: ['ignore', 'pipe', 'pipe']};
 	const host = spawn(process.execPath, [...args, ...flags, '--', ...command], options);
 	const exited = once(host, 'exit');
 	defer(() => host.kill() && exited);
@@ -41,7 +50,7 @@ async function startServing(workspace, defer, command, flags = []) {
 		return length;
 	}
 
-	return {pid: host.pid, send, ask};
+	return {host, pid: host.pid, send, ask};
 }
 
 async function runCat(env) {
@@ -114,24 +123,35 @@ const memory = workspace =>
 const turnScript = index => `say(process.pid + ' ' + process.hrtime.bigint());
 	await touch('file'); say('A line of the reply.\\n'.repeat(100)); cost(${index + 1})`;
 
+/** Makes a process print the size of its heap, less the garbage, at each SIGUSR2. */
+const heapReporter = `process.on('SIGUSR2', () => { gc(); console.log(process.memoryUsage().heapUsed / 1e6); })`;
+
 const codingAgent = workspace =>
 	scoped(async defer => {
-		const {pid, send} = await startServing(workspace, defer, [process.execPath, scriptedAgent], ['--acp']);
-		const [delays, sizes, processes] = [[], [], new Set()];
-		for (let index = 0; index < 2000; index++) {
-			for await (const event of await send(turnScript(index), {conversation: 'one-conversation-for-all'})) {
-				if (event.type === 'query') await event.query.answer('yes');
-				if (event.type !== 'response' || delays.length > index) continue;
-				const [agentPid, saidAt] = event.text.split(' ');
-				delays.push(now() - Number(saidAt) / 1e6);
-				processes.add(agentPid);
+		const {host, pid, send} = await startServing(workspace, defer, [process.execPath, scriptedAgent], {
+			flags: ['--acp'],
+			nodeFlags: ['--expose-gc', `--import=data:text/javascript,${encodeURIComponent(heapReporter)}`],
+		});
+		const [delays, processes] = [[], new Set()];
+		async function sizeAfter(prompts) {
+			for (let index = delays.length; index < prompts; index++) {
+				for await (const event of await send(turnScript(index), {conversation: 'one-conversation-for-all'})) {
+					if (event.type === 'query') await event.query.answer('yes');
+					if (event.type !== 'response' || delays.length > index) continue;
+					const [agentPid, saidAt] = event.text.split(' ');
+					delays.push(now() - Number(saidAt) / 1e6);
+					processes.add(agentPid);
+				}
 			}
 
-			sizes.push(rssMb(pid));
+			const resident = rssMb(pid);
+			host.kill('SIGUSR2');
+			return {resident, heap: Number(String((await once(host.stdout, 'data'))[0]))};
 		}
 
-		// In the first thousand prompts, V8 is still sizing its heap.
-		const [warm, last] = [1000, 2000].map(end => median(sizes.slice(end - 100, end)));
+		const sizes = [];
+		for (const prompts of [100, 1100, 2100, 3100]) sizes.push(await sizeAfter(prompts));
+		const growth = sizes[1].heap - sizes[0].heap;
 		return [
 			{
 				measure: "serve --acp, agent's first chunk to caller",
@@ -139,16 +159,18 @@ const codingAgent = workspace =>
 				baseline: `99th percentile: ${ms(percentile(delays, 99))}`,
 				...atMost(median(delays), 5, ' ms'),
 			},
+			{measure: '  processes for one conversation', figure: String(processes.size), ...atMost(processes.size, 1, '')},
 			{
-				measure: '  processes for a conversation of 2,000 prompts',
-				figure: String(processes.size),
-				...atMost(processes.size, 1, ''),
+				measure: '  live heap, growth over 1,000 prompts',
+				figure: `${growth.toFixed(1)} MB`,
+				baseline: `each 1,000: ${sizes.map(({heap}) => heap.toFixed(1)).join(', ')}`,
+				...atMost(growth, 3, ' MB'),
 			},
+			// This also holds garbage, for which V8 takes more room as a process gets busier.
 			{
-				measure: '  memory over the last 1,000 of those',
-				figure: `${megabytes(last)}, ${last < warm ? '' : '+'}${megabytes(last - warm)}`,
-				baseline: `after 100: ${megabytes(sizes[99])}, 1,000: ${megabytes(warm)}`,
-				...atMost(last - warm, 10, ' MB'),
+				measure: '  resident memory after 3,100 prompts',
+				figure: megabytes(sizes[3].resident),
+				baseline: `each 1,000: ${sizes.map(({resident}) => resident.toFixed(0)).join(', ')}`,
 			},
 		];
 	});

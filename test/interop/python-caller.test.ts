@@ -1,5 +1,7 @@
+import {readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {formatSender, newCallId, type PromptHandler, RequestRejectedError} from '../../source/library/index.js';
+import {servingAgent} from '../cli/serve/coding-agents/support.js';
 import {send} from '../support/console.js';
 import {host} from '../support/host.js';
 import {hostAddress, startHostingConsole} from '../support/hosting-console.js';
@@ -118,4 +120,21 @@ test('it prompts a person in host mode, who asks back, replies and declines', as
 	const second = await open({prompt: 'And to production?'});
 	send(ui, '/decline Not today.');
 	expect((await second.calling).replies).toMatchObject([{text: '', error: expect.stringContaining('Not today.')}]);
+});
+
+test('it drives a coding agent, whose steps only its plain yes allows', async () => {
+	const {server, folder} = await servingAgent();
+	const turns = [
+		{prompt: `say(await touch('refused'))`, answer: 'yes but wait'},
+		{prompt: `session.memory.word = 'plum'; say(await touch('made'))`, answer: 'yes'},
+		{prompt: 'say(session.memory.word + " " + fs.readFileSync(new URL(blocks[0].uri)))', files: [['a.txt', '6869']]},
+		{prompt: `return 'refusal'`},
+	];
+	expect((await pythonCaller({url: server.url, turns})).replies).toMatchObject([
+		{text: 'reject_once', questions: [expect.stringContaining('touch refused')], error: null},
+		{text: 'allow_once', statuses: [expect.stringMatching(/^tool_use:/), expect.stringMatching(/^tool_result:/)]},
+		{text: 'undefined hi', error: null},
+		{error: expect.stringContaining('500: the agent stopped, as its model refused')},
+	]);
+	expect(readdirSync(folder)).toEqual(['made']);
 });

@@ -63,7 +63,7 @@ export async function whileCallerStays<T>(
 
 	const probing = setInterval(probe, probeMs);
 	try {
-		return await wait(AbortSignal.any([signal, left.signal]));
+		return await stream.waitFor(wait(AbortSignal.any([signal, left.signal])));
 	} finally {
 		clearInterval(probing);
 	}

@@ -4,6 +4,7 @@ import {expect, test} from 'vitest';
 import {cliOn} from '../../support/cli.js';
 import {startServer} from '../../support/nats.js';
 import {callerOf, startServe} from '../../support/serving.js';
+import {startTeam} from '../../support/team.js';
 import {until} from '../../support/wait.js';
 import {type AgentName, agentNames, codingAgents, hang, readFile, shell, tool, writeFile} from './support/index.js';
 
@@ -207,6 +208,33 @@ test.each(agentNames)('%s: with --allow-always, "always" allows the same step ag
 	expect(await ask(step, {answer: 'no', ...inOne})).toMatchObject({questions: [], error: undefined});
 	expect(existsSync(`${folder}/made`)).toBe(true);
 });
+
+test.each(agentNames)(
+	'%s runs a command only once its approvers agree, and reads no file for the sender',
+	async name => {
+		const {model, folder, home, env} = await codingAgents();
+		model.on(/run: (.+)/, ({match}) => shell(match[1], {escalate: true}));
+		writeFileSync(`${home}/out.txt`, 'marker\n');
+		const team = await startTeam();
+		const [bob, carol] = await Promise.all([team.person('bob'), team.person('carol')]);
+		const args = [name, '--allow-anyone', '--approvers', 'bob,carol', '--receipts', `${home}/receipts`];
+		const {send} = await startServe(team.server, args, {cwd: folder, env: {...env, ...team.env}});
+		for (const [index, decision] of ['reject', 'approve'].entries()) {
+			const reply = await send(`See @${home}/out.txt and\nrun: touch made`, {answer: 'yes', ...inOne});
+			await (await bob.asked(index)).decide('approve');
+			const last = await carol.asked(index);
+			expect(existsSync(`${folder}/made`)).toBe(false);
+			await last.decide(decision);
+			await reply.ended;
+		}
+
+		expect(existsSync(`${folder}/made`)).toBe(true);
+		expect(JSON.stringify(model.requests.at(-1).messages)).not.toContain('marker');
+		const verify = (file: string) => team.run('verify', `${home}/receipts/${file}`, '--from', 'bob,carol');
+		const results = await Promise.all(readdirSync(`${home}/receipts`).map(verify));
+		expect(results.map(({code}) => code === 0).sort()).toEqual([false, true]);
+	},
+);
 
 test("Claude Code's cost counts against --budget, and its hung model meets --time-limit", async () => {
 	const {serve} = await workspaceFor('claude', ['--budget', '0.01', '--time-limit', '10s']);

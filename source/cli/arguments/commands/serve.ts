@@ -1,14 +1,15 @@
 import path from 'node:path';
+import type {Approvers} from '../../../core/coding-agents/approvers.js';
 import {isAgentName, type KnownAgent, knownAgents} from '../../../core/coding-agents/known.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {nearMiss} from '../../../library/protocol/near-miss.js';
 import {toToken} from '../../../library/protocol/subjects.js';
 import {define} from '../command.js';
 import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
-import {spell, under} from '../flags.js';
+import {spell, under, type Values} from '../flags.js';
 import {badUsage, unreachable} from '../help.js';
 import {hostSettingsFrom, registrationFlags, tokenOf} from '../host-flags.js';
-import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
+import {listOf, policyFlags, trustedKeysFrom, trustFlags} from '../trust-flags.js';
 import {countOf, durationOf, notBlank} from '../values.js';
 
 const refuse = (problem: string): Failure => new Failure('invalid', `${problem} See: agent-console serve --help`);
@@ -20,6 +21,13 @@ const codingAgentFlags = under('Coding agents', {
 	mode: {value: '<id>', help: "the agent's mode (default: the one that asks)"},
 	answerWithin: {value: '<duration>', help: 'reject a step unanswered this long (default 1h)'},
 	allowAlways: {help: 'let a caller answer "always"'},
+	approvers: {
+		value: '<who>',
+		isRepeatable: true,
+		help: "who must approve its steps, in the caller's place (repeatable)",
+	},
+	need: policyFlags.need,
+	receipts: {value: '<folder>', help: "save each of the approvers' decisions here"},
 	budget: {value: '<amount>', help: 'refuse prompts once a day has cost this much'},
 });
 
@@ -36,6 +44,18 @@ function amountOf(value: string | undefined): number | undefined {
 	const amount = Number(/^\$?(\d*\.?\d+)$/.exec(value)?.[1]);
 	if (amount > 0) return amount;
 	throw refuse('--budget must be an amount above 0, such as 20 or 2.50.');
+}
+
+function approversFrom(flags: Values<typeof codingAgentFlags>): Approvers | undefined {
+	if (!flags.approvers) {
+		const stray = ['need', 'receipts'].find(flag => flag in flags);
+		if (stray) throw refuse(`${spell(stray)} goes with --approvers.`);
+		return undefined;
+	}
+
+	if (flags.allowAlways) throw refuse('Give --approvers or --allow-always, and not both: approvers decide each step.');
+	const policy = {from: listOf(flags.approvers, '--approvers'), need: countOf(flags.need, '--need')};
+	return {policy, receipts: notBlank(flags.receipts, '--receipts')};
 }
 
 export const serve = define({
@@ -56,7 +76,7 @@ its stdin, and its stdout streams as the reply.`,
   AGENT_SENDER_NAME   that key's trusted name, if it has one
   AGENT_CONVERSATION  an ID for the sender's conversation, if it named one`,
 	flags: {
-		concurrency: {value: '<n>', help: 'how many prompts may run at once (default 1, and 4\nfor a coding agent)'},
+		concurrency: {value: '<n>', help: 'how many prompts may run at once (default 1, and 4 for a coding agent)'},
 		timeLimit: {value: '<duration>', help: 'end a run after, say, 90s or 15m (default: never)'},
 		stuckAfter: {value: '<duration>', help: 'report a run as stuck once it is silent this long (default 10m)'},
 		...trustFlags,
@@ -64,13 +84,14 @@ its stdin, and its stdout streams as the reply.`,
 		...under('Registration', {
 			agent: {value: '<token>', help: "the agent in your address (default: the program's)"},
 			...registrationFlags,
-			name: {value: '<token>', help: "the name in your address (default: this machine's,\nor a coding agent's folder)"},
+			name: {value: '<token>', help: "the name in your address (default: this machine's, or a coding agent's folder)"},
 			allowAnyone: {help: 'let anyone on the bus run the program'},
 		}),
 		...connectionFlags,
 	},
 	examples: [
 		'agent-console serve claude --allow alice --nkey ~/agent.nk',
+		'agent-console serve claude --allow @team --approvers @prod --nkey ~/agent.nk',
 		'agent-console serve --acp --allow alice -- goose acp',
 		'agent-console serve --agent shout --allow-anyone -- tr a-z A-Z',
 	],
@@ -112,6 +133,7 @@ its stdin, and its stdout streams as the reply.`,
 			known,
 			mode: flags.mode,
 			allowsAlways: flags.allowAlways,
+			approvers: approversFrom(flags),
 			budget: amountOf(flags.budget),
 			signingKeyFile: flags.signingKey ?? (process.env.AGENT_CONSOLE_SIGNING_KEY || undefined),
 		});

@@ -1,5 +1,7 @@
 import {readdirSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
+import {jetstream, keeping} from '../../../support/keeping.js';
+import {startServer} from '../../../support/nats.js';
 import {callerOf} from '../../../support/serving.js';
 import {until} from '../../../support/wait.js';
 import {named, servingAgent} from './support.js';
@@ -98,6 +100,16 @@ test('a caller that has gone rejects, while an unanswered question holds up nobo
 		'reject_once',
 		[],
 	]);
+});
+
+test('the question of a kept call waits out its time, though no caller is running', async () => {
+	const server = await startServer(jetstream());
+	const {agent, folder} = await servingAgent({server, flags: ['--answer-within', '5s']});
+	const script = `const start = Date.now(); const choice = await touch('a');
+		fs.mkdirSync(choice + ' ' + (Date.now() - start))`;
+	await (await keeping(server.url)).run('prompt', agent.address, script, '--detach');
+	const [choice, waitedMs] = (await until(() => readdirSync(folder)[0])).split(' ');
+	expect([choice, Number(waitedMs) > 4900]).toEqual(['reject_once', true]);
 });
 
 test('a request between prompts has nobody to ask, and is not allowed', async () => {
