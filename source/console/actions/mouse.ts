@@ -10,12 +10,13 @@ const wheelRows = 3;
 export type Spot =
 	| {readonly area: 'fleet'; readonly item?: FleetRow}
 	| {readonly area: 'inbox'; readonly item?: Thread}
+	| {readonly area: 'beside'; readonly item: Thread}
 	| {readonly area: 'chat'; readonly row: number};
 
 /** While the person is writing, the wheel only scrolls: it never changes where Enter sends. */
 export function turnWheel(app: App, direction: -1 | 1, spot: Spot | undefined): void {
 	if (spot?.area === app.focus.scope) move(app, direction);
-	else viewportOf(app)?.scroll(direction * wheelRows);
+	else (spot?.area === 'beside' ? spot.item.viewport : viewportOf(app))?.scroll(direction * wheelRows);
 }
 
 export function click({focus, fleet}: App, spot: Spot | undefined): void {

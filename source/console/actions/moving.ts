@@ -59,7 +59,13 @@ function back({app}: Context): void {
 
 export const paneActions: Action[] = [
 	{description: 'open the conversation or request', bindings: [on(lists, 'enter')], hint: 'open', run: open},
-	{description: 'next pane', bindings: [on(panes, 'tab')], hint: 'pane', run: nextPane},
+	{
+		description: 'next pane',
+		bindings: [on(panes, 'tab')],
+		hint: 'pane',
+		isHinted: ({app}) => app.own.length < 2 || !writing.includes(app.focus.scope),
+		run: nextPane,
+	},
 	{
 		description: 'close the innermost thing; it never answers',
 		bindings: [on([...writing, 'transcript'], 'escape'), on(lists, 'escape')],

@@ -28,7 +28,6 @@ export class QueryPart implements Part {
 	tool?: {readonly isExpanded: boolean};
 	#answer = '';
 	#recorded: QuestionState = 'waiting';
-	#folded?: Block[];
 	#built?: {readonly state: QuestionState; readonly blocks: Block[]};
 
 	constructor(
@@ -53,12 +52,12 @@ export class QueryPart implements Part {
 		return this.state === 'sent' && this.tool?.isExpanded === false;
 	}
 
-	get blocks(): readonly Block[] {
-		if (this.isFolded) {
-			this.#folded ??= textBlocks(`you answered: ${this.#answer}`, {prefix: '  ', paint: style.dim});
-			return this.#folded;
-		}
+	get answer(): string {
+		return this.#answer;
+	}
 
+	get blocks(): readonly Block[] {
+		if (this.isFolded) return [];
 		if (this.#built?.state !== this.state) this.#built = {state: this.state, blocks: this.#build()};
 		return this.#built.blocks;
 	}
@@ -71,7 +70,6 @@ export class QueryPart implements Part {
 		this.#recorded = state;
 		this.#answer = answer;
 		this.#built = undefined;
-		this.#folded = undefined;
 	}
 
 	toMarkdown(): string {

@@ -2,7 +2,7 @@ import {safeLine} from '../../core/text/safe.js';
 import {diffBlocks} from '../../tui/diff/blocks.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
-import {truncate} from '../../tui/text/width.js';
+import {truncate, widthOf} from '../../tui/text/width.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
 import {diffPreview, outputPreview} from './tool-preview.js';
 import {type InputText, toolInput, toolOutput} from './tool-text.js';
@@ -14,7 +14,7 @@ export class ToolPart implements Part {
 	/** Set by a click, and then wins over the setting for all cards. */
 	isOpen?: boolean;
 	/** The question that asks leave for this call. It shows the diff itself until it folds. */
-	question?: {readonly question: string; readonly isFolded: boolean};
+	question?: {readonly question: string; readonly answer: string; readonly isFolded: boolean};
 	readonly #title: string;
 	readonly #command?: string;
 	readonly #diff?: string;
@@ -22,7 +22,7 @@ export class ToolPart implements Part {
 	#result?: {readonly last: string; readonly all: string; readonly isError: boolean};
 	#details?: {readonly showsSource?: boolean; readonly blocks: Block[]};
 	#preview?: Block[];
-	readonly #heading = [liveBlock(width => [truncate(`${this.#glyph} ${this.#title}`, width)])];
+	readonly #heading = [liveBlock(width => [this.#headingRow(width)])];
 
 	constructor(
 		readonly id: string,
@@ -89,13 +89,23 @@ export class ToolPart implements Part {
 	openFor(needle: string): void {
 		const output = this.display.showsSource ? this.#result?.all : this.#result?.last;
 		const wanted = needle.toLowerCase();
-		if ([this.#wholeInput, output, this.question?.question].some(text => text?.toLowerCase().includes(wanted)))
+		if (
+			[this.#wholeInput, output, this.question?.question, this.question?.answer].some(text =>
+				text?.toLowerCase().includes(wanted),
+			)
+		)
 			this.isOpen = true;
 	}
 
 	toMarkdown(): string {
 		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.all)}`;
 		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#wholeInput}`)}\n\n${result ?? 'No result.'}`;
+	}
+
+	#headingRow(width: number): string {
+		const answer = this.question?.isFolded ? ` · you answered ${safeLine(this.question.answer)}` : '';
+		const after = style.dim(truncate(answer, Math.floor(width / 2)));
+		return truncate(`${this.#glyph} ${this.#title}`, width - widthOf(after)) + after;
 	}
 
 	#buildPreview(): Block[] {

@@ -16,10 +16,12 @@ import {previewOf} from './preview.js';
 import {positionIn, progressIn, requestSubtitles} from './review.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
-function subtitles({focus: {conversation, requestThread}, fleet}: App): string[] {
+function subtitles({focus: {conversation, requestThread}, fleet, own}: App): string[] {
 	if (requestThread) return requestSubtitles(requestThread);
 	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
+	// Heartbeats and keys are no news of an agent that runs in this process.
+	if (own.includes(conversation) && row.liveness === 'online') return [''];
 	const lastBeat = row.lead?.beats.at(-1);
 	const beat = lastBeat !== undefined && style.dim(`beat ${roughly(performance.now() - lastBeat)} ago`);
 	const liveness = livenessStyles[row.liveness].paint(row.liveness);

@@ -5,6 +5,7 @@ import {Rows} from '../../tui/rows.js';
 import {style} from '../../tui/text/style.js';
 import type {App} from '../state/app.js';
 import type {Page} from '../state/overlay.js';
+import {Beside} from './beside.js';
 import {Chat} from './chat.js';
 import {Header} from './header.js';
 import type {Layout} from './layout.js';
@@ -26,6 +27,11 @@ function PageView({page, layout}: {readonly page: Page; readonly layout: Layout}
 export function Console({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement {
 	const {columns, banner, bodyHeight, footer} = layout;
 	const {page} = app.focus;
+	const chatX = layout.chat?.x ?? 0;
+	const beside = (isHere: (x: number) => boolean) =>
+		layout.beside
+			?.filter(({x}) => isHere(x))
+			.map(column => <Beside key={column.x} app={app} column={column} height={bodyHeight} />);
 	return (
 		<Box flexDirection="column" width={columns}>
 			<Header app={app} width={columns} />
@@ -33,7 +39,9 @@ export function Console({app, layout}: {readonly app: App; readonly layout: Layo
 			<Box height={bodyHeight} flexShrink={0}>
 				{page && <PageView page={page} layout={layout} />}
 				<Sidebar app={app} layout={layout} />
+				{beside(x => x < chatX)}
 				<Chat app={app} layout={layout} />
+				{beside(x => x > chatX)}
 			</Box>
 			<Rows rows={footer.rows} width={columns} />
 		</Box>

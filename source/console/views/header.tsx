@@ -5,6 +5,8 @@ import {Rows} from '../../tui/rows.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
+import {newsOf} from './beside.js';
+import {glyphOf} from './fleet-line.js';
 
 /** Fewer newcomers have their rows before anyone could read a note about them. */
 const crowd = 20;
@@ -24,6 +26,21 @@ function hostingText({hosting}: App, {isBrief = false} = {}): string {
 	return `${state}${isBrief ? '' : ` ${address}`}${sharers > 1 ? style.yellow(` shared by ${sharers}`) : ''}`;
 }
 
+/** Each agent of `run` and what it is doing, since their chats take the place of the fleet. */
+function ownText({own, fleet, focus}: App, {isBrief = false} = {}): string {
+	const hasOneFolder = new Set(own.map(({address}) => address.split('/')[2])).size === 1;
+	const tabs = own.flatMap(conversation => {
+		const row = fleet.find(conversation.address);
+		if (!row) return [];
+		const name = row.label.replace(hasOneFolder ? /\/.*/ : /\/[^/]*/, '');
+		const isShown = conversation === focus.thread;
+		const state = isShown ? '' : newsOf(conversation);
+		if (isBrief) return `${glyphOf(row)} ${isShown ? style.bold(name) : state ? name : style.dim(name)}`;
+		return [glyphOf(row), isShown ? style.bold(name) : name, state].filter(Boolean).join(' ');
+	});
+	return tabs.join(isBrief ? ' ' : '   ');
+}
+
 export function Header({app, width}: {readonly app: App; readonly width: number}): ReactElement {
 	const {status, isUp, connection} = app.bus;
 	const {length} = app.waiting;
@@ -39,13 +56,19 @@ export function Header({app, width}: {readonly app: App; readonly width: number}
 	const briefly = hostingText(app, {isBrief: true});
 	// Which bus this is matters most to someone who is about to approve.
 	const left = firstFitting(
-		[
-			[style.bold('agent-console'), place, ...rest].join('   '),
-			[place, ...rest].join('  '),
-			[place, signingText(app), briefly].filter(Boolean).join('  '),
-			[place, briefly].join('  '),
-			[state, briefly].join('  '),
-		],
+		app.own.length > 0
+			? [
+					[style.bold('agent-console'), isUp ? safeLine(app.label, 40) : place, ownText(app)].join('   '),
+					ownText(app),
+					ownText(app, {isBrief: true}),
+				]
+			: [
+					[style.bold('agent-console'), place, ...rest].join('   '),
+					[place, ...rest].join('  '),
+					[place, signingText(app), briefly].filter(Boolean).join('  '),
+					[place, briefly].join('  '),
+					[state, briefly].join('  '),
+				],
 		width - widthOf(badges) - 2,
 	);
 	return <Rows rows={[spread(` ${left}`, badges, width)]} width={width} />;

@@ -3,6 +3,7 @@ import {wrap} from '../../tui/text/wrap.js';
 import type {Spot} from '../actions/mouse.js';
 import type {Router} from '../actions/router.js';
 import type {App} from '../state/app.js';
+import type {Conversation} from '../state/conversation.js';
 import type {FleetRow} from '../state/fleet-row.js';
 import type {Thread} from '../state/thread.js';
 import {composerOf, type Panel} from './composer.js';
@@ -12,9 +13,14 @@ const twoPaneColumns = 80;
 /** The header, footer, borders, composer and captions. It is fixed, so that a notice or a menu never changes the panes. */
 const rowsAroundReview = 12;
 
+/** The least that each of the agents of `run` needs, to stand beside another. */
+const sideBySideColumns = 70;
+
 export type Size = {readonly columns: number; readonly rows: number};
 
 type List<T> = {readonly y: number; readonly height: number; readonly items: readonly T[]; readonly top: number};
+
+export type Column = {readonly x: number; readonly width: number; readonly conversation: Conversation};
 
 /** Where everything goes in one frame. Drawing, the cursor and the mouse all go by it. */
 export type Layout = {
@@ -22,7 +28,15 @@ export type Layout = {
 	readonly banner: readonly string[];
 	readonly bodyHeight: number;
 	readonly sidebar?: {readonly width: number; readonly inbox?: List<Thread>; readonly fleet: List<FleetRow>};
-	readonly chat?: {readonly width: number; readonly y: number; readonly height: number; readonly composer?: Panel};
+	readonly chat?: {
+		readonly x: number;
+		readonly width: number;
+		readonly y: number;
+		readonly height: number;
+		readonly composer?: Panel;
+	};
+	/** Other conversations, to the left and right of the chat. */
+	readonly beside?: readonly Column[];
 	readonly footer: Panel;
 	readonly cursor?: {readonly x: number; readonly y: number};
 };
@@ -44,11 +58,25 @@ function sidebarOf({inbox, fleet, hosting, focus}: App, width: number, y: number
 	};
 }
 
-function chatOf(app: App, width: number, y: number, height: number): Layout['chat'] {
+/** While the person works with one of the agents of `run`, as many of those as fit take the place of the fleet. */
+function ownColumns({own, focus}: App, {columns, rows}: Size): Column[] {
+	const index = focus.conversation && focus.isInChat ? own.indexOf(focus.conversation) : -1;
+	if (index < 0) return [];
+	const fitting = clamp(Math.floor(columns / sideBySideColumns), 1, own.length);
+	const needsWidth = focus.review?.fits(Math.floor(columns / fitting) - 4, rows - rowsAroundReview) === false;
+	const count = focus.isChatOnly || needsWidth ? 1 : fitting;
+	const first = Math.min(index - (index % count), own.length - count);
+	const edge = (at: number): number => Math.round((at * columns) / count);
+	return own
+		.slice(first, first + count)
+		.map((conversation, at) => ({conversation, x: edge(at), width: edge(at + 1) - edge(at)}));
+}
+
+function chatOf(app: App, {x, width}: {x: number; width: number}, y: number, height: number): Layout['chat'] {
 	const isBare = app.focus.isChatOnly;
 	const composer = composerOf(app, isBare ? width : width - 4, clamp(Math.floor(height / 3), 1, 10));
 	const frameRows = (isBare ? 1 : 2) + (composer ? composer.rows.length + 1 : 0);
-	return {width, y: y + 1, height: Math.max(0, height - frameRows), composer};
+	return {x, width, y: y + 1, height: Math.max(0, height - frameRows), composer};
 }
 
 export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layout {
@@ -65,18 +93,25 @@ export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layou
 
 	const besideChat = clamp(Math.round(columns * 0.4), 36, 60);
 	const needsWidth = focus.review?.fits(columns - besideChat - 4, rows - rowsAroundReview) === false;
-	const hasOnePane = columns < twoPaneColumns || focus.isChatOnly || focus.isInOverview || needsWidth;
+	const own = ownColumns(app, {columns, rows});
+	const hasOnePane = own.length > 0 || columns < twoPaneColumns || focus.isChatOnly || focus.isInOverview || needsWidth;
 	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : besideChat;
 	const sidebar = sidebarWidth > 0 ? sidebarOf(app, sidebarWidth, y, bodyHeight) : undefined;
-	const chat = sidebarWidth < columns ? chatOf(app, columns - sidebarWidth, y, bodyHeight) : undefined;
+	const place = own.find(({conversation}) => conversation === focus.thread) ?? {
+		x: sidebarWidth,
+		width: columns - sidebarWidth,
+	};
+	const chat = place.width > 0 ? chatOf(app, place, y, bodyHeight) : undefined;
 	const typing = chat && focus.pane === 'composer' && !focus.overlay ? chat.composer?.cursor : undefined;
-	const x = sidebarWidth + (focus.isChatOnly ? 0 : 2);
+	const x = place.x + (focus.isChatOnly ? 0 : 2);
 	const cursor = chat && typing ? {x: x + typing.x, y: chat.y + chat.height + 1 + typing.y} : footerCursor;
 	const isOnScreen = cursor && cursor.x < columns && cursor.y < rows;
-	return {...frame, sidebar, chat, cursor: isOnScreen ? cursor : undefined};
+	return {...frame, sidebar, chat, beside: own.filter(each => each !== place), cursor: isOnScreen ? cursor : undefined};
 }
 
-export function spotAt({sidebar, chat}: Layout, x: number, y: number): Spot | undefined {
+export function spotAt({sidebar, chat, beside}: Layout, x: number, y: number): Spot | undefined {
+	const column = beside?.find(each => x >= each.x && x < each.x + each.width);
+	if (column) return {area: 'beside', item: column.conversation};
 	if (!sidebar || x >= sidebar.width) return chat && {area: 'chat', row: y - chat.y};
 	const {inbox, fleet} = sidebar;
 	if (inbox && y < fleet.y - 1) return {area: 'inbox', item: inbox.items[y - inbox.y]};

@@ -43,9 +43,24 @@ function factsOf(row: FleetRow): Block[] {
 	];
 }
 
+const firstSteps = [
+	['Enter', 'sends what you type'],
+	['Ctrl+O', 'opens a question, for you to answer yes or no'],
+	['Ctrl+C', 'stops a reply, or else quits'],
+	['/new', 'starts a new conversation'],
+] as const;
+
+/** For an agent of `run`, whose user may know nothing of buses and keys. */
+function welcomeOf(row: FleetRow | undefined, width: number): string[] {
+	const description = row?.agent ? [safeLine(row.agent.description, 1000), ''] : [];
+	const steps = firstSteps.map(([key, task]) => style.bold(key.padEnd(8)) + style.dim(task));
+	return wrap([...description, ...steps].join('\n'), width);
+}
+
 /** What the chat pane shows of an agent until the conversation has a turn. */
-export function previewOf({fleet, focus}: App, address: string, width: number, height: number): string[] {
+export function previewOf({fleet, focus, own}: App, address: string, width: number, height: number): string[] {
 	const row = fleet.find(address);
+	if (own.some(each => each.address === address)) return welcomeOf(row, width);
 	const invitation = style.dim(focus.pane === 'fleet' ? 'Enter opens the conversation.' : 'No messages yet.');
 	const description = row?.agent?.description ? wrap(safeLine(row.agent.description, 1000), width) : [];
 	// An agent's own words must leave room for what the console knows of it.

@@ -41,7 +41,7 @@ test('a question is whole until its answer is sent, and then folds into the card
 	log.add(question(`Create a.txt in /shop?\n\n${diffOf(2)}\n\nAnswer yes or no.`));
 	expect(onScreen(transcript).match(/\+line 2|Create a.txt/g)).toEqual(['Create a.txt', '+line 2']);
 	log.add(answer('yes'));
-	expect(onScreen(transcript)).toMatch(/\+line 2\n {2}you answered: yes/);
+	expect(onScreen(transcript)).toMatch(/a.txt · you answered yes\n.*\+line 2/s);
 	expect(onScreen(transcript)).not.toContain('/shop');
 	expect(exported(transcript)).toContain('Create a.txt in /shop?');
 	expect(await search(transcript, {needle: '/shop', direction: -1, start: 'window', isWanted: () => true})).toBe(true);

@@ -4,7 +4,7 @@ import {once} from 'node:events';
 import {mkdtempSync, realpathSync, rmSync, symlinkSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
-import {hang, readFile, shell, writeFile} from './model.js';
+import {hang, readFile, shell, tool, writeFile} from './model.js';
 import {createWorkspace} from './workspace.js';
 
 const root = realpathSync(mkdtempSync(path.join(tmpdir(), 'agent-console-by-hand-')));
@@ -13,8 +13,11 @@ model.on(/^say: (.+)/ms, ({match}) => match[1]);
 model.on(/^run: (.+)/m, ({match}) => ['I will run that.', shell(match[1], {escalate: true})]);
 model.on(/^read: (.+)/m, ({match}) => readFile(match[1]));
 model.on(/^write: (\S+) (.+)/ms, ({match}) => writeFile(match[1], `${match[2]}\n`));
+model.on(/^tool: (\S+) (.+)/m, ({match}) => tool(match[1], JSON.parse(match[2])));
 model.on(/^hang:/m, hang);
-console.error('The model follows "say: TEXT", "run: COMMAND", "read: FILE", "write: FILE TEXT" and "hang:".');
+console.error(
+	'The model follows "say: TEXT", "run: COMMAND", "read: FILE", "write: FILE TEXT", "tool: NAME JSON" and "hang:".',
+);
 
 symlinkSync(path.resolve(import.meta.dirname, '../../../../dist/cli.js'), path.join(root, 'agent-console'));
 symlinkSync(process.env.AGENT_CONSOLE_NATS_SERVER, path.join(root, 'nats-server'));
