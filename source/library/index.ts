@@ -1,3 +1,25 @@
+export {type ApprovalNews, type ConfirmOptions, type ConfirmResult, confirm} from './approvals/confirm.js';
+export type {Evidence} from './approvals/evidence.js';
+export {
+	type ApprovalVerdict,
+	type Case,
+	judge,
+	judgeReply,
+	type Ruling,
+	type Shortfall,
+	type Standing,
+	summaryOf,
+} from './approvals/judge.js';
+export {KeyList} from './approvals/key-list.js';
+export {checkPolicy, type Policy} from './approvals/policy.js';
+export {
+	type FileDemands,
+	type FileVerdict,
+	judgeReceiptFile,
+	type ReceiptFile,
+	readReceiptFile,
+} from './approvals/receipt-file.js';
+export {type ApprovalRequest, type ApprovalTerms, readRequest} from './approvals/request.js';
 export {SenderResolver, trustOf} from './caller/directory.js';
 export {discover} from './caller/discover.js';
 export type {Instance, Liveness} from './caller/instance.js';

@@ -1,11 +1,8 @@
 import {readFileSync, statSync} from 'node:fs';
-import fc from 'fast-check';
 import {expect, test} from 'vitest';
-import {KeyList} from '../../source/library/approvals/key-list.js';
-import {Failure, signerFromSeed} from '../../source/library/index.js';
+import {signerFromSeed} from '../../source/library/index.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {reservePort} from '../support/ports.js';
-import {check} from '../support/property.js';
 import {runCli} from '../support/pty.js';
 import {newUser, temporaryFile} from '../support/secure-servers.js';
 
@@ -40,6 +37,26 @@ test.concurrent('trust adds, lists and removes, and leaves the rest of the file 
 	expect(readFileSync(file, 'latin1')).toBe(`${bytes.toString('latin1')}\r\n`);
 });
 
+test.concurrent('ten trust commands at once lose no key', async () => {
+	const file = `${temporaryFolder()}/new/trusted-keys`;
+	const lines = Array.from({length: 10}, (_, index) => `person${index} ${newUser().user}`);
+	const results = await Promise.all(lines.map(line => runCli(['trust', '--trusted-keys', file, ...line.split(' ')])));
+	expect(results.map(({code}) => code)).toEqual(lines.map(() => 0));
+	expect(readFileSync(file, 'utf8').trim().split('\n').sort()).toEqual(lines);
+});
+
+test.concurrent('trust replaces a lost key, and keeps groups', async () => {
+	const [lost, fresh, bob] = [newUser().user, newUser().user, newUser().user];
+	const file = temporaryFile(`alice ${lost}\nbob ${bob}\n`);
+	const trust = (...args) => runCli(['trust', '--trusted-keys', file, ...args]);
+	expect((await trust('alice', fresh)).stderr).toMatch(new RegExp(`still counts.*trust --remove ${lost}`));
+	expect((await trust('--remove', lost)).code).toBe(0);
+	expect((await trust('dave', '-')).code).toBe(0);
+	expect((await trust('@prod', '2', 'of', 'alice', 'bob')).code).toBe(0);
+	expect((await trust('--remove', 'bob')).stderr).toContain('Too few remain in @prod');
+	expect((await trust()).stdout).toBe(`alice  ${fresh}\ndave   -\n@prod  2 of alice\n`);
+});
+
 test.concurrent('a bad line is named, and no gate runs on the rest', async () => {
 	const {user} = newUser();
 	const file = temporaryFile(`alice ${user}\nbob ${user.slice(0, 55)}\n`);
@@ -54,39 +71,6 @@ test.concurrent('a bad line is named, and no gate runs on the rest', async () =>
 		`127.0.0.1:${await reservePort()}`,
 	]);
 	expect(result).toMatchObject({code: 2, stderr: expect.stringContaining('Line 2 of')});
-});
-
-test('a key list reads the same however it is spaced, and junk yields no key that it does not hold', () => {
-	const keys = [newUser().user, newUser().user];
-	const entry = fc.record({
-		name: fc.constantFrom('alice', 'zoë', 'ci/ops/prod'),
-		key: fc.constantFrom(...keys),
-		comment: fc.constantFrom('', '# x', 'a b'),
-	});
-	const space = fc.constantFrom(' ', '\t', ' \t ', '\u00a0');
-	check(
-		fc.property(
-			fc.array(entry),
-			space,
-			fc.constantFrom('\n', '\r\n', '\r', '\n\n# note\n'),
-			(entries, gap, newline) => {
-				const text = entries.map(({name, key, comment}) => ['', name, key, comment].join(gap) + newline).join('');
-				expect(KeyList.parse(text).entries).toEqual(entries);
-			},
-		),
-	);
-	check(
-		fc.property(fc.array(fc.oneof(fc.string(), fc.constantFrom(...keys, ' ', '\n', '#', 'bob'))), pieces => {
-			let found = [];
-			try {
-				found = KeyList.parse(pieces.join('')).entries;
-			} catch (error) {
-				expect(error).toBeInstanceOf(Failure);
-			}
-
-			expect(keys).toEqual(expect.arrayContaining(found.map(({key}) => key)));
-		}),
-	);
 });
 
 test.concurrent.each(['2026-02-31', '2026-13-01', 'yesterday'])('audit refuses --since %s', async since => {

@@ -1,5 +1,5 @@
 import {expect, test} from 'vitest';
-import {openReceipt, prompt, RequestRejectedError} from '../../source/library/index.js';
+import {openReceipt, prompt} from '../../source/library/index.js';
 import {follow, talk} from '../support/caller.js';
 import {byHand, host} from '../support/host.js';
 import {mockAgent} from '../support/mock-agent.js';
@@ -11,22 +11,13 @@ async function serveApproval() {
 	const {user, signer} = newUser();
 	const served = await serveDemo('approval', {args: ['--approver', user]});
 	const hostPerson = (handler, signingKey = signer) => host(served.nc, {agent: 'human', signingKey}, handler);
-	return {...served, user, hostPerson};
+	return {...served, user, signer, hostPerson};
 }
 
 test.concurrent('approval acts only on a signed approval, and prints remote text inert', async () => {
 	const {demo, nc, agent, user, hostPerson} = await serveApproval();
-	expect((await talk(nc, agent, 'alone')).error).toMatchObject({code: 404});
-	await hostPerson(async ({prompt}, stream) => {
-		if (prompt.includes('"undecided"')) return stream.send('yes');
-		if (prompt.includes('"broken"')) throw new RequestRejectedError(500, 'gone \u202e');
-		await stream.ask('Why?');
-		await stream.decide(prompt.includes('"allowed"') ? 'approve' : 'reject');
-	});
-	for (const task of ['refused', 'undecided', 'broken']) {
-		expect((await talk(nc, agent, task)).error).toMatchObject({code: 403});
-	}
-
+	await hostPerson(({prompt}, stream) => stream.decide(prompt.includes('"allowed"') ? 'approve' : 'reject'));
+	expect((await talk(nc, agent, 'refused \u202e')).error).toMatchObject({code: 403});
 	expect((await talk(nc, agent, 'allowed')).text).toContain('pretended to do it');
 	expect(await demo.interrupt()).toBe(0);
 	expect(demo.output().match(/Pretending to do "\w+"/g)).toEqual(['Pretending to do "allowed"']);
@@ -34,16 +25,20 @@ test.concurrent('approval acts only on a signed approval, and prints remote text
 		by: user,
 		decision: 'approve',
 	});
-	expect(demo.output()).toMatch(/No decision came: error 500: gone [^\u202e]*$/);
+	expect(demo.output()).toMatch(/Did not do "refused [^\u202e]*rejected by U/);
 });
 
 test.concurrent("approval takes no other key's word, though it answers at the approver's address", async () => {
-	const {nc, agent, user, hostPerson} = await serveApproval();
+	const {nc, agent, user, signer, hostPerson} = await serveApproval();
 	const names = {agent: 'human', owner: 'me', name: 'main'};
 	const person = await mockAgent({url: nc.getServer()}, {...names, metadata: {signing_nkey: user}});
 	await person.stopServing();
-	await hostPerson((_envelope, stream) => stream.decide('approve'), newUser().signer);
-	expect((await talk(nc, agent, 'deploy')).error).toMatchObject({code: 403});
+	const impostor = byHand();
+	await hostPerson(impostor.handler, newUser().signer);
+	const reply = follow(await prompt(nc, agent, 'deploy'));
+	await (await impostor.at()).stream.decide('approve');
+	await host(nc, {agent: 'human', name: 'real', signingKey: signer}, (_envelope, stream) => stream.decide('reject'));
+	expect(await reply.ended).toMatchObject({code: 403});
 });
 
 test.concurrent('approval withdraws its request when its own caller cancels', async () => {

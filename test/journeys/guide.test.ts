@@ -1,4 +1,4 @@
-import {mkdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {mkdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {lookUpAddress, talk} from '../support/caller.js';
@@ -15,8 +15,8 @@ test('the guide to approvals works as printed, on a port of its own', async () =
 		':4222',
 		`:${port}`,
 	);
-	const blocks = [...guide.matchAll(/^```(?:sh|yaml)\n(.*?)^```/gms)].map(([, text]) => text);
-	const [keygen, configure, serve, trust, aliceHosts, bobHosts, confirm, verify, workflow] = blocks;
+	const blocks = [...guide.matchAll(/^```(?:sh|yaml|js)\n(.*?)^```/gms)].map(([, text]) => text);
+	const [keygen, configure, serve, trust, aliceHosts, bobHosts, confirm, verify, workflow, asking] = blocks;
 	const cwd = temporaryFolder();
 	const program = (name, line) => writeFileSync(path.join(cwd, name), `#!/bin/sh\n${line}\n`, {mode: 0o755});
 	mkdirSync(path.join(cwd, 'bin'));
@@ -48,9 +48,28 @@ test('the guide to approvals works as printed, on a port of its own', async () =
 	expect([(await gate.exited).exitCode, gate.screen()]).toEqual([0, expect.stringContaining('approved by alice, bob')]);
 	expect((await run(verify).exited).exitCode).toBe(0);
 
+	mkdirSync(`${cwd}/node_modules`);
+	symlinkSync(path.resolve(cliPath, '../..'), `${cwd}/node_modules/agent-console`);
+	const node = source => {
+		writeFileSync(`${cwd}/example.mjs`, source);
+		return run(`"${process.execPath}" example.mjs`);
+	};
+
+	const reference = readFileSync(new URL('../../docs/reference/approvals.md', import.meta.url), 'utf8');
+	await node(/^```js\n(.*?)^```/ms.exec(reference)[1]).waitFor(/^approved/);
+	const own = node(asking);
+	for (const person of people) await decide(person, 'Restart the web servers', 'yes');
+	await own.waitFor(/^approved/);
+	expect((await own.exited).exitCode).toBe(0);
+
 	const secrets = {NATS_URL: `127.0.0.1:${port}`, NATS_SEED: readFileSync(`${cwd}/ci.nk`, 'utf8')};
 	const job = sha =>
-		run(workflow.split('run: |\n')[1], {...secrets, AGENT_CONSOLE_TRUSTED_KEYS: 'trusted-keys', GITHUB_SHA: sha});
+		run(workflow.split('run: |\n')[1], {
+			...secrets,
+			AGENT_CONSOLE_TRUSTED_KEYS: 'trusted-keys',
+			GITHUB_SHA: sha,
+			GITHUB_ACTOR: 'Alice',
+		});
 	const approved = job('abc');
 	for (const person of people) await decide(person, 'Deploy abc', 'y');
 	await approved.waitFor('deploying');

@@ -9,7 +9,7 @@ import {keyOf} from '../transcript/captions.js';
 import type {Action, Context} from './action.js';
 
 /** The key of the open request's sender, or the one that the selected agent signs with. */
-function candidate({focus, fleet}: App): {key: string; name: string} {
+function candidate({focus, fleet}: App): {key: string; name: string; subject?: string} {
 	const from = focus.requestThread?.request.from;
 	if (from && from.trust !== 'verified')
 		throw new Failure('invalid', 'This sender did not sign, so there is no key to trust.');
@@ -20,13 +20,14 @@ function candidate({focus, fleet}: App): {key: string; name: string} {
 	if (other !== undefined)
 		throw new Failure('invalid', 'Its instances show different keys. Add the right one with: agent-console trust');
 	if (!isUserKey(key)) throw new Failure('invalid', 'This agent names no key, so there is none to trust.');
-	return {key, name: ownerName(row?.address ?? '')};
+	return {key, name: ownerName(row?.address ?? ''), subject: live[0]?.agent.prompt?.subject};
 }
 
 function trust({app}: Context, given: string): void {
-	const {key, name: suggested} = candidate(app);
+	const {key, name: suggested, subject} = candidate(app);
 	const name = given || suggested;
-	const known = app.trusted.nameOf(key);
+	// A person's key verifies the replies of their program only once it is trusted for that address too.
+	const known = subject ? app.trusted.latest.signerOf({by: key, subject}) : app.trusted.nameOf(key);
 	if (known !== undefined && !given) throw new Failure('invalid', `You trust this key already, as ${known}.`);
 	if (whyNoName(name)) throw new Failure('invalid', 'Give the key a name, as in: /trust alice');
 	const other = app.trusted.entries.some(entry => entry.name === name)

@@ -19,7 +19,7 @@ export type Page = {
 };
 
 /** A question with no default: only `y` says yes. */
-export type Confirmation = {
+export type YesOrNo = {
 	readonly type: 'confirm';
 	readonly question: string;
 	/** The page that stays in view, and has the keys again afterwards. */
@@ -57,7 +57,7 @@ export type Palette = {
 export type NoQuestion = {readonly type: 'no question'; readonly editor: Editor};
 
 /** What takes the keys ahead of the panes. Only the person ever opens one. */
-export type Overlay = Page | Confirmation | Picker | Field | Palette | NoQuestion;
+export type Overlay = Page | YesOrNo | Picker | Field | Palette | NoQuestion;
 
 export function page(title: string, blocks: () => readonly Block[], {startsAtEnd = false} = {}): Page {
 	const viewport = new Viewport({blocks});

@@ -1,7 +1,9 @@
+import {signerOfReply} from '../../core/approvals/wording.js';
 import type {OpeningRecord, Outcome, SenderNote, Verdict} from '../../core/calls/events.js';
 import {duration, moment, stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {KeyList} from '../../library/approvals/key-list.js';
 import {shortKey} from '../../library/identity/keys.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import type {Turn} from './turn.js';
@@ -35,7 +37,7 @@ const trustedName = (from: SenderNote, trusted?: TrustedKeys): string | undefine
 export function senderLabel(from: SenderNote, trusted?: TrustedKeys): string {
 	const key = keyOf(from);
 	// Anyone can register any address, so one that belongs to a trusted key is not shown for another.
-	const address = from.address && trusted?.keysFor(from.address).length ? undefined : from.address;
+	const address = from.address && trusted?.latest.keysOf(from.address).length ? undefined : from.address;
 	return trustedName(from, trusted) ?? address ?? (key === undefined ? 'anonymous' : shortKey(key));
 }
 
@@ -76,10 +78,8 @@ function figures({opening, firstTextAt, ending, cost, page}: Turn): string {
 /** Only a key that the person trusts verifies anything. A reply without a receipt claims nothing. */
 function proofCaption({receipt, display: {trusted, hidesProof}}: Turn): string | undefined {
 	if (!receipt || hidesProof) return undefined;
-	const isTrusted = trusted?.nameOf(receipt.by) !== undefined;
-	return isTrusted
-		? style.green(`verified · ${trusted?.describe(receipt.by)}`)
-		: style.dim(`signed by ${shortKey(receipt.by)}, which you have not trusted`);
+	const {name, text} = signerOfReply(receipt, trusted?.latest ?? new KeyList());
+	return name === undefined ? style.dim(text) : style.green(`verified · ${text}`);
 }
 
 /** What the person must know of a request before they answer it. */

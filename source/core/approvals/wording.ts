@@ -1,5 +1,7 @@
 import {type Evidence, noteOf} from '../../library/approvals/evidence.js';
 import type {Ruling, Shortfall, Standing} from '../../library/approvals/judge.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
+import {parseObject} from '../../library/protocol/json.js';
 
 /** Each completes "It does not count, because". */
 export const whyNotCounted: Record<Exclude<Standing, 'counts'> | Shortfall['type'], string> = {
@@ -21,3 +23,15 @@ export const decisionsAsData = (evidence: readonly Evidence[], rulings: readonly
 		const {name = null, standing} = rulings[index] ?? {};
 		return {name, key: by, decision, at, note: noteOf(each), counts: standing === 'counts', standing};
 	});
+
+/** Who signed a reply whose receipt has been checked already. It has a `name` only if it may be called verified. */
+export function signerOfReply(
+	{by, envelope}: {readonly by: string; readonly envelope: {readonly payload: string}},
+	keys: KeyList,
+): {readonly name?: string; readonly text: string} {
+	const subject = String(parseObject(Buffer.from(envelope.payload, 'base64'))?.subject);
+	const name = keys.signerOf({by, subject});
+	if (name !== undefined) return {name, text: keys.describe(by, name)};
+	const where = keys.nameOf(by) === undefined ? '' : ' for this address';
+	return {text: `signed by ${keys.describe(by)}, which you have not trusted${where}`};
+}

@@ -1,6 +1,4 @@
-import {Confirmation} from '../../library/approvals/confirm.js';
-import type {KeyList} from '../../library/approvals/key-list.js';
-import type {Policy} from '../../library/approvals/policy.js';
+import {Confirmation, type ConfirmOptions} from '../../library/approvals/confirm.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {decisionsAsData} from '../approvals/wording.js';
 import type {BusConnection} from '../bus/bus.js';
@@ -13,16 +11,10 @@ export class ApprovalJob extends Job {
 	#isCancelled = false;
 	#error?: string;
 
-	static start(
-		{nc, tracker}: BusConnection,
-		options: {text: string; quorum: Policy; withinMs: number; trusted: KeyList},
-	): ApprovalJob {
+	static start({nc, tracker}: BusConnection, options: ConfirmOptions): ApprovalJob {
 		const notes = new Map<string, string>();
 		const confirmation = new Confirmation(nc, {
-			text: options.text,
-			policy: options.quorum,
-			within: options.withinMs,
-			keys: options.trusted,
+			...options,
 			tracker,
 			onNews(news) {
 				if ('address' in news) notes.set(news.address, news.type === 'asked' ? 'asked' : news.text);

@@ -1,3 +1,5 @@
+import type {Receipt} from '../../library/identity/receipt.js';
+import {messageOf} from '../../library/protocol/failure.js';
 import type {Call} from '../calls/call.js';
 import type {CallEvent, QueryOutcome, Verdict} from '../calls/events.js';
 import type {Question} from '../calls/question.js';
@@ -91,20 +93,28 @@ export class PromptJob extends Job {
 		if (text) this.#warnings.add(text);
 	}
 
+	#signerOf({claims}: Receipt): string | undefined {
+		try {
+			return this.options.trusted.load().signerOf(claims);
+		} catch (error) {
+			this.#warn(messageOf(error));
+			return undefined;
+		}
+	}
+
 	#finish({outcome, text}: Verdict): void {
 		const {receipt, failure} = this.call;
-		const {trusted, timeLimitMs} = this.options;
+		const {timeLimitMs} = this.options;
 		clearTimeout(this.#limit);
 		const reply = this.#reply.end();
 		const isStopped = outcome === 'cancelled' || outcome === 'stopped listening';
 		const state: State = outcome === 'complete' ? 'completed' : isStopped ? (this.#stoppedAs ?? 'cancelled') : 'failed';
 		if (outcome === 'stopped listening') this.#warn(text);
-		const key = receipt?.claims.by;
 		this.#ending = {
 			...(state === 'completed' ? {reply} : {partial_reply: reply.length > 0 ? reply : undefined}),
 			...(state === 'failed' && {error: safeLine(failure?.message ?? text, 4000)}),
 			...(state === 'expired' && {error: `The call reached its time limit of ${timeLimitMs / 1000} s.`}),
-			signed_by: key && {name: trusted.nameOf(key) ?? null, key},
+			signed_by: receipt && {name: this.#signerOf(receipt) ?? null, key: receipt.claims.by},
 		};
 		this.end(state);
 	}

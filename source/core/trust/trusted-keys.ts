@@ -60,8 +60,4 @@ export class TrustedKeys {
 	describe(who: string): string {
 		return this.latest.describe(who);
 	}
-
-	keysFor(address: string): string[] {
-		return this.latest.keysOf(address);
-	}
 }

@@ -38,7 +38,7 @@ export function demandOf(policy: Policy, keys: KeyList): Demand {
 	const whos = [...new Set(policy.from)];
 	const all = (from: readonly string[]): number => Math.max(1, countNamed(from, keys));
 	const people = whos.filter(who => !keys.group(who));
-	if (people.length === whos.length) return {from: people, need: Math.max(1, policy.need ?? all(people))};
+	if (people.length === whos.length) return {from: people, need: Math.max(1, policy.need || all(people))};
 
 	const named = whos
 		.flatMap(who => keys.group(who) ?? [])
@@ -48,7 +48,7 @@ export function demandOf(policy: Policy, keys: KeyList): Demand {
 	const needs = groups.map(group => group.need);
 	const isDisjoint = countPeople(members, keys) === members.length;
 	const least = isDisjoint ? needs.reduce((sum, need) => sum + need) : Math.max(...needs);
-	return {from: [...new Set([...members, ...people])], need: Math.max(least, policy.need ?? 0), groups};
+	return {from: [...new Set([...members, ...people])], need: Math.max(least, policy.need || 0), groups};
 }
 
 /** Throws unless the list knows this name, address or group, or it is a key. `label` is what the error blames. */

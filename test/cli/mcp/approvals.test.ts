@@ -1,4 +1,4 @@
-import {writeFileSync} from 'node:fs';
+import {appendFileSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {newUser} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
@@ -77,4 +77,15 @@ test('a request that nobody could approve is refused', async () => {
 		error: '3 approvals are needed, and `from` names only 2 people with keys of their own. Lower `need`, or name more.',
 	});
 	expect(await confirm({within: 'soon'})).toEqual(refusal('within must be a duration'));
+});
+
+test('a key list that breaks fails the request that waits, and every later one', async () => {
+	const {confirm, person, env} = await withTeam();
+	const alice = await person('alice');
+	const pending = confirm({from: ['alice']});
+	const stream = await alice.asked();
+	appendFileSync(env.AGENT_CONSOLE_TRUSTED_KEYS, 'a bad line\n');
+	await stream.decide('approve');
+	expect(await pending).toMatchObject({state: 'failed', decision: 'undecided'});
+	for (const _twice of [1, 2]) expect(await confirm()).toEqual(refusal('Line 5 of'));
 });

@@ -1,4 +1,4 @@
-import {chmodSync, rmSync} from 'node:fs';
+import {chmodSync, rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {signSender} from '../../../source/library/index.js';
 import {temporaryFolder} from '../../support/cleanup.js';
@@ -67,6 +67,21 @@ test('--allow admits only its keys, the program learns who asked, and the reply 
 	const refused = await cliOn(server).run(['prompt', agent.address, 'hi', '--nkey', bob.nkey]);
 	expect(refused).toMatchObject({code: 1, stdout: '', stderr: expect.stringContaining('403')});
 	await until(() => /alice \(.*status 0.*\n.*refused/.test(host.stderr()));
+});
+
+test('--allow follows a group and its keys as the list changes, and admits nobody while it is broken', async () => {
+	const {server, alice, bob} = await startNkeyServer();
+	const listed = `alice ${alice.user}\n@team alice\n`;
+	const list = temporaryFile(listed);
+	const flags = ['--allow', '@team', '--nkey', bob.nkey, '--trusted-keys', list];
+	const {ask} = await serving(['cat'], {server, flags, login: {nkey: alice.nkey}});
+	const codes = [];
+	for (const text of [listed, 'alice -\n@team alice\n', `${listed}a bad line\n`, listed]) {
+		writeFileSync(list, text);
+		codes.push((await ask()).error?.code);
+	}
+
+	expect(codes).toEqual([undefined, 403, 500, undefined]);
 });
 
 test('a refused request is logged with its reason, which its caller does not get, and without its text', async () => {

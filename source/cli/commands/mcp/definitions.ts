@@ -77,8 +77,11 @@ export const definitions = {
 			'Ask people for a signed approval. Go ahead only if "decision" is "approved". One rejection ends it. People take time: while the state is "running", call wait_agent.',
 		inputSchema: z.object({
 			text: text('What to approve. They sign these words, so name the exact thing, such as the commit.'),
-			from: z.array(z.string()).min(1).describe('Who may decide: trusted names or public keys.'),
-			need: z.int().min(1).optional().describe('How many of them must approve. The default is all.'),
+			from: z
+				.array(z.string())
+				.min(1)
+				.describe('Who may decide: trusted names, groups such as "@prod", or public keys.'),
+			need: z.int().min(1).optional().describe("How many must approve. The default is all, or a group's own number."),
 			within: z
 				.string()
 				.regex(/\D$/, 'It needs a unit, as in "15m"')

@@ -1,5 +1,4 @@
 import type {InputRequiredResult, ServerContext} from '@modelcontextprotocol/server';
-import {Quorum} from '../../../core/approvals/quorum.js';
 import {Call} from '../../../core/calls/call.js';
 import {fileLimit, sendPrompt} from '../../../core/calls/source.js';
 import {ApprovalJob} from '../../../core/mcp/approval-job.js';
@@ -9,6 +8,7 @@ import {Jobs} from '../../../core/mcp/jobs.js';
 import {cancelPatienceMs, PromptJob} from '../../../core/mcp/prompt-job.js';
 import type {Roots} from '../../../core/mcp/roots.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
+import {checkPolicy} from '../../../library/approvals/policy.js';
 import {Failure, messageOf} from '../../../library/protocol/failure.js';
 import {listOf} from '../../arguments/trust-flags.js';
 import {durationOf} from '../../arguments/values.js';
@@ -18,6 +18,7 @@ import {Person} from './person.js';
 
 export type ToolSettings = {
 	readonly trusted: TrustedKeys;
+	readonly askingKey?: string;
 	readonly modelMayAnswer: boolean;
 	readonly maxWaitMs: number;
 	readonly timeLimitMs: number;
@@ -58,7 +59,7 @@ export class Tools {
 		const {address, prompt, attachments = [], conversation, label, wait = true} = given;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
-			// The result names whoever signed the reply, as the file stands now.
+			// A broken key list is refused before anything is sent.
 			this.settings.trusted.load();
 			const agent = await agentAt(connection, address);
 			const returned = this.jobs.all.flatMap(({folder}) => folder.files);
@@ -131,14 +132,15 @@ export class Tools {
 		{text, from, need, within}: ArgumentsOf<'confirm_with_people'>,
 		use: Use,
 	): Promise<Outcome> {
-		const trusted = this.settings.trusted.load();
-		const called = {from: '`from`', need: '`need`'};
-		const quorum = new Quorum(listOf(from, called.from), need, trusted, called);
+		const {trusted, askingKey} = this.settings;
+		const keys = () => trusted.load();
+		const policy = {from: listOf(from, '`from`'), need};
+		checkPolicy(policy, keys());
 		const withinMs = durationOf(within, 'within') ?? 3_600_000;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
 			use.context.mcpReq.signal.throwIfAborted();
-			return ApprovalJob.start(connection, {text, quorum, withinMs, trusted});
+			return ApprovalJob.start(connection, {text, policy, keys, askingKey, within: withinMs});
 		};
 
 		return this.#follow(await this.jobs.add(start), use, true);

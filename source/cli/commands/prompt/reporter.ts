@@ -1,9 +1,11 @@
+import {signerOfReply} from '../../../core/approvals/wording.js';
 import type {CallEvent} from '../../../core/calls/events.js';
 import type {Question} from '../../../core/calls/question.js';
 import {saveFile} from '../../../core/files/save.js';
 import {safeLine} from '../../../core/text/safe.js';
 import {maskSeeds} from '../../../core/text/secrets.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
+import type {KeyList} from '../../../library/approvals/key-list.js';
 import {decodeActivity} from '../../../library/protocol/activity.js';
 import type {Attachment} from '../../../library/protocol/envelope.js';
 import {AgentError, Failure, messageOf} from '../../../library/protocol/failure.js';
@@ -58,9 +60,11 @@ export class Reporter {
 			if (isJson) printJson({type: 'status', status: event.text});
 			else if (event.text !== 'ack') note(safeLine(describeStatus(event.text)));
 		} else if (event.type === 'receipt') {
-			const name = this.#nameOf(event.by);
+			const keys = this.#keys();
+			const {name, text} = signerOfReply(event, keys);
 			this.#json({type: 'receipt', by: event.by, name: name ?? null, envelope: event.envelope});
-			if (name !== undefined) note(`verified: signed by ${this.options.trusted.describe(event.by)}`);
+			if (name !== undefined) note(`verified: signed by ${text}`);
+			else if (keys.nameOf(event.by) !== undefined) note(text);
 		} else if (event.type === 'gap' || event.type === 'warning') {
 			this.#json({type: event.type, message: event.text});
 			note(event.text);
@@ -73,12 +77,13 @@ export class Reporter {
 		this.#json({type: 'end', ...(error === undefined ? {outcome: 'complete', exitCode: 0} : outcomeOf(error))});
 	}
 
-	#nameOf(key: string): string | undefined {
+	/** A broken list is reported, and trusts nobody. */
+	#keys(): KeyList {
 		try {
-			return this.options.trusted.load().nameOf(key);
+			return this.options.trusted.load();
 		} catch (error) {
 			note(messageOf(error));
-			return undefined;
+			return this.options.trusted.latest;
 		}
 	}
 

@@ -1,14 +1,14 @@
 import {existsSync, readFileSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {sha256} from '../../source/library/identity/reply-digest.js';
-import {RequestRejectedError, signReceipt} from '../../source/library/index.js';
-import {jsonLines} from '../support/cli.js';
-import {mockAgent, toHeaders} from '../support/mock-agent.js';
-import {reservePort} from '../support/ports.js';
-import {runCli, spawnCli} from '../support/pty.js';
-import {connectWith, newUser, temporaryFile} from '../support/secure-servers.js';
-import {startTeam} from '../support/team.js';
-import {until} from '../support/wait.js';
+import {sha256} from '../../../source/library/identity/reply-digest.js';
+import {RequestRejectedError, signReceipt} from '../../../source/library/index.js';
+import {jsonLines} from '../../support/cli.js';
+import {mockAgent, toHeaders} from '../../support/mock-agent.js';
+import {reservePort} from '../../support/ports.js';
+import {runCli, spawnCli} from '../../support/pty.js';
+import {connectWith, newUser, temporaryFile} from '../../support/secure-servers.js';
+import {startTeam} from '../../support/team.js';
+import {until} from '../../support/wait.js';
 
 const asAlice = {agent: 'human', owner: 'alice', name: 'laptop'};
 const subject = 'agents.prompt.human.alice.laptop';
