@@ -1,5 +1,5 @@
 // A process that receives: through the built library, or on a bare subscription as a baseline.
-import {createHash, createPublicKey, verify} from 'node:crypto';
+import {createPublicKey, hash, verify} from 'node:crypto';
 import {connect, createInbox} from '@nats-io/transport-node';
 import {discover} from '../../source/library/caller/discover.ts';
 import {decodeKey} from '../../source/library/identity/nkey-codec.ts';
@@ -21,7 +21,7 @@ function publicKeyOf(nkey) {
 /** The least that checks a signature: no syntax, freshness or replay. */
 function isSigned({data, headers}, keys) {
 	const {account, user, sub, ts, nonce, sig} = JSON.parse(headers.get('Agent-Sender'));
-	const digest = createHash('sha256').update(data).digest('hex');
+	const digest = hash('sha256', data);
 	const text = `AGENT-SENDER-V1\n${account}\n${user}\n${sub}\n${ts}\n${nonce}\n${digest}\n`;
 	return verify(null, Buffer.from(text), keys.get(user), Buffer.from(sig, 'base64url'));
 }

@@ -27,6 +27,11 @@ export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' |
 	onHangUp(): void;
 };
 
+/** The sidebar shows no text of a reply, and is drawn again only for a new layout of its own. */
+function keepingSidebar(layout: Layout, {sidebar, bodyHeight}: Layout): Layout {
+	return layout.sidebar?.width === sidebar?.width && layout.bodyHeight === bodyHeight ? {...layout, sidebar} : layout;
+}
+
 /** Joins the state to the terminal: input goes to the router, and changes go to the screen. */
 export class Program {
 	app: App;
@@ -40,6 +45,8 @@ export class Program {
 	#frame?: NodeJS.Timeout;
 	#ticker?: NodeJS.Timeout;
 	#paintedAt = 0;
+	/** Since the last frame, replies have grown and nothing else has happened. */
+	#hasOnlyText = false;
 
 	constructor(private readonly options: ProgramOptions) {
 		const screen = new Screen({
@@ -90,7 +97,7 @@ export class Program {
 	#newApp({onNeverHosted, ...options}: ProgramOptions): App {
 		const app: App = new App({
 			...options,
-			changed: () => this.#paintSoon(),
+			changed: what => this.#paintSoon(what === 'text'),
 			alert: text => this.#alerts.notify(safeLine(text)),
 			announce: text => this.#alerts.notify(safeLine(text), {isNews: true}),
 			onHostRefused: error => (onNeverHosted && !app.hosting.hasRun ? onNeverHosted : app.notices.fail)(error),
@@ -121,12 +128,18 @@ export class Program {
 		this.#paint();
 	}
 
-	#paintSoon(): void {
+	#paintSoon(isText = false): void {
 		if (!this.#ticker) return;
-		this.#frame ??= setTimeout(() => this.#paint(), Math.max(1, this.#paintedAt + frameMs - performance.now()));
+		this.#hasOnlyText &&= isText;
+		this.#frame ??= setTimeout(() => this.#drawFrame(), Math.max(1, this.#paintedAt + frameMs - performance.now()));
 	}
 
 	#paint(): void {
+		this.#hasOnlyText = false;
+		this.#drawFrame();
+	}
+
+	#drawFrame(): void {
 		if (!this.#ticker) return;
 		const {app} = this;
 		app.update();
@@ -134,8 +147,10 @@ export class Program {
 		this.#frame = undefined;
 		this.#paintedAt = performance.now();
 
-		const layout = layoutOf(app, this.#router, this.#screen.size);
+		const fresh = layoutOf(app, this.#router, this.#screen.size);
+		const layout = this.#hasOnlyText && this.#layout ? keepingSidebar(fresh, this.#layout) : fresh;
 		this.#layout = layout;
+		this.#hasOnlyText = true;
 		app.fleet.inView = layout.sidebar?.fleet.items ?? [];
 		app.fleet.isOnScreen = layout.sidebar !== undefined;
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);

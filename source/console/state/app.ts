@@ -40,7 +40,7 @@ export type AppOptions = {
 	readonly historyFolder?: string;
 	/** The addresses of the agents that `run` has started for this console. */
 	readonly ownAgents?: readonly string[];
-	changed(): void;
+	changed: Services['changed'];
 	alert(text: string): void;
 	announce(text: string): void;
 	/** Host mode was wanted and cannot start. */
@@ -152,8 +152,8 @@ export class App implements Services {
 		);
 	}
 
-	changed(): void {
-		this.options.changed();
+	changed(what?: 'text'): void {
+		this.options.changed(what);
 	}
 
 	alert(text: string): void {

@@ -24,6 +24,6 @@ export function recording(
 	const recorder = new Recorder(live.log, onRecord, services.received);
 	return event => {
 		recorder.take(event);
-		services.changed();
+		services.changed(event.type === 'text' ? 'text' : undefined);
 	};
 }

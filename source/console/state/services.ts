@@ -16,8 +16,8 @@ export type Services = {
 	readonly trusted: TrustedKeys;
 	readonly notices: Notices;
 	readonly received: ReceivedFiles;
-	/** Asks for a paint, which is batched with others. */
-	changed(): void;
+	/** Asks for a paint, which is batched with others. `text` means that a reply has grown, and nothing else. */
+	changed(what?: 'text'): void;
 	/** Calls the person back to the terminal. */
 	alert(text: string): void;
 	/** The same, for news that is no question, and so stays news when nothing waits. */

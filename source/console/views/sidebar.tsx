@@ -1,4 +1,4 @@
-import type {ReactElement} from 'react';
+import {memo, type ReactElement} from 'react';
 import {safeLine} from '../../core/text/safe.js';
 import {roughly, stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
@@ -114,11 +114,13 @@ function fleetRows(app: App, sidebar: Sidebar, hasChat: boolean, now: number): s
 	];
 }
 
-/** The inbox, when there is one, above the fleet. */
-export function Sidebar({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement | undefined {
+function SidebarPanes({app, layout}: {readonly app: App; readonly layout: Layout}): ReactElement | undefined {
 	const {sidebar, chat, bodyHeight} = layout;
 	if (!sidebar) return undefined;
 	const now = performance.now();
 	const rows = [...inboxRows(app, sidebar, now), ...fleetRows(app, sidebar, chat !== undefined, now)];
 	return <Rows rows={rows} width={sidebar.width} height={bodyHeight} />;
 }
+
+/** The inbox, when there is one, above the fleet. It stays as it was drawn while its layout is the same object. */
+export const Sidebar = memo(SidebarPanes, (before, next) => before.layout.sidebar === next.layout.sidebar);

@@ -1,4 +1,4 @@
-import {createHash, randomBytes} from 'node:crypto';
+import {hash, randomBytes} from 'node:crypto';
 import {Failure, ProtocolError} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {type AgentId, type BoundIdentity, toAgentId} from './agent-id.js';
@@ -31,7 +31,7 @@ function isTimestamp(text: string): boolean {
 }
 
 function signedText({account, user}: AgentId, {sub, ts, nonce}: Signed, payload: Uint8Array): string {
-	const digest = createHash('sha256').update(payload).digest('hex');
+	const digest = hash('sha256', payload);
 	return `AGENT-SENDER-V1\n${account}\n${user}\n${sub}\n${ts}\n${nonce}\n${digest}\n`;
 }
 

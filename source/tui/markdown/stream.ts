@@ -3,7 +3,7 @@ import {type Line, readLine, start} from './lines.js';
 import {type Look, MarkdownBlock} from './markdown-block.js';
 
 // A block this big ends at the next gap. At the maximum it ends anywhere.
-const enoughLines = 12;
+const enoughLines = 6;
 const enoughLength = 768;
 
 /** A list that counts up may yet prove to have numbers of its own, which only the rows of one block can take back. */
