@@ -3,7 +3,12 @@ import {jetstreamManager} from '@nats-io/jetstream';
 import {createAccount, createOperator, encodeAccount, encodeOperator, encodeUser} from '@nats-io/jwt';
 import {credsAuthenticator} from '@nats-io/transport-node';
 import {expect, test} from 'vitest';
+import {track} from '../../source/core/bus/bus.js';
+import {sendKept} from '../../source/core/kept/calls.js';
 import {keptNames} from '../../source/core/kept/setting.js';
+import {settingsOf} from '../../source/library/connection/connect.js';
+import {lookUp} from '../support/caller.js';
+import {afterTest} from '../support/cleanup.js';
 import {cliOn} from '../support/cli.js';
 import {byHand, host} from '../support/host.js';
 import {jetstream, keeping, startJetStreamCluster} from '../support/keeping.js';
@@ -153,7 +158,17 @@ test.concurrent('an account with only an R3 tier keeps replies, in all of its ro
 	const {id, request} = await me.detach(agent);
 	request.end('whole');
 	expect(await me.run('resume', id)).toMatchObject({code: 0, stdout: 'whole'});
+
+	// The list makes a consumer for each call, and now and then a cluster does not route to a new one yet.
+	const connection = track(nc);
+	afterTest(() => connection.tracker.stop());
+	const record = await lookUp(nc, agent.instanceId);
+	for (let count = 0; count < 40; count++) {
+		const {reply} = await sendKept(connection, settingsOf(nc), record, {text: 'go', mustKeep: true});
+		(await agent.nextRequest()).end('whole');
+		await reply.text();
+	}
 	const list = await me.run('resume', '--json');
 	expect(list.code, list.stderr).toBe(0);
-	expect(JSON.parse(list.stdout)).toMatchObject([{state: 'ended'}, {state: 'ended'}]);
+	expect(JSON.parse(list.stdout).map(({state}) => state)).toEqual(Array(42).fill('ended'));
 });

@@ -23,6 +23,9 @@ export type StoredStart = {
 	readonly time: Date;
 };
 
+/** A replicated consumer must elect a leader, which can take half a second. */
+const readsAtOnce = 20;
+
 const idIn = ({subject}: JsMsg): string => subject.split('.').at(-2) ?? '';
 
 /** The start records of the calls whose ID begins with `prefix`, oldest first. */
@@ -70,14 +73,17 @@ export async function listCalls(stream: KeptStream, most: number): Promise<{call
 		latest.set(idIn(message), {state: stateAfter(message), sequence: message.seq});
 	});
 
-	const calls: ListedCall[] = [];
-	for (const [index, start] of starts.entries()) {
+	async function describe(start: StoredStart): Promise<ListedCall> {
 		const {id, record, time} = start;
-		const last = latest.get(id) ?? {state: 'open', sequence: 0};
-		if (last.state !== 'open' && index < starts.length - most) continue;
-		const state = last.state === 'ended' ? await endingOf(stream, start, last.sequence) : last.state;
-		calls.push({id, address: formatAddress(record.agent), sent: time.toISOString(), text: record.gist, state});
+		const last = latest.get(id);
+		const state = last?.state === 'ended' ? await endingOf(stream, start, last.sequence) : (last?.state ?? 'open');
+		return {id, address: formatAddress(record.agent), sent: time.toISOString(), text: record.gist, state};
 	}
 
+	const due = starts.filter(
+		({id}, index) => index >= starts.length - most || (latest.get(id)?.state ?? 'open') === 'open',
+	);
+	const calls: ListedCall[] = [];
+	while (due.length > 0) calls.push(...(await Promise.all(due.splice(0, readsAtOnce).map(describe))));
 	return {calls, leftOut: starts.length - calls.length};
 }

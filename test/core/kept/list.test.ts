@@ -72,4 +72,6 @@ test.concurrent('one consumer serves several readers, and the list', async () =>
 	expect((await list()).calls).toHaveLength(3);
 	for (const {request} of calls) request.end('two');
 	for (const {exited} of readers) expect(await exited).toMatchObject({code: 0, stdout: 'one two'});
+	for (let count = 0; count < 25; count++) (await start()).request.end('done');
+	expect((await list()).calls.map(({state}) => state)).toEqual(Array(28).fill('ended'));
 });
