@@ -126,6 +126,12 @@ export class PromptRunner {
 
 	/** False if the request is new. */
 	#answerRepeat(id: RequestId, reply: Reply): boolean {
+		const cancel = this.#repeats.cancelOf(id);
+		if (cancel) {
+			reply.endNow(cancel);
+			return true;
+		}
+
 		const known = this.#repeats.find(id);
 		const earlier = known === undefined || known === 'gone' ? (this.options.recallReply?.(id) ?? known) : known;
 		if (earlier === undefined) return false;

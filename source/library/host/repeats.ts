@@ -1,3 +1,5 @@
+import QuickLRU from 'quick-lru';
+import {CancelledError} from '../protocol/extensions.js';
 import {type FinishedReply, type RequestId, sizeOf} from './call-record.js';
 import type {Reply} from './reply.js';
 
@@ -13,13 +15,19 @@ export class Repeats {
 	readonly #finished = new Map<string, FinishedReply | 'gone'>();
 	/** Those of them that still hold a reply, and their sizes. */
 	readonly #sizes = new Map<string, number>();
+	readonly #cancelled = new QuickLRU<string, CancelledError>({maxSize: 1000});
 	#bytes = 0;
 
 	find(id: RequestId): Reply | FinishedReply | 'gone' | undefined {
 		return this.#open.get(keyOf(id)) ?? this.#finished.get(keyOf(id));
 	}
 
-	/** A request that ends in an error is forgotten, so that it can be tried again. */
+	/** A cancel by ID stands, or a caller that keeps asking, as `confirm` does, would undo it at once. */
+	cancelOf(id: RequestId): CancelledError | undefined {
+		return this.#cancelled.get(keyOf(id));
+	}
+
+	/** A request that ends in any other error is forgotten, so that it can be tried again. */
 	add(id: RequestId, reply: Reply): void {
 		const key = keyOf(id);
 		this.#open.set(key, reply);
@@ -27,6 +35,7 @@ export class Repeats {
 			this.#open.delete(key);
 			const {output, receipt} = reply.record ?? {};
 			if (!reply.error) this.#keep(key, output && {...output, receipt});
+			else if (reply.error instanceof CancelledError && reply.error.by) this.#cancelled.set(key, reply.error);
 		});
 	}
 

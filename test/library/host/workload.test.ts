@@ -167,6 +167,18 @@ test('an order stops nothing if it is replayed, unsigned, malformed or meant for
 	expect([lines, service.workload.running]).toEqual([['ack'], 1]);
 });
 
+test('a request that was cancelled by its ID is not run when it is sent again', async () => {
+	const team = await startOperators();
+	const {service} = await team.host({operators: () => true});
+	const nc = await team.connect('carol');
+	const payload = JSON.stringify({prompt: 'Deploy?', call_id: newCallId()});
+	rawPrompt(nc, payload);
+	await until(() => service.workload.running === 1);
+	await sendCancelOrder(nc, await lookUp(nc), 'all');
+	expect((await rawPrompt(nc, payload).done()).at(-2)).toMatch(/^409 cancelled by U/);
+	expect(await statsOn(nc)).toMatchObject({requests: 1, errors: 0, workload: {running: 0}});
+});
+
 test('a test for operators that throws, or gives a promise, admits nobody', async () => {
 	const team = await startOperators();
 	const verdicts = [() => Promise.resolve(false), () => JSON.parse('')];
