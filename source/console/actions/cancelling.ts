@@ -27,8 +27,12 @@ function cancelAfterAsking(app: App, question: string, agents: readonly Agent[],
 }
 
 function cancelSelected({app}: Context): void {
-	const call = app.focus.page?.prompts?.selected;
-	if (!call) return;
+	const {prompts, viewport} = app.focus.page ?? {};
+	const call = prompts?.selected;
+	if (!call || !viewport) return;
+	const line = prompts.lines.get(call.id);
+	// The question takes the page's last rows, and must not cover the prompt that it is about.
+	if (line && !viewport.shown.slice(0, -2).some(({block}) => block === line)) viewport.reveal([line]);
 	const which = `${call.state} prompt ${call.id} (${senderText(call, app.trusted)}, ${ageText(call.ageMs)} old)`;
 	cancelAfterAsking(app, `Cancel the ${which}?`, [call.agent], [call.id]);
 }

@@ -97,6 +97,6 @@ export const columns: readonly Column[] = [
 	{order: 'mean', heading: 'MEAN', width: 5, isNumber: true, worth: 8, cell: row => meanText(row.summary)},
 	{order: 'rate', heading: '/MIN', width: 5, isNumber: true, worth: 4, cell: rateOf},
 	{order: 'rate', heading: 'RECENT', width: graphSpans, worth: 7, cell: graphOf},
-	{order: 'last-error', heading: 'LAST ERROR', width: 16, grows: true, worth: 2, cell: row => lastErrorOf(row) || dash},
-	{order: 'extras', heading: 'EXTRAS', width: 16, grows: true, worth: 1, cell: row => extrasOf(row) || dash},
+	{order: 'last-error', heading: 'LAST ERROR', width: 22, grows: true, worth: 2, cell: row => lastErrorOf(row) || dash},
+	{order: 'extras', heading: 'EXTRAS', width: 12, grows: true, worth: 1, cell: row => extrasOf(row) || dash},
 ];

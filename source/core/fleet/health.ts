@@ -91,7 +91,7 @@ function failingReason({agent, workload}: Reporting, stats?: Stats): Reason | un
 	const {failuresInARow: failures = 0} = workload;
 	if (failures < maxFailuresInARow) return undefined;
 	const cause = lastErrorText(stats, Date.now());
-	const message = `${address} failed its last ${failures} prompts.${cause && ` Last error: ${cause}`}`;
+	const message = `${address} failed its last ${failures} prompts.${cause && ` Last error${stats?.lastErrorAt ? '' : ':'} ${cause}`}`;
 	return {type: 'failing', address, instanceId, failures, message};
 }
 
