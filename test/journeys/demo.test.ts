@@ -4,15 +4,19 @@ import {temporaryFolder} from '../support/cleanup.js';
 import {command, send} from '../support/console.js';
 import {runCli, startConsole} from '../support/pty.js';
 
-test('the demo hosts and signs on its own server, ignores the user’s settings and leaves nothing behind', async () => {
+test('the demo tells its story on its own server, ignores the user’s settings and leaves nothing behind', async () => {
 	const temporary = temporaryFolder();
 	const env = {TMPDIR: temporary, NATS_CONTEXT: 'missing', NATS_CREDS: '/missing.creds'};
 	const ui = startConsole({args: ['demo'], env, cols: 120});
-	await ui.waitFor(/\? deployer\/scripted\/release +verified/);
-	expect(ui.screen()).toMatch(/signing as U.*hosting human\/you\/demo/);
+	await ui.waitFor('Press Ctrl+O');
+	await ui.waitFor('1 waiting');
+	expect(ui.screen()).not.toMatch(/api\/scripted|extensions|endpoints/);
 	ui.press('ctrl+o');
+	await ui.waitFor('+  requests_per_minute: 200');
 	send(ui, 'yes');
-	await ui.waitFor('sent · after');
+	await ui.waitFor('● api/scripted/release-2');
+	await ui.waitFor('$ agent-console verify receipt.json');
+	await ui.waitFor('For real ones');
 
 	await command(ui, 'whoami');
 	await ui.waitFor(/127\.0\.0\.1:\d+/);

@@ -1,3 +1,4 @@
+import {decisionIn} from '../../core/text/decision-words.js';
 import {encodeActivity} from '../../library/index.js';
 import {type Script, scriptedService, typeOut} from './script.js';
 
@@ -15,7 +16,7 @@ export const cleaner: Script = async context => {
 		const question = `Bash: ${command}\nThis is only pretend. Reply yes to allow it; anything else denies.`;
 		const answer = await stream.ask(question).catch(() => undefined);
 		if (!answer) return stream.send('No answer came, so I ran nothing.');
-		if (!/^y(?:es)?$/i.test(answer.prompt.trim()))
+		if (decisionIn(answer.prompt) !== 'approve')
 			return typeOut(context, stream, 'That was not a yes, so I ran nothing.');
 
 		await stream.status(encodeActivity({type: 'tool_use', id: 'delete', name: 'Bash', input: {command}}));

@@ -4,17 +4,15 @@ import {cleaner} from './cleaner.js';
 import {controller} from './controller.js';
 import {deployer} from './deployer.js';
 import {flaky} from './flaky.js';
-import type {Script, ScriptContext} from './script.js';
+import type {DemoSettings, Script, ScriptContext} from './script.js';
 import {writer} from './writer.js';
 
 const scripts: Record<string, Script> = {writer, cleaner, flaky, deployer, controller};
 
 export const fleetLogins = Object.keys(scripts);
 
-export type FleetOptions = {
+export type FleetOptions = DemoSettings & {
 	loginOf(name: string): ConnectOptions;
-	/** The public key of the person whose decisions count. */
-	readonly approver: string;
 	/** Divides every pause in the scripts. */
 	readonly speed?: number;
 	/** Silent by default, since the console has the screen. */
@@ -24,17 +22,17 @@ export type FleetOptions = {
 /** Starts every scripted agent in this process, and resolves once all are registered. */
 export async function startFleet({
 	loginOf,
-	approver,
 	speed = 1,
 	onError,
+	...settings
 }: FleetOptions): Promise<{stop(): Promise<void>}> {
 	const stopping = new AbortController();
 	const {signal} = stopping;
 	const connections = new Set<Connection>();
 
 	const contextFor = (name: string): ScriptContext => ({
+		...settings,
 		signal,
-		approver,
 		pause: (ms, until = signal) => setTimeout(ms / speed, undefined, {signal: until}),
 		onError: error => signal.aborted || onError?.(error),
 		async connect() {

@@ -1,11 +1,19 @@
 import {AgentService, type AgentServiceOptions, type Connection, type ResponseStream} from '../../library/index.js';
 
+/** What the demo tells its fleet. */
+export type DemoSettings = {
+	/** The text of a key list, in which the person is called `you`. */
+	readonly keys: string;
+	/** The program and arguments that run agent-console. */
+	readonly command: readonly string[];
+	/** Called when the person has approved or rejected a change. */
+	onDecided(): void;
+};
+
 /** What a scripted agent is given. */
-export type ScriptContext = {
+export type ScriptContext = DemoSettings & {
 	/** Logs in with this agent's own key. The fleet closes the connection when it stops. */
 	connect(): Promise<Connection>;
-	/** The public key of the person whose decisions count. */
-	readonly approver: string;
 	/** Aborted when the fleet stops. */
 	readonly signal: AbortSignal;
 	/** Waits, and rejects if the signal aborts first. The default signal is the fleet's. */

@@ -1,8 +1,10 @@
+import path from 'node:path';
 import {expect, test} from 'vitest';
+import {root} from '../../../scripts/root.js';
 import {fleetLogins, startFleet} from '../../../source/cli/demo/fleet.js';
 import {startPrivateBus} from '../../../source/cli/nats-server/private-bus.js';
 import {listSessions, spawnSession, stopSession} from '../../../source/core/bus/controller.js';
-import {discover, RequestRejectedError, trustOf} from '../../../source/library/index.js';
+import {discover, trustOf} from '../../../source/library/index.js';
 import {decodeActivity} from '../../../source/library/protocol/activity.js';
 import {lookUpAddress, talk} from '../../support/caller.js';
 import {afterTest} from '../../support/cleanup.js';
@@ -15,7 +17,9 @@ async function start(speed = 20) {
 	const errors: unknown[] = [];
 	const fleet = await startFleet({
 		loginOf: bus.loginOf,
-		approver: bus.keyOf('person'),
+		keys: `you ${bus.keyOf('person')}`,
+		command: [process.execPath, path.join(root, 'dist/cli.js')],
+		onDecided() {},
 		speed,
 		onError: error => errors.push(error),
 	});
@@ -50,7 +54,7 @@ test('the writer streams markdown, tool calls, a cost and a file', async () => {
 	expect(responses.flatMap(each => each.attachments)).toMatchObject([{filename: 'waits.csv'}]);
 });
 
-test('the cleaner takes only y or yes for yes', async () => {
+test('the cleaner takes only a plain yes', async () => {
 	const nc = await start();
 	const agent = await lookUpAddress(nc, 'cleaner/scripted/build');
 	const answers = {y: true, ' YES ': true, no: false, ok: false, 'yes, later': false};
@@ -73,23 +77,24 @@ test('the flaky worker dies and returns as a new instance', async () => {
 	await expect(nc.request(`$SRV.PING.agents.${first}`)).rejects.toThrow(/no responders/i);
 });
 
-test('the deployer signs its question, checks the receipt and asks again', async () => {
+test('the deployer starts a release only once it is approved, and verify accepts the receipt', async () => {
 	const nc = await start();
-	const answers = ['approve', 'yes', 'reject'];
-	const trusts: string[] = [];
-	await host(nc, {agent: 'human', owner: 'you', name: 'demo', identity: nc.identity}, (_envelope, stream) => {
-		trusts.push(stream.sender.trust);
-		const answer = answers.shift();
-		if (!answer) throw new RequestRejectedError(403, 'declined');
-		return answer === 'yes' ? stream.send(answer) : stream.decide(answer);
+	const decisions = ['reject', 'approve', 'approve'];
+	const diffs = [];
+	await host(nc, {agent: 'human', owner: 'you', name: 'demo', identity: nc.identity}, ({attachments}, stream) => {
+		diffs.push(Buffer.from(attachments[0].content).toString());
+		return stream.decide(decisions.shift());
 	});
 	const agent = await lookUpAddress(nc, 'deployer/scripted/release');
-	const news = async () => (await talk(nc, agent, 'news?')).text;
-	await expect.poll(news).toContain('signed approval, so I pretended to deploy release 1.');
-	await expect.poll(news).toContain('Nobody I trust signed a decision, so I held back release 2.');
-	await expect.poll(news).toContain('signed rejection, so I held back release 3.');
-	await expect.poll(news).toContain('You declined, so I held back release 4.');
-	expect(trusts.slice(0, 3)).toEqual(['verified', 'verified', 'verified']);
+	const releases = async () => (await discover(nc)).filter(each => each.agent === 'api').map(({name}) => name);
+
+	expect((await talk(nc, agent, 'ship')).text).toContain('nothing changed');
+	expect(await releases()).toEqual([]);
+	expect((await talk(nc, agent, 'ship')).text).toMatch(/\$ agent-console verify .*Deploy release 2.*\napproved/s);
+	expect(await releases()).toEqual(['release-2']);
+	await talk(nc, agent, 'ship');
+	expect(await releases()).toEqual(['release-3']);
+	expect(diffs.map(diff => /^\+release: (\d)/m.exec(diff)[1])).toEqual(['2', '2', '3']);
 });
 
 test('the controller spawns, lists and stops real agents', async () => {
