@@ -16,7 +16,7 @@ test('the demo tells its story on its own server, ignores the user’s settings 
 	send(ui, 'yes');
 	await ui.waitFor('● api/scripted/release-2');
 	await ui.waitFor('$ agent-console verify receipt.json');
-	await ui.waitFor('For real ones');
+	await ui.waitFor(/first token .* took/);
 
 	await command(ui, 'whoami');
 	await ui.waitFor(/127\.0\.0\.1:\d+/);
