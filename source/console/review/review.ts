@@ -13,7 +13,11 @@ export class Review {
 	readonly #lineBlocks: LineBlock[];
 	#hasWarned = false;
 
-	constructor(sections: readonly Section[]) {
+	/** `decided` says who has decided so far, which a narrow title has no room for. */
+	constructor(
+		sections: readonly Section[],
+		readonly decided?: () => string,
+	) {
 		this.document = new ReviewDocument(sections);
 		this.size = sections.reduce((sum, {text}) => sum + text.length, 0);
 		this.#lineBlocks = this.document.blocks.filter(block => block instanceof LineBlock);

@@ -5,11 +5,13 @@ import {contentsOf} from '../../core/inbox/contents.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {decisionIn} from '../../core/text/decision-words.js';
 import {safeLine} from '../../core/text/safe.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import type {Decision} from '../../library/identity/receipt.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {Viewport} from '../../tui/viewport.js';
 import {Review} from '../review/review.js';
+import {whoDecided} from '../review/title.js';
 import {senderLabel} from '../transcript/captions.js';
 import {Transcript} from '../transcript/transcript.js';
 import {Draft} from './draft.js';
@@ -46,7 +48,8 @@ export class RequestThread implements Thread {
 		this.draft = new Draft(services, `${inboxKey}:${log.id}`);
 		this.transcript = new Transcript('', services.display);
 		this.viewport = this.transcript.viewport;
-		const review = new Review(contentsOf(request.envelope, {showsFiles: this.isGate}));
+		const contents = contentsOf(request.envelope, {showsFiles: this.isGate});
+		const review = new Review(contents, () => whoDecided(request.deciders.names(this.keys)));
 		this.review = review;
 		const record = recording(services, {key: inboxKey, transcript: this.transcript, live: {log, review}});
 		log.read(event => {
@@ -56,6 +59,7 @@ export class RequestThread implements Thread {
 			this.isUnread = true;
 			services.alert(`${this.title} answered you`);
 		});
+		request.deciders.onChange = () => services.changed();
 		this.gist = safeLine(this.transcript.turns[0]?.opening.text.slice(0, 400) ?? '');
 		// What is approved must be read from its start, however long it is.
 		this.viewport.toTop();
@@ -69,6 +73,10 @@ export class RequestThread implements Thread {
 	/** Whether something goes ahead on the answer: it is a decision, or the caller expects one exact reply. */
 	get isGate(): boolean {
 		return this.asksForDecision || this.request.terms?.expect !== undefined;
+	}
+
+	get keys(): KeyList {
+		return this.services.trusted.latest;
 	}
 
 	get title(): string {

@@ -93,9 +93,10 @@ function termsCaption(opening: OpeningRecord, age: number): string | undefined {
 	return (left > 60_000 ? style.dim : style.red)(ceiling);
 }
 
-function requestCaption({opening, display, verdict, ending, receipt}: Turn): string {
+function requestCaption({opening, display, verdict, ending, receipt, live}: Turn): string {
 	const age = (ending?.at ?? display.now) - opening.at;
-	if (!verdict) return dotted(style.yellow(`waiting ${stopwatch(age)}`), termsCaption(opening, age));
+	if (!verdict)
+		return dotted(style.yellow(`waiting ${stopwatch(age)}`), live?.review?.decided?.(), termsCaption(opening, age));
 	// A caller is given time to come back, so the ending says nothing of when it left.
 	const isTimed = ending && ending.outcome !== 'caller left';
 	const facts = dotted(isTimed && `after ${stopwatch(age)}`, receipt && `signed as ${shortKey(receipt.by)}`);

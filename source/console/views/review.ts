@@ -3,13 +3,10 @@ import {style} from '../../tui/text/style.js';
 import {shorten} from '../../tui/text/width.js';
 import type {Viewport} from '../../tui/viewport.js';
 import type {Review} from '../review/review.js';
+import {titleFacts} from '../review/title.js';
 import type {RequestThread} from '../state/request-thread.js';
-import {trustPaint} from '../transcript/captions.js';
 
-/** What follows the asker's name in the title, from the fullest to the shortest. */
-export function requestSubtitles({request: {from}}: RequestThread): string[] {
-	return [trustPaint[from.trust](from.trust)];
-}
+export const requestSubtitles = ({request, keys}: RequestThread): string[] => titleFacts(request, keys);
 
 /** `120/465`: the last line in view, of how many. Nothing when all are in view. */
 export function positionIn(review: Review, viewport: Viewport): string {

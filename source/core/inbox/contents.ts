@@ -1,10 +1,13 @@
 import {isUtf8} from 'node:buffer';
+import {isDeepStrictEqual} from 'node:util';
+import {type ApprovalTerms, parseTerms} from '../../library/approvals/request.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
-import {hasCallId} from '../../library/protocol/extensions.js';
+import {asksForDecision, hasCallId} from '../../library/protocol/extensions.js';
 import {type JsonObject, toText} from '../../library/protocol/json.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {withoutDecoration} from '../text/inert.js';
 import {safe} from '../text/safe.js';
+import {termsInFull} from './terms.js';
 
 /** One part of a request, as a person is shown it. All of its text is inert, and holds no seed. */
 export type Section = {
@@ -74,18 +77,32 @@ function fileSection({filename, content}: Attachment, showsContent: boolean): Se
 	return {...file, text, notes: [...changes.filter(note => note !== false), ...notes]};
 }
 
-/** The envelope's fields, less those that only say what kind of request it is. */
-function furtherFields(envelope: Envelope): JsonObject {
+/** A decision's terms, unless they hold something that putting them into words would leave out. */
+function plainTerms(envelope: Envelope): ApprovalTerms | undefined {
+	const given = envelope.extras.terms;
+	const terms = asksForDecision(envelope) ? parseTerms(given) : undefined;
+	return terms && isDeepStrictEqual(JSON.parse(JSON.stringify(terms)), given) ? terms : undefined;
+}
+
+function termsSection(envelope: Envelope): Section[] {
+	const terms = plainTerms(envelope);
+	return terms ? [{kind: 'fields', heading: termsInFull(terms), notes: [], text: ''}] : [];
+}
+
+/** The envelope's fields, less its terms and those that only say what kind of request it is. */
+export function furtherFields(envelope: Envelope): JsonObject {
 	const fields = {...envelope.extras};
 	if (!hasCallId(envelope)) return fields;
 	delete fields.call_id;
 	if (fields.confirm === true) delete fields.confirm;
+	if (plainTerms(envelope)) delete fields.terms;
 	return fields;
 }
 
 /** All that a request consists of, in reading order. Without `showsFiles`, its files are only named. */
 export const contentsOf = (envelope: Envelope, {showsFiles = true} = {}): Section[] => [
 	textSection(envelope.prompt),
+	...termsSection(envelope),
 	...fieldsSection('further fields', furtherFields(envelope)),
 	...envelope.attachments.flatMap(file => [
 		fileSection(file, showsFiles),

@@ -12,6 +12,7 @@ import {CallLog} from '../calls/log.js';
 import {noteOf} from '../files/received.js';
 import type {Signed} from '../history/signed.js';
 import {safeLine} from '../text/safe.js';
+import {Deciders} from './deciders.js';
 
 const probeMs = 2000;
 /** A caller that is only reconnecting looks the same as one that left, so it has its idle timeout to come back. */
@@ -37,6 +38,7 @@ export class InboxRequest {
 	readonly log = new CallLog();
 	from: SenderNote;
 	readonly terms: Terms['terms'];
+	readonly deciders: Deciders;
 	/** These two are on the monotonic clock, which orders everything that waits. */
 	readonly since = performance.now();
 	lapsedAt?: number;
@@ -54,6 +56,7 @@ export class InboxRequest {
 	) {
 		const {answerWithinMs} = options;
 		this.terms = termsOf(envelope);
+		this.deciders = new Deciders(envelope, stream);
 		this.#asked = {text: envelope.prompt, files: envelope.attachments.map(noteOf)};
 		this.from = noteSender(stream.sender);
 		this.log.add({
@@ -89,6 +92,17 @@ export class InboxRequest {
 			this.from = {...this.from, address: safeLine(agent.address)};
 			this.log.add({type: 'sender', from: this.from});
 		});
+	}
+
+	/** The SHA-256 by which receipts name it, if it has a call ID. */
+	get digest(): string | undefined {
+		return this.stream.digest;
+	}
+
+	/** The key that signed it, if one did. */
+	get senderKey(): string | undefined {
+		const {sender} = this.stream;
+		return sender.trust === 'verified' ? sender.id.user : undefined;
 	}
 
 	get isWaiting(): boolean {

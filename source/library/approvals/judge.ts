@@ -40,7 +40,7 @@ export type ApprovalVerdict = {
 };
 
 export type Case = {
-	readonly request: ApprovalRequest;
+	readonly request: Omit<ApprovalRequest, 'payload'>;
 	/** DSSE envelopes, from anywhere. Their signatures are checked here. */
 	readonly receipts: readonly unknown[];
 	/** It is demanded as well as the request's terms. Without one, the asker alone has chosen who decides. */
