@@ -19,8 +19,29 @@ export async function startTeam() {
 		keys,
 		env,
 		run,
+		cli,
 		receiptFile: `${temporaryFolder()}/receipt.json`,
 		confirm: (...args) => cli.spawn(['confirm', 'Deploy 42?', ...args], {env}),
+
+		/** `confirm`, once it listens for the people whom it names. */
+		async waitingGate(...args) {
+			const nc = await connectWith({server: server.url});
+			const discovery = nc.subscribe('$SRV.INFO.agents', {max: 1, callback() {}});
+			await nc.flush();
+			const gate = cli.spawn(['confirm', 'Deploy 42?', '--no-stdin', ...args], {env});
+			await until(() => discovery.isClosed());
+			return gate;
+		},
+
+		/** A person who runs `inbox`, `approve` and `reject`. The timeout allows for a caller on a busy machine. */
+		approver(owner) {
+			const flags = ['--owner', owner, '--signing-key', keys[owner].nkey, '--timeout', '20s'];
+			return {
+				flags,
+				run: (args, more = {}) => cli.run([...args, ...flags], {env: {...env, ...more}}),
+				terminal: (args, more = {}) => consoleOn(server, [...args, ...flags], {env: {...env, ...more}}),
+			};
+		},
 
 		/** A person as a library host, whose requests the test decides. */
 		async person(owner, {name = 'laptop', key = keys[owner], ...options} = {}) {

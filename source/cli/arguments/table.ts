@@ -2,9 +2,11 @@ import {audit} from './commands/audit.js';
 import {completion} from './commands/completion.js';
 import {confirm} from './commands/confirm.js';
 import {bare} from './commands/console.js';
+import {approve, reject} from './commands/decide.js';
 import {demo} from './commands/demo.js';
 import {health} from './commands/health.js';
 import {host} from './commands/host.js';
+import {inbox} from './commands/inbox.js';
 import {keep} from './commands/keep.js';
 import {keygen} from './commands/keygen.js';
 import {list} from './commands/list.js';
@@ -22,7 +24,7 @@ import {whoami} from './commands/whoami.js';
 export const tasks = {
 	Start: [run, demo, bare],
 	'Work with agents': [prompt, resume, keep, serve, mcp],
-	'Ask for approval, and give it': [confirm, host, verify, audit],
+	'Ask for approval, and give it': [confirm, host, inbox, approve, reject, verify, audit],
 	'Watch the fleet': [list, watch, health],
 	'Set up': [keygen, trust, whoami, completion],
 };

@@ -3,7 +3,7 @@ import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
 import {hasCallId} from '../../library/protocol/extensions.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
-import {formatAddress} from '../../library/protocol/subjects.js';
+import {formatAddress, subjectFor} from '../../library/protocol/subjects.js';
 import type {Bus} from '../bus/bus.js';
 import {agentOfSender} from '../bus/senders.js';
 import type {SenderNote} from '../calls/events.js';
@@ -120,14 +120,19 @@ export class Hosting {
 		const {history} = this;
 		history?.checkDisk();
 		const identity = await identityOptions(nc, this.settings, key => this.#onRefused(key));
+		const name = this.settings.name ?? this.#freeName(owner);
 		const service = new AgentService({
 			...identity,
 			agent,
 			owner,
-			name: this.settings.name ?? this.#freeName(owner),
+			name,
 			description: description ?? 'A person, answering from agent-console',
 			heartbeatExtras: () => this.#extras(),
-			recallReply: id => history?.recallReply(id),
+			recallReply(id) {
+				// What was signed at another address, as by `approve`, does not count here. So the person is asked again.
+				const reply = history?.recallReply(id);
+				return reply?.receipt?.claims.subject === subjectFor('prompt', {agent, owner, name}) ? reply : undefined;
+			},
 			interceptors: [(context, next) => this.#admit(context, next)],
 			resolveAgent: id => agentOfSender(connection, id),
 			maxConcurrentPrompts: Number.POSITIVE_INFINITY,

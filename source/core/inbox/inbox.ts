@@ -47,7 +47,7 @@ export class Inbox {
 		const departed = [...this.#places.values()].filter(each => each?.log.interruption && !each.log.ending);
 		for (const oldest of departed.slice(0, -maxDeparted)) oldest?.giveUp();
 		this.listeners.onRequest(request);
-		return request.ended;
+		return stream.waitFor(request.ended);
 	}
 
 	#hasRoomFor(sender: Sender): boolean {

@@ -19,6 +19,7 @@ import type {KeyList} from './key-list.js';
 import type {Policy} from './policy.js';
 import {writeReceiptFile} from './receipt-file.js';
 import {type ApprovalRequest, readRequest, termsOf} from './request.js';
+import {isVisitorName} from './visitor.js';
 
 export type ApprovalNews =
 	/** How it stands: at the start, and whenever the key list changes. */
@@ -67,7 +68,7 @@ export class Confirmation {
 	readonly ended: Promise<ConfirmResult>;
 	/** By subject, the calls that wait for a decision. */
 	readonly #open = new Map<string, {readonly addressee: Addressee; readonly call: DecisionRequest}>();
-	readonly #calls: DecisionRequest[] = [];
+	readonly #calls = new Set<DecisionRequest>();
 	/** The instances that last said that their person is away. */
 	readonly #away = new Set<string>();
 	readonly #heard = new HeardContent();
@@ -136,8 +137,8 @@ export class Confirmation {
 		signal?.removeEventListener('abort', onAbort);
 		if (!this.options.tracker) this.#tracker.stop();
 		// The calls listen until all are withdrawn, so a rejection that is on its way still counts.
-		await Promise.all(this.#calls.map(call => call.withdraw(reason)));
-		await Promise.all(this.#calls.map(call => call.stop()));
+		await Promise.all([...this.#calls].map(call => call.withdraw(reason)));
+		await Promise.all([...this.#calls].map(call => call.stop()));
 		if (ballot.verdict.decision !== 'rejected') {
 			if (this.#failure) throw this.#failure;
 			ballot.refresh();
@@ -193,10 +194,14 @@ export class Confirmation {
 	}
 
 	/** An impostor can answer discovery under a person's instance ID, and so hide their record. Their beats still come. */
-	#onBeat({subject, headers}: Message): void {
+	#onBeat({subject, headers, data}: Message): void {
 		const [, , agent = '', owner = '', name = ''] = subject.split('.');
 		const key = parseObject(headers?.[senderHeaderName]?.[0] ?? '')?.user;
-		const metadata: Metadata = typeof key === 'string' ? {user_nkey: key} : {};
+		const signingKey = parseObject(data)?.signing_nkey;
+		const metadata: Metadata = {
+			...(typeof key === 'string' && {user_nkey: key}),
+			...(typeof signingKey === 'string' && {signing_nkey: signingKey}),
+		};
 		const parts = {agent, owner, name};
 		this.#ask(subjectFor('prompt', parts), {address: formatAddress(parts), agent, metadata});
 	}
@@ -215,7 +220,10 @@ export class Confirmation {
 	#ask(subject: string, addressee: Addressee): void {
 		if (!this.#finish || this.#open.has(subject) || !this.ballot.awaits(addressee) || !isPublishable(subject)) return;
 		const {address} = addressee;
-		const call = new DecisionRequest(this.nc, {
+		// A visitor comes and goes each time that someone looks at their inbox, which is no news.
+		const isVisitor = isVisitorName(subject.slice(subject.lastIndexOf('.') + 1));
+		const tell = (news: ApprovalNews): void => (isVisitor ? undefined : this.options.onNews?.(news));
+		const call: DecisionRequest = new DecisionRequest(this.nc, {
 			subject,
 			callId: this.callId,
 			request: this.request,
@@ -223,12 +231,20 @@ export class Confirmation {
 			decisions: this.ballot.evidence,
 			takesRepeats: () => this.#tracker.at(address).some(({agent}) => agent.prompt?.extensions.includes('receipt')),
 			onReceipt: evidence => this.#guarded(() => this.#onReceipt(subject, evidence)) ?? true,
-			onNote: text => this.#guarded(() => this.options.onNews?.({type: 'note', address, text})),
+			onNote: text => this.#guarded(() => tell({type: 'note', address, text})),
+			onNobody: () => isVisitor && this.#forget(subject, call),
 			onFailure: error => this.#fail(error),
 		});
 		this.#open.set(subject, {addressee, call});
-		this.#calls.push(call);
-		this.options.onNews?.({type: 'asked', address});
+		this.#calls.add(call);
+		tell({type: 'asked', address});
+	}
+
+	#forget(subject: string, call: DecisionRequest): void {
+		if (this.#open.get(subject)?.call === call) this.#open.delete(subject);
+		this.#calls.delete(call);
+		void call.withdraw('no longer needed');
+		void call.stop();
 	}
 
 	/** Returns whether it came from somebody who was asked. */

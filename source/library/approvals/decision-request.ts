@@ -34,6 +34,8 @@ type Options = {
 	/** Hears each receipt that was signed for this request on this subject. Returns whether its signer was asked. */
 	onReceipt(evidence: Evidence): boolean;
 	onNote(text: string): void;
+	/** Hears the server say that nobody listens at the address. */
+	onNobody(): void;
 	onFailure(error: unknown): void;
 };
 
@@ -166,7 +168,10 @@ export class DecisionRequest {
 		else if (chunk.type === 'receipt') this.#onReceipt(chunk.envelope);
 		else if (chunk.type === 'error') this.#onEnding(chunk.error);
 		else if (chunk.type === 'end' && this.#isOpen) this.#onEnding();
-		else if (chunk.type === 'nobody') this.#isOpen = false;
+		else if (chunk.type === 'nobody') {
+			this.#isOpen = false;
+			this.options.onNobody();
+		}
 	}
 
 	#noteControl(subject: string): void {

@@ -24,6 +24,9 @@ export type ApprovalRequest = {
 	readonly terms?: ApprovalTerms;
 };
 
+/** What people call a request: the start of its digest. */
+export const shortId = (digest: string): string => digest.slice(0, 8);
+
 const maxNames = 1000;
 
 const who = v.pipe(

@@ -1,0 +1,41 @@
+import type {InboxRequest} from '../../core/inbox/request.js';
+import {type Visit, visit} from '../../core/inbox/visit.js';
+import {withConnection} from '../script/connection.js';
+import {note, print, printJson} from '../script/output.js';
+import {type InboxOptions, onlyRequest, visitOptions} from './inbox/finding.js';
+import {page} from './inbox/pager.js';
+import {gistLines, headline, idOf, plainLines, terminalRows, toJson} from './inbox/showing.js';
+
+const asText = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
+
+const deadlineOf = ({deciders}: InboxRequest): number => Date.parse(deciders.terms?.until ?? '') || Number.MAX_VALUE;
+
+function list({requests, owner}: Visit, {trusted, isJson}: InboxOptions): void {
+	const isStyled = process.stdout.isTTY;
+	const sorted = requests.toSorted((a, b) => deadlineOf(a) - deadlineOf(b));
+	if (isJson) printJson(sorted.map(request => toJson(request, trusted)));
+	else for (const request of sorted) print(asText([headline(request, trusted, {isStyled}), ...gistLines(request)]));
+	const [first] = sorted;
+	if (!first) note(`No decision waits for ${owner}. If callers know you by another name, give it with --owner.`);
+	else if (isStyled && !isJson) note(`\nTo read one and decide: agent-console approve ${idOf(first)}`);
+}
+
+/** Gives the text for a pager, if it is for one. That opens only after the visit, which so stays short. */
+function show(request: InboxRequest, {trusted, isJson}: InboxOptions): string | undefined {
+	if (isJson) printJson(toJson(request, trusted, {hasContents: true}));
+	else if (process.stdout.isTTY) return asText(terminalRows(request, trusted, process.stdout.columns).rows);
+	else print(asText(plainLines(request, trusted)));
+	return undefined;
+}
+
+export async function runInbox(options: InboxOptions): Promise<number> {
+	const {id, host, trusted} = options;
+	trusted.load();
+	const text = await withConnection(options.connect, nc =>
+		visit(nc, host, visitOptions(options), async found =>
+			id === undefined ? void list(found, options) : show(onlyRequest(found, id), options),
+		),
+	);
+	if (text !== undefined && !(await page(text))) print(text);
+	return 0;
+}

@@ -1,0 +1,96 @@
+import {newVisitorName} from '../../library/approvals/visitor.js';
+import type {Connection} from '../../library/connection/connect.js';
+import {Gathering} from '../../library/connection/gathering.js';
+import {AgentService} from '../../library/host/agent-service.js';
+import type {RequestContext} from '../../library/host/interceptors.js';
+import {asksForDecision, visitorMark} from '../../library/protocol/extensions.js';
+import {RequestRejectedError} from '../../library/protocol/failure.js';
+import type {Signed} from '../history/signed.js';
+import type {HostSettings} from './host-settings.js';
+import {Inbox} from './inbox.js';
+import {defaultOwner, identityOptions} from './registration.js';
+import type {InboxRequest} from './request.js';
+
+export type VisitOptions = {
+	/** Takes only the requests whose hash starts with this. */
+	readonly id?: string;
+	keepSigned?(signed: Signed): void;
+	onFull(): void;
+	onRefused(key: string): void;
+	onError(error: unknown): void;
+};
+
+export type Visit = {
+	readonly owner: string;
+	/** The public key that would sign a decision. */
+	readonly signingKey?: string;
+	/** The decisions that wait, one for each hash. */
+	readonly requests: readonly InboxRequest[];
+};
+
+/** Anyone who has seen a request can send a copy. The one to show is from the sender of whom most is known. */
+function withoutCopies(requests: readonly InboxRequest[], {trusted}: HostSettings): InboxRequest[] {
+	const rank = ({senderKey: key}: InboxRequest): number => (key ? 1 + Number(Boolean(trusted?.nameOf(key))) : 0);
+	const best = new Map<string | undefined, InboxRequest>();
+	for (const request of requests) {
+		const rival = best.get(request.digest);
+		if (!rival || rank(request) > rank(rival)) best.set(request.digest, request);
+	}
+
+	return [...best.values()];
+}
+
+/**
+ * Joins the bus as the person, under a name of its own, so that it shares no request with a console. Each waiting
+ * caller hears its heartbeat and asks. `work` starts once they have, and the visit ends with it.
+ */
+export async function visit<T>(
+	nc: Connection,
+	settings: HostSettings,
+	options: VisitOptions,
+	work: (visit: Visit) => Promise<T>,
+): Promise<T> {
+	const {owner = defaultOwner(), answerWithinSeconds = 3600} = settings;
+	const arrived: InboxRequest[] = [];
+	let gathering: Gathering | undefined;
+	const inbox = new Inbox({
+		onFull: options.onFull,
+		onRequest(request) {
+			arrived.push(request);
+			gathering?.heard();
+		},
+	});
+
+	function admit({envelope, digest, sender}: RequestContext, next: () => Promise<void>): Promise<void> {
+		if (asksForDecision(envelope) && digest?.startsWith(options.id ?? '')) return inbox.admit(sender, next);
+		throw new RequestRejectedError(409, 'here only for a moment, and not for this request');
+	}
+
+	const identity = await identityOptions(nc, settings, options.onRefused);
+	const signingKey = identity.signingKey?.user;
+	const service = new AgentService({
+		...identity,
+		agent: 'human',
+		owner,
+		name: newVisitorName(),
+		description: settings.description ?? 'A person, here for a moment to take decisions',
+		extraMetadata: visitorMark,
+		// Callers do not look up a visitor's record, so one that asks for a key must find it here.
+		heartbeatExtras: () => ({...visitorMark, ...(signingKey && {signing_nkey: signingKey})}),
+		interceptors: [admit],
+		resolveAgent: async () => undefined,
+		maxConcurrentPrompts: Number.POSITIVE_INFINITY,
+		onError: options.onError,
+	});
+	const requestOptions = {answerWithinMs: answerWithinSeconds * 1000, keepSigned: options.keepSigned};
+	await service.onPrompt((envelope, stream) => inbox.receive(envelope, stream, requestOptions)).start();
+	try {
+		gathering = new Gathering(nc);
+		if (arrived.length > 0) gathering.heard();
+		await gathering.ended;
+		const waiting = arrived.filter(({isWaiting}) => isWaiting);
+		return await work({owner, signingKey, requests: withoutCopies(waiting, settings)});
+	} finally {
+		await service.stop();
+	}
+}
