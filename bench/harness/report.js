@@ -1,6 +1,6 @@
 import {availableParallelism, cpus, loadavg} from 'node:os';
 
-const widths = [10, 45, 19, 35, 11];
+const widths = [10, 45, 19, 35, 11, 10];
 const loadAtStart = loadavg()[0];
 
 export const ms = value => `${value.toFixed(value < 100 ? 1 : 0)} ms`;
@@ -13,20 +13,19 @@ export const count = value => Math.round(value).toLocaleString('en');
 export const atMost = (value, limit, unit) => ({target: `≤ ${limit}${unit}`, isMet: value <= limit});
 export const atLeast = (value, limit, unit) => ({target: `≥ ${limit}${unit}`, isMet: value >= limit});
 
-function printCells(cells) {
-	const padded = cells.map((cell, index) => cell.padEnd(widths[index] ?? 0));
-	console.log(padded.join(' ').trimEnd());
-}
+/** As a row of Markdown, so that the table in docs/reference/performance.md is this output. */
+const printCells = cells => console.log(`| ${cells.map((cell, index) => cell.padEnd(widths[index])).join(' | ')} |`);
 
 export function printHeading() {
 	const machine = `${availableParallelism()} cores of ${cpus()[0]?.model ?? 'an unknown processor'}`;
 	console.log(`Node ${process.versions.node} on ${process.platform}, ${machine}, load ${loadAtStart.toFixed(2)}\n`);
-	printCells(['name', 'measure', 'figure', 'baseline', 'target']);
+	printCells(['Name', 'Measure', 'Figure', 'Baseline', 'Target', 'Result']);
+	printCells(widths.map(width => '-'.repeat(width)));
 }
 
 /** A row without a target is there to explain the others. */
 export function printRow(name, {measure, figure, baseline = '', target = '', isMet}) {
-	printCells([name, measure, figure, baseline, target, target && (isMet ? 'met' : 'MISSED')]);
+	printCells([name, measure, figure, baseline, target, target && (isMet ? 'met' : '**missed**')]);
 }
 
 export function printSummary(rows) {
