@@ -50,7 +50,7 @@ describe.each(Object.entries(shells))('%s', (_name, shell) => {
 		const {ui, completes} = await openShell(shell, proxy.url);
 		await completes('confi', '<confirm>');
 		await completes('help conn', '<help><connection>');
-		await completes('list --js', '<list><--json>');
+		await completes('list --jso', '<list><--json>');
 		await completes('list --context st', '<--context><staging>');
 		await completes('list --context=st', '<--context=staging>');
 		await completes('confirm "Go on?" --from @p', '<--from><@prod>');

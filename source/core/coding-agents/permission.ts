@@ -7,7 +7,7 @@ import {describeToolCall, type ToolCall} from './tool-call.js';
 
 const probeMs = 2000;
 
-export type Question = {
+export type PermissionQuestion = {
 	/** What the agent wants to do. */
 	readonly text: string;
 	/** The agent's own name for allowing this from now on, if that is on offer. */
@@ -18,7 +18,7 @@ export type Answer = 'once' | 'always' | 'no';
 
 /** Puts a question to whoever decides. It rejects, with the reason for the caller, if nobody did. */
 export type Asker = (asking: {
-	readonly question: Question;
+	readonly question: PermissionQuestion;
 	readonly prompt: Prompt;
 	/** Aborted when the agent no longer waits for the answer. */
 	readonly signal: AbortSignal;
@@ -28,7 +28,7 @@ export type Asker = (asking: {
 
 type Options = {
 	readonly offersAlways: boolean;
-	ask(question: Question): Promise<Answer>;
+	ask(question: PermissionQuestion): Promise<Answer>;
 	tell(text: string): void;
 };
 

@@ -150,7 +150,9 @@ export function judge(given: Case): ApprovalVerdict {
 		...(terms ? [terms.for, ...(terms.askers ?? []), ...selfAskers(approvals, keys)] : []),
 	];
 	const known = askers.filter(who => who !== undefined);
-	const shortfalls = demands.flatMap(demand => shortfallsOf(demand, approvals, known, keys));
+	const missing = demands.flatMap(demand => shortfallsOf(demand, approvals, known, keys));
+	// The policy and the terms often say the same.
+	const shortfalls = [...new Map(missing.map(each => [JSON.stringify(each), each])).values()];
 	const approvers = signersAmong(from, approvals, keys);
 	const refusers = new Set(rejecters.map(key => keys.personOf(key)));
 	const notRefusing = from.filter(who => !refusers.has(keys.personOf(who)));

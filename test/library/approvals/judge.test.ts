@@ -79,7 +79,7 @@ test('the owner of the asking key cannot approve alone, whatever the terms say',
 
 	const request = requestWith({...policy, for: 'dave'});
 	const receipts = [receiptBy('aliceDesktop', request, {from: signers.alice.user}).envelope];
-	expect(judge({request, receipts, policy, keys}).shortfalls).toContainEqual({type: 'four eyes'});
+	expect(judge({request, receipts, policy, keys}).shortfalls).toEqual([{type: 'four eyes'}]);
 });
 
 test("a program's reply counts by its address or its key, and never as its owner", () => {
