@@ -1,9 +1,8 @@
-// Rewrites the parts of the manual that come from the program: its keys, its commands and its picture.
+// Rewrites the parts of the manual that come from the program: its keys and its commands.
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {build} from 'esbuild';
 import {withCommands, withKeyTables} from './generated-pages.js';
-import {takePicture} from './picture.js';
 import {root} from './root.js';
 
 const outfile = path.join(root, 'node_modules/.cache/agent-console/help.mjs');
@@ -29,4 +28,3 @@ function rewrite(name, change) {
 
 rewrite('keys.md', page => withKeyTables(page, helpSections(actions)));
 rewrite('commands.md', page => withCommands(page, helpTopics(commands), topic => helpOn(topic, tasks)));
-if (process.argv.includes('--picture')) writeFileSync(path.join(root, 'docs/console.svg'), await takePicture());

@@ -1,11 +1,16 @@
-// Runs the demo in a terminal emulator, and draws what is on its screen as SVG.
+// Draws the README's picture: the real Claude Code, on a scripted model, asks to run a command. `npm run picture` runs
+// this where the network is loopback alone.
+import {mkdtempSync, realpathSync, rmSync, writeFileSync} from 'node:fs';
+import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {setTimeout} from 'node:timers/promises';
 import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
+import {readFile, shell, tool} from '../test/interop/coding-agents/support/model.js';
+import {createWorkspace} from '../test/interop/coding-agents/support/workspace.js';
 import {root} from './root.js';
 
-const [cols, rows] = [112, 22];
+const [cols, rows] = [100, 27];
 const [cellWidth, cellHeight, margin] = [8.4, 17, 12];
 const [background, foreground] = ['#1d1f21', '#d8dad8'];
 const palette = [background, '#e06c75', '#98c379', '#e5c07b', '#61afef', '#c678dd', '#56b6c2', foreground];
@@ -53,27 +58,47 @@ function toSvg(lines) {
 	].join('\n');
 }
 
-export async function takePicture() {
-	const terminal = new xterm.Terminal({cols, rows, allowProposedApi: true});
-	const {NO_COLOR: _, ...env} = process.env;
-	const demo = pty.spawn(process.execPath, [path.join(root, 'dist/cli.js'), 'demo'], {cols, rows, env});
-	demo.onData(data => terminal.write(data));
-	const lines = () => Array.from({length: rows}, (_, y) => terminal.buffer.active.getLine(y));
+const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), 'picture-')));
+const {model, folder, env} = await createWorkspace(scratch);
+const file = path.join(folder, 'limits.ts');
+writeFileSync(file, 'export const limits = {\n  requestsPerMinute: 100,\n};\n');
+model.on('rate limit', readFile(file), tool('Edit', {file_path: file, old_string: '100', new_string: '200'}), [
+	'The limit is 200 now. I will push it.',
+	shell('git commit -am "Double the rate limit" && git push'),
+]);
 
-	async function waitFor(pattern) {
-		const until = Date.now() + 60_000;
-		while (!lines().some(line => pattern.test(line.translateToString()))) {
-			if (Date.now() > until) throw new Error(`The demo never showed ${pattern}.`);
-			await setTimeout(50);
-		}
-	}
+const terminal = new xterm.Terminal({cols, rows, allowProposedApi: true});
+const lines = () => Array.from({length: rows}, (_, y) => terminal.buffer.active.getLine(y));
+const program = pty.spawn(process.execPath, [path.join(root, 'dist/cli.js'), 'run', 'claude', 'codex'], {
+	cols,
+	rows,
+	cwd: folder,
+	env: {...env, USER: 'you', AGENT_CONSOLE_NATS_SERVER: process.env.AGENT_CONSOLE_NATS_SERVER},
+});
+program.onData(data => terminal.write(data));
+const exited = new Promise(resolve => program.onExit(resolve));
+const [enter, ctrlO] = ['\x1b[13u', '\x0f'];
 
-	try {
-		await waitFor(/○ flaky/);
-		demo.write('\x1b[13uclean up the build folder\x1b[13u');
-		await waitFor(/waiting 0:02 · \^O to answer/);
-		return toSvg(lines());
-	} finally {
-		demo.kill('SIGTERM');
+async function waitFor(text) {
+	const screen = () => lines().map(line => line.translateToString());
+	const until = Date.now() + 120_000;
+	while (!screen().some(line => line.includes(text))) {
+		if (Date.now() > until) throw new Error(`The console never showed "${text}":\n${screen().join('\n')}`);
+		await setTimeout(50);
 	}
+}
+
+try {
+	await waitFor('● codex');
+	program.write(`Double the API's rate limit, and push it.${enter}`);
+	await waitFor('^O to answer');
+	program.write(`${ctrlO}yes${enter}`);
+	await waitFor('git push');
+	await waitFor('waiting 0:02');
+	writeFileSync(path.join(root, 'docs/console.svg'), toSvg(lines()));
+} finally {
+	program.kill('SIGTERM');
+	await exited;
+	model.stop();
+	rmSync(scratch, {recursive: true, force: true});
 }
