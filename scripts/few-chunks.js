@@ -11,8 +11,8 @@ export const fewChunks = {
 	name: 'few-chunks',
 	setup(build) {
 		build.onResolve({filter: /^\./}, async ({kind, path, importer, resolveDir}) => {
-			// The arguments are read before anything else is loaded.
-			if (kind !== 'dynamic-import' || relative(root, importer).includes('node_modules') || path === './main.js')
+			// What the entry point loads must stay small: it reads the arguments, or passes over a hook's event.
+			if (kind !== 'dynamic-import' || /node_modules|^source.cli.bin\.ts$/.test(relative(root, importer)))
 				return undefined;
 			const found = await build.resolve(path, {kind: 'import-statement', resolveDir});
 			return {path: relative(root, found.path), namespace: 'on-demand', errors: found.errors};

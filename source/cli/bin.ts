@@ -3,4 +3,10 @@ process.title = 'agent-console';
 // Should Node run out of work before the command has ended, that must not read as success.
 process.exitCode = 13;
 
-void import('./main.js').then(async ({main}) => process.exit(await main(process.argv.slice(2))));
+async function start(argv: readonly string[]): Promise<number> {
+	const [command, ...words] = argv;
+	if (command === 'hook' && (await (await import('./commands/hook/pass-over.js')).isPassedOver(words))) return 0;
+	return (await import('./main.js')).main(argv);
+}
+
+void start(process.argv.slice(2)).then(code => process.exit(code));

@@ -23,7 +23,10 @@ function report(error: unknown): number {
 /** Runs a command line, and gives its exit code once all of its output has left. */
 export async function main(argv: readonly string[]): Promise<number> {
 	watchOutput();
-	const code = await run(argv).catch(report);
+	const {onFailure} = commands.find(({name}) => name === argv[0]) ?? {};
+	const code = await run(argv)
+		.catch(error => onFailure?.(error, argv.slice(1)) ?? Promise.reject(error))
+		.catch(report);
 	const failure = await flush();
 	dieIfInterrupted();
 	if (!failure || code !== 0) return code;

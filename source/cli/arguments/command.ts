@@ -13,6 +13,8 @@ export type Command<F extends Flags = Flags> = Syntax<F> & {
 	readonly exitCodes: Readonly<Record<number, string>>;
 	/** Checks the values, and only then loads the command's code. `commands` is the whole table. */
 	run(given: Arguments<F>, commands: readonly Command[]): Promise<number>;
+	/** Takes the place of the usual report, even for a line that could not be parsed. `words` follow the command's name. */
+	onFailure?(error: unknown, words: readonly string[]): Promise<number>;
 };
 
 export const everywhere = {help: {short: 'h', help: 'show the help'}, version: {short: 'v', help: 'print the version'}};

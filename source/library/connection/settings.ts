@@ -34,7 +34,7 @@ export type Settings = {
 	readonly spell: Spell;
 };
 
-const variablesLayer = (env: Env): Layer => ({
+export const variablesLayer = (env: Env): Layer => ({
 	server: env.NATS_URL,
 	user: env.NATS_USER,
 	password: env.NATS_PASSWORD,

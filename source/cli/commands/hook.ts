@@ -1,0 +1,133 @@
+// The hook itself. Both agents run the tool when a hook fails, so every failure here becomes an answer, with exit 0.
+import {checkReceiptPlace, saveReceipt} from '../../core/approvals/receipt-files.js';
+import {isInside} from '../../core/coding-agents/folder.js';
+import {answerOf, type HookAgent, type HookOutcome} from '../../core/hooks/agents.js';
+import {forbiddenCommandIn, type HookEvent, type HookKind, matchesAny} from '../../core/hooks/event.js';
+import {questionOf} from '../../core/hooks/question.js';
+import {watchAgent} from '../../core/hooks/watch-agent.js';
+import {safe} from '../../core/text/safe.js';
+import {type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
+import {noteOf} from '../../library/approvals/evidence.js';
+import {progressOf, summaryOf} from '../../library/approvals/judge.js';
+import {checkPolicy} from '../../library/approvals/policy.js';
+import {closeConnection, dial} from '../../library/connection/connect.js';
+import {resolveSettings} from '../../library/connection/settings.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
+import type {HookValues} from '../arguments/hook-flags.js';
+import {policyLabels, signingKeyFrom} from '../arguments/trust-flags.js';
+import {onEndSignal} from '../script/interrupts.js';
+import {note, printJson} from '../script/output.js';
+import {
+	agentNamed,
+	checkOutOfReach,
+	entryVersion,
+	type HookOptions,
+	hookOptionsFrom,
+	installedEnv,
+} from './hook/options.js';
+import {readEvent} from './hook/stdin.js';
+
+/** Both agents time a hook out after ten minutes, unless its entry says otherwise. Claude then runs the tool. */
+const defaultWithinMs = 9 * 60_000;
+
+function answer(agent: HookAgent | undefined, kind: HookKind, {type, reason}: HookOutcome): number {
+	const said = `agent-console: ${safe(reason)}`;
+	const printed = answerOf(agent, kind, {type, reason: said});
+	if (printed) printJson(printed);
+	else if (type === 'failed') note(said);
+	return 0;
+}
+
+function outcomeOf(result: ConfirmResult, whyWithdrawn: string | undefined): HookOutcome {
+	const {decision, evidence, undecided} = result;
+	if (decision === 'undecided') {
+		const waiting = `It was waiting for ${undecided.join(', ')} (${progressOf(result)}).`;
+		return {type: 'failed', reason: `this was not approved, because ${whyWithdrawn ?? 'time ran out'}. ${waiting}`};
+	}
+
+	const rejections = evidence.filter(({receipt}) => receipt.claims.decision === 'reject');
+	const notes = rejections.map(noteOf).filter(Boolean).join('\n');
+	return {type: decision, reason: `${summaryOf(result)}${notes ? `: ${notes}` : '.'}`};
+}
+
+/** An event has the folder of one command. Claude names its project in a variable, and Codex starts its hooks there. */
+function projectOf(agent: HookAgent, {folder}: HookEvent, isInstalled: boolean): string {
+	if (agent.name === 'claude') return process.env.CLAUDE_PROJECT_DIR || folder;
+	return isInstalled && isInside(folder, process.cwd()) ? process.cwd() : folder;
+}
+
+async function ask(
+	agent: HookAgent,
+	event: HookEvent,
+	options: HookOptions,
+	isInstalled: boolean,
+): Promise<HookOutcome> {
+	const {policy, trusted, receipts, withinMs = defaultWithinMs} = options;
+	const env = isInstalled ? installedEnv() : process.env;
+	const project = projectOf(agent, event, isInstalled);
+	checkOutOfReach(project, options, options.connect, env);
+	checkPolicy(policy, trusted.load(), policyLabels);
+	if (receipts) checkReceiptPlace(receipts);
+	const request = {
+		...questionOf(agent, event, project),
+		policy,
+		keys: () => trusted.load(),
+		askingKey: signingKeyFrom(options, env)?.user,
+		within: withinMs,
+	};
+
+	const withdrawal = new AbortController();
+	const {signal} = withdrawal;
+	onEndSignal(() => withdrawal.abort(`${agent.title} stopped waiting`));
+	const stopWatching = watchAgent(agent, event, process.env, reason => withdrawal.abort(reason));
+	const nc = await dial(resolveSettings(options.connect, {ignoresVariables: isInstalled}));
+	const result = await confirm(nc, {...request, signal}).finally(() => {
+		stopWatching();
+		return closeConnection(nc);
+	});
+	if (!receipts) return outcomeOf(result, signal.reason);
+	try {
+		saveReceipt(receipts, result);
+	} catch (error) {
+		// A rejection stands without its file. An approval that cannot be recorded does not.
+		if (result.decision !== 'rejected') throw error;
+		note(`agent-console: ${messageOf(error)}`);
+	}
+
+	return outcomeOf(result, signal.reason);
+}
+
+async function decide(name: string | undefined, flags: HookValues): Promise<number> {
+	const agent = agentNamed(name);
+	if ((flags.entryVersion ?? entryVersion) !== entryVersion)
+		throw new Failure('invalid', 'A newer agent-console installed this hook. Upgrade, or run hook --install again.');
+	if (flags.global) throw new Failure('invalid', '--global goes with --install or --uninstall.');
+	const options = hookOptionsFrom(flags);
+	const event = await readEvent();
+	if (typeof event === 'string') throw new Failure('invalid', `The event on stdin ${event}.`);
+
+	const forbidden = forbiddenCommandIn(event, process.argv[1] ?? '');
+	if (forbidden) {
+		const reason = `a gated agent may not run \`agent-console ${forbidden}\`. Only a person may, in their own terminal.`;
+		return answer(agent, event.kind, {type: 'rejected', reason});
+	}
+
+	if (event.kind === 'prompts' && agent.interactiveTools.includes(event.tool)) return 0;
+	if (!matchesAny(event, options.patterns)) return 0;
+	return answer(agent, event.kind, await ask(agent, event, options, flags.entryVersion !== undefined));
+}
+
+/** It throws on any failure, and `answerFailure` then speaks to the agent. */
+export function runHook(name: string | undefined, flags: HookValues): Promise<number> {
+	const crash = new Promise<never>((_resolve, reject) => process.on('uncaughtException', reject));
+	return Promise.race([decide(name, flags), crash]);
+}
+
+/** `words` may be a command line that could not be parsed. Where neither it nor the event says, this is a gate. */
+export async function answerFailure(error: unknown, words: readonly string[]): Promise<number> {
+	const event = await readEvent();
+	const fromWords = words.includes('--prompts') && !words.some(word => word.startsWith('--gate')) ? 'prompts' : 'gate';
+	const cause = `${error instanceof Failure ? '' : 'Unexpected error: '}${messageOf(error)}`;
+	const reason = `this needs approval, which could not be had. ${cause}`;
+	return answer(undefined, typeof event === 'string' ? fromWords : event.kind, {type: 'failed', reason});
+}
