@@ -117,7 +117,8 @@ export class Conversation implements Thread {
 	}
 
 	stopListening(): void {
-		for (const shown of this.#open) shown.leave();
+		const note = this.services.own.includes(this) ? 'The agent ended with the console.' : undefined;
+		for (const shown of this.#open) shown.leave(note);
 	}
 
 	/** Moves the last queued prompt back into the draft. */

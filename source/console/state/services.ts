@@ -12,6 +12,8 @@ export type Services = {
 	/** Missing with `--no-history`. */
 	readonly history?: History;
 	readonly conversationNames: ConversationNames;
+	/** The conversations with agents that end when the console does. */
+	readonly own: readonly {readonly address: string}[];
 	readonly display: Display;
 	readonly trusted: TrustedKeys;
 	readonly notices: Notices;

@@ -71,9 +71,9 @@ export class ShownCall {
 	}
 
 	/** As the console closes. A call that outlasts it stays open in history, for the next one. */
-	leave(): void {
+	leave(note?: string): void {
 		this.#isLeft = this.outlastsConsole;
-		if (!this.#isLeft) this.call.stopListening();
+		if (!this.#isLeft) this.call.stopListening(note);
 	}
 
 	#noteOpen(): void {

@@ -1,3 +1,5 @@
+import {safeLine} from '../../core/text/safe.js';
+import {isObject} from '../../library/protocol/json.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {wrapVerbatim} from '../../tui/text/wrap.js';
@@ -20,6 +22,22 @@ export function stepsIn(status: string): Step[] | undefined {
 	const lines = status.split('\n').slice(1);
 	if (lines.length > maxSteps || !lines.every(line => /^\[[x> ]\] /.test(line))) return undefined;
 	return lines.map(line => ({mark: line[1] as Step['mark'], text: line.slice(4)}));
+}
+
+const todoMarks = new Map<unknown, Step['mark']>([
+	['pending', ' '],
+	['in_progress', '>'],
+	['completed', 'x'],
+]);
+
+/** OpenCode keeps its plan with a tool, whose input is `{todos: [{content, status}]}`. */
+export function stepsInTodos(input: unknown): Step[] | undefined {
+	const todos: unknown[] = isObject(input) && Array.isArray(input.todos) ? input.todos : [];
+	const steps = todos.filter(isObject).flatMap(({content, status}) => {
+		const mark = todoMarks.get(status);
+		return mark && typeof content === 'string' ? {mark, text: safeLine(content, 1000)} : [];
+	});
+	return steps.length > 0 && steps.length <= maxSteps ? steps : undefined;
 }
 
 function stepBlock({mark, text}: Step): Block {

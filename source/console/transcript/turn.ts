@@ -7,7 +7,7 @@ import {style} from '../../tui/text/style.js';
 import type {Review} from '../review/review.js';
 import {fileNote, NotePart, ProgressPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
-import {PlanPart, stepsIn} from './plan-part.js';
+import {PlanPart, stepsIn, stepsInTodos} from './plan-part.js';
 import {QueryPart} from './query-part.js';
 import {TextPart} from './text-part.js';
 import {ToolPart} from './tool-part.js';
@@ -178,6 +178,8 @@ export class Turn {
 			progress.add(activity.text);
 		} else if (activity.type === 'tool_use') {
 			this.#interrupt(new ToolPart(activity.id, activity.name, activity.input, this.display));
+			const todos = stepsInTodos(activity.input);
+			if (todos) this.#addPlan(new PlanPart(todos, this.display));
 		} else this.#toolAwaiting(activity.id).finish(activity.output, activity.isError);
 	}
 

@@ -92,8 +92,8 @@ export class Call {
 		else void this.cancel(reason, patienceMs);
 	}
 
-	stopListening(): void {
-		this.#end(this.log.interruption ?? {outcome: 'stopped listening', text: 'The agent may still be working.'});
+	stopListening(text = 'The agent may still be working.'): void {
+		this.#end(this.log.interruption ?? {outcome: 'stopped listening', text});
 		this.#reply.stop();
 	}
 

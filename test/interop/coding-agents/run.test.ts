@@ -2,7 +2,7 @@ import {readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {send} from '../../support/console.js';
 import {startConsole} from '../../support/pty.js';
-import {agentNames, codingAgents, shell, writeFile} from './support/index.js';
+import {agentNames, codingAgents, shell, tool, writeFile} from './support/index.js';
 
 const patienceMs = 150_000;
 
@@ -10,7 +10,12 @@ test('run drives all four in one console, and each remembers after a restart', {
 	const {model, folder, env} = await codingAgents();
 	model.on(/run: (\S+)/, ({match}) => shell(`touch ${match[1]}`, {escalate: true}), 'The command is over.');
 	model.on(/write: (\S+)/, ({match}) => writeFile(match[1], 'fresh line\n'), 'The edit is over.');
-	model.on('recall:', ({messages}) => `I recall ${JSON.stringify(messages).match(/ran-\w+/)}.`);
+	model.on(
+		'make a plan',
+		tool('todowrite', {todos: [{content: 'Fix it', status: 'in_progress', priority: 'high'}]}),
+		'Planned.',
+	);
+	model.on('recall:', ({messages}) => `I recall ${JSON.stringify(messages).match(/password-of-\w+/)}.`);
 	const start = () => startConsole({args: ['run'], cwd: folder, env, rows: 50});
 	const made = () => readdirSync(folder).filter(name => /^(?:ran|wrote)-/.test(name));
 
@@ -27,7 +32,12 @@ test('run drives all four in one console, and each remembers after a restart', {
 	const first = start();
 	await first.waitFor(/● claude-code +● codex +● gemini +● opencode/, patienceMs);
 	for (const name of agentNames) {
-		await allow(first, `run: ran-${name}`, /Run this command.*Answer yes/s, /The command is over.*took/s);
+		await allow(
+			first,
+			`run: ran-${name} password-of-${name}`,
+			/Run this command.*Answer yes/s,
+			/The command is over.*took/s,
+		);
 		await allow(
 			first,
 			`write: wrote-${name}`,
@@ -46,10 +56,12 @@ test('run drives all four in one console, and each remembers after a restart', {
 	await second.waitFor(/● opencode/, patienceMs);
 	for (const name of agentNames) {
 		send(second, 'recall:');
-		await second.waitFor(new RegExp(`I recall ran-${name}.*took`, 's'), patienceMs);
-		second.press('tab');
+		await second.waitFor(new RegExp(`I recall password-of-${name}.*took`, 's'), patienceMs);
+		if (name !== 'opencode') second.press('tab');
 	}
 
+	send(second, 'make a plan');
+	await second.waitFor(/plan · 0 of 1 done.*▸ Fix it.*Planned.*took/s);
 	second.press('ctrl+c');
 	await second.exited;
 });

@@ -44,7 +44,10 @@ export class LocalAgents {
 				name,
 				folder,
 				env,
-				description: `${known.title} works in ${shown(folder)}, and asks before it changes anything. It does not ask about ${known.unasked}, or what its own settings allow.`,
+				description: [
+					`${known.title} works in ${shown(folder)}, and asks before it changes anything.`,
+					`Allowed without asking: ${known.unasked}; and whatever its own settings allow.`,
+				].join(' '),
 				allow: [bus.keyOf('person')],
 				trusted: new TrustedKeys(undefined, [{name: 'you', key: bus.keyOf('person'), comment: ''}]),
 				concurrency: 1,
