@@ -1,7 +1,7 @@
 import {once} from 'node:events';
 import {connect, createServer, type Socket} from 'node:net';
 import {findNatsServer} from '../../source/cli/nats-server/find.js';
-import {startNatsServer} from '../../source/cli/nats-server/start.js';
+import {type StartOptions, startNatsServer} from '../../source/cli/nats-server/start.js';
 import {afterTest} from './cleanup.js';
 import {reservePort} from './ports.js';
 
@@ -9,10 +9,10 @@ export type TestServer = Awaited<ReturnType<typeof startServer>>;
 export type TestProxy = Awaited<ReturnType<typeof startProxy>>;
 
 /** A real nats-server. It stops with the test; one started in `beforeAll` is the caller's to stop. */
-export async function startServer(config?: string, {port}: {port?: number} = {}) {
+export async function startServer(config?: string, {port, onLog}: Pick<StartOptions, 'port' | 'onLog'> = {}) {
 	const binary =
 		process.env.AGENT_CONSOLE_NATS_SERVER ?? (await findNatsServer({minVersion: '2.10', say: console.error}));
-	let server = await startNatsServer({binary, config, port: port ?? (await reservePort())});
+	let server = await startNatsServer({binary, config, onLog, port: port ?? (await reservePort())});
 	const stop = () => server.stop();
 	afterTest(stop);
 	return {
@@ -25,7 +25,7 @@ export async function startServer(config?: string, {port}: {port?: number} = {})
 		/** Starts again on the same port, whether or not it was stopped. */
 		async restart() {
 			await stop();
-			server = await startNatsServer({binary, config, port: server.port});
+			server = await startNatsServer({binary, config, onLog, port: server.port});
 		},
 	};
 }

@@ -10,7 +10,10 @@ import {listOf, signingKeyFrom} from './trust-flags.js';
 import {durationOf} from './values.js';
 
 export const registrationFlags = {
-	owner: {value: '<token>', help: 'the owner in your address (default: your user name)'},
+	owner: {
+		value: '<token>',
+		help: 'the owner in your address (default: the name that your key is trusted under, else your user name)',
+	},
 	name: {value: '<token>', help: "the name in your address (default: this machine's)"},
 	description: {value: '<text>', help: 'what callers see about you'},
 	minSenderTrust: {value: '<min>', help: 'any (default), or signed to refuse unsigned senders'},

@@ -1,6 +1,7 @@
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import {addKey, removeFromList, setGroup} from '../../core/trust/changes.js';
+import {askersGroup, serverConfigOf} from '../../core/trust/server-config.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {definitionOf} from '../../library/approvals/key-lines.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
@@ -69,5 +70,29 @@ export function runTrust(trusted: TrustedKeys, [name, ...rest]: readonly string[
 	else if (name === undefined) list(trusted.load());
 	else if (!name.startsWith('@') || isUserKey(definition)) add(trusted, name, definition);
 	else reportGroup(name, setGroup(trusted, name, definition).after);
+	return 0;
+}
+
+/** nats-server refuses this line. After `> team.conf`, an empty file would start a server that lets everyone in. */
+const unusableConfig = 'failed: "agent-console trust --server-config gave an error. Mend that, and run it again."\n';
+
+export function printServerConfig(trusted: TrustedKeys, keepsReplies: boolean): number {
+	try {
+		print(serverConfigOf(trusted.load(), {keepsReplies}));
+	} catch (error) {
+		if (!process.stdout.isTTY) print(unusableConfig);
+		throw error;
+	}
+
+	const keys = trusted.latest;
+	for (const asker of keys.group(askersGroup)?.members ?? []) {
+		const other = keys.groups.find(({name, need, members}) => name !== askersGroup && need && members.includes(asker));
+		if (other) note(`${asker} is in ${askersGroup}, so can take no requests, and cannot approve for ${other.name}.`);
+	}
+
+	if (keepsReplies) {
+		note("The server needs JetStream. People may now make a stream, with which they could read each other's replies.");
+	}
+
 	return 0;
 }

@@ -19,6 +19,7 @@ export type StartOptions = {
 	readonly config?: string | undefined;
 	/** By default, a free one. */
 	readonly port?: number | undefined;
+	onLog?(line: string): void;
 };
 
 const startTimeout = 20_000;
@@ -38,7 +39,10 @@ rm -rf "$folder"
 `;
 
 /** Reads the server's log until it is ready, and goes on draining it so that the server never blocks. */
-function whenReady(shell: ChildProcessWithoutNullStreams): Promise<{port: number; pid: number}> {
+function whenReady(
+	shell: ChildProcessWithoutNullStreams,
+	onLog: StartOptions['onLog'],
+): Promise<{port: number; pid: number}> {
 	let timer: NodeJS.Timeout;
 	return new Promise<{port: number; pid: number}>((resolve, reject) => {
 		let port = 0;
@@ -46,6 +50,7 @@ function whenReady(shell: ChildProcessWithoutNullStreams): Promise<{port: number
 		timer = setTimeout(() => reject(new Error('it did not become ready')), startTimeout);
 		shell.on('error', reject).on('close', () => reject(new Error(lastLine)));
 		createInterface(shell.stderr).on('line', line => {
+			onLog?.(line);
 			lastLine = line || lastLine;
 			port = Number(/Listening for client connections on .*:(\d+)$/.exec(line)?.[1] ?? port);
 			const pid = /^\[(\d+)\].* Server is ready$/.exec(line)?.[1];
@@ -55,7 +60,7 @@ function whenReady(shell: ChildProcessWithoutNullStreams): Promise<{port: number
 }
 
 /** Starts a private nats-server on loopback, which cannot outlive this process. */
-export async function startNatsServer({binary, config = '', port = -1}: StartOptions): Promise<LocalServer> {
+export async function startNatsServer({binary, config = '', port = -1, onLog}: StartOptions): Promise<LocalServer> {
 	const folder = await mkdtemp(path.join(tmpdir(), 'agent-console-server-'));
 	const file = path.join(folder, 'server.conf');
 	const command = [binary, '--addr', '127.0.0.1', '--port', String(port), ...(config ? ['--config', file] : [])];
@@ -71,7 +76,7 @@ export async function startNatsServer({binary, config = '', port = -1}: StartOpt
 			await closed;
 		};
 
-		const ready = await whenReady(shell);
+		const ready = await whenReady(shell, onLog);
 		return {...ready, url: `nats://127.0.0.1:${ready.port}`, stop};
 	} catch (error) {
 		await stop();

@@ -8,7 +8,7 @@ import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, subjectFor, toToken} from '../../library/protocol/subjects.js';
 import {explaining} from '../files/problem.js';
 import {safeName} from '../history/layout.js';
-import {defaultOwner} from '../inbox/registration.js';
+import {ownerOf} from '../inbox/registration.js';
 import {type Command, runnable} from '../programs/find.js';
 import {Guard} from '../programs/guard.js';
 import {type Listeners, ProgramService, type Served, type ServeSettings} from '../programs/service.js';
@@ -85,7 +85,8 @@ export async function serveCodingAgent(
 	const {log} = listeners;
 	const {known, mode, agent, concurrency, approvers, trusted, answerWithinSeconds = 3600} = settings;
 	const folder = explaining('work in', settings.folder, () => realpathSync.native(settings.folder));
-	const {owner = defaultOwner(), name = toToken(path.basename(folder)).slice(0, 56) || 'root'} = settings;
+	const owner = ownerOf(nc, settings, agent);
+	const {name = toToken(path.basename(folder)).slice(0, 56) || 'root'} = settings;
 	const command = runnable(settings.command, settings.env);
 	// An agent that was not named may still be one of those that we know.
 	const env = Object.assign({...settings.env, PWD: folder}, ...(known ? [known] : allKnown).map(each => each.env));

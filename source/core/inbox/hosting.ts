@@ -12,7 +12,7 @@ import type {History} from '../history/history.js';
 import {safeLine} from '../text/safe.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
-import {defaultOwner, identityOptions, machineName} from './registration.js';
+import {identityOptions, machineName, ownerOf} from './registration.js';
 import {noteSender} from './request.js';
 
 const agent = 'human';
@@ -116,7 +116,8 @@ export class Hosting {
 	async #start(): Promise<void> {
 		const connection = this.bus.require();
 		const {nc} = connection;
-		const {description, answerWithinSeconds = 3600, owner = defaultOwner()} = this.settings;
+		const {description, answerWithinSeconds = 3600} = this.settings;
+		const owner = ownerOf(nc, this.settings);
 		const {history} = this;
 		history?.checkDisk();
 		const identity = await identityOptions(nc, this.settings, key => this.#onRefused(key));

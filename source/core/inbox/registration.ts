@@ -4,7 +4,7 @@ import {type Connection, settingsOf} from '../../library/connection/connect.js';
 import {signingOf} from '../../library/connection/signing.js';
 import type {AgentServiceOptions} from '../../library/host/options.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {toToken} from '../../library/protocol/subjects.js';
+import {isToken, toToken} from '../../library/protocol/subjects.js';
 import type {HostSettings} from './host-settings.js';
 
 function userName(): string {
@@ -16,7 +16,18 @@ function userName(): string {
 	}
 }
 
-export const defaultOwner = (): string => toToken(userName()) || 'someone';
+/** The owner in an agent's address: the one that was given, else the one that our own key is trusted as, else the user. */
+export function ownerOf(nc: Connection, {owner, signingKey, trusted}: HostSettings, agent = 'human'): string {
+	if (owner !== undefined) return owner;
+	const ownKeys = [signingKey, settingsOf(nc)?.login.signer].flatMap(signer => signer?.user ?? []);
+	const entries = ownKeys.flatMap(own => trusted?.load().entries.filter(({key}) => key === own) ?? []);
+	const names = entries.map(({name}) => name.split('/'));
+	const ofAddresses = names.flatMap(([first, second]) => (first === agent && second) || []);
+	const ofPeople = names.flatMap(parts => (parts.length === 1 ? parts : []));
+	// A person's key may also be trusted at a shared inbox, or for an agent that has another owner.
+	const owners = agent === 'human' ? [...ofPeople, ...ofAddresses] : [...ofAddresses, ...ofPeople];
+	return owners.find(isToken) ?? (toToken(userName()) || 'someone');
+}
 
 export const machineName = (): string => toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';
 

@@ -8,7 +8,7 @@ import {RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Signed} from '../history/signed.js';
 import type {HostSettings} from './host-settings.js';
 import {Inbox} from './inbox.js';
-import {defaultOwner, identityOptions} from './registration.js';
+import {identityOptions, ownerOf} from './registration.js';
 import type {InboxRequest} from './request.js';
 
 export type VisitOptions = {
@@ -50,7 +50,8 @@ export async function visit<T>(
 	options: VisitOptions,
 	work: (visit: Visit) => Promise<T>,
 ): Promise<T> {
-	const {owner = defaultOwner(), answerWithinSeconds = 3600} = settings;
+	const owner = ownerOf(nc, settings);
+	const {answerWithinSeconds = 3600} = settings;
 	const arrived: InboxRequest[] = [];
 	let gathering: Gathering | undefined;
 	const inbox = new Inbox({

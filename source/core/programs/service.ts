@@ -6,7 +6,7 @@ import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {CancelledError} from '../../library/protocol/extensions.js';
 import {Failure, messageOf, publicFailure, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {HostSettings} from '../inbox/host-settings.js';
-import {defaultOwner, identityOptions, machineName} from '../inbox/registration.js';
+import {identityOptions, machineName, ownerOf} from '../inbox/registration.js';
 import {duration} from '../text/time.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
 import {type Log, rationed} from './log.js';
@@ -79,14 +79,14 @@ export class ProgramService {
 	async start(nc: Connection): Promise<Served> {
 		const {settings} = this;
 		const {log, onLost} = this.listeners;
-		const {agent, owner = defaultOwner(), name = machineName(), trusted} = settings;
+		const {agent, name = machineName(), trusted} = settings;
 		const identity = await identityOptions(nc, settings, key =>
 			this.#logRefusal(`${trusted.describe(key)}: refused, not in --allow`),
 		);
 		const service: AgentService = new AgentService({
 			...identity,
 			agent,
-			owner,
+			owner: ownerOf(nc, settings, agent),
 			name,
 			// The command line stays private, since it may hold a secret.
 			description: settings.description ?? this.responder.description,

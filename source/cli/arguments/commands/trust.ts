@@ -13,15 +13,29 @@ A bare name is a person, and stands for the addresses human/<name>/*. A name
 with slashes is one address.`,
 	notes: `A name that starts with @ is a group, for --from and --allow. Give its members
 in place of the key, after "2 of" if not all must approve. A key of - makes a
-name known to --for, and trusts nothing.`,
-	flags: {remove: {value: '<who>', help: 'remove one key, a group, or a name with all its keys'}, ...trustFlags},
+name known to --for, and trusts nothing. In --server-config, the members of
+@askers, such as CI, may only ask people.`,
+	flags: {
+		remove: {value: '<who>', help: 'remove one key, a group, or a name with all its keys'},
+		serverConfig: {help: 'print the nats-server users and permissions for everyone in the list'},
+		kept: {help: 'with --server-config, add the wider rights that kept replies need'},
+		...trustFlags,
+	},
 	examples: [
 		'agent-console trust alice "$(cat alice.pub)"',
 		'agent-console trust @prod 2 of alice bob carol',
 		'agent-console trust --remove alice',
+		'agent-console trust --server-config > team.conf',
 	],
 	exitCodes: {0: 'done', 2: badUsage},
 	async run({input, flags}) {
+		if (flags.serverConfig || flags.kept) {
+			if (!flags.serverConfig) throw new Failure('invalid', '--kept goes with --server-config.');
+			if (input.length > 0 || flags.remove !== undefined)
+				throw new Failure('invalid', 'Change the list first, and then run trust --server-config by itself.');
+			return (await import('../../commands/trust.js')).printServerConfig(trustedKeysFrom(flags), flags.kept === true);
+		}
+
 		const isWhole = input.length === 2 || (input.length > 2 && input[0]?.startsWith('@'));
 		if (input.length > 0 && (!isWhole || flags.remove !== undefined)) {
 			throw new Failure(
