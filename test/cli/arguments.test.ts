@@ -147,6 +147,7 @@ describe('host settings', () => {
 			trusted: expect.any(TrustedKeys),
 			minSenderTrust: 'signed',
 			allow: [],
+			operators: [],
 		});
 		expect(await settings(`--owner 007 --allow ${user} --heartbeat 5 --answer-within 60`, env)).toMatchObject({
 			owner: '007',

@@ -1,4 +1,5 @@
 import {audit} from './commands/audit.js';
+import {cancel} from './commands/cancel.js';
 import {completion} from './commands/completion.js';
 import {confirm} from './commands/confirm.js';
 import {bare} from './commands/console.js';
@@ -12,6 +13,7 @@ import {keygen} from './commands/keygen.js';
 import {list} from './commands/list.js';
 import {mcp} from './commands/mcp.js';
 import {prompt} from './commands/prompt.js';
+import {ps} from './commands/ps.js';
 import {resume} from './commands/resume.js';
 import {run} from './commands/run.js';
 import {serve} from './commands/serve.js';
@@ -25,7 +27,7 @@ export const tasks = {
 	Start: [run, demo, bare],
 	'Work with agents': [prompt, resume, keep, serve, mcp],
 	'Ask for approval, and give it': [confirm, host, inbox, approve, reject, verify, audit],
-	'Watch the fleet': [list, watch, health],
+	'Watch the fleet': [list, ps, cancel, watch, health],
 	'Set up': [keygen, trust, whoami, completion],
 };
 

@@ -17,7 +17,7 @@ characters of an ID are enough.`,
 	notes: `A cancel is signed, so log in with --nkey or --creds. A host obeys the prompt's
 own sender, its own key, and those in its --operator.`,
 	flags: {
-		all: {value: '<target>', help: 'stop every prompt at this one agent'},
+		all: {help: 'give a target in place of IDs, and stop every prompt at that one agent'},
 		...scriptFlags('an array with one object per prompt'),
 	},
 	examples: ['agent-console cancel 3fa9c1d2e4b5', 'agent-console cancel --all worker/ops/eu'],
@@ -28,10 +28,10 @@ own sender, its own key, and those in its --operator.`,
 		3: 'the server, the host or the prompt was not found',
 		4: 'told to stop, and the end is not confirmed',
 	},
-	async run({input: ids, flags}) {
-		const target = notBlank(flags.all, 'The target of --all');
-		if (target === undefined && ids.length === 0) throw refuse('Give the IDs that ps shows, or --all <target>.');
-		if (target !== undefined && ids.length > 0) throw refuse('Give IDs or --all <target>, and not both.');
+	async run({input, flags}) {
+		if (input.length === 0) throw refuse('Give the IDs that ps shows, or --all <target>.');
+		if (flags.all && input.length > 1) throw refuse('--all takes one target, and no IDs.');
+		const [ids, target] = flags.all ? [[], notBlank(input[0], 'The target')] : [input, undefined];
 		if (!ids.every(isListedId)) {
 			throw refuse('An ID is 4 or more small letters and digits, as ps shows it. For an agent, use --all <target>.');
 		}
