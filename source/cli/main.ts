@@ -1,6 +1,6 @@
 import manifest from '../../package.json' with {type: 'json'};
 import {Failure, messageOf} from '../library/protocol/failure.js';
-import {parseArguments} from './arguments/arguments.js';
+import {readArguments} from './arguments/arguments.js';
 import {helpOn} from './arguments/help.js';
 import {commands, tasks} from './arguments/table.js';
 import {exitCodeOf} from './script/exit-codes.js';
@@ -8,8 +8,10 @@ import {dieIfInterrupted} from './script/interrupts.js';
 import {flush, note, print, watchOutput} from './script/output.js';
 
 async function run(argv: readonly string[]): Promise<number> {
-	const {command, ...given} = parseArguments(argv, commands);
+	const {command, failure, ...given} = readArguments(argv, commands);
 	const {help, version} = given.flags;
+	if (!help && !version) await command.beforeChecks?.(given.flags);
+	if (failure) throw failure;
 	if (!help && !version) return command.run(given, commands);
 	print(`${help ? helpOn(command.name || given.input[0], tasks) : manifest.version}\n`);
 	return 0;

@@ -60,12 +60,12 @@ function problemOf(words: readonly Word[], command: Syntax, commands: readonly S
 	}
 }
 
-/** The first of `commands` is the one for a line that names none. */
-export function parseArguments<C extends Syntax>(
+/** Reads as much as it can, and gives what is wrong as `failure`. The first of `commands` is for a line that names none. */
+export function readArguments<C extends Syntax>(
 	argv: readonly string[],
 	commands: readonly [C, ...C[]],
 	program = 'agent-console',
-): Arguments<C['flags']> & {command: C} {
+): Arguments<C['flags']> & {command: C; failure?: Failure} {
 	const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
 	// A flag may come before its command, so telling values from input takes the flags of every command.
 	const known: Flags = Object.assign({}, ...commands.map(({flags}) => flags));
@@ -81,7 +81,22 @@ export function parseArguments<C extends Syntax>(
 	const hasTooMany = input.length > command.maxInput && !values.help;
 	const problem = problemOf(words, command, commands) ?? (hasTooMany && whyTooMany(command, commands));
 	const meant = problem && !named && commandNear(input[0] ?? '', commands);
-	if (meant) throw new Failure('invalid', `Unknown command. ${didYouMean(meant)}`);
-	if (problem) throw new Failure('invalid', `${problem} See: ${program} ${named ? `${named.name} ` : ''}--help`);
-	return {command, input, flags: values as Values<C['flags']>, rest};
+	const given = {command, input, flags: values as Values<C['flags']>, rest};
+	if (!problem) return given;
+	const help = `See: ${program} ${named ? `${named.name} ` : ''}--help`;
+	return {
+		...given,
+		failure: new Failure('invalid', meant ? `Unknown command. ${didYouMean(meant)}` : `${problem} ${help}`),
+	};
+}
+
+/** Like `readArguments`, and throws if the line is wrong. */
+export function parseArguments<C extends Syntax>(
+	argv: readonly string[],
+	commands: readonly [C, ...C[]],
+	program?: string,
+) {
+	const {failure, ...given} = readArguments(argv, commands, program);
+	if (failure) throw failure;
+	return given;
 }

@@ -11,6 +11,8 @@ export type Command<F extends Flags = Flags> = Syntax<F> & {
 	readonly notes?: string;
 	readonly examples?: readonly string[];
 	readonly exitCodes: Readonly<Record<number, string>>;
+	/** Runs first, even if the rest of the line is wrong, for what a failed run must do too. */
+	beforeChecks?(flags: Arguments<F>['flags']): Promise<void>;
 	/** Checks the values, and only then loads the command's code. `commands` is the whole table. */
 	run(given: Arguments<F>, commands: readonly Command[]): Promise<number>;
 	/** Takes the place of the usual report, even for a line that could not be parsed. `words` follow the command's name. */

@@ -52,7 +52,8 @@ test.concurrent.each([
 
 test.concurrent.each([
 	['--from', 'alcie'],
-	['--within', 'soon'],
+	['--for', ''],
+	['--form', 'alice'],
 ])('a run that fails on %s %s leaves no stale approval, and destroys none', async (...args) => {
 	const team = await startTeam();
 	copyFileSync(released('approved.json'), team.receiptFile);

@@ -29,8 +29,10 @@ it with the text.`,
 		'git diff | agent-console confirm "Apply?" --from @prod --receipt r.json',
 	],
 	exitCodes: {0: 'approved', 1: 'rejected', 2: badUsage, 3: unreachable, 4: 'not decided in time'},
+	async beforeChecks({receipt}) {
+		if (receipt) (await import('../../../core/approvals/receipt-files.js')).setEarlierReceiptAside(receipt);
+	},
 	async run({input: [text], flags}) {
-		if (flags.receipt) (await import('../../../core/approvals/receipt-files.js')).setEarlierReceiptAside(flags.receipt);
 		if (text === undefined) throw new Failure('invalid', 'confirm needs a question. See: agent-console confirm --help');
 		const options = {
 			...scriptOptions(flags),
