@@ -5,8 +5,8 @@ import {atMost, megabytes, times} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {meter, rssMb} from '../harness/usage.js';
 
-/** Long enough for every registration to be checked. */
-const settleSeconds = 10;
+/** Long enough for every registration to be checked, and for V8 to clear up after the start, which it does at 8 to 12 s. */
+const settleSeconds = 20;
 /** One whole heartbeat interval, in which every agent beats once. */
 const watchSeconds = 30;
 
