@@ -13,7 +13,7 @@ test.each(eras)('a %s client lists the tools, finds an agent and prompts it', as
 	const {tools} = await client.listTools();
 	expect(tools.map(({name, inputSchema}) => `${name}(${Object.keys(inputSchema.properties ?? {})})`)).toEqual([
 		'discover_agents(agent,owner,name)',
-		'prompt_agent(address,prompt,attachments,label,wait)',
+		'prompt_agent(address,prompt,attachments,conversation,label,wait)',
 		'wait_agent(call_ids,timeout_ms)',
 		'answer_agent(call_id,answer,wait)',
 		'cancel_agent(call_ids)',
