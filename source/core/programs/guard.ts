@@ -10,19 +10,24 @@ import {explaining} from '../files/problem.js';
 import {graceMs} from './group.js';
 import type {Log} from './log.js';
 
-// Each line lists the groups that run. The input ends when we do, however that comes about.
+/** A variable by which a process is known as ours after it has left its group. */
+export const markName = 'AGENT_CONSOLE_PROCESS';
+
+// Each line of input lists the groups that run. The input ends when we do, however that comes about.
+// macOS has no /proc, and shows a process's variables through ps.
 const script = `groups=
 while read -r line; do groups=$line; done
-marked() { grep -lsF -- "$1" /proc/[0-9]*/environ | cut -d / -f 3; }
+marked() {
+	if [ -d /proc/self ]; then grep -lsF -- "${markName}=$1" /proc/[0-9]*/environ | cut -d / -f 3
+	else ps -xEww -o pid=,command= | while read -r pid rest; do case $rest in (*" ${markName}=$1"*) echo "$pid"; esac; done
+	fi
+}
 if [ -n "$groups" ]; then
 	kill -s TERM -- $groups $(marked "$2")
 	sleep ${graceMs / 1000}
 	kill -s KILL -- $groups $(marked "$2")
 fi
 rm -rf -- "$1"*`;
-
-/** A variable by which a process is known as ours after it has left its group. */
-export const markName = 'AGENT_CONSOLE_PROCESS';
 
 /** A shell that ends our programs and removes their folders if we cannot, as after `kill -9`. It sees no request. */
 export class Guard {
@@ -36,13 +41,13 @@ export class Guard {
 		env: Env,
 		private readonly log: Log,
 	) {
-		const args = ['-c', script, 'agent-console-guard', this.#folderPrefix, `${markName}=${this.#id}`];
+		const args = ['-c', script, 'agent-console-guard', this.#folderPrefix, this.#id];
 		const shell = spawn('/bin/sh', args, {env: {PATH: env.PATH}, detached: true, stdio: ['pipe', 'ignore', 'ignore']});
 		shell.on('error', error => log(`Programs will outlive a kill -9: ${messageOf(error)}`));
 		this.#input = shell.stdin.on('error', () => {});
 	}
 
-	/** Returns the way to stop. */
+	/** Has this process group ended if we die. Returns a function that takes it off the list. */
 	watch(group: number): () => void {
 		this.#groups.add(group);
 		this.#tell();
