@@ -9,6 +9,7 @@ import {fortyFileDiff} from '../support/diffs.js';
 import {rawPrompt} from '../support/host.js';
 import {runCli} from '../support/pty.js';
 import {connectWith, newUser, temporaryFile} from '../support/secure-servers.js';
+import {startSlowLink} from '../support/slow-link.js';
 import {startTeam} from '../support/team.js';
 import {until} from '../support/wait.js';
 
@@ -100,6 +101,14 @@ test.concurrent('a caller stops asking a visitor that has left', async () => {
 	listening.unsubscribe();
 	const isClosed = () => nc.request(inboxes[0], 'anyone?', {timeout: 50}).catch(error => error.isNoResponders?.());
 	await expect.poll(isClosed, {timeout: 20_000}).toBe(true);
+});
+
+test.concurrent('inbox waits for a large request that is still on its way over a slow link', async () => {
+	const team = await startTeam();
+	await askVisitors(team, [decision(), decision({prompt: 'x'.repeat(600_000)})]);
+	const {port} = await startSlowLink(team.server.port, 300_000);
+	const flags = ['-s', `127.0.0.1:${port}`, ...team.approver('bob').flags];
+	expect(JSON.parse((await runCli(['inbox', '--json', ...flags])).stdout)).toHaveLength(2);
 });
 
 test.concurrent('reject signs at once, for a person who is asked by key', async () => {

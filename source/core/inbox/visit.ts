@@ -1,6 +1,8 @@
 import {newVisitorName} from '../../library/approvals/visitor.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {Gathering} from '../../library/connection/gathering.js';
+import {disconnected} from '../../library/connection/messages.js';
+import {ConnectionState} from '../../library/connection/state.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
 import {asksForDecision, visitorMark} from '../../library/protocol/extensions.js';
@@ -89,6 +91,8 @@ export async function visit<T>(
 		gathering = new Gathering(nc);
 		if (arrived.length > 0) gathering.heard();
 		await gathering.ended;
+		// A large request may still be on its way, and the server's answer to a ping comes after it.
+		if (!(await ConnectionState.of(nc).settle())) throw disconnected();
 		const waiting = arrived.filter(({isWaiting}) => isWaiting);
 		return await work({owner, signingKey, requests: withoutCopies(waiting, settings)});
 	} finally {
