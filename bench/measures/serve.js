@@ -149,9 +149,14 @@ const codingAgent = workspace =>
 			return {resident, heap: Number(String((await once(host.stdout, 'data'))[0]))};
 		}
 
-		const sizes = [];
-		for (const prompts of [100, 1100, 2100, 3100]) sizes.push(await sizeAfter(prompts));
-		const growth = sizes[1].heap - sizes[0].heap;
+		const [first, second] = [await sizeAfter(100), await sizeAfter(1100)];
+		// A host keeps its latest 16 MB of signed replies, for requests that are sent again. By now that store is full.
+		const [full, last] = [await sizeAfter(5000), await sizeAfter(6000)];
+		const growthRow = (measure, from, to) => ({
+			measure,
+			figure: `${(to.heap - from.heap).toFixed(1)} MB`,
+			baseline: `resident: ${megabytes(from.resident)} to ${megabytes(to.resident)}`,
+		});
 		return [
 			{
 				measure: "serve --acp, agent's first chunk to caller",
@@ -160,18 +165,8 @@ const codingAgent = workspace =>
 				...atMost(median(delays), 5, ' ms'),
 			},
 			{measure: '  processes for one conversation', figure: String(processes.size), ...atMost(processes.size, 1, '')},
-			{
-				measure: '  live heap, growth over 1,000 prompts',
-				figure: `${growth.toFixed(1)} MB`,
-				baseline: `each 1,000: ${sizes.map(({heap}) => heap.toFixed(1)).join(', ')}`,
-				...atMost(growth, 3, ' MB'),
-			},
-			// This also holds garbage, for which V8 takes more room as a process gets busier.
-			{
-				measure: '  resident memory after 3,100 prompts',
-				figure: megabytes(sizes[3].resident),
-				baseline: `each 1,000: ${sizes.map(({resident}) => resident.toFixed(0)).join(', ')}`,
-			},
+			growthRow('  live heap, growth from prompt 100 to 1,100', first, second),
+			{...growthRow('  and from prompt 5,000 to 6,000', full, last), ...atMost(last.heap - full.heap, 1, ' MB')},
 		];
 	});
 

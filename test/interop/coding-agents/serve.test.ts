@@ -3,6 +3,7 @@ import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync}
 import {expect, test} from 'vitest';
 import {cliOn} from '../../support/cli.js';
 import {startServer} from '../../support/nats.js';
+import {runCli} from '../../support/pty.js';
 import {callerOf, startServe} from '../../support/serving.js';
 import {startTeam} from '../../support/team.js';
 import {until} from '../../support/wait.js';
@@ -230,7 +231,8 @@ test.each(agentNames)(
 
 		expect(existsSync(`${folder}/made`)).toBe(true);
 		expect(JSON.stringify(model.requests.at(-1).messages)).not.toContain('marker');
-		const verify = (file: string) => team.run('verify', `${home}/receipts/${file}`, '--from', 'bob,carol');
+		const verify = (file: string) =>
+			runCli(['verify', `${home}/receipts/${file}`, '--from', 'bob,carol'], {env: team.env});
 		const results = await Promise.all(readdirSync(`${home}/receipts`).map(verify));
 		expect(results.map(({code}) => code === 0).sort()).toEqual([false, true]);
 	},

@@ -2,6 +2,7 @@ import {appendFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../../../support/cleanup.js';
 import {cliOn} from '../../../support/cli.js';
+import {runCli} from '../../../support/pty.js';
 import {startTeam} from '../../../support/team.js';
 import {until} from '../../../support/wait.js';
 import {named, servingAgent} from './support.js';
@@ -36,7 +37,7 @@ test('two people approve a step, the caller is not asked, and verify accepts the
 	);
 
 	const [file] = readdirSync(receipts);
-	const verified = await team.run('verify', `${receipts}/${file}`, '--from', '@prod');
+	const verified = await runCli(['verify', `${receipts}/${file}`, '--from', '@prod'], {env: team.env});
 	expect(verified).toMatchObject({code: 0, stdout: expect.stringContaining('touch made')});
 	expect(host.stderr()).toContain(`approved by bob, carol. Saved ${receipts}/${file}`);
 });

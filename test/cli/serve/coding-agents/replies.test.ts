@@ -41,7 +41,7 @@ test('messages are the reply, and all else that the agent does is a status', asy
 	]);
 	await until(() => host.stderr().includes('the agent answered'));
 	expect(host.stderr().trim().split('\n')).toEqual(
-		['Mode default', 'Serving', 'answered'].map(words => expect.stringContaining(words)),
+		['Mode default', 'Serving', 'started', 'answered'].map(words => expect.stringContaining(words)),
 	);
 });
 
