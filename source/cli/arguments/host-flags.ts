@@ -30,6 +30,7 @@ export const registrationFlags = {
 export const hostFlags = under('Host mode', {
 	...registrationFlags,
 	answerWithin: {value: '<duration>', help: 'fail a request unanswered this long (default 1h)'},
+	notify: {value: '<command>', help: 'in the console, run this as each request comes and ends, with JSON on stdin'},
 });
 
 type Given = Values<typeof hostFlags>;

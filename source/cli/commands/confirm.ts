@@ -8,6 +8,7 @@ import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {type ApprovalNews, type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
 import {type ApprovalVerdict, progressOf, summaryOf} from '../../library/approvals/judge.js';
 import {checkPolicy, type Policy} from '../../library/approvals/policy.js';
+import {settingsOf} from '../../library/connection/connect.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
@@ -18,6 +19,7 @@ import {withFleet} from '../script/fleet.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note, print, printJson, showStatus} from '../script/output.js';
 import {ConfirmAttachments} from './confirm/attachments.js';
+import {ConfirmNotifications} from './confirm/notifications.js';
 
 export type ConfirmCommandOptions = ScriptOptions & {
 	readonly text: string;
@@ -28,6 +30,7 @@ export type ConfirmCommandOptions = ScriptOptions & {
 	readonly attach: readonly string[];
 	readonly readsStdin: boolean;
 	readonly receipt?: string;
+	readonly notify?: string;
 };
 
 const exitCodes = {approved: 0, rejected: 1, undecided: 4};
@@ -69,6 +72,7 @@ async function ask(
 	{nc, tracker}: BusConnection,
 	files: ConfirmAttachments,
 	{text, policy, trusted, askingKey, withinMs}: ConfirmCommandOptions,
+	notifications?: ConfirmNotifications,
 ): Promise<ConfirmResult> {
 	const deadline = performance.now() + withinMs;
 	const withdrawal = new AbortController();
@@ -85,6 +89,8 @@ async function ask(
 	const heedSignals = onInterrupt(() => withdrawal.abort('the caller was interrupted'));
 	const within = Math.max(1, deadline - performance.now());
 	const keys = () => trusted.load();
+	const ownKey = settingsOf(nc)?.login.signer?.user ?? askingKey;
+	const asker = ownKey ? (trusted.nameOf(ownKey) ?? ownKey) : null;
 	const result = await confirm(nc, {
 		text,
 		attachments,
@@ -94,7 +100,10 @@ async function ask(
 		within,
 		signal,
 		tracker,
-		onNews,
+		onNews(news) {
+			onNews(news);
+			notifications?.onNews(news, asker, within);
+		},
 	}).finally(() => {
 		stop();
 		heedSignals();
@@ -106,12 +115,12 @@ async function ask(
 	);
 }
 
-export async function runConfirm(options: ConfirmCommandOptions): Promise<number> {
+async function askAndReport(options: ConfirmCommandOptions, notifications?: ConfirmNotifications) {
 	const {policy, trusted, receipt} = options;
 	if (receipt !== undefined) checkReceiptPlace(receipt);
 	checkPolicy(policy, trusted.load(), policyLabels);
 	const files = new ConfirmAttachments(options.attach, options.readsStdin);
-	const result = await withFleet(options, connection => ask(connection, files, options));
+	const result = await withFleet(options, connection => ask(connection, files, options, notifications));
 	const saved = receipt === undefined ? undefined : saveReceipt(receipt, result);
 	if (saved !== undefined && saved !== receipt) note(`Saved the receipt as ${saved}`);
 
@@ -119,5 +128,16 @@ export async function runConfirm(options: ConfirmCommandOptions): Promise<number
 	const decisions = decisionsAsData(evidence, rulings);
 	if (options.isJson) printJson({decision, need, decisions, undecided, id: request.digest, receipt: saved});
 	else print(`${summaryOf(result)}\n`);
-	return exitCodes[decision];
+	return decision;
+}
+
+export async function runConfirm(options: ConfirmCommandOptions): Promise<number> {
+	const notifications = options.notify === undefined ? undefined : new ConfirmNotifications(options.notify);
+	let decision: ConfirmResult['decision'] | undefined;
+	try {
+		decision = await askAndReport(options, notifications);
+		return exitCodes[decision];
+	} finally {
+		await notifications?.end(decision);
+	}
 }

@@ -1,11 +1,15 @@
 import {Program} from '../../console/program.js';
 import type {App} from '../../console/state/app.js';
+import {Notifier} from '../../core/approvals/notifier.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
+import type {InboxRequest} from '../../core/inbox/request.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {shortId} from '../../library/approvals/request.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {tuneEngine} from '../engine.js';
 import {exitCodeFor, onEndSignal} from '../script/interrupts.js';
+import {note} from '../script/output.js';
 
 export type ConsoleOptions = {
 	readonly connect: ConnectOptions;
@@ -14,6 +18,7 @@ export type ConsoleOptions = {
 	readonly keepsHistory: boolean;
 	readonly host: HostSettings;
 	readonly isHosting: boolean;
+	readonly notify?: string;
 	/** Names the bus in the header, and keeps the console from switching to another. */
 	readonly label?: string;
 	readonly historyFolder?: string;
@@ -21,8 +26,24 @@ export type ConsoleOptions = {
 	onOpen?(app: App): void;
 };
 
+/** How long the command of `--notify` may hold up a quit, and how long its failure stays on screen. */
+const [quitPatienceMs, problemMs] = [2000, 600_000];
+
+function notifyOf(request: InboxRequest, {hosting, trusted}: App, notifier: Notifier): void {
+	const {digest, envelope, senderKey, log} = request;
+	const about = {
+		id: digest ? shortId(digest) : null,
+		text: envelope.prompt,
+		from: senderKey ? (trusted.nameOf(senderKey) ?? senderKey) : null,
+	};
+	notifier.send({event: 'asked', ...about, waitingFor: hosting.address?.split('/').slice(1, 2) ?? [], result: null});
+	const onEnded = (): void =>
+		notifier.send({event: 'ended', ...about, waitingFor: [], result: log.ending?.outcome ?? null});
+	request.ended.then(onEnded, onEnded);
+}
+
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
-export async function runConsole({connect, isHosting, onOpen, ...options}: ConsoleOptions): Promise<number> {
+export async function runConsole({connect, isHosting, notify, onOpen, ...options}: ConsoleOptions): Promise<number> {
 	tuneEngine();
 	const settings = resolveSettings({name: 'agent-console', ...connect});
 	let finish: (code: number) => void = () => {};
@@ -32,10 +53,13 @@ export async function runConsole({connect, isHosting, onOpen, ...options}: Conso
 		fail = reject;
 	});
 
-	const program = new Program({
+	let onProblem = (problem: string): void => program.app.notices.raise('notify', problem, problemMs);
+	const notifier = notify === undefined ? undefined : new Notifier(notify, problem => onProblem(problem));
+	const program: Program = new Program({
 		...options,
 		settings,
 		connect: options.label === undefined ? connect : undefined,
+		onRequest: notifier && (request => notifyOf(request, program.app, notifier)),
 		onQuit: () => finish(0),
 		onHangUp: () => finish(exitCodeFor('SIGHUP')),
 		onNeverHosted: isHosting ? fail : undefined,
@@ -48,6 +72,8 @@ export async function runConsole({connect, isHosting, onOpen, ...options}: Conso
 		if (isHosting) program.app.startHosting();
 		return await ended;
 	} finally {
+		onProblem = note;
 		await program.close();
+		await notifier?.close(quitPatienceMs);
 	}
 }

@@ -1,5 +1,5 @@
 import {maxReceiptFileBytes} from '../../core/approvals/receipt-files.js';
-import {decisionsAsData, whyNotCounted} from '../../core/approvals/wording.js';
+import {askerOf, fileAsData, whyNotCounted} from '../../core/approvals/wording.js';
 import {safe, safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
@@ -31,10 +31,6 @@ type VerifyOptions = {
 	readonly isJson: boolean;
 };
 
-/** The key that signed the request, as those who decided saw it. */
-const askerOf = ({evidence}: ReceiptFile): string | null =>
-	evidence.map(({receipt}) => receipt.claims.from).find(key => key !== null) ?? null;
-
 const describeTerms = (terms: ApprovalTerms): string =>
 	safeLine(dotted(describeDemand(terms), terms.for && `for ${terms.for}`, terms.until && `until ${terms.until}`), 4000);
 
@@ -60,21 +56,6 @@ function toLines(file: ReceiptFile, verdict: FileVerdict, keys: KeyList): string
 	];
 }
 
-function toJson(file: ReceiptFile, {decision, need, rulings, faults}: FileVerdict, keys: KeyList) {
-	const {envelope, terms = null} = file.request;
-	const key = askerOf(file);
-	return {
-		decision,
-		need,
-		text: envelope.prompt,
-		files: envelope.attachments.map(hashFile),
-		asker: key && {name: keys.nameOf(key) ?? null, key},
-		terms,
-		decisions: decisionsAsData(file.evidence, rulings),
-		faults,
-	};
-}
-
 const readAttachment = async (path: string): Promise<Uint8Array> =>
 	path === '-' ? readStdin(maxReceiptFileBytes) : readWhole(path, 'attachment', maxReceiptFileBytes);
 
@@ -94,7 +75,7 @@ export async function runVerify(options: VerifyOptions): Promise<number> {
 		note(messageOf(error));
 	}
 
-	if (options.isJson) printJson(toJson(file, verdict, keys));
+	if (options.isJson) printJson(fileAsData(file, verdict, keys));
 	else print(`${toLines(file, verdict, keys).join('\n')}\n`);
 	return verdict.decision === 'approved' ? 0 : 1;
 }

@@ -1,11 +1,17 @@
+import {checkContextName, saveContext} from '../../core/bus/saving-context.js';
 import {safeLine} from '../../core/text/safe.js';
+import {linkAsDefault, type TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {type Connection, isTls, settingsOf} from '../../library/connection/connect.js';
 import {inboxFault} from '../../library/connection/delivery.js';
+import type {Settings} from '../../library/connection/settings.js';
 import {type Signing, signingOf} from '../../library/connection/signing.js';
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {spell} from '../arguments/flags.js';
 import {type ScriptOptions, withConnection} from '../script/connection.js';
-import {print, printJson} from '../script/output.js';
+import {note, print, printJson} from '../script/output.js';
+
+type WhoamiOptions = ScriptOptions & {readonly saveAs?: string; readonly trusted: TrustedKeys};
 
 function describe(nc: Connection, signing: Signing) {
 	const settings = settingsOf(nc);
@@ -40,14 +46,35 @@ function toText(facts: ReturnType<typeof describe>): string {
 		.join('');
 }
 
-export function runWhoami({connect, isJson}: ScriptOptions): Promise<number> {
+function save(name: string, settings: Settings, {connect, trusted}: WhoamiOptions): void {
+	const {file, selected, secrets} = saveContext(name, connect, settings, process.env);
+	note(`Saved the context ${name}, in ${file}`);
+	if (selected === name) note('It is selected, so commands need no connection flags.');
+	else note(`The context ${selected} stays selected. To use this one, add: --context ${name}`);
+	if (secrets.length > 0) note(`The file holds the ${secrets.join(' and the ')}, and only you can read it.`);
+	for (const option of ['account', 'senderIdentity', 'timeout'] as const)
+		if (connect[option] !== undefined) note(`A context has no place for ${spell(option)}, so go on giving it.`);
+
+	if (!trusted.file?.isNamed) return;
+	const {link, isLinked} = linkAsDefault(trusted.file.path, process.env);
+	if (isLinked) note(`Your key list, ${link}, is a link to ${trusted.latest.origin}`);
+	else note(`Your key list, ${link}, is left as it was. So go on giving --trusted-keys.`);
+}
+
+export function runWhoami(options: WhoamiOptions): Promise<number> {
+	const {connect, isJson, saveAs, trusted} = options;
+	if (saveAs !== undefined) checkContextName(saveAs);
+	if (saveAs !== undefined && trusted.file?.isNamed) trusted.load();
 	return withConnection(connect, async nc => {
 		const [signing, fault] = await Promise.all([signingOf(nc), inboxFault(nc)]);
 		const facts = describe(nc, signing);
 		if (isJson) printJson(facts);
 		else print(toText(facts));
 		if (fault) throw new Failure(fault.kind, `No reply can reach this connection. ${fault.message}`, fault.reason);
-		if (signing.signs || !signing.isRequired) return 0;
-		throw new Failure('invalid', `Signing was asked for and is not possible. ${signing.remedy}`);
+		if (!signing.signs && signing.isRequired)
+			throw new Failure('invalid', `Signing was asked for and is not possible. ${signing.remedy}`);
+		const settings = settingsOf(nc);
+		if (saveAs !== undefined && settings) save(saveAs, settings, options);
+		return 0;
 	});
 }

@@ -6,6 +6,7 @@ import {inboxKey} from '../../core/history/layout.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import {Hosting} from '../../core/inbox/hosting.js';
 import {Inbox} from '../../core/inbox/inbox.js';
+import type {InboxRequest} from '../../core/inbox/request.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Settings} from '../../library/connection/settings.js';
 import {messageOf} from '../../library/protocol/failure.js';
@@ -43,6 +44,7 @@ export type AppOptions = {
 	changed: Services['changed'];
 	alert(text: string): void;
 	announce(text: string): void;
+	onRequest?(request: InboxRequest): void;
 	/** Host mode was wanted and cannot start. */
 	onHostRefused(error: unknown): void;
 };
@@ -100,7 +102,10 @@ export class App implements Services {
 		this.pinned = new Pinned(this, this.fleet);
 		this.inbox = new InboxList(this);
 		this.#requests = new Inbox({
-			onRequest: request => this.inbox.add(request),
+			onRequest: request => {
+				this.inbox.add(request);
+				options.onRequest?.(request);
+			},
 			onFull: () => notices.raise('inbox', inboxFull),
 		});
 		this.hosting = new Hosting(

@@ -1,6 +1,8 @@
 import {type Evidence, noteOf} from '../../library/approvals/evidence.js';
 import type {Ruling, Shortfall, Standing} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
+import type {FileVerdict, ReceiptFile} from '../../library/approvals/receipt-file.js';
+import {hashFile} from '../../library/identity/reply-digest.js';
 import {parseObject} from '../../library/protocol/json.js';
 
 /** Each completes "It does not count, because". */
@@ -15,6 +17,26 @@ export const whyNotCounted: Record<Exclude<Standing, 'counts'> | Shortfall['type
 	'too few': 'one signature is too few',
 	'four eyes': 'somebody other than the asker must answer',
 };
+
+/** The key that signed the request, as those who decided saw it. */
+export const askerOf = ({evidence}: ReceiptFile): string | null =>
+	evidence.map(({receipt}) => receipt.claims.from).find(key => key !== null) ?? null;
+
+/** A receipt file and its verdict as programs read them, in JSON. */
+export function fileAsData(file: ReceiptFile, {decision, need, rulings, faults}: FileVerdict, keys: KeyList) {
+	const {envelope, terms = null} = file.request;
+	const key = askerOf(file);
+	return {
+		decision,
+		need,
+		text: envelope.prompt,
+		files: envelope.attachments.map(hashFile),
+		asker: key && {name: keys.nameOf(key) ?? null, key},
+		terms,
+		decisions: decisionsAsData(file.evidence, rulings),
+		faults,
+	};
+}
 
 /** The decisions as programs read them, in JSON. `rulings` has one for each piece of `evidence`. */
 export const decisionsAsData = (evidence: readonly Evidence[], rulings: readonly Ruling[]) =>

@@ -1,7 +1,9 @@
 // The NATS CLI's contexts, as places that a running console can move to.
-import {readdirSync} from 'node:fs';
+import {existsSync, readdirSync} from 'node:fs';
+import path from 'node:path';
 import {contextFolder, findContext} from '../../library/connection/context.js';
-import {asInCode, type ConnectOptions} from '../../library/connection/options.js';
+import {expandPath} from '../../library/connection/files.js';
+import {asInCode, type ConnectOptions, type Env} from '../../library/connection/options.js';
 import {resolveSettings, type Settings} from '../../library/connection/settings.js';
 import {defaultServer, parseServers} from '../../library/connection/urls.js';
 import {Failure} from '../../library/protocol/failure.js';
@@ -31,4 +33,13 @@ export function listContexts(): ListedContext[] {
 export function settingsOfContext(context: string, started: ConnectOptions): Settings {
 	const {name, senderIdentity, timeout, spellOption} = started;
 	return resolveSettings({context, name, senderIdentity, timeout, spellOption}, {ignoresVariables: true});
+}
+
+/** A value that says where a secret is, with any path made absolute. Nothing if it is the secret itself. */
+export function referenceOf(value: string, mayBePath: boolean, env: Env): string | undefined {
+	if (/^env:\/\//i.test(value)) return value;
+	const named = value.replace(/^file:\/\//i, '');
+	const file = path.resolve(expandPath(named, env, name => env[name] ?? ''));
+	if (named !== value) return mayBePath ? file : `file://${file}`;
+	return mayBePath && existsSync(file) ? file : undefined;
 }

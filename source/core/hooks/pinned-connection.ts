@@ -2,11 +2,11 @@
 import {existsSync} from 'node:fs';
 import path from 'node:path';
 import {contextFolder} from '../../library/connection/context.js';
-import {expandPath} from '../../library/connection/files.js';
 import type {ConnectOptions, Env} from '../../library/connection/options.js';
 import {resolveSettings, variablesLayer} from '../../library/connection/settings.js';
 import {parseServers} from '../../library/connection/urls.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {referenceOf} from '../bus/contexts.js';
 
 const logins = ['user', 'token', 'creds', 'nkey', 'jwt', 'seed'] as const;
 const files = ['creds', 'nkey', 'jwt', 'seed', 'tlscert', 'tlskey', 'tlsca'] as const;
@@ -17,15 +17,6 @@ const refuseSecret = (what: string, remedy: string): Failure =>
 		'invalid',
 		`The ${what} would be written into the settings file, where the agent could read it. ${remedy}, or save the login as a NATS context.`,
 	);
-
-/** A value that says where a secret is, with any path made absolute. Nothing if it is the secret itself. */
-function referenceOf(value: string, mayBePath: boolean, env: Env): string | undefined {
-	if (/^env:\/\//i.test(value)) return value;
-	const named = value.replace(/^file:\/\//i, '');
-	const file = path.resolve(expandPath(named, env, name => env[name] ?? ''));
-	if (named !== value) return mayBePath ? file : `file://${file}`;
-	return mayBePath && existsSync(file) ? file : undefined;
-}
 
 function contextFileOf(options: ConnectOptions, contextName: string, env: Env): string {
 	const named = options.context || env.NATS_CONTEXT || '';

@@ -4,6 +4,7 @@ import type {TrustedKey} from '../../library/approvals/key-lines.js';
 import {KeyList} from '../../library/approvals/key-list.js';
 import {expandHome, homeOf, readText, shown} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
+import {targetOf} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
 
 /** A file that the person named must exist, while the default one need not. */
@@ -15,6 +16,19 @@ export const configFolder = (env: Env): string =>
 export function keysFileOf(flag: string | undefined, env: Env): KeysFile {
 	const named = flag ?? env.AGENT_CONSOLE_TRUSTED_KEYS;
 	return {path: named ? expandHome(named, env) : path.join(configFolder(env), 'trusted-keys'), isNamed: Boolean(named)};
+}
+
+/** Makes the default key list a link to this file, unless there is one already. Says whether it now is that file. */
+export function linkAsDefault(file: string, env: Env): {readonly link: string; readonly isLinked: boolean} {
+	const link = path.join(configFolder(env), 'trusted-keys');
+	return explaining('write', link, () => {
+		if (!fs.lstatSync(link, {throwIfNoEntry: false}) && fs.statSync(file).isFile()) {
+			fs.mkdirSync(path.dirname(link), {recursive: true});
+			fs.symlinkSync(path.resolve(file), link);
+		}
+
+		return {link, isLinked: targetOf(link) === targetOf(file)};
+	});
 }
 
 /** The trusted-keys file, which may change while a command runs. Whatever decides something calls `load` each time. */

@@ -11,7 +11,8 @@ export type Context = {
 	readonly unsupported: readonly string[];
 };
 
-const textFields = {
+/** A context's fields, each with the name of its option. */
+export const textFields = {
 	url: 'server',
 	user: 'user',
 	password: 'password',
@@ -55,6 +56,9 @@ const natsFolder = (env: Env): string => join(env.XDG_CONFIG_HOME || join(homeOf
 
 export const contextFolder = (env: Env): string => join(natsFolder(env), 'context');
 
+/** The file that names the selected context. */
+export const selectorOf = (env: Env): string => join(natsFolder(env), 'context.txt');
+
 function loadContext(name: string, env: Env, spell: Spell): Context {
 	// A path is read even if it is missing, so that the error is about the file.
 	if (/\.json$/i.test(name) && (existsSync(name) || /[\\/]/.test(name))) {
@@ -79,7 +83,7 @@ export function findContext(options: ConnectOptions, env: Env, spell: Spell): Fo
 	if (options.noContext) return undefined;
 	const named = options.context || env.NATS_CONTEXT;
 	if (named) return {...loadContext(named, env, spell), isNamed: true};
-	const selector = join(natsFolder(env), 'context.txt');
+	const selector = selectorOf(env);
 	const selected = existsSync(selector) && readText(selector, 'context selection').trim();
 	return selected ? {...loadContext(selected, env, spell), isNamed: false} : undefined;
 }

@@ -1,8 +1,8 @@
 import {Failure} from '../../../library/protocol/failure.js';
 import {define} from '../command.js';
 import {badUsage} from '../help.js';
-import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
-import {durationOf} from '../values.js';
+import {policyFlags, policyFrom, trustedKeysFrom, trustFlags} from '../trust-flags.js';
+import {durationOf, notBlank} from '../values.js';
 
 function sinceOf(value: string | undefined): number {
 	if (value === undefined) return Number.NEGATIVE_INFINITY;
@@ -16,19 +16,34 @@ function sinceOf(value: string | undefined): number {
 
 export const audit = define({
 	name: 'audit',
-	maxInput: 0,
-	summary: 'list what you have signed',
-	about:
-		"List the decisions and answers that were signed on this machine, oldest first.\nIt reads the console's history, and needs no server.",
+	usage: '[folder]',
+	maxInput: 1,
+	summary: "list what you have signed, or a team's receipts",
+	about: `List the decisions and answers that were signed on this machine, oldest first.
+With a folder, check each receipt file in it, and print a line for each request.
+Neither needs a server.`,
 	flags: {
+		from: {...policyFlags.from, help: 'hold each request in the folder to these names or groups (repeatable)'},
+		need: policyFlags.need,
 		since: {value: '<when>', help: 'only from then on: 7d, 12h, or a UTC date or time'},
 		...trustFlags,
 		json: {help: 'an array with one object for each'},
 	},
-	examples: ['agent-console audit --since 7d'],
-	exitCodes: {0: 'listed, even if there was nothing', 2: badUsage},
-	async run({flags}) {
+	examples: ['agent-console audit --since 7d', 'agent-console audit receipts/ --from @prod'],
+	exitCodes: {
+		0: 'listed, even if there was nothing',
+		1: 'a file is invalid, or a request that nobody rejected does not meet --from',
+		2: badUsage,
+	},
+	async run({input: [folder], flags}) {
 		const options = {since: sinceOf(flags.since), trusted: trustedKeysFrom(flags), isJson: flags.json === true};
+		const policy = flags.from || flags.need !== undefined ? policyFrom(flags) : undefined;
+		if (folder !== undefined) {
+			const {runAuditFolder} = await import('../../commands/audit-folder.js');
+			return runAuditFolder({...options, folder: notBlank(folder, 'The folder'), policy});
+		}
+
+		if (policy) throw new Failure('invalid', '--from and --need are for a folder, as in: audit receipts/ --from @prod');
 		return (await import('../../commands/audit.js')).runAudit(options);
 	},
 });

@@ -22,6 +22,7 @@ export async function openConsole({input, flags}: Arguments<typeof consoleFlags>
 		host: hostSettingsFrom(flags, process.env, trusted),
 		target: notBlank(input[0], 'The target'),
 		keepsHistory: !flags.noHistory,
+		notify: notBlank(flags.notify, '--notify'),
 		isHosting,
 	};
 	needTerminal();

@@ -1,0 +1,105 @@
+import fs from 'node:fs';
+import {setImmediate} from 'node:timers/promises';
+import {type LoggedRequest, pathsIn, readLogged} from '../../core/approvals/receipt-folder.js';
+import {askerOf, fileAsData} from '../../core/approvals/wording.js';
+import {cannot, explaining} from '../../core/files/problem.js';
+import {safeLine} from '../../core/text/safe.js';
+import {count, dotted} from '../../core/text/words.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {progressOf} from '../../library/approvals/judge.js';
+import type {KeyList} from '../../library/approvals/key-list.js';
+import {checkPolicy, type Policy} from '../../library/approvals/policy.js';
+import type {FileVerdict, ReceiptFile} from '../../library/approvals/receipt-file.js';
+import {shortId} from '../../library/approvals/request.js';
+import {shortKey} from '../../library/identity/keys.js';
+import {policyLabels} from '../arguments/trust-flags.js';
+import {pastTense} from '../script/decisions.js';
+import {note, outputLost, print, toJsonText} from '../script/output.js';
+
+export type AuditFolderOptions = {
+	readonly folder: string;
+	readonly policy?: Policy;
+	readonly since: number;
+	readonly trusted: TrustedKeys;
+	readonly isJson: boolean;
+};
+
+/** The time of the last decision, by its signer's clock. */
+const timeOf = ({evidence}: ReceiptFile): string | undefined =>
+	evidence.map(({receipt}) => receipt.claims.at).sort((a, b) => Date.parse(b) - Date.parse(a))[0];
+
+function decidersOf({rulings}: FileVerdict): string[] {
+	return (['approve', 'reject'] as const).map(decision => {
+		const names = rulings.flatMap(({claims, name, standing}) => {
+			if (claims?.decision !== decision) return [];
+			if (name === undefined) return `${shortKey(claims.by)} (not trusted)`;
+			return standing === 'counts' ? name : `${name} (${standing})`;
+		});
+		return names.length > 0 ? `${pastTense[decision]} by ${[...new Set(names)].join(', ')}` : '';
+	});
+}
+
+function findingOf(verdict: FileVerdict, policy?: Policy): string {
+	const {decision} = verdict;
+	const demand = policy?.from.join(', ');
+	if (decision === 'approved') return demand ? `meets ${demand}` : 'signed as asked';
+	if (decision !== 'undecided') return decision;
+	return `${demand ? `does not meet ${demand}` : 'not approved'}: ${progressOf({...verdict, decision})}`;
+}
+
+/** The request's own words come last, so that they cannot pass for a finding. */
+function toLine(logged: LoggedRequest, keys: KeyList, policy?: Policy): string {
+	const invalid = (why: string): string => safeLine(`INVALID  ${logged.path}: ${why}`, 1000);
+	if (logged.unreadable !== undefined) return invalid(logged.unreadable);
+	const {file, verdict} = logged;
+	if (verdict.decision === 'invalid') return invalid(verdict.faults[0] ?? '');
+	const {digest, envelope, terms} = file.request;
+	const key = askerOf(file);
+	const asker = key ? (keys.nameOf(key) ?? shortKey(key)) : 'an unverified sender';
+	const onBehalf = terms?.for && terms.for !== asker ? ` for ${terms.for}` : '';
+	const files = envelope.attachments.length > 0 && count(envelope.attachments.length, 'file');
+	const facts = dotted(findingOf(verdict, policy), ...decidersOf(verdict), `${asker} asked${onBehalf}`, files);
+	return `${timeOf(file) ?? 'never decided'}  ${shortId(digest)}  ${safeLine(facts, 2000)}  ┃ ${safeLine(envelope.prompt, 200)}`;
+}
+
+function toJson(logged: LoggedRequest, keys: KeyList) {
+	const {path} = logged;
+	if (logged.unreadable !== undefined) return {path, decision: 'invalid', faults: [logged.unreadable]};
+	const {file, verdict} = logged;
+	return {path, at: timeOf(file) ?? null, id: file.request.digest, ...fileAsData(file, verdict, keys)};
+}
+
+export async function runAuditFolder({folder, policy, since, trusted, isJson}: AuditFolderOptions): Promise<number> {
+	const keys = trusted.load();
+	if (policy) checkPolicy(policy, keys, policyLabels);
+	if (!explaining('list', folder, () => fs.statSync(folder).isDirectory()))
+		throw cannot('list', folder, 'it is not a folder. To check one file, use: agent-console verify');
+
+	const totals = {approved: 0, rejected: 0, undecided: 0, invalid: 0};
+	let [listed, others] = [0, 0];
+	for (const place of pathsIn(folder)) {
+		// Output leaves, and its loss is heard, only between ticks.
+		await setImmediate();
+		if (outputLost.aborted) return 1;
+		const logged = readLogged(place, keys, policy);
+		if (!logged) {
+			others++;
+			continue;
+		}
+
+		const decision = logged.unreadable === undefined ? logged.verdict.decision : 'invalid';
+		// The time in a file that has been changed cannot be believed.
+		if (logged.unreadable === undefined && decision !== 'invalid' && Date.parse(timeOf(logged.file) ?? '') < since)
+			continue;
+		totals[decision]++;
+		print(
+			isJson ? `${listed === 0 ? '[' : ','}${toJsonText(toJson(logged, keys))}` : `${toLine(logged, keys, policy)}\n`,
+		);
+		listed++;
+	}
+
+	if (isJson) print(listed === 0 ? '[]\n' : ']\n');
+	const parts = Object.entries(totals).flatMap(([decision, total]) => (total > 0 ? `${total} ${decision}` : []));
+	note(dotted(count(listed, 'request'), ...parts, others > 0 && `${count(others, 'other file')} passed over`));
+	return totals.invalid > 0 || (policy && totals.undecided > 0) ? 1 : 0;
+}
