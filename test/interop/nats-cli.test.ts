@@ -188,3 +188,27 @@ test('its micro commands read our host, and its request gets a whole reply', asy
 	expect(endpoints[0]).toMatchObject({name: 'prompt', num_requests: 2, num_errors: 1, queue_group: 'agents'});
 	expect(await run('micro', 'stats', 'agents')).toMatch(/prompt\s*│\s*2\s*│\s*agents\s*│\s*1/);
 });
+
+test('the NATS CLI logs in with the context that whoami --save selected', async () => {
+	const [team, operator, tls] = await Promise.all([startNkeyServer(), startOperatorServer(), startTlsServer()]);
+	const byPassword = await startServer('authorization {users: [{user: alice, password: secret}]}');
+	const byToken = await startServer('authorization {token: secret}');
+	const {creds, jwt, nkey} = await operator.issue();
+	for (const [{url}, ...flags] of [
+		[team, '--nkey', team.alice.nkey, '--inbox-prefix', '_INBOX.alice'],
+		[team, '--seed', team.alice.nkey],
+		[team, '--seed', team.alice.seed],
+		[operator, '--creds', creds],
+		[operator, '--jwt', temporaryFile(jwt), '--seed', nkey],
+		[byPassword, '--user', 'alice', '--password', fileOf('secret')],
+		[byToken, '--user', 'secret'],
+		[tls, '--tlsca', tls.ca],
+	]) {
+		const env = {XDG_CONFIG_HOME: temporaryFolder()};
+		expect(await runCli(['whoami', '-s', url, ...flags, '--save', 'team'], {env})).toMatchObject({code: 0});
+		// Only once it is seen to have the context's server may it connect, so that it never dials the default.
+		expect(JSON.parse((await nats(['context', 'info', '--json'], env)).stdout).url).toBe(url);
+		const published = await nats(['pub', 'a', 'b'], env);
+		expect(published.isOk, `${flags[0]}: ${published.stderr}`).toBe(true);
+	}
+});
