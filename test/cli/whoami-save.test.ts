@@ -83,6 +83,19 @@ test.concurrent('a secret is copied only if it was given as itself', async () =>
 	}
 });
 
+test.concurrent('a seed in a variable is saved as an NKEY, and is not shown', async () => {
+	const {server, keys} = await startTeamServer();
+	const {whoami} = newMachine();
+	const saved = await whoami(['-s', server.url, '--inbox-prefix', '_INBOX.ci', '--save', 'a'], {
+		env: {NATS_SEED: keys.ci.seed},
+	});
+	expect([saved.stderr.includes('only you can read'), (saved.stdout + saved.stderr).includes(keys.ci.seed)]).toEqual([
+		true,
+		false,
+	]);
+	expect(JSON.parse((await whoami(['--json'])).stdout)).toMatchObject({user: keys.ci.user});
+});
+
 test.concurrent('a JWT and its seed are saved by path, from variables too', async () => {
 	const {url, issue} = await startOperatorServer();
 	const {jwt, nkey, seed, user} = await issue();

@@ -69,7 +69,10 @@ function layerInUse(options: ConnectOptions, settings: Settings, env: Env): Laye
 			layers.filter(layer => !layer[other]),
 		);
 	const [jwt, seed] = [half('jwt', 'seed'), half('seed', 'jwt')];
-	return {...common, ...words, jwt, seed};
+	if (jwt || !seed) return {...common, ...words, jwt, seed};
+	// The NATS CLI ignores a seed that has no JWT, and takes an NKEY only as a file or a reference.
+	const isItself = !referenceOf(seed, true, env) && !/^data:/i.test(seed);
+	return {...common, ...words, nkey: isItself ? `data:;base64,${Buffer.from(seed).toString('base64')}` : seed};
 }
 
 function gives(reference: string, secret: string, env: Env): boolean {
