@@ -32,7 +32,10 @@ export type KnownAgent = {
 	readonly unasked: string;
 };
 
-/** Claude Code asks about none of these, though they make branches and files, or start work that nobody is watching. */
+/**
+ * Claude Code asks about none of these, though they make branches and files, start work that nobody is watching, or
+ * prompt the machine's other sessions, which may be another sender's.
+ */
 const unaskedClaudeTools = [
 	'EnterWorktree',
 	'ExitWorktree',
@@ -40,6 +43,8 @@ const unaskedClaudeTools = [
 	'CronCreate',
 	'CronDelete',
 	'ScheduleWakeup',
+	'ListAgents',
+	'SendMessage',
 ];
 
 export const knownAgents = {

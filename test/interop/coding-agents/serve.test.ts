@@ -162,7 +162,7 @@ test.each(agentNames)('%s: what runs unasked, what a caller sees, and what is le
 
 const helper = {description: 'Helps', prompt: 'run: touch by-helper'};
 
-test('Claude Code names the true folder after a cd, and has no tool that changes it unasked', async () => {
+test('Claude Code names the true folder after a cd, and has no tool that changes it or reaches other sessions unasked', async () => {
 	const {model, folder, env, serve} = await workspaceFor('claude');
 	const git = (...args: string[]) => execFileSync('git', args, {cwd: folder, env, encoding: 'utf8'});
 	git('-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '--allow-empty', '-m', 'First');
@@ -170,7 +170,11 @@ test('Claude Code names the true folder after a cd, and has no tool that changes
 	const {ask} = await serve();
 	model.on('move:', shell('cd sub'), shell('touch here'));
 	expect((await ask('move:', {answer: 'yes', ...inOne})).questions).toEqual([expect.stringContaining(`${folder}?`)]);
-	expect(model.requests.at(-1).tools.filter(({name}) => /Worktree|Cron(Create|Delete)|Wakeup/.test(name))).toEqual([]);
+	expect(
+		model.requests
+			.at(-1)
+			.tools.filter(({name}) => /Worktree|Cron(Create|Delete)|Wakeup|ListAgents|SendMessage/.test(name)),
+	).toEqual([]);
 
 	model.on('apart:', tool('Agent', {...helper, isolation: 'worktree'}));
 	expect((await ask('apart:', {answer: 'no', ...inOne})).questions).toEqual([]);
