@@ -11,11 +11,16 @@ import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {nearMiss} from '../../library/protocol/near-miss.js';
 import {note, print} from '../script/output.js';
 
-function list({lines, origin}: KeyList): void {
+function list(keys: KeyList): void {
+	const {lines, origin, names} = keys;
 	const width = lines.reduce((most, {name}) => Math.max(most, name.length), 0);
 	for (const line of lines)
 		print(`${`${line.name.padEnd(width)}  ${definitionOf(line)}  ${safeLine(line.comment)}`.trimEnd()}\n`);
 	if (lines.length === 0) note(`No key is trusted in ${origin}. Add one with: agent-console trust <name> <key>`);
+	for (const {name, members} of keys.groups) {
+		const unknown = members.filter(member => !names.includes(member) && keys.keysOf(member).length === 0);
+		if (unknown.length > 0) note(`${name} lists ${unknown.join(', ')}, whom the list lacks, so they are never asked.`);
+	}
 }
 
 /** Says what a group now is, and whether it can still approve anything. */
@@ -55,8 +60,12 @@ function remove(trusted: TrustedKeys, who: string): void {
 	}
 
 	const gone = before.entries.length - after.entries.length;
+	// A program's key is often its owner's, who is not meant when the program is removed.
+	const removedKeys = who.includes('/') || before.group(who) ? [] : before.keysOf(who);
 	if (isUserKey(who)) note(`Removed the key ${before.describe(who)} from ${origin}`);
 	else note(`Removed ${gone > 0 ? `${count(gone, 'key')} of ` : ''}${who} from ${origin}`);
+	for (const {name, key} of after.entries.filter(entry => removedKeys.includes(entry.key)))
+		note(`That key still counts as ${name}. To end that too, run: agent-console trust --remove ${key}`);
 	for (const {name, members} of before.groups) {
 		if (members.includes(who)) reportGroup(name, after);
 		else if (before.admits([name], who)) warnIfTooFew(name, after);

@@ -34,6 +34,15 @@ type VerifyOptions = {
 const describeTerms = (terms: ApprovalTerms): string =>
 	safeLine(dotted(describeDemand(terms), terms.for && `for ${terms.for}`, terms.until && `until ${terms.until}`), 4000);
 
+/** The terms name people as the asker's key list did, and the verifier's may lack them. */
+function whoIsMissing({undecided, from}: FileVerdict, keys: KeyList): string[] {
+	const keyless = from.filter(who => keys.keysOf(who).length === 0).join(', ');
+	return [
+		undecided.length > 0 && `No approval counts from: ${undecided.join(', ')}`,
+		keyless && `No key is trusted for ${keyless} in ${keys.origin}. To use another list, give --trusted-keys.`,
+	].flatMap(line => (line ? safeLine(line, 4000) : []));
+}
+
 function toLines(file: ReceiptFile, verdict: FileVerdict, keys: KeyList): string[] {
 	const {envelope, terms} = file.request;
 	const {decision, rulings, faults} = verdict;
@@ -52,6 +61,7 @@ function toLines(file: ReceiptFile, verdict: FileVerdict, keys: KeyList): string
 		`Terms: ${terms ? describeTerms(terms) : 'none were stated'}`,
 		...decisions,
 		...faults,
+		...(decision === 'undecided' ? whoIsMissing(verdict, keys) : []),
 		decision === 'invalid' ? 'invalid: it proves nothing' : safeLine(summaryOf({...verdict, decision}), 4000),
 	];
 }

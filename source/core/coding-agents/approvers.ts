@@ -3,7 +3,7 @@ import {type ApprovalNews, type ConfirmResult, confirm} from '../../library/appr
 import {noteOf} from '../../library/approvals/evidence.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
-import {demandOf, type Policy} from '../../library/approvals/policy.js';
+import {countNamed, demandOf, type Policy} from '../../library/approvals/policy.js';
 import {describeDemand} from '../../library/approvals/request.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {messageOf} from '../../library/protocol/failure.js';
@@ -33,7 +33,7 @@ type Settings = Approvers & {
 function policyFor({sender}: Prompt, {policy, knowsSenders}: Settings, keys: KeyList): Policy {
 	if (sender?.name !== undefined || knowsSenders) return {...policy, for: sender?.name};
 	const {from, need} = demandOf(policy, keys);
-	return need === 1 && new Set(from.map(who => keys.personOf(who))).size > 1 ? {...policy, need: 2} : policy;
+	return need === 1 && countNamed(from, keys) > 1 ? {...policy, need: 2} : policy;
 }
 
 function progressLine(news: ApprovalNews): string | undefined {

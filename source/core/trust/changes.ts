@@ -73,6 +73,9 @@ export function addKey(trusted: TrustedKeys, name: string, key: string): KeyList
 	if (problem) throw refuse(problem);
 	return change(trusted, keys => {
 		if (keys.group(name)) throw refuse(`${name} is a group. Trust the key under its owner's name.`);
+		const spelled = keys.spellingOf(name) ?? name;
+		if (spelled !== name && !name.includes('/'))
+			throw refuse(`The list has ${spelled}, and ${name} would be somebody else. Did you mean ${spelled}?`);
 		if (key === '-') return keys.names.includes(name) ? undefined : {keep: line => line, append: {name, comment: ''}};
 		const owners = keys.entries.filter(entry => entry.key === key).map(entry => entry.name);
 		if (owners.includes(name)) return undefined;

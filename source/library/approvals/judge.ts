@@ -3,7 +3,7 @@ import {isUserKey, shortKey} from '../identity/keys.js';
 import {openReceipt, type ReceiptClaims} from '../identity/receipt.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {type KeyList, maySignOn} from './key-list.js';
-import {type Demand, demandOf, type Policy} from './policy.js';
+import {countNamed, type Demand, demandOf, type Policy} from './policy.js';
 import type {ApprovalRequest} from './request.js';
 
 export type ApprovalOutcome = 'approved' | 'rejected' | 'undecided';
@@ -63,19 +63,30 @@ export function standingAmong(whos: readonly string[], claims: ReceiptClaims, ke
 	return keys.nameOf(claims.by) === undefined ? 'untrusted key' : 'not named';
 }
 
-/** The people among `whos` who signed. It walks those who are named, so a stray or repeated signature cannot count. */
-const signersAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): Set<string> =>
-	new Set(whos.filter(who => signed.some(claims => signsFor(who, claims, keys))).map(who => keys.personOf(who)));
+/** Those among `whos` for whom somebody signed. */
+const answeredAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
+	whos.filter(who => signed.some(claims => signsFor(who, claims, keys)));
+
+/** The keys that signed for anyone among `whos`. */
+const signersAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
+	signed.filter(claims => whos.some(who => signsFor(who, claims, keys))).map(({by}) => by);
+
+const peopleOf = (whos: readonly string[], keys: KeyList): Set<string> => new Set(whos.map(who => keys.personOf(who)));
+
+/** Each who is named counts once, and so does each person, since several people may sign for one address. */
+const countApprovals = (whos: readonly string[], approvals: readonly ReceiptClaims[], keys: KeyList): number =>
+	Math.min(
+		peopleOf(answeredAmong(whos, approvals, keys), keys).size,
+		peopleOf(signersAmong(whos, approvals, keys), keys).size,
+	);
 
 /**
- * Where an asker is one of several named, somebody else must approve. If all who are named are askers, two of them
- * must, since each is then somebody else to the other.
+ * Where several are named, somebody who did not ask must approve. If all who are named are askers, two of them must,
+ * since each is then somebody else to the other.
  */
 function hasFourEyes(from: readonly string[], approvers: Set<string>, askers: Set<string>, keys: KeyList): boolean {
-	const named = new Set(from.map(who => keys.personOf(who)));
-	const others = [...named].filter(person => !askers.has(person));
-	if (named.size < 2 || others.length === named.size) return true;
-	return others.length > 0 ? others.some(person => approvers.has(person)) : approvers.size > 1;
+	if (countNamed(from, keys) < 2 || [...approvers].some(person => !askers.has(person))) return true;
+	return approvers.size > 1 && from.every(who => askers.has(keys.personOf(who)));
 }
 
 function shortfallsOf(
@@ -85,16 +96,14 @@ function shortfallsOf(
 	keys: KeyList,
 ): Shortfall[] {
 	const tooFew = [...(demand.groups ?? []), {...demand, name: undefined}].flatMap(({name, from, need}) => {
-		const approved = signersAmong(from, approvals, keys).size;
+		const approved = countApprovals(from, approvals, keys);
 		return approved >= need ? [] : {type: 'too few' as const, group: name, need, approved};
 	});
 	if (tooFew.length > 0) return tooFew;
 	const anyCase = new Set(askers.map(name => name.toLowerCase()));
 	const spellings = [...askers, ...keys.names.filter(name => anyCase.has(name.toLowerCase()))];
-	const people = new Set(spellings.map(who => keys.personOf(who)));
-	return hasFourEyes(demand.from, signersAmong(demand.from, approvals, keys), people, keys)
-		? []
-		: [{type: 'four eyes'}];
+	const approvers = peopleOf(signersAmong(demand.from, approvals, keys), keys);
+	return hasFourEyes(demand.from, approvers, peopleOf(spellings, keys), keys) ? [] : [{type: 'four eyes'}];
 }
 
 /** The keys that signed a request and then answered it, by their own receipts. */
@@ -153,20 +162,18 @@ export function judge(given: Case): ApprovalVerdict {
 	const missing = demands.flatMap(demand => shortfallsOf(demand, approvals, known, keys));
 	// The policy and the terms often say the same.
 	const shortfalls = [...new Map(missing.map(each => [JSON.stringify(each), each])).values()];
-	const approvers = signersAmong(from, approvals, keys);
-	const refusers = new Set(rejecters.map(key => keys.personOf(key)));
+	const refusers = peopleOf(rejecters, keys);
 	const notRefusing = from.filter(who => !refusers.has(keys.personOf(who)));
-	const hasApproved = (who: string): boolean => approvers.has(keys.personOf(who));
+	const approvers = answeredAmong(notRefusing, approvals, keys);
+	const approving = peopleOf(approvers, keys);
+	const undecided = notRefusing.filter(who => !approving.has(keys.personOf(who)));
 	return {
 		decision: rejecters.length > 0 ? 'rejected' : shortfalls.length > 0 ? 'undecided' : 'approved',
 		from,
 		need: Math.max(...demands.map(({need}) => need)),
-		approvedBy: namesOf(notRefusing.filter(hasApproved), keys),
+		approvedBy: namesOf(approvers, keys),
 		rejectedBy: namesOf(rejecters.sort(), keys).sort(),
-		undecided: namesOf(
-			notRefusing.filter(who => !hasApproved(who)),
-			keys,
-		),
+		undecided: namesOf(undecided, keys),
 		shortfalls,
 		rulings,
 	};

@@ -67,9 +67,15 @@ export class KeyList {
 		return this.groups.find(group => group.name === name);
 	}
 
-	/** The first name that a key is listed under. For the signer of a receipt, use `signerOf`. */
+	/** A person or an address as the list spells it, given in any letter case. */
+	spellingOf(name: string): string | undefined {
+		const names = this.names.flatMap(each => [each, ownerName(each)]);
+		return names.includes(name) ? name : names.find(each => each.toLowerCase() === name.toLowerCase());
+	}
+
+	/** The person whose key this is, or else its first address. For the signer of a receipt, use `signerOf`. */
 	nameOf(key: string): string | undefined {
-		return this.entries.find(entry => entry.key === key)?.name;
+		return peopleFirst(this.entries.filter(entry => entry.key === key))[0]?.name;
 	}
 
 	/** A key in short, after its name if it has one. A name or a group is given back as it is. */
@@ -110,12 +116,25 @@ function rootOf(parents: ReadonlyMap<string, string>, start: string): string {
 	return root;
 }
 
+/** Bare names, then people's addresses, then programs' addresses. */
+function peopleFirst(entries: readonly TrustedKey[]): TrustedKey[] {
+	const rank = ({name}: TrustedKey): number => Number(name.includes('/')) + Number(ownerName(name).includes('/'));
+	return [...entries].sort((a, b) => rank(a) - rank(b));
+}
+
 /** Joins each key to its name, as a forest in which every tree is one person. */
 function link(entries: readonly TrustedKey[]): Map<string, string> {
 	const parents = new Map<string, string>();
-	for (const {name, key} of entries) {
-		const [ofName, ofKey] = [rootOf(parents, ownerName(name)), rootOf(parents, key)];
-		if (ofName !== ofKey) parents.set(ofKey, ofName);
+	/** The roots of the trees that hold a person's name, and not only programs. */
+	const people = new Set<string>();
+	for (const {name, key} of peopleFirst(entries)) {
+		const owner = ownerName(name);
+		const [ofName, ofKey] = [rootOf(parents, owner), rootOf(parents, key)];
+		// Several people may run one program or share an inbox, and that does not make them one person.
+		const isShared = name.includes('/') && people.has(ofName) && people.has(ofKey);
+		if (ofName === ofKey || isShared) continue;
+		parents.set(ofKey, ofName);
+		if (people.has(ofKey) || !owner.includes('/')) people.add(ofName);
 	}
 
 	return parents;

@@ -29,8 +29,11 @@ const refuse = (message: string): Failure => new Failure('invalid', message);
 const countPeople = (whos: readonly string[], keys: KeyList): number =>
 	new Set(whos.map(who => keys.personOf(who))).size;
 
-/** Two names that share a key count as two here, so that a list with such a mistake can never meet "all of them". */
-const countNamed = (whos: readonly string[], keys: KeyList): number =>
+/**
+ * How many are named. Two names that share a key count as two here, so that a list with such a mistake can never meet
+ * "all of them", or pass for someone who asks only themselves.
+ */
+export const countNamed = (whos: readonly string[], keys: KeyList): number =>
 	new Set(whos.map(who => ownerName(keys.nameOf(who) ?? who))).size;
 
 /** What a policy demands, by this key list. One that names nobody demands an approval that cannot come. */
@@ -54,13 +57,20 @@ export function demandOf(policy: Policy, keys: KeyList): Demand {
 /** Throws unless the list knows this name, address or group, or it is a key. `label` is what the error blames. */
 export function checkKnown(who: string, keys: KeyList, label: string): void {
 	if (whyNoName(who)) {
-		const problem = whyNoKey(who);
+		const problem = /\s/.test(who) ? 'Put commas between several.' : whyNoKey(who);
 		if (problem) throw refuse(`${label} takes a trusted name or a public key. ${problem}`);
 		return;
 	}
 
 	const known = keys.lines.map(({name}) => name);
-	if (known.includes(who) || keys.keysOf(who).length > 0) return;
+	const isKnown = (name: string): boolean => known.includes(name) || keys.keysOf(name).length > 0;
+	// A member may have been removed, but one in another letter case would lose their veto in silence.
+	for (const member of keys.group(who)?.members.filter(each => !isKnown(each)) ?? []) {
+		const meant = keys.spellingOf(member);
+		if (meant) throw refuse(`${who} lists ${member}, who is called ${meant} in ${keys.origin}. Mend that line.`);
+	}
+
+	if (isKnown(who)) return;
 	const [problem, example] = who.startsWith('@')
 		? [`there is no group ${who}`, '<names>']
 		: [`no key is trusted as "${who}"`, '<key>'];
@@ -74,12 +84,27 @@ export function spelledName(given: string, keys: KeyList, label = asOptions.for)
 	const name = given.trim();
 	if (name === '') throw refuse(`${label} is empty. If it comes from a variable, set that.`);
 	if (whyNoName(name)) throw refuse(`${label} takes a name from ${keys.origin}.`);
-	const names = keys.names.flatMap(each => [each, ownerName(each)]);
-	const found = names.includes(name) ? name : names.find(each => each.toLowerCase() === name.toLowerCase());
+	const found = keys.spellingOf(name);
 	if (found !== undefined) return found;
-	const meant = nearMiss(name, names);
+	const meant = nearMiss(name, [...keys.names, ...keys.names.map(ownerName)]);
 	const remedy = meant ? `Did you mean ${meant}?` : `To add someone who has no key: agent-console trust ${name} -`;
 	throw refuse(`${label}: nobody is called "${name}" in ${keys.origin}. ${remedy}`);
+}
+
+/** If too few of those named could approve, says how many could, and why. */
+function shortageOf({from, need}: Threshold, keys: KeyList): string | undefined {
+	const keyless = from.filter(who => keys.keysOf(who).length === 0);
+	const withKeys = from.filter(who => !keyless.includes(who));
+	const able = countPeople(withKeys, keys);
+	if (able >= need) return undefined;
+	const sharing = withKeys.filter(who =>
+		withKeys.some(other => other !== who && countPeople([who, other], keys) === 1),
+	);
+	return [
+		able === 0 ? 'nobody with a key.' : `only ${able} ${able === 1 ? 'person' : 'people'} with a key.`,
+		...(keyless.length > 0 ? [`No key is trusted for ${keyless.join(', ')}.`] : []),
+		...(sharing.length > 0 ? [`Names that share a key are one person: ${sharing.join(', ')}.`] : []),
+	].join(' ');
 }
 
 /** Throws the reason if a policy is mistyped, or if nobody could meet it by this key list. */
@@ -91,27 +116,16 @@ export function checkPolicy(policy: Policy, keys: KeyList, labels = asOptions): 
 	for (const who of from) checkKnown(who, keys, labels.from);
 	if (policy.for !== undefined) spelledName(policy.for, keys, labels.for);
 
-	const shortage = (threshold: Threshold): string | undefined => {
-		const keyless = threshold.from.filter(who => keys.keysOf(who).length === 0);
-		const able = countPeople(
-			threshold.from.filter(who => !keyless.includes(who)),
-			keys,
-		);
-		if (able >= threshold.need) return undefined;
-		const people = `only ${able} ${able === 1 ? 'person' : 'people'} with keys of their own.`;
-		return keyless.length > 0 ? `${people} No key is trusted for ${keyless.join(', ')}.` : people;
-	};
-
 	const demand = demandOf(policy, keys);
 	for (const group of demand.groups ?? []) {
 		const name = group.name ?? labels.from;
 		if (need !== undefined && need < group.need)
 			throw refuse(`${name} needs ${group.need} to approve. ${labels.need} may raise that number, and never lower it.`);
-		const few = shortage(group);
+		const few = shortageOf(group, keys);
 		if (few) throw refuse(`Too few remain in ${name}: it needs ${group.need}, and has ${few} Mend ${keys.origin}.`);
 	}
 
-	const few = shortage(demand);
+	const few = shortageOf(demand, keys);
 	if (!few) return demand;
 	if (demand.need === 1) throw refuse(`${labels.from} names nobody who has a key in ${keys.origin}. Add theirs.`);
 	throw refuse(

@@ -19,6 +19,7 @@ test.concurrent.each([
 	['cat "$FILE" | gate --receipt "$RECEIPT"', ['stdin']],
 	['gate --receipt "$RECEIPT" --attach - < "$FILE"', ['stdin']],
 	['gate --receipt "$RECEIPT" --attach <(sleep 0.5; cat "$FILE")', [expect.stringMatching(/^pipe-\d+$/)]],
+	['cat "$FILE" | gate --receipt "$RECEIPT" --attach /dev/fd/0', ['stdin']],
 	[': | gate --receipt "$RECEIPT"', []],
 	['cat "$FILE" | { gate --receipt "$RECEIPT" --no-stdin && cmp - "$FILE"; }', []],
 ])('people sign exactly what is piped: %s', async (line, names) => {

@@ -38,7 +38,7 @@ test.concurrent('an asker cannot approve alone, and verify holds the file to its
 	for (const from of ['alice', 'bob'])
 		expect(await verify('--from', from)).toMatchObject({
 			code: 1,
-			stdout: expect.stringContaining('since been removed'),
+			stdout: expect.stringMatching(/since been removed.*No approval counts from: bob\nNo key is trusted for bob in/s),
 		});
 });
 
@@ -94,4 +94,18 @@ test.concurrent('--expect with several people needs --need 1, and heeds a key th
 		await stream.deliver('yes', {isFinal: true});
 		expect((await result).code).toBe(code);
 	}
+});
+
+test.concurrent('--expect does not advise --need 1 for a group, whose number cannot be lowered', async () => {
+	const team = await startTeam();
+	appendFileSync(team.env.AGENT_CONSOLE_TRUSTED_KEYS, '@prod 2 of alice bob carol\n');
+	const {code, stderr} = await team.run('prompt', 'bob', 'Deploy?', '--expect', 'yes', '--from', '@prod');
+	expect([code, stderr]).toEqual([2, expect.stringContaining('name them in place of a group')]);
+});
+
+test.concurrent('trust tells of a key that outlives its name, and of a member whom the list lacks', async () => {
+	const {env, keys} = await startTeam();
+	appendFileSync(env.AGENT_CONSOLE_TRUSTED_KEYS, `echo/bob/main ${keys.bob.user}\n@ops 1 of alice carlo\n`);
+	expect((await runCli(['trust', '--remove', 'bob'], {env})).stderr).toContain('still counts as echo/bob/main');
+	expect((await runCli(['trust'], {env})).stderr).toContain('@ops lists carlo, whom the list lacks');
 });

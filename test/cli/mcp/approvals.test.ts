@@ -74,7 +74,7 @@ test('a request that nobody could approve is refused', async () => {
 	const {confirm} = await withTeam();
 	expect(await confirm({from: ['mallory']})).toEqual(refusal('`from`: no key is trusted as "mallory"'));
 	expect(await confirm({need: 3})).toEqual({
-		error: '3 approvals are needed, and `from` names only 2 people with keys of their own. Lower `need`, or name more.',
+		error: '3 approvals are needed, and `from` names only 2 people with a key. Lower `need`, or name more.',
 	});
 	expect(await confirm({within: 'soon'})).toEqual(refusal('within must be a duration'));
 });

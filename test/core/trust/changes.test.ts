@@ -27,6 +27,10 @@ test.each([
 	expect(fs.readFileSync(file, 'utf8')).toBe(text);
 });
 
+test('a name in another letter case does not become a second person', () => {
+	expect(() => addKey(at(temporaryFile(`alice ${alice}\n`)), 'Alice', bob)).toThrow('Did you mean alice?');
+});
+
 test('a link whose target does not exist yet is written through', () => {
 	const folder = temporaryFolder();
 	fs.symlinkSync('checkout/keys', `${folder}/link`);

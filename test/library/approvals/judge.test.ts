@@ -171,3 +171,39 @@ describe('whatever the policy and the receipts', () => {
 		});
 	});
 });
+
+describe('two people whose keys are trusted under one more name', () => {
+	const sharing = (name: string) =>
+		KeyList.parse([`${name} ${signers.alice.user}`, `${name} ${signers.bob.user}`, ...keyLines].join('\n'));
+	const outcome = (list, policy, ...signed) => {
+		const receipts = signed.map(([name, change]) => receiptBy(name, plain, change).envelope);
+		return summaryOf(judge({request: plain, policy, keys: list, receipts}));
+	};
+
+	test.each(['echo/team/main', 'human/oncall/desk', 'oncall'])('cannot approve their own requests: %s', name => {
+		const [list, either] = [sharing(name), {from: ['alice', 'bob'], need: 1}];
+		expect(outcome(list, {...either, for: 'alice'}, ['alice'])).toContain('other than the asker');
+		expect(outcome(list, {...either, for: 'bob'}, ['bob'])).toContain('other than the asker');
+		expect(outcome(list, either, ['alice'])).toBe('approved by alice');
+	});
+
+	test.each(['echo/team/main', 'human/oncall/desk'])('stay two people, and the address counts once: %s', address => {
+		const list = sharing(address);
+		const there = {subject: `agents.prompt.${address.replaceAll('/', '.')}`};
+		expect(termsOf({from: ['alice', 'bob']}, list, [signers.bob.user], new Date()).for).toBe('bob');
+		expect(outcome(list, {from: ['alice', 'bob']}, ['alice'], ['bob'])).toBe('approved by alice, bob');
+		expect(outcome(list, {from: [address, 'carol']}, ['alice', there], ['bob', there])).toContain('1 of 2');
+		expect(outcome(list, {from: [address, 'bob']}, ['bob'], ['bob', there])).toContain('1 of 2');
+		const askedByBob = {from: [address, 'carol'], need: 1, for: 'bob'};
+		expect(outcome(list, askedByBob, ['bob', there])).toContain('other than the asker');
+		expect(outcome(list, askedByBob, ['alice', there])).toBe(`approved by ${address}`);
+	});
+});
+
+test("a program's other keys are its owner's too, whichever line comes first", () => {
+	const lines = [signers.stranger.user, signers.alice.user].map(key => `echo/alice/main ${key}`);
+	for (const order of [lines, lines.toReversed()]) {
+		const list = KeyList.parse([...order, ...keyLines].join('\n'));
+		expect(list.personOf(signers.stranger.user)).toBe(list.personOf('alice'));
+	}
+});

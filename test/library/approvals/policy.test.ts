@@ -7,6 +7,7 @@ import {keyLines, keys, requestWith, signers} from './support.js';
 test.each([
 	[{from: ['Alice']}, 'Did you mean alice?'],
 	[{from: ['alcie']}, 'Did you mean alice?'],
+	[{from: ['alice bob']}, 'Put commas between'],
 	[{from: ['prod']}, 'Did you mean @prod?'],
 	[{from: ['@staging']}, 'there is no group @staging'],
 	[{from: ['dave']}, 'nobody who has a key'],
@@ -23,6 +24,17 @@ test.each([
 test('a group with too few members left says so', () => {
 	const fewer = KeyList.parse(`${keyLines[0]}\n@prod 2 of alice bob`);
 	expect(() => checkPolicy({from: ['@prod']}, fewer)).toThrow('Too few remain in @prod');
+});
+
+test('a member in another letter case is an error, and one who was removed is not', () => {
+	const list = KeyList.parse([...keyLines, '@ops 1 of alice Carol', '@old 1 of alice frank'].join('\n'));
+	expect(() => checkPolicy({from: ['@ops']}, list)).toThrow('@ops lists Carol, who is called carol');
+	expect(checkPolicy({from: ['@old']}, list).need).toBe(1);
+});
+
+test('names that share a key are named as the cause', () => {
+	const list = KeyList.parse([...keyLines, `bob ${signers.alice.user}`].join('\n'));
+	expect(() => checkPolicy({from: ['alice', 'bob', 'carol']}, list)).toThrow('are one person: alice, bob.');
 });
 
 test.each([

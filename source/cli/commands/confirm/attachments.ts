@@ -18,7 +18,11 @@ type Reading = {readonly limit: number; readonly signal: AbortSignal; onLateInpu
 
 function sourceOf(given: string): Source {
 	if (given === '-' || given === '/dev/stdin') return 'stdin';
-	return explaining('attach', given, () => fs.statSync(given)).isFIFO() ? {pipe: given} : inspectFile(given);
+	const stats = explaining('attach', given, () => fs.statSync(given));
+	if (!stats.isFIFO()) return inspectFile(given);
+	// Under another name, such as /dev/fd/0, stdin would have two readers, and each would get parts of it.
+	const stdin = fs.fstatSync(0);
+	return stats.dev === stdin.dev && stats.ino === stdin.ino ? 'stdin' : {pipe: given};
 }
 
 /** Unlike a file stream, a socket waits for a pipe's writer without holding a thread, so the wait can be given up. */

@@ -9,7 +9,7 @@ import {pinnedConnection} from '../../../core/hooks/pinned-connection.js';
 import {type HookEntry, SettingsFile} from '../../../core/hooks/settings-file.js';
 import {safe} from '../../../core/text/safe.js';
 import {type KeyList, ownerName} from '../../../library/approvals/key-list.js';
-import {checkPolicy, spelledName} from '../../../library/approvals/policy.js';
+import {checkPolicy, countNamed, spelledName} from '../../../library/approvals/policy.js';
 import {survey} from '../../../library/caller/discover.js';
 import {closeConnection, dial} from '../../../library/connection/connect.js';
 import {resolveSettings, type Settings} from '../../../library/connection/settings.js';
@@ -88,7 +88,7 @@ async function install(file: SettingsFile, flags: HookValues): Promise<void> {
 	const settings = resolveSettings(connect, {ignoresVariables: true});
 	if (!flags.global) checkOutOfReach(process.cwd(), options, connect, installedEnv());
 	const keys = trusted.load();
-	const isSeveral = new Set(checkPolicy(policy, keys, policyLabels).from.map(who => keys.personOf(who))).size > 1;
+	const isSeveral = countNamed(checkPolicy(policy, keys, policyLabels).from, keys) > 1;
 
 	const entries = kinds.map(kind => {
 		const matcher = kind === 'gate' ? flags.gate : undefined;

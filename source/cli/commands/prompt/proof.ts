@@ -13,7 +13,7 @@ import {policyLabels} from '../../arguments/trust-flags.js';
 
 /** A reply that may be right, and that nobody trusted has signed. */
 export class Unproven extends Failure {
-	constructor(why: string, remedy = 'To accept whoever answers, add --unverified.') {
+	constructor(why: string, remedy = 'To accept whoever answers, use --unverified, without --from.') {
 		super('agent', `The reply proves nothing: ${why}. ${remedy}`);
 	}
 }
@@ -37,11 +37,14 @@ export class Proof {
 		const {needsProof, policy, trusted} = options;
 		if (!needsProof) return;
 		const keys = trusted.load();
-		const need = policy ? checkPolicy(policy, keys, policyLabels).need : 1;
+		if (!policy) return;
+		const {need, groups = []} = checkPolicy(policy, keys, policyLabels);
 		if (need === 1) return;
+		// A group's own number cannot be lowered.
+		const anyOne = groups.some(({name}) => name) ? 'name them in place of a group, with --need 1' : 'use --need 1';
 		throw new Failure(
 			'invalid',
-			`--from asks for ${need} people, and a reply has one signer. If any one of them will do, add --need 1. To ask several, use: agent-console confirm`,
+			`--from asks for ${need} people, and a reply has one signer. If any one of them will do, ${anyOne}. To ask several, use: agent-console confirm`,
 		);
 	}
 
