@@ -4,8 +4,8 @@ import {ask, startChat} from '../support/chat.js';
 import {command, send} from '../support/console.js';
 import {fortyFileDiff} from '../support/diffs.js';
 import {rawPrompt} from '../support/host.js';
-import {connectWith, temporaryFile} from '../support/secure-servers.js';
-import {startTeam} from '../support/team.js';
+import {temporaryFile} from '../support/secure-servers.js';
+import {startTeamServer} from '../support/team-server.js';
 
 const subject = 'agents.prompt.human.alice.laptop';
 const numbered = (count: number) => Array.from({length: count}, (_, line) => `step ${line}\n`).join('');
@@ -13,11 +13,11 @@ const file = (filename: string, text: string) => ({filename, content: Buffer.fro
 
 /** Alice, at 80×24, with a decision open that was sent by hand. */
 async function asked(fields) {
-	const team = await startTeam();
+	const team = await startTeamServer();
 	const ui = await team.console('alice');
 	ui.resize(80, 24);
 	const payload = JSON.stringify({prompt: 'Restart the cache?', call_id: newCallId(), confirm: true, ...fields});
-	const reply = rawPrompt(await connectWith({server: team.server.url}), payload, undefined, subject);
+	const reply = rawPrompt(await team.connect('ci'), payload, undefined, subject);
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	await ui.waitFor('yes or no');
@@ -28,11 +28,18 @@ test.concurrent.each([
 	[80, 24],
 	[160, 48],
 ])('a diff of 40 files is read by file and hunk at %i×%i, and signed at once when all is seen', async (cols, rows) => {
-	const team = await startTeam();
+	const team = await startTeamServer();
 	const ui = await team.console('alice');
 	ui.resize(cols, rows);
-	const gate = team.confirm('--from', 'alice', '--attach', temporaryFile(fortyFileDiff(), 'change.diff'));
-	await ui.waitFor(/\? anonymous.* Deploy 42\?/);
+	const gate = team.spawn('ci', [
+		'confirm',
+		'Deploy 42?',
+		'--from',
+		'alice',
+		'--attach',
+		temporaryFile(fortyFileDiff(), 'change.diff'),
+	]);
+	await ui.waitFor(/\? ci.* Deploy 42\?/);
 	ui.press('ctrl+o');
 	await ui.waitFor(/40 files · \+73 −71.*▸ api\/part00.ts {2}\+2 −2/s);
 	expect(ui.screen()).not.toContain('Fleet');
@@ -62,7 +69,7 @@ test.concurrent.each([
 	ui.press('escape');
 	await ui.waitFor('yes or no');
 	send(ui, 'Approved.');
-	expect((await gate.exited).code).toBe(0);
+	expect([(await gate.exited).code, team.violations]).toEqual([0, []]);
 });
 
 test.concurrent('blank lines hide nothing, and a further field is shown', async () => {
@@ -126,11 +133,11 @@ test('an agent’s question with a long diff opens at full width, and is not all
 });
 
 test.concurrent('/back lists what was turned away, each call once', async () => {
-	const team = await startTeam();
+	const team = await startTeamServer();
 	const ui = await team.console('alice');
 	await command(ui, 'away lunch');
 	await ui.waitFor('away as');
-	const nc = await connectWith({server: team.server.url});
+	const nc = await team.connect('ci');
 	const repeated = JSON.stringify({prompt: 'Deploy 42?', call_id: newCallId()});
 	for (const payload of [repeated, repeated, 'Which region?']) await rawPrompt(nc, payload, undefined, subject).done();
 	await command(ui, 'back');

@@ -5,44 +5,26 @@ import {expect, test} from 'vitest';
 import {temporaryFolder} from '../support/cleanup.js';
 import {send} from '../support/console.js';
 import {jetstream} from '../support/keeping.js';
-import {spawnCli, startConsole} from '../support/pty.js';
 import {startTeamServer} from '../support/team-server.js';
 import {eventually} from '../support/wait.js';
 
 const agent = 'review/ops/main';
 const scriptedAgent = path.resolve(import.meta.dirname, '../support/scripted-acp-agent.js');
 
-async function startTeam(options = {}) {
-	const team = await startTeamServer(options);
-	const homes = Object.fromEntries(Object.keys(team.keys).map(name => [name, temporaryFolder()]));
-	const envOf = name => ({...team.env, HOME: homes[name]});
-	const spawn = (name, args, more = {}) =>
-		spawnCli([...team.as(name), ...args], {env: envOf(name), input: '', ...more});
-	return {
-		...team,
-		spawn,
-		run: (name, ...args) => spawn(name, args).exited,
-		async console(name) {
-			const ui = startConsole({args: ['host', '--name', 'laptop', ...team.as(name)], env: envOf(name), cols: 160});
-			await ui.waitFor(`hosting human/${name}/laptop`);
-			return ui;
-		},
-		async serve(args, more = {}) {
-			const host = spawn(agent, ['serve', '--agent', 'review', '--name', 'main', '--allow', '@prod', ...args], more);
-			await eventually(() => expect(host.stderr()).toContain(`Serving ${agent}`), 30_000);
-			return host;
-		},
-	};
-}
-
-async function waitingId(team, name) {
-	return eventually(async () => JSON.parse((await team.run(name, 'inbox', '--json')).stdout)[0].id, 30_000);
+async function serve(team, args, options = {}) {
+	const host = team.spawn(
+		agent,
+		['serve', '--agent', 'review', '--name', 'main', '--allow', '@prod', ...args],
+		options,
+	);
+	await eventually(() => expect(host.stderr()).toContain(`Serving ${agent}`));
+	return host;
 }
 
 test.concurrent('Alice approves in her console, Bob sees it, and decides by command, with and without a console', async () => {
-	const team = await startTeam();
+	const team = await startTeamServer();
 	const [alice, bob] = await Promise.all([team.console('alice'), team.console('bob')]);
-	await team.serve(['--', 'cat']);
+	await serve(team, ['--', 'cat']);
 	const gate = team.spawn('ci', ['confirm', 'Deploy 42?', '--from', '@prod'], {input: 'the plan\n'});
 	for (const ui of [alice, bob]) {
 		await ui.waitFor('1 waiting');
@@ -52,22 +34,22 @@ test.concurrent('Alice approves in her console, Bob sees it, and decides by comm
 
 	send(alice, 'yes');
 	await bob.waitFor('alice approved');
-	const id = await waitingId(team, 'bob');
+	const id = await team.waitingId('bob');
 	expect(bob.screen()).toContain('1 waiting');
 	expect(await team.run('bob', 'approve', id)).toMatchObject({code: 0});
 	expect(await gate.exited).toMatchObject({code: 0, stdout: 'approved by alice, bob\n'});
 	await bob.waitForGone('1 waiting');
 
 	const large = team.spawn('ci', ['confirm', 'Deploy 43?', '--from', '@prod'], {input: 'a line\n'.repeat(750_000)});
-	expect(await team.run('carol', 'reject', await waitingId(team, 'carol'), 'too much')).toMatchObject({code: 0});
+	expect(await team.run('carol', 'reject', await team.waitingId('carol'), 'too much')).toMatchObject({code: 0});
 	expect(await large.exited).toMatchObject({code: 1, stdout: 'rejected by carol\n'});
 	await alice.waitFor('cancelled');
 	expect(team.violations).toEqual([]);
 });
 
 test.concurrent('people list, prompt and cancel an agent, which CI may not prompt', async () => {
-	const team = await startTeam();
-	await team.serve(['--operator', 'bob', '--', 'sleep', '60']);
+	const team = await startTeamServer();
+	await serve(team, ['--operator', 'bob', '--', 'sleep', '60']);
 	for (const args of [
 		['list', '--stats'],
 		['health', agent],
@@ -85,11 +67,11 @@ test.concurrent('people list, prompt and cancel an agent, which CI may not promp
 });
 
 test.concurrent("a served coding agent puts its step to the team's approvers", async () => {
-	const team = await startTeam();
+	const team = await startTeamServer();
 	const cwd = realpathSync(temporaryFolder());
-	const host = await team.serve(['--acp', '--approvers', 'bob', '--', process.execPath, scriptedAgent, '{}'], {cwd});
+	const host = await serve(team, ['--acp', '--approvers', 'bob', '--', process.execPath, scriptedAgent, '{}'], {cwd});
 	const call = team.spawn('alice', ['prompt', agent, `say(await touch('made'))`]);
-	expect(await team.run('bob', 'approve', await waitingId(team, 'bob'))).toMatchObject({code: 0});
+	expect(await team.run('bob', 'approve', await team.waitingId('bob'))).toMatchObject({code: 0});
 	expect([(await call.exited).code, readdirSync(cwd)]).toEqual([0, ['made']]);
 	host.child.kill();
 	await host.exited;
@@ -97,8 +79,8 @@ test.concurrent("a served coding agent puts its step to the team's approvers", a
 });
 
 test.concurrent('with --kept, a person keeps replies and resumes one', async () => {
-	const team = await startTeam({keepsReplies: true, moreConfig: jetstream()});
-	await team.serve(['--', 'cat']);
+	const team = await startTeamServer({keepsReplies: true, moreConfig: jetstream()});
+	await serve(team, ['--', 'cat']);
 	expect(await team.run('alice', 'keep', 'on')).toMatchObject({code: 0});
 	expect(await team.run('alice', 'keep', 'on', '--for', '1d')).toMatchObject({code: 0});
 	const {stdout: id} = await team.run('alice', 'prompt', agent, 'hello', '--detach');

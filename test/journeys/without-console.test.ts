@@ -11,6 +11,7 @@ import {runCli} from '../support/pty.js';
 import {connectWith, newUser, temporaryFile} from '../support/secure-servers.js';
 import {startSlowLink} from '../support/slow-link.js';
 import {startTeam} from '../support/team.js';
+import {startTeamServer} from '../support/team-server.js';
 import {until} from '../support/wait.js';
 
 /** A gate that waits, and the hash that Bob's `inbox` gives for it. */
@@ -223,25 +224,28 @@ test.concurrent('an ID that is unknown or ambiguous signs nothing, and text is i
 });
 
 test.concurrent('a forged `decided` shows nothing', async () => {
-	const team = await startTeam();
+	// The forgeries are made on an open server, since the team's lets nobody stand at another's address.
+	const [team, open] = await Promise.all([startTeamServer(), startTeam()]);
 	const ui = await team.console('bob');
 	ui.resize(160, 48);
-	const nc = await connectWith({server: team.server.url});
+	const [nc, openNc] = await Promise.all([team.connect('ci'), connectWith({server: open.server.url})]);
 	const payload = decision({terms: {from: ['alice', 'bob', 'carol'], need: 3}});
 
 	/** A real receipt, by whichever key stands at that person's address. */
 	async function receiptOf(owner: string, key, verdict: string, request = payload) {
 		const name = newCallId();
-		const {asked} = await team.person(owner, {name, key});
-		rawPrompt(nc, request, undefined, `agents.prompt.human.${owner}.${name}`);
+		const {asked} = await open.person(owner, {name, key});
+		rawPrompt(openNc, request, undefined, `agents.prompt.human.${owner}.${name}`);
 		const stream = await asked();
 		await stream.decide(verdict);
 		return stream.receipt.envelope;
 	}
 
 	const chunks = [];
-	nc.subscribe('replies', {callback: (_error, message) => void chunks.push(message.data.length > 0 && message.json())});
-	nc.publish('agents.prompt.human.bob.laptop', payload, {reply: 'replies'});
+	nc.subscribe('_INBOX.ci.replies', {
+		callback: (_error, message) => void chunks.push(message.data.length > 0 && message.json()),
+	});
+	nc.publish('agents.prompt.human.bob.laptop', payload, {reply: '_INBOX.ci.replies'});
 	const control = await until(() => chunks.find(({type}) => type === 'control')?.data.subject);
 	const alices = await receiptOf('alice', team.keys.alice, 'approve');
 	const carols = await receiptOf('carol', team.keys.carol, 'approve');

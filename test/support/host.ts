@@ -1,4 +1,5 @@
-import {createInbox, type NatsConnection} from '@nats-io/transport-node';
+import type {NatsConnection} from '@nats-io/transport-node';
+import {newInbox} from '../../source/library/connection/messages.js';
 import {
 	AgentService,
 	type AgentServiceOptions,
@@ -43,7 +44,7 @@ export function rawPrompt(
 ) {
 	const lines: string[] = [];
 	const responses: string[] = [];
-	const reply = createInbox();
+	const reply = newInbox(nc);
 	nc.subscribe(reply, {
 		callback(_error, message) {
 			const {type = 'end', data = ''} = message.data.length > 0 ? JSON.parse(message.string()) : {};

@@ -1,7 +1,10 @@
 import {serverConfigOf} from '../../source/core/trust/server-config.js';
 import {KeyList} from '../../source/library/index.js';
+import {temporaryFolder} from './cleanup.js';
 import {startServer} from './nats.js';
+import {spawnCli, startConsole} from './pty.js';
 import {connectWith, newUser, temporaryFile} from './secure-servers.js';
+import {until} from './wait.js';
 
 /**
  * A server with exactly the permissions that `trust --server-config` prints. By default alice, bob and carol are
@@ -21,18 +24,33 @@ export async function startTeamServer({
 		onLog: line => line.includes('Violation') && violations.push(line),
 	});
 	const login = (name: string) => ({server: server.url, nkey: keys[name].nkey, inboxPrefix: `_INBOX.${name}`});
+	const as = (name: string) => ['-s', server.url, '--nkey', keys[name].nkey, '--inbox-prefix', `_INBOX.${name}`];
+	const env = {AGENT_CONSOLE_TRUSTED_KEYS: keysFile};
+	const envs = Object.fromEntries(names.map(name => [name, {...env, HOME: temporaryFolder()}]));
+	const spawn = (name: string, args: string[], options = {}) =>
+		spawnCli([...as(name), ...args], {env: envs[name], input: '', ...options});
+	const run = (name: string, ...args: string[]) => spawn(name, args).exited;
 	return {
 		server,
 		keys,
 		keysFile,
 		/** The flags that log the program in under a name. `env` gives it the key list. */
-		as(name: string): string[] {
-			const {nkey, inboxPrefix} = login(name);
-			return ['-s', server.url, '--nkey', nkey, '--inbox-prefix', inboxPrefix];
-		},
-		env: {AGENT_CONSOLE_TRUSTED_KEYS: keysFile},
+		as,
+		env,
+		/** These two run the program under a name, which has a home of its own. */
+		spawn,
+		run,
 		connect: (name: string) => connectWith(login(name)),
 		/** What the server has denied so far, one line each. */
 		violations,
+
+		async console(name: string) {
+			const ui = startConsole({args: ['host', '--name', 'laptop', ...as(name)], env: envs[name], cols: 160});
+			await ui.waitFor(`hosting human/${name}/laptop`);
+			return ui;
+		},
+
+		/** The whole hash of the first request that `inbox` lists for a person, once there is one. */
+		waitingId: (name: string) => until(async () => JSON.parse((await run(name, 'inbox', '--json')).stdout)[0]?.id),
 	};
 }
