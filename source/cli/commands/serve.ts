@@ -1,5 +1,5 @@
 import {withoutSecrets} from '../../core/programs/environment.js';
-import {type Command, runnable} from '../../core/programs/find.js';
+import {type ProgramCommand, runnable} from '../../core/programs/find.js';
 import {rerunUnderInit} from '../../core/programs/init.js';
 import {PlainProgram} from '../../core/programs/plain-program.js';
 import {type Listeners, ProgramService, type Served, type ServeSettings} from '../../core/programs/service.js';
@@ -13,7 +13,7 @@ import {withConnection} from '../script/connection.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
 
-export type ServeOptions = ServeSettings & {readonly command: Command; readonly connect: ConnectOptions};
+export type ServeOptions = ServeSettings & {readonly command: ProgramCommand; readonly connect: ConnectOptions};
 
 /** Puts the program on the bus. `env` holds none of our secrets, and `signal` gives up a slow start. */
 type Start = (nc: Connection, env: Env, listeners: Listeners, signal: AbortSignal) => Promise<Served>;

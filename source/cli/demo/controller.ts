@@ -1,7 +1,7 @@
 import {type ExtraEndpoint, RequestRejectedError} from '../../library/index.js';
 import {parseObject} from '../../library/protocol/json.js';
 import {type Script, scriptedService} from './script.js';
-import {Session} from './session.js';
+import {DemoSession} from './session.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -21,9 +21,9 @@ const endpoint = (verb: string, handle: (request: Fields) => Fields | Promise<Fi
 
 export const controller: Script = async context => {
 	const nc = await context.connect();
-	const sessions = new Map<unknown, Session>();
+	const sessions = new Map<unknown, DemoSession>();
 
-	async function end(session: Session): Promise<void> {
+	async function end(session: DemoSession): Promise<void> {
 		const id = session.settings.session_id;
 		// A later session may have taken the id of one that was stopped early.
 		if (sessions.get(id) === session) sessions.delete(id);
@@ -31,7 +31,7 @@ export const controller: Script = async context => {
 	}
 
 	async function spawn(request: Fields): Promise<Fields> {
-		const session = new Session(context, nc, request);
+		const session = new DemoSession(context, nc, request);
 		const {session_id: id, max_lifetime_s: lifetime} = session.settings;
 		if (id === name || sessions.has(id)) throw new RequestRejectedError(409, `the id ${id} is taken`);
 		if (sessions.size >= maxSessions) throw new RequestRejectedError(429, 'too many sessions; stop one first');

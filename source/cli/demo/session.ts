@@ -23,7 +23,7 @@ function readSettings(request: Fields) {
 }
 
 /** A controller's child: an agent of its own, on the controller's connection. */
-export class Session {
+export class DemoSession {
 	readonly settings: ReturnType<typeof readSettings>;
 	readonly service: AgentService;
 	readonly #createdAt = new Date();

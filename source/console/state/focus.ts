@@ -4,7 +4,7 @@ import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
 import type {InboxList} from './inbox-list.js';
-import type {Overlay, Page} from './overlay.js';
+import type {Overlay, OverlayPage} from './overlay.js';
 import {RequestThread} from './request-thread.js';
 import type {Thread} from './thread.js';
 
@@ -47,7 +47,7 @@ export class Focus {
 	}
 
 	/** The page that fills the screen, even while a question about it is asked. */
-	get page(): Page | undefined {
+	get page(): OverlayPage | undefined {
 		const {overlay} = this;
 		if (overlay?.type === 'confirm') return overlay.over;
 		return overlay?.type === 'page' ? overlay : undefined;

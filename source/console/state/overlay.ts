@@ -8,7 +8,7 @@ import type {PromptList} from './prompt-list.js';
 export type Choice = {readonly label: string; readonly detail?: string; readonly isDimmed?: boolean};
 
 /** Something to read, over the whole screen. */
-export type Page = {
+export type OverlayPage = {
 	readonly type: 'page';
 	readonly title: string;
 	readonly viewport: Viewport;
@@ -23,7 +23,7 @@ export type YesOrNo = {
 	readonly type: 'confirm';
 	readonly question: string;
 	/** The page that stays in view, and has the keys again afterwards. */
-	readonly over?: Page;
+	readonly over?: OverlayPage;
 	onYes(): void;
 };
 
@@ -57,9 +57,9 @@ export type Palette = {
 export type NoQuestion = {readonly type: 'no question'; readonly editor: Editor};
 
 /** What takes the keys ahead of the panes. Only the person ever opens one. */
-export type Overlay = Page | YesOrNo | Picker | Field | Palette | NoQuestion;
+export type Overlay = OverlayPage | YesOrNo | Picker | Field | Palette | NoQuestion;
 
-export function page(title: string, blocks: () => readonly Block[], {startsAtEnd = false} = {}): Page {
+export function page(title: string, blocks: () => readonly Block[], {startsAtEnd = false} = {}): OverlayPage {
 	const viewport = new Viewport({blocks});
 	if (!startsAtEnd) viewport.toTop();
 	return {type: 'page', title, viewport};

@@ -5,7 +5,7 @@ import {Rows} from '../../tui/rows.js';
 import {style} from '../../tui/text/style.js';
 import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
-import type {Column} from './layout.js';
+import type {ChatColumn} from './layout.js';
 import {previewOf} from './preview.js';
 
 /** What a conversation that lacks the focus has for the person, in a word. */
@@ -23,7 +23,7 @@ export function Beside({
 	height,
 }: {
 	readonly app: App;
-	readonly column: Column;
+	readonly column: ChatColumn;
 	readonly height: number;
 }): ReactElement {
 	const {width, conversation} = column;

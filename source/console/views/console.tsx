@@ -4,14 +4,14 @@ import {Border, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
 import {style} from '../../tui/text/style.js';
 import type {App} from '../state/app.js';
-import type {Page} from '../state/overlay.js';
+import type {OverlayPage} from '../state/overlay.js';
 import {Beside} from './beside.js';
 import {Chat} from './chat.js';
 import {Header} from './header.js';
 import type {Layout} from './layout.js';
 import {Sidebar} from './sidebar.js';
 
-function PageView({page, layout}: {readonly page: Page; readonly layout: Layout}): ReactElement {
+function PageView({page, layout}: {readonly page: OverlayPage; readonly layout: Layout}): ReactElement {
 	const {columns, bodyHeight} = layout;
 	const height = Math.max(0, bodyHeight - 2);
 	const border = new Border(columns, true);

@@ -20,7 +20,7 @@ export type Size = {readonly columns: number; readonly rows: number};
 
 type List<T> = {readonly y: number; readonly height: number; readonly items: readonly T[]; readonly top: number};
 
-export type Column = {readonly x: number; readonly width: number; readonly conversation: Conversation};
+export type ChatColumn = {readonly x: number; readonly width: number; readonly conversation: Conversation};
 
 /** Where everything goes in one frame. Drawing, the cursor and the mouse all go by it. */
 export type Layout = {
@@ -36,7 +36,7 @@ export type Layout = {
 		readonly composer?: Panel;
 	};
 	/** Other conversations, to the left and right of the chat. */
-	readonly beside?: readonly Column[];
+	readonly beside?: readonly ChatColumn[];
 	readonly footer: Panel;
 	readonly cursor?: {readonly x: number; readonly y: number};
 };
@@ -59,7 +59,7 @@ function sidebarOf({inbox, fleet, hosting, focus}: App, width: number, y: number
 }
 
 /** While the person works with one of the agents of `run`, as many of those as fit take the place of the fleet. */
-function ownColumns({own, focus}: App, {columns, rows}: Size): Column[] {
+function ownColumns({own, focus}: App, {columns, rows}: Size): ChatColumn[] {
 	const index = focus.conversation && focus.isInChat ? own.indexOf(focus.conversation) : -1;
 	if (index < 0) return [];
 	const fitting = clamp(Math.floor(columns / sideBySideColumns), 1, own.length);

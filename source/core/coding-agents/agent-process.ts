@@ -12,7 +12,7 @@ import type {Env} from '../../library/connection/options.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {isObject} from '../../library/protocol/json.js';
 import {codeOf} from '../files/problem.js';
-import type {Command} from '../programs/find.js';
+import type {ProgramCommand} from '../programs/find.js';
 import {endGroup} from '../programs/group.js';
 import {type Guard, markName} from '../programs/guard.js';
 import {groupsWithVariable} from '../programs/processes.js';
@@ -27,7 +27,7 @@ const exitMs = 1000;
 const loginRequired = -32000;
 
 export type Launch = {
-	readonly command: Command;
+	readonly command: ProgramCommand;
 	readonly folder: string;
 	readonly env: Env;
 	readonly guard: Guard;

@@ -9,7 +9,7 @@ import {formatAddress, subjectFor, toToken} from '../../library/protocol/subject
 import {explaining} from '../files/problem.js';
 import {safeName} from '../history/layout.js';
 import {ownerOf} from '../inbox/registration.js';
-import {type Command, runnable} from '../programs/find.js';
+import {type ProgramCommand, runnable} from '../programs/find.js';
 import {Guard} from '../programs/guard.js';
 import {type Listeners, ProgramService, type Served, type ServeSettings} from '../programs/service.js';
 import {safeLine} from '../text/safe.js';
@@ -31,7 +31,7 @@ const allKnown: readonly KnownAgent[] = Object.values(knownAgents);
 export type CodingAgentSettings = ServeSettings & {
 	/** Missing for any other ACP agent. */
 	readonly known?: KnownAgent;
-	readonly command: Command;
+	readonly command: ProgramCommand;
 	readonly folder: string;
 	/** The agent gets all of these, so they must hold no secret of ours. */
 	readonly env: Env;

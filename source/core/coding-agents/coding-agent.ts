@@ -7,7 +7,7 @@ import {contentOf} from './content.js';
 import {costSince, type Session} from './session.js';
 import type {Sessions} from './sessions.js';
 import type {Store} from './store.js';
-import {Turn, type TurnSettings} from './turn.js';
+import {AcpTurn, type TurnSettings} from './turn.js';
 
 const forgotten = '(The earlier conversation could not be loaded, so this is a new one.)\n\n';
 
@@ -18,7 +18,7 @@ const stops: Readonly<Record<string, string>> = {
 	cancelled: 'it cancelled the prompt',
 };
 
-function stoppedEarly(reason: StopReason, {hasRejected}: Turn): RequestRejectedError {
+function stoppedEarly(reason: StopReason, {hasRejected}: AcpTurn): RequestRejectedError {
 	const why = reason === 'cancelled' && hasRejected ? 'a step was not allowed' : stops[reason];
 	return new RequestRejectedError(500, `the agent stopped, as ${why ?? reason}`, {stop_reason: reason});
 }
@@ -70,7 +70,7 @@ export class CodingAgent implements Responder {
 	}
 
 	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
-		const turn = new Turn(prompt, session, this.parts.turnSettings());
+		const turn = new AcpTurn(prompt, session, this.parts.turnSettings());
 		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.known?.embedsImages};
 		const content = contentOf(prompt, takes, () => session.filesFolder);
 		const before = session.cost;

@@ -1,13 +1,13 @@
 // What was measured of the four coding agents that `serve` knows by name.
 import type {Env} from '../../library/connection/options.js';
-import type {Command} from '../programs/find.js';
+import type {ProgramCommand} from '../programs/find.js';
 
 export type KnownAgent = {
 	/** Its token in an address. */
 	readonly agent: string;
 	readonly title: string;
 	/** What starts it as an ACP agent. */
-	readonly command: Command;
+	readonly command: ProgramCommand;
 	/** The npm package of that command, and the version that the tests run. */
 	readonly package: string;
 	readonly version: string;

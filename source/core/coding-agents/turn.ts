@@ -28,7 +28,7 @@ export type TurnSettings = {
 };
 
 /** One prompt to a coding agent: passes on what the agent says and does, and puts its questions to people. */
-export class Turn implements TurnListener {
+export class AcpTurn implements TurnListener {
 	/** Whether a request for permission was refused, at which some agents give up. */
 	hasRejected = false;
 	readonly #calls = new Map<string, ReportedCall>();

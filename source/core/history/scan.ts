@@ -6,10 +6,10 @@ const blockBytes = 64 * 1024;
 const maxLineBytes = 32 * 1024 * 1024;
 
 /** A line of a file and its byte offsets. `end` is past its newline. */
-export type Line = {readonly bytes: Buffer; readonly start: number; readonly end: number};
+export type StoredLine = {readonly bytes: Buffer; readonly start: number; readonly end: number};
 
 /** A line that was cut short may have lost its newline too, and must not take the next one with it. */
-function* unjoin(bytes: Buffer, start: number, end: number): Generator<Line> {
+function* unjoin(bytes: Buffer, start: number, end: number): Generator<StoredLine> {
 	let rest = bytes;
 	let restEnd = end;
 	while (rest.includes(lineStart, 1)) {
@@ -23,10 +23,10 @@ function* unjoin(bytes: Buffer, start: number, end: number): Generator<Line> {
 }
 
 /** The lines between two offsets, last first. One that is absurdly long comes in pieces, none valid. */
-export function* linesBackwards(descriptor: number, from: number, to: number): Generator<Line> {
+export function* linesBackwards(descriptor: number, from: number, to: number): Generator<StoredLine> {
 	let tail: Buffer[] = [];
 	let end = to;
-	function* finish(head: Buffer, start: number): Generator<Line> {
+	function* finish(head: Buffer, start: number): Generator<StoredLine> {
 		const bytes = tail.length > 0 ? Buffer.concat([head, ...tail]) : head;
 		const lineEnd = end;
 		tail = [];

@@ -8,7 +8,7 @@ import type {KeptStream} from './stream.js';
 
 export type CallState = 'open' | 'ended' | 'failed' | 'cancelled' | 'unheard';
 
-export type ListedCall = {
+export type KeptSummary = {
 	readonly id: string;
 	readonly address: string;
 	readonly sent: string;
@@ -62,7 +62,7 @@ async function endingOf(stream: KeptStream, {id, sequence}: StoredStart, termina
 }
 
 /** The latest `most` calls and every open one, oldest first, and how many that leaves out. */
-export async function listCalls(stream: KeptStream, most: number): Promise<{calls: ListedCall[]; leftOut: number}> {
+export async function listCalls(stream: KeptStream, most: number): Promise<{calls: KeptSummary[]; leftOut: number}> {
 	await stream.info();
 	const starts = await findStarts(stream);
 	const latest = new Map<string, {state: CallState; sequence: number}>();
@@ -73,7 +73,7 @@ export async function listCalls(stream: KeptStream, most: number): Promise<{call
 		latest.set(idIn(message), {state: stateAfter(message), sequence: message.seq});
 	});
 
-	async function describe(start: StoredStart): Promise<ListedCall> {
+	async function describe(start: StoredStart): Promise<KeptSummary> {
 		const {id, record, time} = start;
 		const last = latest.get(id);
 		const state = last?.state === 'ended' ? await endingOf(stream, start, last.sequence) : (last?.state ?? 'open');
@@ -83,7 +83,7 @@ export async function listCalls(stream: KeptStream, most: number): Promise<{call
 	const due = starts.filter(
 		({id}, index) => index >= starts.length - most || (latest.get(id)?.state ?? 'open') === 'open',
 	);
-	const calls: ListedCall[] = [];
+	const calls: KeptSummary[] = [];
 	while (due.length > 0) calls.push(...(await Promise.all(due.splice(0, readsAtOnce).map(describe))));
 	return {calls, leftOut: starts.length - calls.length};
 }

@@ -24,7 +24,7 @@ const leastMaxBytes = 64 * 1024;
 export type Limits = {readonly forMs?: number; readonly maxBytes?: number; readonly replicas?: number};
 
 /** What is stored for a call: its start, the agent's messages, and our notes on them. */
-export type Part = 'call' | 'reply' | 'note';
+type SubjectKind = 'call' | 'reply' | 'note';
 
 const configFor = ({forMs, maxBytes, replicas}: Limits) => ({
 	...(forMs && {max_age: forMs * 1e6, duplicate_window: Math.min(forMs, 120_000) * 1e6}),
@@ -52,8 +52,8 @@ export class KeptStream {
 		readonly names: KeptNames,
 	) {}
 
-	subject(callId: string, part: Part): string {
-		return `${this.names.prefix}.${callId}.${part}`;
+	subject(callId: string, kind: SubjectKind): string {
+		return `${this.names.prefix}.${callId}.${kind}`;
 	}
 
 	/** Throws unless the stream exists and captures this connection's subjects. It counts `subject`'s messages too. */
@@ -96,8 +96,8 @@ export class KeptStream {
 	}
 
 	/** Resolves with the message's place in the stream, once it is stored. */
-	async store(callId: string, part: Part, record: string): Promise<number> {
-		const stored = this.manager.jetstream().publish(this.subject(callId, part), record, {timeout});
+	async store(callId: string, kind: SubjectKind, record: string): Promise<number> {
+		const stored = this.manager.jetstream().publish(this.subject(callId, kind), record, {timeout});
 		return (await explained(stored)).seq;
 	}
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {cannot} from '../files/problem.js';
 
-export type Command = readonly [program: string, ...args: string[]];
+export type ProgramCommand = readonly [program: string, ...args: string[]];
 
 function isExecutable(file: string): boolean {
 	try {
@@ -52,7 +52,7 @@ function whyNotFound(program: string, env: Env): string {
 }
 
 /** The command in a form that every system can start. Throws if there is none. */
-export function runnable(command: Command, env: Env): Command {
+export function runnable(command: ProgramCommand, env: Env): ProgramCommand {
 	const [program, ...args] = command;
 	const file = findProgram(program, env);
 	if (!file) throw cannot('run', program, whyNotFound(program, env));

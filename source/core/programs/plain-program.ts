@@ -6,7 +6,7 @@ import {Failure, messageOf, publicFailure} from '../../library/protocol/failure.
 import {inspectFile, readFiles} from '../files/attachments.js';
 import {saveFile} from '../files/save.js';
 import {safeLine} from '../text/safe.js';
-import type {Command} from './find.js';
+import type {ProgramCommand} from './find.js';
 import {Guard} from './guard.js';
 import type {Log} from './log.js';
 import {Pipes} from './pipes.js';
@@ -26,7 +26,7 @@ export class PlainProgram implements Responder {
 
 	/** The program gets all of `env`. */
 	constructor(
-		private readonly command: Command,
+		private readonly command: ProgramCommand,
 		private readonly env: Env,
 		private readonly log: Log,
 	) {

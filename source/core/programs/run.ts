@@ -6,7 +6,7 @@ import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {publicFailure, type RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
-import type {Command} from './find.js';
+import type {ProgramCommand} from './find.js';
 import {endGroup} from './group.js';
 import type {Guard} from './guard.js';
 import type {Pipes} from './pipes.js';
@@ -35,7 +35,7 @@ type Result = {
 };
 
 /** Stdin is a file with no name, so that a program may open it as `/dev/stdin`, or never read it. */
-function start([program, ...args]: Command, {input, folder, env, pipes}: Options) {
+function start([program, ...args]: ProgramCommand, {input, folder, env, pipes}: Options) {
 	const file = path.join(folder, '.prompt');
 	writeFileSync(file, input, {flag: 'wx', mode: 0o600});
 	const pipe = pipes.take();
@@ -67,7 +67,7 @@ export function exitFailure(what: string, code: number | null, signal: string | 
 }
 
 /** Runs a program once, in a process group of its own, and settles only when all of that group has ended. */
-export async function runProgram(command: Command, options: Options): Promise<Result> {
+export async function runProgram(command: ProgramCommand, options: Options): Promise<Result> {
 	const {guard, signal, send} = options;
 	const {child, stdout, holders} = start(command, options);
 	if (child.pid === undefined || !stdout) {

@@ -5,7 +5,7 @@ import {parseObject} from '../protocol/json.js';
 import {homeOf, readText, shown} from './files.js';
 import type {ConnectOptions, Env, Layer, Spell} from './options.js';
 
-export type Context = {
+export type NatsContext = {
 	readonly layer: Layer;
 	/** The names of the context's fields that ask for something unsupported, such as a proxy. */
 	readonly unsupported: readonly string[];
@@ -29,7 +29,7 @@ export const textFields = {
 	jetstream_api_prefix: 'jsApiPrefix',
 } as const;
 
-export function parseContext(text: string, contextName: string, spell: Spell): Context {
+export function parseContext(text: string, contextName: string, spell: Spell): NatsContext {
 	const damaged = (how: string): Failure =>
 		new Failure(
 			'invalid',
@@ -59,7 +59,7 @@ export const contextFolder = (env: Env): string => join(natsFolder(env), 'contex
 /** The file that names the selected context. */
 export const selectorOf = (env: Env): string => join(natsFolder(env), 'context.txt');
 
-function loadContext(name: string, env: Env, spell: Spell): Context {
+function loadContext(name: string, env: Env, spell: Spell): NatsContext {
 	// A path is read even if it is missing, so that the error is about the file.
 	if (/\.json$/i.test(name) && (existsSync(name) || /[\\/]/.test(name))) {
 		return parseContext(readText(name, 'context file'), parse(name).name, spell);
@@ -77,7 +77,7 @@ function loadContext(name: string, env: Env, spell: Spell): Context {
 }
 
 /** `isNamed` is false for one that is merely the NATS CLI's selected context. */
-type FoundContext = Context & {readonly isNamed: boolean};
+type FoundContext = NatsContext & {readonly isNamed: boolean};
 
 export function findContext(options: ConnectOptions, env: Env, spell: Spell): FoundContext | undefined {
 	if (options.noContext) return undefined;

@@ -24,7 +24,7 @@ export const sizeOf = ({text, attachments}: Output): number =>
 	attachments.reduce((sum, {content}) => sum + content.length, text.length);
 
 /** A host's own account of its reply to a request with a call ID. */
-export class CallRecord {
+export class ReplyRecord {
 	readonly digest = new ReplyDigest();
 	/** The reply so far, until it grows too long to keep. */
 	output?: Output = {text: '', attachments: []};

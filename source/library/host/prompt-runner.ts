@@ -10,7 +10,7 @@ import {CancelledError, hasCallId} from '../protocol/extensions.js';
 import {ProtocolError, publicFailure, RequestRejectedError} from '../protocol/failure.js';
 import {AdmittedCalls} from './admitted-calls.js';
 import type {CallerCheck} from './ask.js';
-import {CallRecord, type RequestId} from './call-record.js';
+import {ReplyRecord, type RequestId} from './call-record.js';
 import {Control} from './control.js';
 import {intercept, type RequestContext} from './interceptors.js';
 import type {AgentServiceOptions} from './options.js';
@@ -120,8 +120,8 @@ export class PromptRunner {
 		return {id: reply.id, envelope, sender, digest: request, subject: message.subject, headers: message.headers ?? {}};
 	}
 
-	#newRecord(id: RequestId): CallRecord {
-		return new CallRecord(id, subjectOf('prompt', this.options), signingKeyOf(this.options));
+	#newRecord(id: RequestId): ReplyRecord {
+		return new ReplyRecord(id, subjectOf('prompt', this.options), signingKeyOf(this.options));
 	}
 
 	/** False if the request is new. */

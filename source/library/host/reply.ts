@@ -11,7 +11,7 @@ import {encodeCheckpoint} from '../protocol/checkpoint.js';
 import {codeOnWire, encodeAck, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
 import {CancelledError, type Canceller} from '../protocol/extensions.js';
 import {publicFailure, RequestRejectedError} from '../protocol/failure.js';
-import type {CallRecord, FinishedReply, Output} from './call-record.js';
+import type {FinishedReply, Output, ReplyRecord} from './call-record.js';
 
 /** A handler that writes faster than the socket drains is made to wait after this much. */
 const maxUnconfirmedBytes = 1024 * 1024;
@@ -45,7 +45,7 @@ export class Reply {
 	/** When it last sent anything but a keep-alive, or stopped waiting. */
 	activeAt = 0;
 	/** Set for a request with a call ID. */
-	record?: CallRecord;
+	record?: ReplyRecord;
 	/** The error that the stream ended with. */
 	error?: RequestRejectedError;
 	/** Whether the connection broke with output of ours unconfirmed. */

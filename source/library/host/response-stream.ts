@@ -4,7 +4,7 @@ import {ConnectionState} from '../connection/state.js';
 import type {Decision, Receipt} from '../identity/receipt.js';
 import type {Sender} from '../identity/sender.js';
 import {encodeStatus} from '../protocol/chunks.js';
-import type {Conversation} from '../protocol/conversation.js';
+import type {NamedConversation} from '../protocol/conversation.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
@@ -28,7 +28,7 @@ export type ResponseStream = {
 	readonly id: string;
 	readonly sender: Sender;
 	/** Set if the service has `conversations` on, and the request names one. */
-	readonly conversation?: Conversation;
+	readonly conversation?: NamedConversation;
 	/** Whether the prompt had to wait for its turn, so that its caller may have left meanwhile. */
 	readonly wasQueued: boolean;
 	/** Aborted by a cancel, with a `CancelledError`, and once the stream is over, as on `stop()` or `promptTimeoutMs`. */

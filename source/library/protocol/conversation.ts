@@ -15,7 +15,7 @@ export const isConversationName = (value: unknown): value is string =>
 /** A random name, which any sender may use. */
 export const newConversationName = (): string => randomBytes(16).toString('hex');
 
-export type Conversation = {
+export type NamedConversation = {
 	/** As the sender gave it. Another sender may use the same. */
 	readonly name: string;
 	/** Stable for this sender and name, and safe as a file's name. */
@@ -23,7 +23,7 @@ export type Conversation = {
 };
 
 /** The conversation that a request names, if any. `senderKey` is missing unless verified. Throws for a bad name. */
-export function conversationOf({extras}: Envelope, senderKey: string | undefined): Conversation | undefined {
+export function conversationOf({extras}: Envelope, senderKey: string | undefined): NamedConversation | undefined {
 	const name = extras[conversationExtension] ?? undefined;
 	if (name === undefined) return undefined;
 	if (!isConversationName(name)) throw new ProtocolError('conversation must be 1 to 64 letters, digits, - and _');

@@ -2,7 +2,7 @@ import {TextBuffer} from './buffer.js';
 import {Folds} from './folds.js';
 import {commandFor} from './keys.js';
 import type {Screening} from './rows.js';
-import {type Layout, View} from './view.js';
+import {type EditorLayout, View} from './view.js';
 
 const withLineFeeds = (text: string): string => text.replaceAll('\r\n', '\n');
 
@@ -61,7 +61,7 @@ export class Editor {
 	}
 
 	/** The rows around the cursor, safe to print. Up and down follow the latest width given here. */
-	layout(width: number, maxRows: number): Layout {
+	layout(width: number, maxRows: number): EditorLayout {
 		return this.#view.layout(width, maxRows);
 	}
 }

@@ -3,7 +3,7 @@ import type {Folds} from './folds.js';
 import {lineEnd, lineStart} from './motions.js';
 import {columnAt, offsetAt, type Row, type Screening, textOf, wrapLine} from './rows.js';
 
-export type Layout = {rows: string[]; cursor: {x: number; y: number}};
+export type EditorLayout = {rows: string[]; cursor: {x: number; y: number}};
 
 /** The buffer as rows on screen. Only the lines near the cursor are ever wrapped. */
 export class View {
@@ -12,7 +12,7 @@ export class View {
 	#top = 0;
 	/** The column that moving up and down aims for, for as long as nothing else happens. */
 	#goal: {column: number; text: string; cursor: number} | undefined;
-	#latest: {text: string; key: string; layout: Layout} | undefined;
+	#latest: {text: string; key: string; layout: EditorLayout} | undefined;
 
 	constructor(
 		private readonly buffer: TextBuffer,
@@ -20,7 +20,7 @@ export class View {
 		private readonly screening: Screening,
 	) {}
 
-	layout(width: number, maxRows: number): Layout {
+	layout(width: number, maxRows: number): EditorLayout {
 		const {text, cursor} = this.buffer;
 		const key = `${cursor} ${width} ${maxRows}`;
 		if (this.#latest?.key !== key || this.#latest.text !== text) {
@@ -43,7 +43,7 @@ export class View {
 		return true;
 	}
 
-	#scroll(height: number): Layout {
+	#scroll(height: number): EditorLayout {
 		const {rows, index, x} = this.#around(height - 1);
 		const wanted = rows.findLastIndex(row => row.start <= this.#top);
 		const first = Math.max(0, index - height + 1, Math.min(wanted, index, rows.length - height));

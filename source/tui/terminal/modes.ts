@@ -29,15 +29,16 @@ const noAlternateScroll = (wasOn: boolean): Mode => ({
 	off: `${wasOn ? '\x1b[?1007h' : ''}\x1b[?1007r`,
 });
 
-export type Settings = {mouse: boolean; hadAlternateScroll: boolean};
+export type TerminalSettings = {mouse: boolean; hadAlternateScroll: boolean};
 
-const inUse = ({mouse, hadAlternateScroll}: Settings): Mode[] => [
+const inUse = ({mouse, hadAlternateScroll}: TerminalSettings): Mode[] => [
 	...Object.values(modes),
 	noAlternateScroll(hadAlternateScroll),
 	...(mouse ? [mouseMode] : []),
 ];
 
-export const enterModes = (settings: Settings): string => inUse(settings).reduce((all, mode) => all + mode.on, '');
+export const enterModes = (settings: TerminalSettings): string =>
+	inUse(settings).reduce((all, mode) => all + mode.on, '');
 
-export const leaveModes = (settings: Settings): string =>
+export const leaveModes = (settings: TerminalSettings): string =>
 	inUse(settings).reduceRight((all, mode) => all + mode.off, '');

@@ -1,5 +1,5 @@
 import {type Input, InputDecoder} from './input.js';
-import {alternateScrollIsOff, enterModes, leaveModes, mouseMode, type Settings} from './modes.js';
+import {alternateScrollIsOff, enterModes, leaveModes, mouseMode, type TerminalSettings} from './modes.js';
 import {isWindowTitle} from './osc.js';
 
 /** The terminal device: its input, its modes and its title, which are all ours between `take` and `release`. */
@@ -7,7 +7,7 @@ export class Tty {
 	readonly #decoder: InputDecoder;
 	#isTaken = false;
 	#isGone = false;
-	readonly #settings: Settings = {mouse: true, hadAlternateScroll: true};
+	readonly #settings: TerminalSettings = {mouse: true, hadAlternateScroll: true};
 	#title = '';
 
 	constructor(

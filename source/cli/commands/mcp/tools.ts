@@ -32,7 +32,7 @@ export type Use = {
 	readonly resumed?: Job;
 };
 
-export type Outcome = ToolReport | InputRequiredResult;
+export type ToolOutcome = ToolReport | InputRequiredResult;
 
 const notYours = 'Only the user may answer, unless they start this server with --model-may-answer.';
 
@@ -51,11 +51,11 @@ export class Tools {
 		private readonly settings: ToolSettings,
 	) {}
 
-	async discover_agents(filter: ArgumentsOf<'discover_agents'>): Promise<Outcome> {
+	async discover_agents(filter: ArgumentsOf<'discover_agents'>): Promise<ToolOutcome> {
 		return describeFleet(await this.access.connection(), filter);
 	}
 
-	async prompt_agent(given: ArgumentsOf<'prompt_agent'>, use: Use): Promise<Outcome> {
+	async prompt_agent(given: ArgumentsOf<'prompt_agent'>, use: Use): Promise<ToolOutcome> {
 		const {address, prompt, attachments = [], conversation, label, wait = true} = given;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
@@ -77,7 +77,7 @@ export class Tools {
 		return this.#follow(use.resumed ?? (await this.jobs.add(start)), use, wait);
 	}
 
-	async wait_agent({call_ids, timeout_ms}: ArgumentsOf<'wait_agent'>, use: Use): Promise<Outcome> {
+	async wait_agent({call_ids, timeout_ms}: ArgumentsOf<'wait_agent'>, use: Use): Promise<ToolOutcome> {
 		const {jobs, warnings} = this.jobs.find(call_ids);
 		if (!use.resumed && timeout_ms !== 0) for (const job of jobs) this.person.askAgain(job);
 		const deadline = Math.min(use.deadline, performance.now() + (timeout_ms ?? Number.POSITIVE_INFINITY));
@@ -92,7 +92,7 @@ export class Tools {
 		return this.person.formResult(job, use.context) ?? withWarnings({...this.#resultOf(job, use), ...rest}, warnings);
 	}
 
-	async answer_agent({call_id, answer, wait}: ArgumentsOf<'answer_agent'>, use: Use): Promise<Outcome> {
+	async answer_agent({call_id, answer, wait}: ArgumentsOf<'answer_agent'>, use: Use): Promise<ToolOutcome> {
 		if (!this.settings.modelMayAnswer) throw new Failure('invalid', `Nothing was sent. ${notYours}`);
 		const job = this.jobs.get(call_id);
 		if (!(job instanceof PromptJob)) throw new Failure('invalid', 'Only the people who were asked can decide this.');
@@ -105,7 +105,7 @@ export class Tools {
 		return this.#follow(job, use, wait ?? job.options.isBlocking);
 	}
 
-	async cancel_agent({call_ids}: ArgumentsOf<'cancel_agent'>): Promise<Outcome> {
+	async cancel_agent({call_ids}: ArgumentsOf<'cancel_agent'>): Promise<ToolOutcome> {
 		const cancel = async (id: string): Promise<ToolReport> => {
 			const job = this.jobs.get(id);
 			await this.#cancel(job);
@@ -117,7 +117,7 @@ export class Tools {
 		};
 	}
 
-	async list_agent_calls(): Promise<Outcome> {
+	async list_agent_calls(): Promise<ToolOutcome> {
 		const calls = this.jobs.all.map(({id, about, state, startedAt, endedAt}) => ({
 			call_id: id,
 			...about,
@@ -131,7 +131,7 @@ export class Tools {
 	async confirm_with_people(
 		{text, from, need, within}: ArgumentsOf<'confirm_with_people'>,
 		use: Use,
-	): Promise<Outcome> {
+	): Promise<ToolOutcome> {
 		const {trusted, askingKey} = this.settings;
 		const keys = () => trusted.load();
 		const policy = {from: listOf(from, '`from`'), need};
@@ -160,7 +160,7 @@ export class Tools {
 	}
 
 	/** A client that abandons the wait gets no result, so the call ends with it. */
-	async #follow(job: Job, use: Use, waits: boolean): Promise<Outcome> {
+	async #follow(job: Job, use: Use, waits: boolean): Promise<ToolOutcome> {
 		if (waits) await this.#wait([job], use);
 		if (use.context.mcpReq.signal.aborted) await this.#cancel(job);
 		return this.person.formResult(job, use.context) ?? this.#resultOf(job, use);
