@@ -11,6 +11,7 @@ async function run(argv: readonly string[]): Promise<number> {
 	const {command, failure, ...given} = readArguments(argv, commands);
 	const {help, version} = given.flags;
 	if (!help && !version) await command.beforeChecks?.(given.flags);
+	if (failure && !help && command.onBadUsage) return command.onBadUsage(failure, argv);
 	if (failure) throw failure;
 	if (!help && !version) return command.run(given, commands);
 	print(`${help ? helpOn(command.name || given.input[0], tasks) : manifest.version}\n`);
@@ -25,10 +26,7 @@ function report(error: unknown): number {
 /** Runs a command line, and gives its exit code once all of its output has left. */
 export async function main(argv: readonly string[]): Promise<number> {
 	watchOutput();
-	const {onFailure} = commands.find(({name}) => name === argv[0]) ?? {};
-	const code = await run(argv)
-		.catch(error => onFailure?.(error, argv.slice(1)) ?? Promise.reject(error))
-		.catch(report);
+	const code = await run(argv).catch(report);
 	const failure = await flush();
 	dieIfInterrupted();
 	if (!failure || code !== 0) return code;

@@ -15,8 +15,8 @@ export type Command<F extends Flags = Flags> = Syntax<F> & {
 	beforeChecks?(flags: Arguments<F>['flags']): Promise<void>;
 	/** Checks the values, and only then loads the command's code. `commands` is the whole table. */
 	run(given: Arguments<F>, commands: readonly Command[]): Promise<number>;
-	/** Takes the place of the usual report, even for a line that could not be parsed. `words` follow the command's name. */
-	onFailure?(error: unknown, words: readonly string[]): Promise<number>;
+	/** Takes the place of the usual report of a line that is wrong. */
+	onBadUsage?(failure: Error, words: readonly string[]): Promise<number>;
 };
 
 export const everywhere = {help: {short: 'h', help: 'show the help'}, version: {short: 'v', help: 'print the version'}};

@@ -6,6 +6,7 @@ import {bare} from './commands/console.js';
 import {approve, reject} from './commands/decide.js';
 import {demo} from './commands/demo.js';
 import {health} from './commands/health.js';
+import {hook} from './commands/hook.js';
 import {host} from './commands/host.js';
 import {inbox} from './commands/inbox.js';
 import {keep} from './commands/keep.js';
@@ -26,7 +27,7 @@ import {whoami} from './commands/whoami.js';
 export const tasks = {
 	Start: [run, demo, bare],
 	'Work with agents': [prompt, resume, keep, serve, mcp],
-	'Ask for approval, and give it': [confirm, host, inbox, approve, reject, verify, audit],
+	'Ask for approval, and give it': [confirm, hook, host, inbox, approve, reject, verify, audit],
 	'Watch the fleet': [list, ps, cancel, watch, health],
 	'Set up': [keygen, trust, whoami, completion],
 };

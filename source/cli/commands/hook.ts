@@ -117,17 +117,17 @@ async function decide(name: string | undefined, flags: HookValues): Promise<numb
 	return answer(agent, event.kind, await ask(agent, event, options, flags.entryVersion !== undefined));
 }
 
-/** It throws on any failure, and `answerFailure` then speaks to the agent. */
-export function runHook(name: string | undefined, flags: HookValues): Promise<number> {
-	const crash = new Promise<never>((_resolve, reject) => process.on('uncaughtException', reject));
-	return Promise.race([decide(name, flags), crash]);
-}
-
-/** `words` may be a command line that could not be parsed. Where neither it nor the event says, this is a gate. */
-export async function answerFailure(error: unknown, words: readonly string[]): Promise<number> {
+/** `isPrompts` is what the command line says. It counts only if there is no event to say which kind of hook this is. */
+export async function answerFailure(error: unknown, isPrompts: boolean): Promise<number> {
 	const event = await readEvent();
-	const fromWords = words.includes('--prompts') && !words.some(word => word.startsWith('--gate')) ? 'prompts' : 'gate';
 	const cause = `${error instanceof Failure ? '' : 'Unexpected error: '}${messageOf(error)}`;
 	const reason = `this needs approval, which could not be had. ${cause}`;
-	return answer(undefined, typeof event === 'string' ? fromWords : event.kind, {type: 'failed', reason});
+	const kind = typeof event !== 'string' ? event.kind : isPrompts ? 'prompts' : 'gate';
+	return answer(undefined, kind, {type: 'failed', reason});
+}
+
+export function runHook(name: string | undefined, flags: HookValues): Promise<number> {
+	const crash = new Promise<never>((_resolve, reject) => process.on('uncaughtException', reject));
+	const isPrompts = flags.prompts === true && !flags.gate;
+	return Promise.race([decide(name, flags), crash]).catch(error => answerFailure(error, isPrompts));
 }

@@ -11,7 +11,7 @@ export const hook = define({
 	name: 'hook',
 	usage: '<claude|codex>',
 	maxInput: 1,
-	summary: 'have a coding agent ask people from its own terminal',
+	summary: 'have Claude Code or Codex ask people first',
 	about: `Have Claude Code or Codex, in its own terminal, ask people on the bus. With
 --gate, the tools that you name run only after a signed approval. With --prompts,
 whatever the agent would ask you is asked in your console.`,
@@ -34,8 +34,9 @@ stdin, asks as confirm does, and prints the agent's answer.`,
 			throw new Failure('invalid', 'To add the hook to a coding agent, give --install. See: agent-console hook --help');
 		return (await import('../../commands/hook.js')).runHook(name, flags);
 	},
-	async onFailure(error, words) {
-		if (isSetUp(words)) throw error;
-		return (await import('../../commands/hook.js')).answerFailure(error, words);
+	async onBadUsage(failure, words) {
+		if (isSetUp(words)) throw failure;
+		const isPrompts = words.includes('--prompts') && !words.some(word => word.startsWith('--gate'));
+		return (await import('../../commands/hook.js')).answerFailure(failure, isPrompts);
 	},
 });
