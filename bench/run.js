@@ -5,6 +5,7 @@ import {closeEverything, scoped} from './harness/scope.js';
 import {openWorkspace} from './harness/workspace.js';
 import {confirm} from './measures/confirm.js';
 import {growth} from './measures/growth.js';
+import {hook} from './measures/hook.js';
 import {kept} from './measures/kept.js';
 import {lastChunk} from './measures/last-chunk.js';
 import {library} from './measures/library.js';
@@ -21,6 +22,7 @@ import {stream} from './measures/stream.js';
 const measures = {
 	prompt,
 	confirm,
+	hook,
 	kept,
 	serve,
 	bridge,

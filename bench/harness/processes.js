@@ -35,10 +35,12 @@ export async function startBus(workspace, defer, {size, isSigned = false, config
 }
 
 /** Runs Node on pipes, and times it from spawn to exit. */
-export async function timeNode(workspace, args) {
+export async function timeNode(workspace, args, input) {
 	const env = workspace.freshEnv();
 	const startedAt = now();
-	const child = spawn(process.execPath, args, {env, stdio: ['ignore', 'pipe', 'pipe'], timeout: 30_000});
+	const stdio = [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
+	const child = spawn(process.execPath, args, {env, stdio, timeout: 30_000});
+	child.stdin?.end(input);
 	let output = '';
 	for (const stream of [child.stdout, child.stderr]) {
 		stream.on('data', data => {
