@@ -16,6 +16,7 @@ export const hookFlags = {
 		help: "give up after, say, 90s or 2h (--install writes 1h; otherwise 9m, to end before the agent's own timeout)",
 	},
 	receipts: {value: '<folder>', help: 'save each signed decision there'},
+	notify: {value: '<command>', help: 'run this on asking, at half time and at the end, with JSON on stdin'},
 	signingKey: {value: '<file>', help: 'your own seed, if it is not the login; its owner is the default --for'},
 	...under('Settings', {
 		install: {help: "add the hook to this project's settings"},

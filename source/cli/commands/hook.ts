@@ -17,6 +17,7 @@ import type {HookValues} from '../arguments/hook-flags.js';
 import {policyLabels, signingKeyFrom} from '../arguments/trust-flags.js';
 import {onEndSignal} from '../script/interrupts.js';
 import {note, printJson} from '../script/output.js';
+import {ConfirmNotifications} from './confirm/notifications.js';
 import {
 	agentNamed,
 	checkOutOfReach,
@@ -62,7 +63,7 @@ async function ask(
 	options: HookOptions,
 	isInstalled: boolean,
 ): Promise<HookOutcome> {
-	const {policy, trusted, receipts, withinMs = defaultWithinMs} = options;
+	const {policy, trusted, receipts, notify, withinMs = defaultWithinMs} = options;
 	const env = isInstalled ? installedEnv() : process.env;
 	const project = projectOf(agent, event, isInstalled);
 	checkOutOfReach(project, options, options.connect, env);
@@ -81,10 +82,17 @@ async function ask(
 	onEndSignal(() => withdrawal.abort(`${agent.title} stopped waiting`));
 	const stopWatching = watchAgent(agent, event, process.env, reason => withdrawal.abort(reason));
 	const nc = await dial(resolveSettings(options.connect, {ignoresVariables: isInstalled}));
-	const result = await confirm(nc, {...request, signal}).finally(() => {
+	const notifications = notify === undefined ? undefined : new ConfirmNotifications(notify);
+	const ownKey = nc.identity?.signer.user ?? request.askingKey;
+	const asker = ownKey ? (trusted.nameOf(ownKey) ?? ownKey) : null;
+	let result: ConfirmResult | undefined;
+	try {
+		result = await confirm(nc, {...request, signal, onNews: news => notifications?.onNews(news, asker, withinMs)});
+	} finally {
 		stopWatching();
-		return closeConnection(nc);
-	});
+		await Promise.all([closeConnection(nc), notifications?.end(result?.decision)]);
+	}
+
 	if (!receipts) return outcomeOf(result, signal.reason);
 	try {
 		saveReceipt(receipts, result);

@@ -5,6 +5,7 @@ import {expect, test} from 'vitest';
 import {shellWord} from '../../../source/core/hooks/entry.js';
 import {AgentService} from '../../../source/library/index.js';
 import {afterTest, temporaryFolder} from '../../support/cleanup.js';
+import {jsonLines} from '../../support/cli.js';
 import {answerIn, hookEvent, runEntry, settingsFiles, settingsIn} from '../../support/hooks.js';
 import {startServer} from '../../support/nats.js';
 import {reservePort} from '../../support/ports.js';
@@ -182,6 +183,7 @@ test('no secret is written: a login is named by its file or its context', async 
 		[['-s', url, '--user', 'ci', '--password', 'hunter2']],
 		[['-s', url.replace('://', '://ci:hunter2@')]],
 		[['-s', url, '--user', 'hunter2']],
+		[['--notify', 'curl https://example.com/hunter2']],
 		[[], {env: {NATS_URL: url, NATS_TOKEN: 'hunter2'}}],
 	] as const;
 	for (const [args, options] of literal) {
@@ -230,4 +232,18 @@ test('a login that may only ask people can install a gate and use it', async () 
 	const {command} = settingsIn(cwd).hooks.PreToolUse[0].hooks[0];
 	expect(answerIn(await runEntry(command, hookEvent('ls')))).toMatch(/^allow: .*bob/);
 	expect(team.violations).toEqual([]);
+});
+
+test('an installed hook runs the command of --notify', async () => {
+	const {install, command, person} = await startProject();
+	const log = temporaryFile('');
+	await install([...gateBash, '--notify', `cat >> '${log}'`]);
+	const alice = await person('alice');
+	const gated = runEntry(command(), hookEvent('git push'));
+	await (await alice.asked()).decide('reject');
+	expect(answerIn(await gated)).toMatch(/^deny/);
+	expect(jsonLines(fs.readFileSync(log, 'utf8'))).toMatchObject([
+		{event: 'asked', text: expect.stringContaining('git push'), waitingFor: ['alice']},
+		{event: 'ended', result: 'rejected'},
+	]);
 });

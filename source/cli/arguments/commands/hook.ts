@@ -13,8 +13,8 @@ export const hook = define({
 	maxInput: 1,
 	summary: 'have Claude Code or Codex ask people first',
 	about: `Have Claude Code or Codex, in its own terminal, ask people on the bus. With
---gate, the tools that you name run only after a signed approval. With --prompts,
-whatever the agent would ask you is asked in your console.`,
+--gate, the tools that you name run only after a signed approval. With
+--prompts, whatever the agent would ask you is asked in your console.`,
 	notes: `Without --install or --uninstall, this is the hook itself: it reads one event on
 stdin, asks as confirm does, and prints the agent's answer.`,
 	flags: {...hookFlags, ...connectionFlags},

@@ -81,6 +81,10 @@ async function install(file: SettingsFile, flags: HookValues): Promise<void> {
 			'--install needs --gate <tools>, for tools that need approval, or --prompts, for what the agent asks.',
 		);
 	if (flags.gate) checkMatcher(agent, flags.gate);
+	if (flags.notify?.includes('://'))
+		throw refuse(
+			"--notify has a URL, which is often a secret and would be written into the settings file. Put the command in a script outside the agent's folder, and give its absolute path.",
+		);
 	const within = flags.within ?? '1h';
 	const options = hookOptionsFrom({...flags, within});
 	const {policy, trusted, receipts, signingKey, withinMs = 0} = options;
@@ -104,6 +108,7 @@ async function install(file: SettingsFile, flags: HookValues): Promise<void> {
 			// With only keys in --from, there may be no list.
 			trustedKeys: (trusted.file?.isNamed || keys.lines.length > 0) && path.resolve(trusted.file?.path ?? ''),
 			receipts: receipts && path.resolve(receipts),
+			notify: options.notify,
 			signingKey,
 			...Object.fromEntries(Object.entries(connect).filter(([name]) => name in connectionFlags)),
 			timeout: flags.timeout,

@@ -51,6 +51,7 @@ export function hookOptionsFrom(flags: HookValues) {
 		withinMs: durationOf(flags.within, '--within', {mostDays: 20}),
 		// The slash makes it a folder even before it exists.
 		receipts: folder && path.join(path.resolve(expandHome(folder, process.env)), path.sep),
+		notify: notBlank(flags.notify, '--notify'),
 		signingKey: flags.signingKey && path.resolve(flags.signingKey),
 	};
 }

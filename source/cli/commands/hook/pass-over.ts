@@ -5,7 +5,7 @@ import {readEvent} from './stdin.js';
 
 export const knownSwitches = 'prompts no-context tlsfirst tls-first'.split(' ');
 export const knownFlags = [
-	'entry-version gate only from need for trusted-keys within receipts signing-key',
+	'entry-version gate only from need for trusted-keys within receipts notify signing-key',
 	'server context creds nkey jwt seed user password token tlscert tlskey tlsca',
 	'connection-name timeout inbox-prefix js-domain js-api-prefix account sender-identity',
 ].flatMap(names => names.split(' '));
