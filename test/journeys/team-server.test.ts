@@ -4,6 +4,7 @@ import path from 'node:path';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../support/cleanup.js';
 import {send} from '../support/console.js';
+import {answerIn, hookEvent} from '../support/hooks.js';
 import {jetstream} from '../support/keeping.js';
 import {startTeamServer} from '../support/team-server.js';
 import {eventually} from '../support/wait.js';
@@ -90,4 +91,11 @@ test.concurrent('with --kept, a person keeps replies and resumes one', async () 
 	});
 	expect(await team.run('alice', 'keep', 'off', '--yes')).toMatchObject({code: 0});
 	expect(team.violations).toEqual([]);
+});
+
+test.concurrent.each(['ci', agent, 'alice'])('a hook that logs in as %s asks a person', async name => {
+	const team = await startTeamServer();
+	const hook = team.spawn(name, ['hook', 'claude', '--from', 'bob'], {input: hookEvent('git push')});
+	expect(await team.run('bob', 'approve', await team.waitingId('bob'))).toMatchObject({code: 0});
+	expect([answerIn(await hook.exited), team.violations]).toEqual(['allow: agent-console: approved by bob.', []]);
 });
