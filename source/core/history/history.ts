@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type {FinishedReply, RequestId} from '../../library/host/call-record.js';
+import type {FinishedReply, RequestId} from '../../library/host/reply-record.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {CallRecord} from '../calls/events.js';
 import {replaceFile} from '../files/disk.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as v from 'valibot';
-import type {FinishedReply, RequestId} from '../../library/host/call-record.js';
+import type {FinishedReply, RequestId} from '../../library/host/reply-record.js';
 import {openReceipt, type Receipt} from '../../library/identity/receipt.js';
 import {sha256} from '../../library/identity/reply-digest.js';
 import {isObject, parseObject} from '../../library/protocol/json.js';

@@ -1,5 +1,5 @@
 import type {Delivery} from '../../library/connection/delivery.js';
-import type {FinishedReply} from '../../library/host/call-record.js';
+import type {FinishedReply} from '../../library/host/reply-record.js';
 import {decisionText, type ResponseStream} from '../../library/host/response-stream.js';
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import type {Decision, Receipt} from '../../library/identity/receipt.js';

@@ -13,7 +13,7 @@ import {KeptReply} from './kept-reply.js';
 import {findStarts, type StoredStart} from './list.js';
 import {startIsGone} from './problems.js';
 import {readStored} from './reading.js';
-import {decodeNote, encodeStart, type KeptCall, type Note, type StartRecord} from './records.js';
+import {decodeNote, encodeStart, type Note, type StartRecord} from './records.js';
 import {KeptStream} from './stream.js';
 
 /** Notes each answer in the stream, so that whoever reads the reply again is not asked again. */
@@ -30,7 +30,7 @@ function answersIn(stream: KeptStream, idOf: () => string | undefined, notes: No
 
 type Sending = {readonly text: string; readonly mustKeep?: boolean} & PromptOptions;
 
-/** Sends a prompt whose reply the stream captures. If it cannot, the reply is only heard, unless `mustKeep` is set. */
+/** Sends a prompt whose reply the stream captures. If it cannot, this warns and sends it unkept, unless `mustKeep`. */
 export async function sendKept(
 	{nc, tracker}: BusConnection,
 	settings: Settings,
@@ -39,7 +39,7 @@ export async function sendKept(
 ): Promise<{reply: PromptStream; id?: string; isKept?: true; warning?: string}> {
 	const stream = await KeptStream.open(nc, settings);
 	let warning: string | undefined;
-	let kept: KeptCall | undefined;
+	let keptId: string | undefined;
 	const route: Route = async (request, wire) => {
 		try {
 			const info = await stream.info();
@@ -55,29 +55,22 @@ export async function sendKept(
 				epoch,
 			});
 			const sequence = await stream.store(id, 'call', record);
-			kept = {
-				id,
-				sequence,
-				epoch,
-				streamCreated: info.created,
-				leader: info.cluster?.leader,
-				isPatient: options.outlastStalls,
+			const {created: streamCreated, cluster} = info;
+			const call = {id, sequence, epoch, streamCreated, leader: cluster?.leader, isPatient: options.outlastStalls};
+			keptId = id;
+			return {
+				replySubject: stream.subject(id, 'reply'),
+				source: listener => new KeptReply(stream, call, listener).send(wire),
 			};
 		} catch (error) {
 			if (mustKeep) throw error;
 			warning = `This reply is not kept. ${messageOf(error)}`;
 			return liveRoute(nc)(request, wire);
 		}
-
-		const call = kept;
-		return {
-			replySubject: stream.subject(call.id, 'reply'),
-			source: listener => new KeptReply(stream, call, listener).send(wire),
-		};
 	};
 
-	const reply = await promptBy(route, nc, agent, text, {...options, answers: answersIn(stream, () => kept?.id)});
-	return kept ? {reply, id: kept.id, isKept: true} : {reply, warning};
+	const reply = await promptBy(route, nc, agent, text, {...options, answers: answersIn(stream, () => keptId)});
+	return keptId ? {reply, id: keptId, isKept: true} : {reply, warning};
 }
 
 /** The agent as it was when it was prompted. It may be long gone. */

@@ -9,7 +9,7 @@ import {hasStart, type KeptCall, type Tally} from './records.js';
 import {roomIn} from './room.js';
 import type {KeptStream} from './stream.js';
 
-/** A server has a new ID each time it starts. */
+/** The ID of the server with this name, which changes each time that it starts. */
 async function serverId({nc}: KeptStream, name: string | undefined): Promise<string | undefined> {
 	if (name === nc.info?.server_name) return nc.info?.server_id;
 	const data = toBytes(JSON.stringify({server_name: name, exact_match: true, include_unused: true}));
@@ -36,7 +36,7 @@ const isJetStreamHeader = (name: string): boolean => /^Nats-(?!Service-Error)/i.
 export class Doubts {
 	#hasOutput = false;
 	#hasHeaders = false;
-	/** How things stood when reading began. */
+	/** The stream's last sequence and the connection's count of outages, when reading began. */
 	#begun = {lastSequence: 0, outages: 0};
 	/** The messages since then that were heard directly, and have not been read from the stream. */
 	#unread = 0;

@@ -11,7 +11,7 @@ import {read, retryMs} from './reading.js';
 import {hasStart, type KeptCall, Tally} from './records.js';
 import type {KeptStream} from './stream.js';
 
-/** Counted in tries and not by the clock, so that a laptop's sleep does not use them up. */
+/** How long to wait for JetStream, and for the connection. Tries are counted, since a clock would run on in sleep. */
 const triesWhileConnected = 120;
 const triesWhileAway = (10 * 60_000) / retryMs;
 /** How often a quiet reply is looked at, in case the stream got a message that we did not hear. */
@@ -47,7 +47,7 @@ export class KeptReply {
 	#hasBegun = false;
 	#ending?: Message;
 	#wake = (): void => {};
-	/** What has come directly since the connection broke, for as long as the stream might have missed it. */
+	/** Messages heard directly after a reconnect. They replace the stream's if it turns out to have failed over too. */
 	#held?: {readonly messages: Message[]; bytes: number};
 
 	constructor(
@@ -61,7 +61,7 @@ export class KeptReply {
 		this.#doubts = new Doubts(stream, call);
 	}
 
-	/** Publishes the request, and gives the way to stop. */
+	/** Publishes the request. Returns a function that stops listening. */
 	send(request: Omit<WireRequest, 'reply'>): () => void {
 		const {nc} = this.stream;
 		const left = {server: nc.getServer(), at: 0};
@@ -82,7 +82,7 @@ export class KeptReply {
 		return this.#stopper(unsubscribe, this.#state.on(onConnection));
 	}
 
-	/** Reads the reply from its start, and gives the way to stop. */
+	/** Reads the reply from its start. Returns a function that stops reading. */
 	takeUp(): () => void {
 		this.#follow();
 		return this.#stopper(listen(this.stream.nc, this.#subject, this.#onDirect));
@@ -122,7 +122,7 @@ export class KeptReply {
 		this.listener.onMessage(message);
 	}
 
-	/** A link between two servers can lose messages while ours stays up. The stream then holds more than we heard. */
+	/** Without a checkpoint, a stream that holds more than we heard is the only sign of a loss between two servers. */
 	async #endDirectly(terminator: Message): Promise<void> {
 		this.#isDirect = false;
 		await this.stream.note(this.call.id, {type: 'whole', tally: this.#passed.valueWithTerminator});
@@ -188,7 +188,10 @@ export class KeptReply {
 		return !this.#stopped.signal.aborted && !this.#ending;
 	}
 
-	/** False if the stream lost its leader when we lost our server. It then missed more than we did, so we go on directly. */
+	/**
+	 * Checks the stream before the first read. If it lost its leader when we lost our server, it missed more than we did,
+	 * so this goes back to hearing the reply directly, and returns false.
+	 */
 	async #begin(): Promise<boolean> {
 		const info = await this.#doubts.begin();
 		const held = this.#held?.messages;
@@ -206,7 +209,7 @@ export class KeptReply {
 		return true;
 	}
 
-	/** False at the ending. */
+	/** Passes on a stored message, unless it was heard directly. Returns false at the terminator or an error. */
 	#onStored(stored: JsMsg): boolean {
 		const message = readMessage({subject: stored.subject, data: stored.data, headers: stored.headers});
 		const {storedAt} = this.call;

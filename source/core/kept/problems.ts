@@ -3,7 +3,6 @@ import {denial} from '../../library/connection/denial.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {safeLine} from '../text/safe.js';
 
-/** The stream does not exist. */
 export class NoStream extends Failure {
 	constructor() {
 		super(

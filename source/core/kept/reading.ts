@@ -23,7 +23,7 @@ type Selection = {
 type Reading = Selection & {
 	readonly signal?: AbortSignal;
 	/** Each of these two returns false to end the reading, or throws to fail it. */
-	onMessage(message: JsMsg): boolean;
+	onMessage(message: JsMsg): unknown;
 	onCaughtUp(): boolean;
 };
 
@@ -88,7 +88,7 @@ export async function read(stream: KeptStream, reading: Reading): Promise<void> 
 				try {
 					isCaughtUp = message.info.pending === 0;
 					if (message.info.deliverySequence !== ++delivered) finish(new NoAnswer('a message was skipped'));
-					else if (!onMessage(message)) finish();
+					else if (onMessage(message) === false) finish();
 					else if (isCaughtUp) catchUp();
 				} catch (error) {
 					finish(error);
@@ -115,10 +115,9 @@ export async function read(stream: KeptStream, reading: Reading): Promise<void> 
  * route to a new one yet, so `take` may see a message twice.
  */
 export async function readStored(stream: KeptStream, selection: Selection, take: (message: JsMsg) => void) {
-	const onMessage = (message: JsMsg): boolean => take(message) ?? true;
 	for (const giveUpAt = performance.now() + 3 * leaseMs; ; await sleep(retryMs / 5)) {
 		try {
-			return await read(stream, {...selection, onMessage, onCaughtUp: () => false});
+			return await read(stream, {...selection, onMessage: take, onCaughtUp: () => false});
 		} catch (error) {
 			if (!(error instanceof NoAnswer) || performance.now() > giveUpAt) throw error;
 		}

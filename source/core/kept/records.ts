@@ -9,7 +9,6 @@ import {parseObject} from '../../library/protocol/json.js';
 const text = v.string();
 
 const start = v.object({
-	v: v.literal(1),
 	/** The first 200 characters of the prompt, with any seed masked. */
 	gist: text,
 	agent: v.object({
@@ -21,29 +20,29 @@ const start = v.object({
 		attachmentsOk: v.boolean(),
 	}),
 	request: v.object({digest: text, callId: v.optional(text), from: v.optional(text)}),
+	/** The run of the server that stored it, from `epochOf`. An agent that promises a checkpoint needs none. */
 	epoch: v.optional(text),
 });
 
 const note = v.variant('type', [
-	v.object({v: v.literal(1), type: v.literal('answer'), subject: text, hash: text}),
+	v.object({type: v.literal('answer'), subject: text, hash: text}),
 	/** Someone saw the reply whole, and this is its `Tally`. */
-	v.object({v: v.literal(1), type: v.literal('whole'), tally: text}),
+	v.object({type: v.literal('whole'), tally: text}),
 	/** No agent took the prompt. */
-	v.object({v: v.literal(1), type: v.literal('unheard')}),
+	v.object({type: v.literal('unheard')}),
 ]);
 
 /** Stored before a call's request is sent. */
-export type StartRecord = Omit<v.InferOutput<typeof start>, 'v'>;
+export type StartRecord = v.InferOutput<typeof start>;
+export type Note = v.InferOutput<typeof note>;
 
-function decoder<Schema extends v.GenericSchema>(schema: Schema) {
-	return (data: Uint8Array): v.InferOutput<Schema> | undefined => {
-		const result = v.safeParse(schema, parseObject(data));
-		return result.success ? result.output : undefined;
-	};
+function decode<Schema extends v.GenericSchema>(schema: Schema, data: Uint8Array): v.InferOutput<Schema> | undefined {
+	const value = parseObject(data);
+	const result = v.safeParse(schema, value);
+	return value?.v === 1 && result.success ? result.output : undefined;
 }
 
-export type Note = {type: 'answer'; subject: string; hash: string} | {type: 'whole'; tally: string} | {type: 'unheard'};
-
+export const decodeNote = (data: Uint8Array): Note | undefined => decode(note, data);
 export const encodeNote = (value: Note): string => JSON.stringify({v: 1, ...value});
 
 /** Others can write under a call's subjects, so its ID is the hash of its start record, which nobody can then replace. */
@@ -55,8 +54,7 @@ export function encodeStart(value: StartRecord): {id: string; record: string} {
 }
 
 export const decodeStart = (id: string, data: Uint8Array): StartRecord | undefined =>
-	idOf(data) === id ? decoder(start)(data) : undefined;
-export const decodeNote = decoder(note);
+	idOf(data) === id ? decode(start, data) : undefined;
 
 export type KeptCall = {
 	readonly id: string;
@@ -69,7 +67,7 @@ export type KeptCall = {
 	readonly leader?: string;
 	/** For a call that is taken up: when its start was stored, by the server's clock. */
 	readonly storedAt?: number;
-	/** The tallies of those who saw the reply whole. */
+	/** The `Tally` of each earlier reader who found the reply whole. */
 	readonly witnessed?: readonly string[];
 	/** Whether to wait without limit for the connection, and for a consumer. */
 	readonly isPatient?: boolean;

@@ -6,7 +6,7 @@ import {type KeyList, standsFor} from './key-list.js';
 import type {Policy} from './policy.js';
 import type {ApprovalRequest} from './request.js';
 
-/** What an address says of itself, which is enough to ask there and proves nothing. */
+/** Somewhere to send a request, as discovery or a heartbeat describes it. None of it is verified. */
 export type Addressee = Pick<Agent, 'address' | 'agent' | 'metadata'>;
 
 /** The receipts of a request that is still open. It decides which to keep, and leaves the verdict to the judge. */

@@ -154,7 +154,7 @@ export class Confirmation {
 		this.withdraw('the caller failed');
 	}
 
-	/** For work that the bus or a timer starts, where an exception would have nowhere to go. */
+	/** Runs a callback of the bus or a timer. If it throws, the request ends with that error. */
 	#guarded<T>(work: () => T): T | undefined {
 		try {
 			return work();

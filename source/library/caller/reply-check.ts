@@ -45,12 +45,12 @@ export class ReplyCheck {
 		private readonly subject: string,
 	) {}
 
-	/** Whether the agent's own account will settle if the reply is whole. */
+	/** Whether a checkpoint has come or was promised, so that it will settle if the reply is whole. */
 	get hasAccount(): boolean {
 		return this.#isPromised || this.#checkpoint !== undefined;
 	}
 
-	/** False if the chunk shows already that the reply is not whole. */
+	/** Notes a chunk. Returns false for a mid-reply checkpoint, as 0.1.0 sends, that differs from the text so far. */
 	take(chunk: Chunk): boolean {
 		if (chunk.type === 'response') this.digest.add(chunk.text, chunk.attachments);
 		else if (chunk.type === 'receipt') this.#receipt = chunk;
@@ -63,7 +63,7 @@ export class ReplyCheck {
 		return true;
 	}
 
-	/** Gives the means to note what becomes of this question's answers. */
+	/** Adds a question. The result records each answer that we send, to compare with the one that the agent claims. */
 	ask(prompt: string, earlierAnswer: string | null = null) {
 		const answers = new Set<string | null>([earlierAnswer]);
 		this.digest.ask(prompt);

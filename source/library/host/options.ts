@@ -7,8 +7,8 @@ import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
 import {Failure, type RequestRejectedError} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
-import type {FinishedReply, RequestId} from './call-record.js';
 import type {Interceptor} from './interceptors.js';
+import type {FinishedReply, RequestId} from './reply-record.js';
 
 type Reply = string | Uint8Array | undefined;
 

@@ -1,7 +1,7 @@
 import QuickLRU from 'quick-lru';
 import {CancelledError} from '../protocol/extensions.js';
-import {type FinishedReply, type RequestId, sizeOf} from './call-record.js';
 import type {Reply} from './reply.js';
+import {type FinishedReply, type RequestId, sizeOf} from './reply-record.js';
 
 const maxFinished = 10_000;
 const maxBytes = 16 * 1024 * 1024;

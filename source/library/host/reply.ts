@@ -11,7 +11,7 @@ import {encodeCheckpoint} from '../protocol/checkpoint.js';
 import {codeOnWire, encodeAck, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
 import {CancelledError, type Canceller} from '../protocol/extensions.js';
 import {publicFailure, RequestRejectedError} from '../protocol/failure.js';
-import type {FinishedReply, Output, ReplyRecord} from './call-record.js';
+import type {FinishedReply, Output, ReplyRecord} from './reply-record.js';
 
 /** A handler that writes faster than the socket drains is made to wait after this much. */
 const maxUnconfirmedBytes = 1024 * 1024;

@@ -9,9 +9,9 @@ import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {type AskOptions, ask, type CallerCheck} from './ask.js';
-import type {FinishedReply, Output} from './call-record.js';
 import type {Control} from './control.js';
 import {type Reply, terminator} from './reply.js';
+import type {FinishedReply, Output} from './reply-record.js';
 
 export type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
 
