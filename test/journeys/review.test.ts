@@ -115,6 +115,17 @@ test.concurrent('a rejection is never held up', async () => {
 	expect(reply.responses).toEqual(['no']);
 });
 
+test.concurrent('someone who reads a long request sees that it was withdrawn', async () => {
+	const team = await startTeamServer();
+	const ui = await team.console('alice');
+	const gate = team.spawn('ci', ['confirm', 'Deploy 42?', '--from', 'alice'], {input: numbered(500)});
+	await ui.waitFor('1 waiting');
+	ui.press('ctrl+o');
+	await ui.waitFor('lines unseen');
+	gate.child.kill('SIGINT');
+	await ui.waitFor(/cancelled.*more below/);
+});
+
 test('an agent’s question with a long diff opens at full width, and is not allowed unseen at first', async () => {
 	const {ui, agent} = await startChat();
 	const query = (await ask(ui, agent)).query(`Apply this edit?\n${fortyFileDiff()}`);

@@ -42,7 +42,9 @@ export class ReviewDocument {
 		const diff = section.kind === 'fields' ? undefined : readDiff(lines);
 		if (section.heading) {
 			const [line, at] = [this.lineCount, this.blocks.length];
-			this.#addLines([section.heading], {prefix: `${style.cyan(signOf(section))} `, paint: style.cyan});
+			// With the sign on every row, a long name could pass for a second file.
+			const [prefix, wrappedPrefix] = [signOf(section), '┆'].map(sign => `${style.cyan(sign)} `);
+			this.#addLines([section.heading], {prefix, wrappedPrefix, paint: style.cyan});
 			const block = this.blocks[at] as Block;
 			if (section.isUnreadable) this.unreadable.push(block);
 			if (section.kind === 'file' && !diff?.files.length)

@@ -11,6 +11,8 @@ export class Review {
 	/** Roughly the characters that it keeps in memory. */
 	readonly size: number;
 	readonly #lineBlocks: LineBlock[];
+	/** The same blocks, to tell them from those of another diff in the conversation. */
+	readonly #own: ReadonlySet<Block>;
 	#hasWarned = false;
 
 	/** `decided` says who has decided so far, which a narrow title has no room for. */
@@ -21,6 +23,7 @@ export class Review {
 		this.document = new ReviewDocument(sections);
 		this.size = sections.reduce((sum, {text}) => sum + text.length, 0);
 		this.#lineBlocks = this.document.blocks.filter(block => block instanceof LineBlock);
+		this.#own = new Set(this.#lineBlocks);
 	}
 
 	get blocks(): readonly Block[] {
@@ -50,7 +53,7 @@ export class Review {
 
 	/** The first and the last line in the window, if any of it is there. */
 	linesInView({shown}: Viewport): {first: number; last: number} | undefined {
-		const lines = shown.flatMap(({block, row}) => (block instanceof LineBlock ? block.lineAt(row) : []));
+		const lines = shown.flatMap(({block, row}) => (this.#own.has(block) ? (block as LineBlock).lineAt(row) : []));
 		return lines.length > 0 ? {first: lines[0] as number, last: lines.at(-1) as number} : undefined;
 	}
 

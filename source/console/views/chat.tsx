@@ -8,7 +8,7 @@ import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
 import type {App} from '../state/app.js';
-import {trustPaint} from '../transcript/captions.js';
+import {paintVerdict, trustPaint} from '../transcript/captions.js';
 import {emptyChatText} from './empty.js';
 import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
@@ -55,10 +55,13 @@ function dividerText(
 	width: number,
 ): string {
 	const isCardOver = card && !card.question.isWaiting;
-	const isOver = isCardOver || requestThread?.request.isWaiting === false;
+	const verdict = requestThread?.request.log.verdict;
+	const isOver = isCardOver || verdict !== undefined;
 	const searchKeys = review ? ' n next · N previous ' : ' n older · N newer ';
 	const text = dotted(
 		isCardOver && style.red('expired: Enter sends nothing'),
+		// A request's last line says how it ended, and someone who reads a long one must not go on in vain.
+		verdict && thread?.viewport.hasMoreBelow && style.inverse(paintVerdict(verdict, ` ${verdict.outcome} `)),
 		pane === 'transcript' && style.inverse(needle ? searchKeys : ' browsing '),
 		review && thread && progressIn(review, thread.viewport, width, isOver),
 		display.showsSource && style.yellow('/source is on'),

@@ -22,6 +22,7 @@ export type Section = {
 };
 
 const minBlankRun = 3;
+const roundingNote = 'a number is too large to show exactly';
 
 /** The well-formed multi-byte sequences of UTF-8, in text that was decoded a byte at a time. */
 const wellFormed =
@@ -51,10 +52,19 @@ export function textSection(raw: string): Section {
 function fieldsSection(heading: string, fields: Readonly<JsonObject>): Section[] {
 	const entries = Object.entries(fields);
 	if (entries.length === 0) return [];
+	const notes = new Set<string>();
+	// Parsing has already rounded such a number, though the digits that are signed are the sender's.
+	function noteRounding(_name: string, value: unknown): unknown {
+		if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) notes.add(roundingNote);
+		return value;
+	}
+
 	try {
 		// Not indented, since indenting deep nesting would square its size.
-		const text = entries.map(([name, value]) => onOneLine(`${name}: ${JSON.stringify(value)}`)).join('\n');
-		return [{kind: 'fields', heading, notes: [], text}];
+		const text = entries
+			.map(([name, value]) => onOneLine(`${name}: ${JSON.stringify(value, noteRounding)}`))
+			.join('\n');
+		return [{kind: 'fields', heading, notes: [...notes], text}];
 	} catch {
 		return [{kind: 'fields', heading, notes: ['nested too deeply to show'], text: '', isUnreadable: true}];
 	}

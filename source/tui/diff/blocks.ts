@@ -18,6 +18,8 @@ const paints: Record<LineKind, Paint> = {
 export type LineOptions = TextOptions & {
 	/** What each line is in a diff. `paint` is for the lines that have no kind. */
 	readonly kinds?: readonly (LineKind | undefined)[];
+	/** Takes the place of `prefix` in the further rows of a wrapped line, and is as wide. */
+	readonly wrappedPrefix?: string;
 };
 
 /** Some lines, coloured where they are a diff's. It knows which of them have been on screen whole. */
@@ -71,10 +73,10 @@ export class LineBlock extends CachedBlock {
 	}
 
 	protected render(width: number): readonly string[] {
-		const {prefix = '', paint = unpainted, kinds} = this.options;
+		const {prefix = '', wrappedPrefix = prefix, paint = unpainted, kinds} = this.options;
 		const room = width - widthOf(prefix);
 		// The rest of a wrapped line must not pass for a line of the diff, even without colour.
-		const wrappedPrefix = prefix.replace('│', '┆').replace('┃', '┇');
+		const dottedPrefix = prefix.replace('│', '┆').replace('┃', '┇');
 		if (width !== this.#width) this.#shownRows = undefined;
 		this.#width = width;
 		this.#lineOfRow = [];
@@ -82,7 +84,7 @@ export class LineBlock extends CachedBlock {
 			const kind = kinds?.[index];
 			const rows = kind ? wrapExact(text, room).map(paints[kind]) : wrapVerbatim(linkUrls(text), room).map(paint);
 			for (const _ of rows) this.#lineOfRow.push(this.firstLine + index);
-			return rows.map((row, at) => (kind && at > 0 ? wrappedPrefix : prefix) + row);
+			return rows.map((row, at) => (at === 0 ? prefix : kind ? dottedPrefix : wrappedPrefix) + row);
 		});
 	}
 

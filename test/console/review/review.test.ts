@@ -1,6 +1,7 @@
 import {expect, test} from 'vitest';
 import {Review} from '../../../source/console/review/review.js';
 import {contentsOf} from '../../../source/core/inbox/contents.js';
+import {lineBlocks} from '../../../source/tui/diff/blocks.js';
 import {plain} from '../../../source/tui/text/style.js';
 import {Viewport} from '../../../source/tui/viewport.js';
 
@@ -52,4 +53,17 @@ test.each(['\0', 'diff --git a/x b/x\nGIT binary patch\nliteral 1\nIcmZPo000310R
 test('the escapes in a quoted file name do not become control characters', () => {
 	const {review} = open('diff --git "a/\\033[2J" "b/\\033[2J"\nnew file mode 100644');
 	expect(review.document.files[0].name).toBe('␛[2J');
+});
+
+test('the lines of another diff in the conversation are not taken for the review’s own', () => {
+	const {review} = open('Go?\nNow?');
+	const viewport = new Viewport({blocks: () => [...lineBlocks(['a', 'b'], 7, {}), ...review.blocks]});
+	viewport.window(42, 10);
+	expect(review.linesInView(viewport)).toEqual({first: 0, last: 1});
+});
+
+test('a file’s name that wraps cannot pass for two files', () => {
+	const attachments = [{filename: `${'x'.repeat(30)} (1 B) ${'y'.repeat(30)}`, content: Buffer.from('')}];
+	const {blocks} = new Review(contentsOf({prompt: '', attachments, extras: {}}));
+	expect(blocks.flatMap(block => block.rows(40)).map(row => plain(row)[0])).toEqual(['▤', '┆']);
 });

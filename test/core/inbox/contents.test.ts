@@ -52,3 +52,12 @@ test.each([
 ])('the file %j is shown with what was changed', (content, lines) => {
 	expect(shownFile(content)).toEqual(lines);
 });
+
+test.each([
+	['9007199254740991', []],
+	['12345678901234567891', ['a number is too large to show exactly']],
+	['-1e999', ['a number is too large to show exactly']],
+])('a field that holds %s says whether it is shown exactly', (number, notes) => {
+	const extras = JSON.parse(`{"account": {"ids": [${number}]}}`);
+	expect(contentsOf({prompt: 'Pay?', attachments: [], extras})[1].notes).toEqual(notes);
+});
