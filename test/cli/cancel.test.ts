@@ -92,8 +92,9 @@ test('an ID that has gone does not spare the others', async () => {
 	const team = await startOperators();
 	const {service} = await team.host({}, hang);
 	await team.send('alice');
-	const result = await team.run('alice', 'cancel', 'gone', service.workload.calls[0].id);
+	const result = await team.run('alice', 'cancel', 'gone', 'echo', service.workload.calls[0].id);
 	expect(result).toMatchObject({code: 3, stderr: expect.stringContaining('Could not cancel gone. No host lists it')});
+	expect(result.stderr).toContain('agent-console cancel --all echo');
 	expect(service.workload.calls).toEqual([]);
 });
 

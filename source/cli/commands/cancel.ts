@@ -23,15 +23,22 @@ function callsStartingWith(start: string, calls: readonly FleetCall[]): FleetCal
 	throw new Failure('invalid', `${ids.size} IDs start with ${start}, so nothing was cancelled. Give more of it.`);
 }
 
+function whyUnknown(start: string, agents: readonly Agent[]): Failure {
+	const isTarget = agents.some(({address}) => address.split('/').includes(start));
+	const message = isTarget
+		? `That names an agent, and no prompt. To stop all of its prompts: agent-console cancel --all ${start}`
+		: 'No host lists it, so it may have ended. See: agent-console ps';
+	return new Failure('unreachable', message);
+}
+
 async function cancelByIds(nc: Connection, starts: readonly string[]): Promise<Cancellation[]> {
 	const agents = await discover(nc);
 	const calls = sortByReporting(agents, await statsOf(nc, agents)).hosts.flatMap(host => callsOf(host));
-	const failure = new Failure('unreachable', 'No host lists it, so it may have ended. See: agent-console ps');
 	const unknown: Cancellation[] = [];
 	const orders = new Map<Agent, Set<string>>();
 	for (const start of new Set(starts)) {
 		const found = callsStartingWith(start, calls);
-		if (found.length === 0) unknown.push({id: start, failure});
+		if (found.length === 0) unknown.push({id: start, failure: whyUnknown(start, agents)});
 		for (const {agent, id} of found) orders.set(agent, (orders.get(agent) ?? new Set<string>()).add(id));
 	}
 
@@ -52,6 +59,8 @@ async function cancelAll(connection: BusConnection, target: string): Promise<Can
 	return results;
 }
 
+const aboutDecisions = 'A cancel decides nothing, so a caller that asked for a decision goes on waiting for one.';
+
 const toJson = ({id, address, failure}: Cancellation) => ({
 	id: id ?? null,
 	address: address ?? null,
@@ -68,6 +77,7 @@ export async function runCancel({ids, target, ...options}: CancelOptions): Promi
 	const ended = results.filter(({failure}) => !failure);
 	if (options.isJson) printJson(results.map(toJson));
 	else print(ended.map(({id, address = ''}) => `Cancelled ${id} at ${safeLine(address)}.\n`).join(''));
+	if (ended.some(({address}) => address?.startsWith('human/'))) note(aboutDecisions);
 	for (const line of failureLines(results)) note(line);
 	const codes = new Set(results.flatMap(({failure}) => (failure ? exitCodeOf(failure) : [])));
 	return codes.size > 0 ? Math.min(...codes) : 0;

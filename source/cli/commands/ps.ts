@@ -55,7 +55,8 @@ export function runPs({connect, filter, isJson, stuckAfterMs, trusted}: PsOption
 		if (agents.length === 0) note(whyEmpty(nc, filter, everyone.length));
 		if (unlisted > 0) note(`${count(unlisted, 'more prompt')} not shown, since a host lists only its oldest.`);
 		else if (hosts.length > 0 && calls.length === 0) {
-			note(`No prompt is open at ${count(new Set(hosts.map(({agent}) => agent.address)).size, 'agent')}.`);
+			const [only = '', ...others] = new Set(hosts.map(({agent}) => agent.address));
+			note(`No prompt is open at ${others.length > 0 ? `any of ${others.length + 1} agents` : safeLine(only)}.`);
 		}
 
 		if (silent.length === 1) note(`1 agent does not report its prompts: ${safeLine(silent[0] ?? '')}`);

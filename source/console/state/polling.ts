@@ -1,5 +1,6 @@
 import type {BusConnection} from '../../core/bus/bus.js';
 import {StatsPoller} from '../../core/fleet/poller.js';
+import type {Agent} from '../../library/protocol/agent.js';
 import type {Fleet} from './fleet.js';
 import type {Focus} from './focus.js';
 import {figureOrders} from './orders.js';
@@ -27,6 +28,10 @@ export class Polling {
 				notices.raise('stats', `Requests and errors are not shown. ${this.obstacle}`, deniedNoticeMs);
 			},
 		});
+	}
+
+	askNow(agents: readonly Agent[]): void {
+		this.#poller?.askNow(agents.map(({instanceId}) => instanceId));
 	}
 
 	step(now: number): void {

@@ -66,6 +66,11 @@ export class StatsPoller {
 		void this.#inquiry.ask(due.map(({agent}) => serviceSubject('STATS', agent.instanceId)));
 	}
 
+	/** Asks outside the budget, for instances whose figures we have just changed. */
+	askNow(instanceIds: readonly string[]): void {
+		if (!this.#inquiry.denial) void this.#inquiry.ask(instanceIds.map(id => serviceSubject('STATS', id)));
+	}
+
 	/** Asks the whole fleet with one request, unless the last such was too recent. */
 	sweep(now: number): void {
 		this.#startOverAfterOutage();

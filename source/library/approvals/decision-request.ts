@@ -11,7 +11,7 @@ import {encodeCancel, encodeDecided} from '../protocol/extensions.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
 import type {Evidence, HeardContent} from './evidence.js';
-import type {ApprovalRequest} from './request.js';
+import {type ApprovalRequest, shortId} from './request.js';
 
 const firstPauseMs = 500;
 const maxPauseMs = 10_000;
@@ -208,13 +208,17 @@ export class DecisionRequest {
 			this.#tell(
 				`Something else answered${error ? ` with error ${error.code}` : ''}, without proof. It does not count.`,
 			);
+		} else if (error?.reason === 'cancelled') {
+			// Only a rejection ends a request. An operator of one host must not end it for everyone.
+			const remedy = `That person can still decide with: agent-console approve ${shortId(this.options.request.digest)}`;
+			this.#tell(`Not decided: ${error.description.slice(0, 200)}.`, remedy);
 		} else if (error) this.#tell(`Not decided: ${error.message.slice(0, 200)}.`);
 		else if (!claims.decision) this.#tell('It replied without deciding.');
 	}
 
-	#tell(message: string): void {
+	#tell(message: string, next = 'Asking again.'): void {
 		if (this.#withdrawal || this.#told.has(message) || this.#told.size >= 20) return;
 		this.#told.add(message);
-		this.options.onNote(`${message} Asking again.`);
+		this.options.onNote(`${message} ${next}`);
 	}
 }
