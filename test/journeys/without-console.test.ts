@@ -1,4 +1,5 @@
 import {appendFileSync, readFileSync, writeFileSync} from 'node:fs';
+import {setTimeout as sleep} from 'node:timers/promises';
 import {expect, test} from 'vitest';
 import {sha256} from '../../source/library/identity/reply-digest.js';
 import {discover, newCallId} from '../../source/library/index.js';
@@ -19,20 +20,23 @@ async function waiting(...flags: string[]) {
 	const team = await startTeam();
 	const gate = await team.waitingGate(...flags);
 	const bob = team.approver('bob');
-	const [{id}] = JSON.parse((await bob.run(['inbox', '--json'])).stdout);
+	const [{id}] = JSON.parse(await bob.inbox('--json'));
 	return {team, gate, bob, id, short: id.slice(0, 8)};
 }
 
 /** A caller that asks each visitor, with no receipts to forward, as an older release does. */
-async function askVisitors(team, payloads: string[]) {
+async function askVisitors(team, payloads: string[], delayMs = 0) {
 	const nc = await connectWith({server: team.server.url});
 	nc.subscribe('agents.hb.human.bob.*', {
-		callback(_error, {subject}) {
+		async callback(_error, {subject}) {
+			await sleep(delayMs);
 			for (const payload of payloads) rawPrompt(nc, payload, undefined, subject.replace('.hb.', '.prompt.'));
 		},
 	});
 	await nc.flush();
 }
+
+const numbered = (count: number) => Array.from({length: count}, (_, line) => `step ${line}\n`).join('');
 
 const decision = (fields = {}) => JSON.stringify({prompt: 'Restart?', call_id: newCallId(), confirm: true, ...fields});
 
@@ -54,7 +58,7 @@ test.concurrent('Alice approves in her console, Bob sees it, and approves by com
 	await bobs.waitFor(/╭ anonymous asks {2}unsigned · 1 approved.*waiting \S+ · alice approved/s);
 
 	const bob = team.approver('bob');
-	const {stdout} = await bob.run(['inbox']);
+	const stdout = await bob.inbox();
 	expect(stdout).toMatch(
 		/^\w{8} {2}anonymous asks · unsigned · 2 of @prod · alice approved · .* left\n {2}┃ Deploy 42\?\n$/,
 	);
@@ -98,7 +102,7 @@ test.concurrent('a caller stops asking a visitor that has left', async () => {
 	const listening = nc.subscribe('agents.prompt.human.bob.*', {
 		callback: (_error, {reply}) => void inboxes.push(reply),
 	});
-	await team.approver('bob').run(['inbox']);
+	await team.approver('bob').inbox();
 	listening.unsubscribe();
 	const isClosed = () => nc.request(inboxes[0], 'anyone?', {timeout: 50}).catch(error => error.isNoResponders?.());
 	await expect.poll(isClosed, {timeout: 20_000}).toBe(true);
@@ -108,15 +112,22 @@ test.concurrent('inbox waits for a large request that is still on its way over a
 	const team = await startTeam();
 	await askVisitors(team, [decision(), decision({prompt: 'x'.repeat(600_000)})]);
 	const {port} = await startSlowLink(team.server.port, 300_000);
-	const flags = ['-s', `127.0.0.1:${port}`, ...team.approver('bob').flags];
+	const flags = ['-s', `127.0.0.1:${port}`, '--owner', 'bob'];
 	expect(JSON.parse((await runCli(['inbox', '--json', ...flags])).stdout)).toHaveLength(2);
+});
+
+test.concurrent('inbox gives a slow caller the whole timeout, however fast the others are', async () => {
+	const team = await startTeam();
+	await askVisitors(team, [decision()]);
+	await askVisitors(team, [decision()], 1500);
+	expect(JSON.parse((await team.run('inbox', '--json', '--owner', 'bob', '--timeout', '5s')).stdout)).toHaveLength(2);
 });
 
 test.concurrent('reject signs at once, for a person who is asked by key', async () => {
 	const team = await startTeam();
 	const gate = await team.waitingGate('--from', team.keys.bob.user);
 	const bob = team.approver('bob');
-	const id = (await bob.run(['inbox'])).stdout.slice(0, 8);
+	const id = (await bob.inbox()).slice(0, 8);
 	const rejected = await bob.run(['reject', id.toUpperCase(), 'needs a test'], {CLAUDECODE: '1'});
 	expect(rejected).toMatchObject({code: 0, stdout: `rejected ${id}\n`});
 	expect(await gate.exited).toMatchObject({code: 1, stderr: expect.stringContaining('needs a test')});
@@ -142,15 +153,53 @@ test.concurrent('inbox gives a request whole: as JSON, as plain text, and in a p
 	expect(readFileSync(paged, 'utf8')).toContain('\x1b[32m+no newline here');
 });
 
-test.concurrent('approve shows all of a long request, takes nothing typed ahead, and ends if it is withdrawn', async () => {
-	const {gate, bob, short} = await waiting('--from', 'bob', '--attach', temporaryFile(fortyFileDiff(), 'change.diff'));
+test.concurrent('approve starts at the top, takes nothing typed ahead, and signs at once when all was shown', async () => {
+	const {gate, bob, short} = await waiting('--from', 'bob', '--attach', temporaryFile(numbered(70)));
 	const terminal = bob.terminal(['approve', short]);
 	terminal.type('yes\r');
-	await terminal.waitFor(/Deploy 42\?.*It took \d+ rows.*\(yes\/no\)/s);
-	expect(terminal.raw()).toMatch(/part00Limit1 = 500.*THE_END.*no newline here/s);
+	await terminal.waitFor(/anonymous asks.*Deploy 42\?.*step 25\s+30\/74 rows, Enter for more/s);
+	terminal.type('\r');
+	await terminal.waitFor(/step 26.*step 55\s+60\/74 rows/s);
+	terminal.type('\r');
+	await terminal.waitFor(/step 55\s+│ step 56.*step 69\s+Approve/s);
+	terminal.type('yes\r');
+	expect((await gate.exited).code).toBe(0);
+});
+
+test.concurrent.each([
+	[numbered(70), '44 rows were never on screen'],
+	['\0', '1 binary file cannot be shown'],
+])('approve holds up the first approval of what was not all shown (%#)', async (content, missed) => {
+	const {gate, bob, short} = await waiting('--from', 'bob', '--attach', temporaryFile(content));
+	const terminal = bob.terminal(['approve', short]);
+	await terminal.waitFor('(yes/no)');
+	terminal.type('yes\r');
+	await terminal.waitFor(new RegExp(`Not signed yet: ${missed}.*yes/no`, 's'));
+	expect(gate.child.exitCode).toBeNull();
+	terminal.type('yes\r');
+	expect((await gate.exited).code).toBe(0);
+});
+
+test.concurrent('approve ends if the request is withdrawn while it asks', async () => {
+	const {gate, bob, short} = await waiting('--from', 'bob');
+	const terminal = bob.terminal(['approve', short]);
+	await terminal.waitFor('(yes/no)');
 	gate.child.kill('SIGINT');
 	expect((await terminal.exited).exitCode).toBe(4);
 	expect(terminal.screen()).toMatch(/Nothing was signed.*cancelled/s);
+});
+
+test.concurrent('a request that was cancelled in a console can still be decided, and both sides are told so', async () => {
+	const team = await startTeamServer();
+	const ui = await team.console('bob');
+	const gate = team.spawn('ci', ['confirm', 'Deploy 42?', '--from', 'bob']);
+	await ui.waitFor('1 waiting');
+	const [call] = JSON.parse((await team.run('bob', 'ps', '--json')).stdout);
+	const cancelled = await team.run('bob', 'cancel', call.id);
+	expect(cancelled).toMatchObject({code: 0, stderr: expect.stringContaining('goes on waiting')});
+	const [, id] = await until(() => /cancelled by bob.*approve (\w+)/.exec(gate.stderr()));
+	await team.run('bob', 'reject', id, '--timeout', '20s');
+	expect([(await gate.exited).code, team.violations]).toEqual([1, []]);
 });
 
 test.concurrent('with no terminal, approve needs the whole hash and a key that its own flags name', async () => {
@@ -209,15 +258,15 @@ test.concurrent('an ID that is unknown or ambiguous signs nothing, and text is i
 	await askVisitors(team, [twin, twin, byStart.get(start), 'A question, and no decision']);
 	const bob = team.approver('bob');
 	const [listed, whole, ambiguous, unknown, malformed] = await Promise.all([
-		bob.run(['inbox']),
+		bob.inbox(),
 		bob.run(['inbox', sha256(twin)]),
 		bob.run(['reject', start]),
 		team.cli.run(['reject', 'f'.repeat(20), '--owner', 'bob', '--signing-key', team.keys.bob.nkey]),
 		bob.run(['reject', 'all']),
 	]);
-	expect(listed.stdout.match(/asks/g)).toHaveLength(2);
+	expect(listed.match(/asks/g)).toHaveLength(2);
 	expect(whole.stdout).toContain('Restart?');
-	expect(listed.stdout + whole.stdout).not.toMatch(liveControl);
+	expect(listed + whole.stdout).not.toMatch(liveControl);
 	expect(ambiguous).toMatchObject({code: 4, stdout: '', stderr: expect.stringContaining(sha256(twin))});
 	expect(unknown).toMatchObject({code: 4, stderr: expect.stringContaining('waits for bob')});
 	expect(malformed.code).toBe(2);

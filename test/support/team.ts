@@ -35,9 +35,16 @@ export async function startTeam() {
 
 		/** A person who runs `inbox`, `approve` and `reject`. The timeout allows for a caller on a busy machine. */
 		approver(owner) {
-			const flags = ['--owner', owner, '--signing-key', keys[owner].nkey, '--timeout', '20s'];
+			const who = ['--owner', owner, '--signing-key', keys[owner].nkey];
+			const flags = [...who, '--timeout', '20s'];
 			return {
 				flags,
+				/** The list, once it is not empty. A list takes the whole timeout, so this keeps it short and tries again. */
+				inbox: (...args) =>
+					until(async () => {
+						const {stdout} = await run('inbox', ...who, ...args);
+						return !['', '[]'].includes(stdout.trim()) && stdout;
+					}),
 				run: (args, more = {}) => cli.run([...args, ...flags], {env: {...env, ...more}}),
 				terminal: (args, more = {}) => consoleOn(server, [...args, ...flags], {env: {...env, ...more}}),
 			};

@@ -5,9 +5,7 @@ import {historyFolder} from '../../core/history/layout.js';
 import {type Signed, SignedLog} from '../../core/history/signed.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {visit} from '../../core/inbox/visit.js';
-import {decisionIn} from '../../core/text/decision-words.js';
 import {safeLine} from '../../core/text/safe.js';
-import {count} from '../../core/text/words.js';
 import {type Connection, settingsOf} from '../../library/connection/connect.js';
 import {patienceOf} from '../../library/connection/dialled.js';
 import type {Decision} from '../../library/identity/receipt.js';
@@ -15,9 +13,9 @@ import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {withConnection} from '../script/connection.js';
 import {pastTense} from '../script/decisions.js';
 import {note, print, printJson} from '../script/output.js';
+import {showAndAsk} from './inbox/asking.js';
 import {type InboxOptions, onlyRequest, visitOptions} from './inbox/finding.js';
-import {gistLines, headline, idOf, terminalRows} from './inbox/showing.js';
-import {Keyboard} from './prompt/keyboard.js';
+import {gistLines, headline, idOf} from './inbox/showing.js';
 
 export type DecideOptions = InboxOptions & {
 	readonly id: string;
@@ -38,27 +36,13 @@ function checkWaiting(request: InboxRequest): void {
 	throw new Failure('incomplete', `Nothing was signed, because request ${idOf(request)} is over (${why}).`);
 }
 
-/** Prints all of the request, and returns only if the person then says yes. */
-async function askFirst(request: InboxRequest, options: DecideOptions): Promise<void> {
-	const {stderr} = process;
-	const {rows, binaryFiles} = terminalRows(request, options.trusted, stderr.columns);
-	const id = idOf(request);
-	await new Promise(resolve => stderr.write(`${rows.join('\n')}\n\n`, resolve));
-	if (rows.length + 2 > stderr.rows) {
-		note([headline(request, options.trusted), ...gistLines(request)].join('\n'));
-		note(`It took ${count(rows.length, 'row')}. Scroll up, or page through it: agent-console inbox ${id}`);
-	}
-
-	if (binaryFiles > 0) note(`${count(binaryFiles, 'binary file')} cannot be shown.`);
-	const over = new AbortController();
-	request.log.read(() => request.isWaiting || over.abort());
-	const keyboard = Keyboard.open(false);
-	// What was typed before the request was on screen is no answer to it.
-	await keyboard?.discard();
-	const answer = await keyboard?.readLine(`Approve ${id}${options.note && ', with your note'}? (yes/no) `, over.signal);
+/** Returns only if the person says yes. */
+async function askFirst(request: InboxRequest, {trusted, note}: DecideOptions): Promise<void> {
+	const isApproved = await showAndAsk(request, trusted, note !== '');
 	checkWaiting(request);
-	if (decisionIn(answer ?? '') === 'approve') return;
-	throw new Failure('incomplete', `Nothing was signed, and it still waits. To reject it: agent-console reject ${id}`);
+	if (isApproved) return;
+	const remedy = `To reject it: agent-console reject ${idOf(request)}`;
+	throw new Failure('incomplete', `Nothing was signed, and it still waits. ${remedy}`);
 }
 
 /** An approval that cannot be stored is not sent. A rejection is never held up. */

@@ -20,7 +20,7 @@ function list({requests, owner}: Visit, {trusted, isJson}: InboxOptions): void {
 	else if (isStyled && !isJson) note(`\nTo read one and decide: agent-console approve ${idOf(first)}`);
 }
 
-/** Gives the text for a pager, if it is for one. That opens only after the visit, which so stays short. */
+/** Prints it, or on a terminal returns it for the pager, which opens once we have left the bus. */
 function show(request: InboxRequest, {trusted, isJson}: InboxOptions): string | undefined {
 	if (isJson) printJson(toJson(request, trusted, {hasContents: true}));
 	else if (process.stdout.isTTY) return asText(terminalRows(request, trusted, process.stdout.columns).rows);

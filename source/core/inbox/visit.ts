@@ -1,5 +1,7 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {newVisitorName} from '../../library/approvals/visitor.js';
 import type {Connection} from '../../library/connection/connect.js';
+import {patienceOf} from '../../library/connection/dialled.js';
 import {Gathering} from '../../library/connection/gathering.js';
 import {disconnected} from '../../library/connection/messages.js';
 import {ConnectionState} from '../../library/connection/state.js';
@@ -90,7 +92,8 @@ export async function visit<T>(
 	try {
 		gathering = new Gathering(nc);
 		if (arrived.length > 0) gathering.heard();
-		await gathering.ended;
+		// One caller's speed says nothing of another's, so a list gives each of them the whole timeout.
+		await Promise.all([gathering.ended, options.id === undefined && sleep(patienceOf(nc), undefined, {ref: false})]);
 		// A large request may still be on its way, and the server's answer to a ping comes after it.
 		if (!(await ConnectionState.of(nc).settle())) throw disconnected();
 		const waiting = arrived.filter(({isWaiting}) => isWaiting);

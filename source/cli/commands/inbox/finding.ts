@@ -38,6 +38,6 @@ export function onlyRequest({requests, owner}: Visit, id: string): InboxRequest 
 		'incomplete',
 		request
 			? `${requests.length} requests have an ID that starts with ${id}. Give more of it:${ids}`
-			: `No request ${id} waits for ${owner}. It may have been decided or withdrawn. See: agent-console inbox`,
+			: `No request ${id} waits for ${owner}. It may have been decided or withdrawn, or its caller needs a longer --timeout. See: agent-console inbox`,
 	);
 }

@@ -10,6 +10,7 @@ import {shortId} from '../../../library/approvals/request.js';
 import {sha256} from '../../../library/identity/reply-digest.js';
 import {describeSize} from '../../../library/protocol/sizes.js';
 import {plain, style} from '../../../tui/text/style.js';
+import {wrap} from '../../../tui/text/wrap.js';
 
 export const idOf = ({digest = ''}: InboxRequest): string => shortId(digest);
 
@@ -34,7 +35,11 @@ export const plainLines = (request: InboxRequest, trusted: TrustedKeys): string[
 /** Coloured, and wrapped here, since a row that the terminal wrapped would start without the bar that marks it as the sender's. */
 export function terminalRows(request: InboxRequest, trusted: TrustedKeys, columns: number) {
 	const {blocks, unreadable} = new ReviewDocument(contentsOf(request.envelope));
-	const rows = [headline(request, trusted, {isStyled: true}), ...blocks.flatMap(block => block.rows(columns || 80))];
+	const width = columns || 80;
+	const rows = [
+		...wrap(headline(request, trusted, {isStyled: true}), width),
+		...blocks.flatMap(block => block.rows(width)),
+	];
 	return {rows, binaryFiles: unreadable.length};
 }
 

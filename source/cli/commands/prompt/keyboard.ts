@@ -54,8 +54,8 @@ export class Keyboard {
 		this.input.off('data', onData).pause().setRawMode(false);
 	}
 
-	/** The next line that is not blank. Only Enter ends one: an end of input, a hang-up or `signal` gives nothing. */
-	readLine(label: string, signal: AbortSignal): Promise<string | undefined> {
+	/** The next line, which is blank only with `takesBlank`. An end of input, a hang-up or `signal` gives nothing. */
+	readLine(label: string, signal: AbortSignal, {takesBlank = false} = {}): Promise<string | undefined> {
 		if (this.#isGone || signal.aborted) return Promise.resolve(undefined);
 		return new Promise(resolve => {
 			const {input} = this;
@@ -97,7 +97,7 @@ export class Keyboard {
 			editor.on('SIGCONT', () => editor.prompt(true));
 			editor.on('line', line => {
 				dropLabel(true);
-				if (line.trim() === '') invite();
+				if (line.trim() === '' && !takesBlank) invite();
 				else finish(line);
 			});
 			invite();
