@@ -17,7 +17,7 @@ import {showAndAsk} from './inbox/asking.js';
 import {type InboxOptions, onlyRequest, visitOptions} from './inbox/finding.js';
 import {gistLines, headline, idOf} from './inbox/showing.js';
 
-export type DecideOptions = InboxOptions & {
+export type DecideCommandOptions = InboxOptions & {
 	readonly id: string;
 	readonly decision: Decision;
 	readonly note: string;
@@ -37,7 +37,7 @@ function checkWaiting(request: InboxRequest): void {
 }
 
 /** Returns only if the person says yes. */
-async function askFirst(request: InboxRequest, {trusted, note}: DecideOptions): Promise<void> {
+async function askFirst(request: InboxRequest, {trusted, note}: DecideCommandOptions): Promise<void> {
 	const isApproved = await showAndAsk(request, trusted, note !== '');
 	checkWaiting(request);
 	if (isApproved) return;
@@ -46,7 +46,10 @@ async function askFirst(request: InboxRequest, {trusted, note}: DecideOptions): 
 }
 
 /** An approval that cannot be stored is not sent. A rejection is never held up. */
-function keeper(nc: Connection, {decision, keepsHistory}: DecideOptions): ((signed: Signed) => void) | undefined {
+function keeper(
+	nc: Connection,
+	{decision, keepsHistory}: DecideCommandOptions,
+): ((signed: Signed) => void) | undefined {
 	const settings = settingsOf(nc);
 	if (!keepsHistory || !settings) return undefined;
 	const log = new SignedLog(historyFolder(settings.servers, settings.principal, process.env));
@@ -61,7 +64,7 @@ function keeper(nc: Connection, {decision, keepsHistory}: DecideOptions): ((sign
 }
 
 /** Gives whether the caller has confirmed that the decision arrived. */
-async function sign(nc: Connection, request: InboxRequest, options: DecideOptions): Promise<boolean> {
+async function sign(nc: Connection, request: InboxRequest, options: DecideCommandOptions): Promise<boolean> {
 	checkWaiting(request);
 	const confirmed = new Promise<boolean>(resolve => {
 		request.deciders.onChange = () => request.deciders.hasOurs && resolve(true);
@@ -72,7 +75,7 @@ async function sign(nc: Connection, request: InboxRequest, options: DecideOption
 	return Promise.race([confirmed, late]).finally(() => timer.abort());
 }
 
-export function runDecide(options: DecideOptions): Promise<number> {
+export function runDecide(options: DecideCommandOptions): Promise<number> {
 	const {id, host, trusted, decision} = options;
 	trusted.load();
 	return withConnection(options.connect, nc => {

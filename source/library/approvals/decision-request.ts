@@ -15,7 +15,7 @@ import {type ApprovalRequest, shortId} from './request.js';
 
 const firstPauseMs = 500;
 const maxPauseMs = 10_000;
-/** For a host that would show each copy as a new request. */
+/** The pause between copies for a host without receipts, which shows each one as a new request. */
 const slowPauseMs = 60_000;
 const maxRunLength = 16 * 1024;
 const maxControls = 64;
@@ -84,7 +84,7 @@ export class DecisionRequest {
 		this.sendNow();
 	}
 
-	/** For when there is a reason to think that it would now get through. */
+	/** Sends the request again without waiting out the pause, as after a reconnect or when the person is back. */
 	sendNow(): void {
 		[this.#pauseMs, this.#isOpen] = [firstPauseMs, false];
 		void this.#send();
