@@ -1,5 +1,5 @@
 import {ProtocolError} from './failure.js';
-import {isObject, type JsonObject, parseObject, toBytes, toText} from './json.js';
+import {isObject, type JsonObject, parseObject, repeatsAField, toBytes, toText} from './json.js';
 
 export type Attachment = {
 	/** Chosen by the sender. Never use it as a path. */
@@ -62,6 +62,8 @@ export function decodeEnvelope(payload: Uint8Array): Envelope {
 
 	const fields = parseObject(text);
 	if (!fields) throw new ProtocolError('malformed JSON envelope');
+	// The dropped value would be signed and never shown, and another parser might take it for the request.
+	if (fields.confirm === true && repeatsAField(text, fields)) throw new ProtocolError('a field is given twice');
 	const {prompt, attachments: listed, ...extras} = fields;
 	if (typeof prompt !== 'string' || prompt === '') throw new ProtocolError('prompt must be a non-empty string');
 	const values = listed ?? [];

@@ -19,3 +19,17 @@ export function parseObject(source: string | Uint8Array): JsonObject | undefined
 		return undefined;
 	}
 }
+
+/** Whether a JSON text names some field twice, so that parsing it into `value` dropped a part of it. */
+export function repeatsAField(text: string, value: JsonObject): boolean {
+	let parsed = 0;
+	const values: unknown[] = [value];
+	for (const each of values) {
+		if (typeof each !== 'object' || each === null) continue;
+		for (const inner of Object.values(each)) values.push(inner);
+		if (isObject(each)) parsed += Object.keys(each).length;
+	}
+
+	// Outside strings, there is one colon for each field.
+	return text.replace(/\\./g, '').replace(/"[^"]*"|[^:"]+/g, '').length > parsed;
+}
