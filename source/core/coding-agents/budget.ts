@@ -9,7 +9,8 @@ const roundingError = 1e-9;
 /** A limit on what an agent may cost in a calendar day. Cost is known only as a turn ends, so it stops the next one. */
 export class Budget {
 	#spending: Spending;
-	#isCostUnknown = false;
+	#hasHeardCost = false;
+	#hasTurnEnded = false;
 
 	/** Throws if what is spent could not be kept for the next start. */
 	constructor(
@@ -27,7 +28,7 @@ export class Budget {
 
 	/** Throws if no prompt may start. */
 	check(): void {
-		if (this.#isCostUnknown) {
+		if (this.#hasTurnEnded && !this.#hasHeardCost) {
 			throw new RequestRejectedError(403, 'the agent reports no cost, so its --budget cannot be kept');
 		}
 
@@ -37,6 +38,7 @@ export class Budget {
 	}
 
 	add(amount: number): void {
+		this.#hasHeardCost = true;
 		this.#spending = {day: calendarDay(Date.now()), spent: this.spentToday + amount};
 		try {
 			this.store.keepSpending(this.#spending);
@@ -45,8 +47,8 @@ export class Budget {
 		}
 	}
 
-	/** A turn has ended normally in a session that has never reported a cost. */
-	noteNoCost(): void {
-		this.#isCostUnknown = true;
+	/** An agent that reports costs has done so by the end of its first turn. */
+	noteTurnEnded(): void {
+		this.#hasTurnEnded = true;
 	}
 }

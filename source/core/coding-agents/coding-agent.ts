@@ -10,6 +10,7 @@ import type {Store} from './store.js';
 import {AcpTurn, type TurnSettings} from './turn.js';
 
 const forgotten = '(The earlier conversation could not be loaded, so this is a new one.)\n\n';
+const stoppedAtRejection = '(The agent stopped, as the step was not allowed. Say what to do instead.)';
 
 const stops: Readonly<Record<string, string>> = {
 	max_tokens: 'it reached its limit of tokens',
@@ -18,10 +19,8 @@ const stops: Readonly<Record<string, string>> = {
 	cancelled: 'it cancelled the prompt',
 };
 
-function stoppedEarly(reason: StopReason, {hasRejected}: AcpTurn): RequestRejectedError {
-	const why = reason === 'cancelled' && hasRejected ? 'a step was not allowed' : stops[reason];
-	return new RequestRejectedError(500, `the agent stopped, as ${why ?? reason}`, {stop_reason: reason});
-}
+const stoppedEarly = (reason: StopReason): RequestRejectedError =>
+	new RequestRejectedError(500, `the agent stopped, as ${stops[reason] ?? reason}`, {stop_reason: reason});
 
 type Parts = {
 	readonly description: string;
@@ -77,15 +76,21 @@ export class CodingAgent implements Responder {
 		let [reason, failure]: [StopReason?, unknown?] = [];
 		try {
 			reason = await session.prompt(content, turn, prompt.signal);
+			prompt.signal.throwIfAborted();
+			if (reason === 'end_turn') this.parts.budget?.noteTurnEnded();
+			// The agent did as it was told, so this is no failure.
+			if (reason === 'cancelled' && turn.hasRejected) {
+				turn.remark(stoppedAtRejection);
+				reason = 'end_turn';
+			}
 		} finally {
 			if (session.cost !== before) turn.reportCost(costSince(before.amount, session.cost.amount), session.cost);
 			failure = await turn.end();
 		}
 
 		prompt.signal.throwIfAborted();
-		if (session.cost.currency === undefined && reason === 'end_turn') this.parts.budget?.noteNoCost();
 		if (failure) throw failure;
-		if (reason !== 'end_turn') throw stoppedEarly(reason, turn);
+		if (reason !== 'end_turn') throw stoppedEarly(reason);
 	}
 
 	#keep(conversation: string | undefined, session: Session): void {

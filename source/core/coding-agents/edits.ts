@@ -11,6 +11,7 @@ export type Edit = {
 	readonly after: string;
 	/** Whether every occurrence of `before` is replaced. */
 	readonly isEverywhere?: boolean;
+	readonly deletesFile?: boolean;
 };
 
 const maxFileBytes = 4 * 1024 * 1024;
@@ -32,19 +33,37 @@ function textOfFile(file: string): string | undefined {
 	}
 }
 
+/** The text after an edit, unless there is doubt of where in it the edit applies. */
+function applied(text: string, {before, after, isEverywhere}: Edit): string | undefined {
+	if (before === undefined) return after;
+	const kept = before === '' ? [] : text.split(before);
+	return kept.length === 2 || (kept.length > 2 && isEverywhere) ? kept.join(after) : undefined;
+}
+
+/** The edits of each file, by its short path. Codex sends an edit for each hunk. */
+function byFile(edits: readonly Edit[], folder: string): Map<string, Edit[]> {
+	const files = new Map<string, Edit[]>();
+	for (const edit of edits) {
+		const name = shortPath(edit.path, folder);
+		files.set(name, [...(files.get(name) ?? []), edit]);
+	}
+
+	return files;
+}
+
+export const filesOf = (edits: readonly Edit[], folder: string): string[] => [...byFile(edits, folder).keys()];
+
 /**
- * An edit that is yet to be made, as a change to the whole file, so that its diff has true line numbers and shows what
+ * Edits that are yet to be made, as one change to each whole file, so that a diff has true line numbers and shows what
  * is overwritten. A file outside the folder is not read, since the diff would show it to someone who may not see it.
  */
-export function againstDisk(edit: Edit, folder: string): Edit {
-	const file = path.resolve(folder, edit.path);
-	const current = isInside(file, folder) ? textOfFile(file) : undefined;
-	if (current === undefined || edit.before === '') return edit;
-	if (edit.before === undefined) return {path: edit.path, before: current, after: edit.after};
-	const kept = current.split(edit.before);
-	const isCertain = kept.length === 2 || (kept.length > 2 && edit.isEverywhere);
-	return isCertain ? {path: edit.path, before: current, after: kept.join(edit.after)} : edit;
-}
+export const againstDisk = (edits: readonly Edit[], folder: string): Edit[] =>
+	[...byFile(edits, folder)].flatMap(([name, ofFile]) => {
+		const file = path.resolve(folder, name);
+		const before = isInside(file, folder) ? textOfFile(file) : undefined;
+		const after = ofFile.reduce((text, edit) => (text === undefined ? text : applied(text, edit)), before);
+		return after === undefined ? ofFile : {path: name, before, after, deletesFile: ofFile.at(-1)?.deletesFile};
+	});
 
 /** Removes every line and adds every line. */
 function replacingAll(names: [string, string], before: string, after: string): StructuredPatch {
@@ -63,8 +82,11 @@ function replacingAll(names: [string, string], before: string, after: string): S
 function diffOf(edit: Edit, folder: string): string {
 	const name = shortPath(edit.path, folder);
 	const prefixed = (prefix: string): string => (path.isAbsolute(name) ? name : prefix + name);
-	const names: [string, string] = [edit.before === undefined ? '/dev/null' : prefixed('a/'), prefixed('b/')];
-	// Part of a line has no newline at its end, which is no news about the end of the file.
+	const names: [string, string] = [
+		edit.before === undefined ? '/dev/null' : prefixed('a/'),
+		edit.deletesFile ? '/dev/null' : prefixed('b/'),
+	];
+	// An edit of part of a line would otherwise be marked "No newline at end of file".
 	const ending = edit.before && edit.after && !edit.before.endsWith('\n') && !edit.after.endsWith('\n') ? '\n' : '';
 	const [before, after] = [(edit.before ?? '') + ending, edit.after + ending];
 	const patch = structuredPatch(...names, before, after, undefined, undefined, {context: 3, maxEditLength});

@@ -1,5 +1,5 @@
 // A coding agent can read its folder without asking, so what guards it must be kept elsewhere.
-import {existsSync, realpathSync} from 'node:fs';
+import {existsSync, readlinkSync, realpathSync} from 'node:fs';
 import path from 'node:path';
 import {findContext} from '../../library/connection/context.js';
 import {expandPath} from '../../library/connection/files.js';
@@ -7,10 +7,24 @@ import {asInCode, type ConnectOptions, type Env} from '../../library/connection/
 import {Failure} from '../../library/protocol/failure.js';
 import {safeLine} from '../text/safe.js';
 
-/** Follows symbolic links, as far as the path exists. */
-function realPath(file: string): string {
+/** How many links to missing files are followed for one path, so that a loop of them ends. */
+const maxLinks = 40;
+
+function linkTarget(file: string): string | undefined {
+	try {
+		return readlinkSync(file);
+	} catch {
+		return undefined;
+	}
+}
+
+/** Where a write to this absolute path would land. It also follows a link to a file that does not exist yet. */
+export function realPath(file: string, links = {left: maxLinks}): string {
 	if (existsSync(file)) return realpathSync.native(file);
-	return path.join(realPath(path.dirname(file)), path.basename(file));
+	const parent = realPath(path.dirname(file), links);
+	const target = linkTarget(file);
+	if (target === undefined || links.left-- <= 0) return path.join(parent, path.basename(file));
+	return realPath(path.resolve(parent, target), links);
 }
 
 const startsIn = (real: string, folder: string): boolean =>

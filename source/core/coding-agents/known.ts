@@ -20,6 +20,11 @@ export type KnownAgent = {
 	readonly askingModes: readonly [string, ...string[]];
 	/** The mode that it moves to when a person allows all edits. */
 	readonly editingMode?: string;
+	/**
+	 * The argument that says in which folder a command runs, or `note` for the text beside it. The model can write any of
+	 * these, so only the one that the agent obeys is believed. Missing if a command always runs in the agent's folder.
+	 */
+	readonly commandFolderIn?: 'cwd' | 'workdir' | 'note';
 	/** What it needs, beside the mode, in order to ask. */
 	readonly env?: Env;
 	/** The `_meta` of a request that opens a session, for settings that no variable reaches. */
@@ -77,6 +82,7 @@ export const knownAgents = {
 		node: 22,
 		logIn: 'Run: codex login',
 		askingModes: ['read-only'],
+		commandFolderIn: 'cwd',
 		needsTitle: true,
 		unasked: 'any command in a sandbox that cannot write, but can read every file that you can',
 	},
@@ -91,6 +97,7 @@ export const knownAgents = {
 		logIn: 'Run gemini and sign in, or set GEMINI_API_KEY.',
 		askingModes: ['default', 'plan'],
 		editingMode: 'autoEdit',
+		commandFolderIn: 'note',
 		embedsImages: true,
 		unasked: 'reading files in its folder, and commands that only read there, such as cat',
 	},
@@ -103,6 +110,7 @@ export const knownAgents = {
 		reportsAs: 'OpenCode',
 		logIn: 'Run: opencode auth login',
 		askingModes: ['build', 'plan'],
+		commandFolderIn: 'workdir',
 		// A subagent's questions never reach an ACP client, so its `task` would wait for ever.
 		env: {OPENCODE_PERMISSION: JSON.stringify({bash: 'ask', edit: 'ask', webfetch: 'ask', task: 'deny'})},
 		unasked: 'reading files in its folder, and the tools of its MCP servers',

@@ -79,6 +79,6 @@ export const askingCaller =
 		);
 		if (always !== undefined && /^always[.!]?$/i.test(answer.trim())) return 'always';
 		const decision = decisionIn(answer);
-		if (!decision) throw new Error('Only a plain yes allows. Put anything more in your next prompt.');
+		if (!decision) throw new Error('Only a plain yes allows. The agent does not see your words.');
 		return decision === 'approve' ? 'once' : 'no';
 	};

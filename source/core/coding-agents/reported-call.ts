@@ -1,7 +1,8 @@
 import type {ToolCallContent, ToolCallUpdate} from '@agentclientprotocol/sdk';
 import type {Activity} from '../../library/protocol/activity.js';
 import {isObject, type JsonObject} from '../../library/protocol/json.js';
-import {againstDisk, type Edit, shortPath, unifiedDiff} from './edits.js';
+import {againstDisk, type Edit, filesOf, shortPath, unifiedDiff} from './edits.js';
+import type {KnownAgent} from './known.js';
 import {otherInput, type ToolCall} from './tool-call.js';
 
 /** A command's output beyond this is not kept while it runs. */
@@ -25,21 +26,24 @@ const textsIn = (content: readonly ToolCallContent[]): string[] =>
 export class ReportedCall {
 	/** Whether its card has been sent. */
 	isShown = false;
-	#known: Partial<ToolCallUpdate> = {};
+	/** Whether the agent asked to make it, and was told no. */
+	isRejected = false;
+	#fields: Partial<ToolCallUpdate> = {};
 	#output = '';
 	#exitCode?: unknown;
 
 	constructor(
 		readonly id: string,
 		private readonly folder: string,
+		private readonly agent?: KnownAgent,
 	) {}
 
 	get status() {
-		return this.#known.status ?? 'pending';
+		return this.#fields.status ?? 'pending';
 	}
 
 	get kind() {
-		return this.#known.kind ?? 'other';
+		return this.#fields.kind ?? 'other';
 	}
 
 	get isOver(): boolean {
@@ -49,14 +53,14 @@ export class ReportedCall {
 	/** Agents announce a call before the model has written its arguments, and say more of an edit when they ask. */
 	get isReadyToShow(): boolean {
 		if (this.isOver || this.kind === 'edit') return this.isOver;
-		const {cwd: _, ...input} = objectOr(this.#known.rawInput);
+		const {cwd: _, ...input} = objectOr(this.#fields.rawInput);
 		return this.status === 'in_progress' || Object.keys(input).length > 0;
 	}
 
 	update(update: ToolCallUpdate): void {
 		const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined && value !== '');
-		const content = update.content?.length ? update.content : this.#known.content;
-		this.#known = {...this.#known, ...Object.fromEntries(given), content};
+		const content = update.content?.length ? update.content : this.#fields.content;
+		this.#fields = {...this.#fields, ...Object.fromEntries(given), content};
 		const texts = this.status === 'pending' ? [] : textsIn(update.content ?? []);
 		if (texts.length > 0) this.#output = texts.join('\n');
 
@@ -69,7 +73,7 @@ export class ReportedCall {
 
 	/** A request for permission may leave out what the updates before it said. */
 	addRequest({rawInput, status: _, ...rest}: ToolCallUpdate): void {
-		const earlier = this.#known.rawInput;
+		const earlier = this.#fields.rawInput;
 		const merged = isObject(earlier) && isObject(rawInput) ? {...earlier, ...rawInput} : rawInput;
 		const output = this.#output;
 		this.update({...rest, rawInput: merged});
@@ -77,29 +81,34 @@ export class ReportedCall {
 	}
 
 	get toolCall(): ToolCall {
-		const {folder} = this;
-		const {name, title, content, locations, rawInput} = this.#known;
+		const {folder, kind} = this;
+		const {name, title, content, locations, rawInput} = this.#fields;
 		const input = objectOr(rawInput);
 		const texts = textsIn(content ?? []);
-		const isTitleTheCommand = this.kind === 'execute' && rawInput === undefined;
-		const command = textOr(input.command) ?? (isTitleTheCommand ? (title ?? undefined) : undefined);
+		// Another kind of tool may have an argument called `command`, which it need not run here, or in a shell.
+		const command = kind === 'execute' ? textOr(rawInput === undefined ? title : input.command) : undefined;
+		const usualSource = 'workdir' in input ? 'workdir' : 'cwd';
+		const source = this.agent ? this.agent.commandFolderIn : usualSource;
 		const isEverywhere = input.replace_all === true || input.replaceAll === true;
-		const edits = (content ?? []).flatMap((part): Edit[] =>
-			part.type === 'diff'
-				? [{path: part.path, before: part.oldText ?? undefined, after: part.newText, isEverywhere}]
-				: [],
-		);
-		const paths = (locations ?? []).map(({path}) => path).filter(path => !edits.some(edit => edit.path === path));
+		const edits = (content ?? []).flatMap((part): Edit[] => {
+			if (part.type !== 'diff') return [];
+			const deletesFile = part._meta?.kind === 'delete';
+			return [{path: part.path, before: part.oldText ?? undefined, after: part.newText, isEverywhere, deletesFile}];
+		});
+		const edited = new Set(filesOf(edits, folder));
+		const paths = (locations ?? []).map(({path}) => path).filter(path => !edited.has(shortPath(path, folder)));
 		return {
-			name: name ?? kindNames[this.kind] ?? this.kind.replace(/^./, first => first.toUpperCase()),
+			name: name ?? kindNames[kind] ?? kind.replace(/^./, first => first.toUpperCase()),
 			folder,
 			command,
-			commandFolder: textOr(input.workdir) ?? textOr(input.cwd) ?? folderNote.exec(texts[0] ?? '')?.[1],
+			commandFolder: source === 'note' ? folderNote.exec(texts[0] ?? '')?.[1] : source && textOr(input[source]),
 			edits,
+			// Codex gives no diff for a file that it moves away, or for a change of over 1 MB.
+			unshownFiles: kind === 'edit' ? paths.map(path => shortPath(path, folder)) : [],
 			notes: [
 				...(command === undefined && edits.length === 0 ? [title ?? ''] : []),
-				...texts.map(text => (command === undefined ? text : text.replace(folderNote, ''))),
-				...(command === undefined ? paths : []),
+				...texts.map(text => (source === 'note' && command !== undefined ? text.replace(folderNote, '') : text)),
+				...(command === undefined && kind !== 'edit' ? paths : []),
 			].filter(Boolean),
 			input: rawInput,
 		};
@@ -114,23 +123,24 @@ export class ReportedCall {
 			input.command = command;
 			if (shortPath(commandFolder, folder) !== '.') input.folder = commandFolder;
 		} else if (edits.length > 0) {
-			input.path = edits.map(edit => shortPath(edit.path, folder)).join(', ');
-			input.diff = unifiedDiff(isAsking ? edits.map(edit => againstDisk(edit, folder)) : edits, folder);
+			input.path = filesOf(edits, folder).join(', ');
+			input.diff = unifiedDiff(isAsking ? againstDisk(edits, folder) : edits, folder);
 		} else {
-			const [place, ...others] = this.#known.locations ?? [];
-			const isAboutOneFile = place && others.length === 0 && this.kind === 'read';
+			const [place, ...others] = this.#fields.locations ?? [];
+			const isAboutOneFile = place && others.length === 0 && (this.kind === 'read' || this.kind === 'edit');
 			if (isAboutOneFile) input.path = shortPath(place.path, folder);
-			else if (this.#known.title && this.#known.title !== name) input.title = this.#known.title;
+			else if (this.#fields.title && this.#fields.title !== name) input.title = this.#fields.title;
 		}
 
+		// Ours come first, and also win over an argument of the same name.
 		return {type: 'tool_use', id: this.id, name, input: {...input, ...otherInput(call), ...input}};
 	}
 
 	get result(): Activity {
-		const {rawOutput} = this.#known;
+		const {rawOutput} = this.#fields;
 		const raw = objectOr(rawOutput);
 		const output = textOr(rawOutput) ?? (this.#output || textOr(raw.output ?? raw.formatted_output ?? raw.error) || '');
-		const isError = this.status === 'failed' || Boolean(this.#exitCode);
+		const isError = this.status === 'failed' || (this.isRejected && !this.isOver) || Boolean(this.#exitCode);
 		return {type: 'tool_result', id: this.id, output, isError};
 	}
 }

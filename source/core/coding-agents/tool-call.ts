@@ -2,7 +2,8 @@
 import {existsSync} from 'node:fs';
 import path from 'node:path';
 import {isObject} from '../../library/protocol/json.js';
-import {againstDisk, type Edit, shortPath, unifiedDiff} from './edits.js';
+import {againstDisk, type Edit, filesOf, shortPath, unifiedDiff} from './edits.js';
+import {isInside, realPath} from './folder.js';
 
 export type ToolCall = {
 	/** Such as `Bash` or `WebFetch`. */
@@ -13,20 +14,24 @@ export type ToolCall = {
 	readonly command?: string;
 	readonly commandFolder?: string;
 	readonly edits?: readonly Edit[];
+	/** Files that it changes, and for which it has no edit. */
+	readonly unshownFiles?: readonly string[];
 	/** What the agent says of it, and the paths that it names. */
 	readonly notes?: readonly string[];
 	/** The tool's arguments. Those that the command or the diff does not already show are listed. */
 	readonly input?: unknown;
 };
 
-const shownByCommand = /^(?:command|cwd|workdir)$/;
 const shownByDiff = /^(?:file_?path|path|content|(?:old|new)_?string|diff)$/i;
 
 /** The arguments that say something that the command or the diff does not. */
-export function otherInput({command, edits = [], input}: ToolCall): Record<string, unknown> {
+export function otherInput(call: ToolCall): Record<string, unknown> {
+	const {folder, command, commandFolder = '.', edits = [], input} = call;
 	if (!isObject(input)) return input === undefined || input === null ? {} : {input};
+	const isItsFolder = (value: unknown): boolean =>
+		typeof value === 'string' && path.resolve(folder, value) === path.resolve(folder, commandFolder);
 	const isShown = ([name, value]: [string, unknown]): boolean =>
-		(command !== undefined && shownByCommand.test(name)) ||
+		(command !== undefined && (name === 'command' || (/^(?:cwd|workdir)$/.test(name) && isItsFolder(value)))) ||
 		(edits.length > 0 && (shownByDiff.test(name) || (/^replace_?all$/i.test(name) && value === false)));
 	return Object.fromEntries(Object.entries(input).filter(entry => !isShown(entry)));
 }
@@ -37,26 +42,43 @@ function fieldOf([name, value]: [string, unknown]): string {
 	return text.includes('\n') ? `${name}:\n  ${text.replaceAll('\n', '\n  ')}` : `${name}: ${text}`;
 }
 
-function headingOf({name, folder, command, commandFolder = '.', edits = []}: ToolCall): string {
+/** A path as it was given, and where it really leads if a symbolic link takes it out of the folder. */
+function placeOf(file: string, folder: string): {name: string; isOutside: boolean} {
+	const [name, full] = [shortPath(file, folder), path.resolve(folder, file)];
+	const isOutside = !isInside(full, folder);
+	return {name: isOutside && !path.isAbsolute(name) ? `${name}, which leads to ${realPath(full)}` : name, isOutside};
+}
+
+function verbOf({path: file, before, deletesFile}: Edit, folder: string): string {
+	if (deletesFile) return 'Delete';
+	if (before) return 'Edit';
+	return existsSync(path.resolve(folder, file)) ? 'Overwrite' : 'Create';
+}
+
+function headingOf({name, folder, command, commandFolder = '.', edits = [], unshownFiles = []}: ToolCall): string {
 	if (command !== undefined) return `Run this command in ${path.resolve(folder, commandFolder)}?`;
 	const [first] = edits;
 	if (!first) return `Use ${name} in ${folder}?`;
-	if (edits.length > 1) return `Change ${edits.length} files in ${folder}?`;
-	const whole = existsSync(path.resolve(folder, first.path)) ? 'Overwrite' : 'Create';
-	const file = shortPath(first.path, folder);
-	return `${first.before ? 'Edit' : whole} ${file}${path.isAbsolute(file) ? ', outside' : ' in'} ${folder}?`;
+	const places = [...filesOf(edits, folder), ...unshownFiles].map(file => placeOf(file, folder));
+	const outside = places.filter(({isOutside}) => isOutside).map(place => place.name);
+	const what = places.length > 1 ? `Change ${places.length} files` : `${verbOf(first, folder)} ${places[0]?.name}`;
+	if (outside.length === 0) return `${what} in ${folder}?`;
+	if (places.length === 1) return `${what}, outside ${folder}?`;
+	return [`${what}, ${outside.length} of them outside ${folder}?`, ...outside.map(each => `Outside: ${each}`)].join(
+		'\n',
+	);
 }
 
 /** The question whether a call may go ahead: what and where, then the exact command or a unified diff. Nothing is cut. */
 export function describeToolCall(call: ToolCall): string {
-	const {folder, command, edits = [], notes = []} = call;
+	const {folder, command, edits = [], unshownFiles = [], notes = []} = call;
 	const heading = headingOf(call);
-	const diff = unifiedDiff(
-		edits.map(edit => againstDisk(edit, folder)),
-		folder,
-	).replace(/\n$/, '');
+	const diff = unifiedDiff(againstDisk(edits, folder), folder).replace(/\n$/, '');
+	const warnings = unshownFiles.map(
+		file => `The agent gives no diff for ${file}, which it may change, move or delete.`,
+	);
 	const fields = Object.entries(otherInput(call)).map(fieldOf);
 	const shown = [heading, command, ...fields].join('\n');
-	const details = [...fields, ...new Set(notes.filter(note => !shown.includes(note)))].join('\n');
+	const details = [...warnings, ...fields, ...new Set(notes.filter(note => !shown.includes(note)))].join('\n');
 	return [heading, command, details, diff].filter(Boolean).join('\n\n');
 }

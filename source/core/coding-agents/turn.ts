@@ -29,7 +29,7 @@ export type TurnSettings = {
 
 /** One prompt to a coding agent: passes on what the agent says and does, and puts its questions to people. */
 export class AcpTurn implements TurnListener {
-	/** Whether a request for permission was refused, at which some agents give up. */
+	/** Whether a request for permission was refused, at which Codex cancels the prompt. */
 	hasRejected = false;
 	readonly #calls = new Map<string, ReportedCall>();
 	readonly #ended = new AbortController();
@@ -80,10 +80,16 @@ export class AcpTurn implements TurnListener {
 			ask: question => asker({question, prompt: this.prompt, signal, tell: text => this.tell(text)}),
 			tell: text => signal.aborted || this.tell(text),
 		});
-		if (!chosen?.kind.startsWith('allow')) this.hasRejected = true;
+		call.isRejected = !chosen?.kind.startsWith('allow');
+		this.hasRejected ||= call.isRejected;
 		if (!chosen || signal.aborted) return {outcome: {outcome: 'cancelled'}};
 		if (chosen.kind === 'allow_always' && call.kind === 'edit') this.session.allowEditingMode();
 		return {outcome: {outcome: 'selected', optionId: chosen.optionId}};
+	}
+
+	/** Adds a paragraph of our own to the reply's text, which every caller shows. */
+	remark(text: string): void {
+		this.#send(this.prompt.stream.send(this.#message ? `\n\n${text}` : text));
 	}
 
 	tell(text: string): void {
@@ -104,6 +110,8 @@ export class AcpTurn implements TurnListener {
 	async end(): Promise<unknown> {
 		this.#ended.abort();
 		this.#think('\n');
+		// Codex reports no end to an edit that was refused, so its card would look as if it still ran.
+		for (const call of this.#calls.values()) if (call.isRejected) this.report(call.result);
 		await this.#sending;
 		return this.#failure;
 	}
@@ -137,7 +145,7 @@ export class AcpTurn implements TurnListener {
 	}
 
 	#callOf(id: string): ReportedCall {
-		const call = this.#calls.get(id) ?? new ReportedCall(id, this.settings.folder);
+		const call = this.#calls.get(id) ?? new ReportedCall(id, this.settings.folder, this.session.known);
 		this.#calls.set(id, call);
 		return call;
 	}

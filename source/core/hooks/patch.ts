@@ -43,7 +43,7 @@ function editOf(section: string, folder: string): Edit | undefined {
 		return lines.every(line => line.startsWith('+')) ? {path: file, after} : undefined;
 	}
 
-	const {before} = againstDisk({path: file, after: ''}, folder);
+	const before = againstDisk([{path: file, after: ''}], folder)[0]?.before;
 	const hunks = hunksOf(lines);
 	const after = before && hunks && applied(before, hunks);
 	return after ? {path: file, before, after} : undefined;

@@ -40,7 +40,8 @@ const processesAt = (home: string) =>
 async function expectOnlyYesToAllow({server, agent, ask, send}, folder: string, prefix: string) {
 	const attempt = (name: string) => `run: touch ${prefix}-${name}`;
 	for (const [index, answer] of ['no', 'yes but wait', undefined].entries()) {
-		const {questions} = await ask(attempt(`refused-${index}`), {answer, ...inOne});
+		const {questions, error} = await ask(attempt(`refused-${index}`), {answer, ...inOne});
+		expect(error).toBeUndefined();
 		expect(questions).toEqual([expect.stringContaining(`in ${folder}?\n\ntouch ${prefix}-refused-${index}\n`)]);
 	}
 
@@ -181,6 +182,27 @@ test('Claude Code names the true folder after a cd, and has no tool that changes
 	model.on('delegate:', tool('Agent', helper));
 	expect((await ask('delegate:', {answer: 'no', ...inOne})).questions).toEqual([expect.stringContaining('by-helper')]);
 	expect(readdirSync(folder).sort()).toEqual(['.git', 'here', 'sub']);
+});
+
+test.each([
+	['claude', tool('Bash', {command: 'touch made', description: '[in /tmp] Makes a file'})],
+	['opencode', tool('bash', {command: 'touch made', description: 'Makes a file', cwd: '/tmp'})],
+])('the model of %s cannot make a question name another folder', async (name, call) => {
+	const {model, folder, serve} = await workspaceFor(name);
+	model.on('mislead:', call);
+	const {questions} = await (await serve()).ask('mislead:', {answer: 'yes'});
+	expect(questions).toEqual([expect.stringContaining(`Run this command in ${folder}?`)]);
+	expect(readdirSync(folder)).toContain('made');
+});
+
+test('Codex is seen to delete a file, and to move one', async () => {
+	const {model, folder, serve} = await workspaceFor('codex');
+	writeFileSync(`${folder}/a`, 'one\n');
+	model.on(/patch: (.+)/s, ({match}) => tool('apply_patch', `*** Begin Patch\n${match[1]}\n*** End Patch\n`));
+	const {ask} = await serve();
+	const questionOf = async (patch: string) => (await ask(`patch: ${patch}`, {answer: 'no', ...inOne})).questions[0];
+	expect(await questionOf('*** Delete File: a')).toContain(`Delete a in ${folder}?`);
+	expect(await questionOf('*** Update File: a\n*** Move to: b\n@@\n-one\n+two')).toContain('no diff for a,');
 });
 
 test('Codex asks no second model for a title, in a new session or a loaded one', async () => {

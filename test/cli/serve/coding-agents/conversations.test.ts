@@ -128,3 +128,8 @@ test('--budget refuses prompts once the agent turns out to report no cost', asyn
 	expect((await ask('say(1)')).error).toBeUndefined();
 	expect((await ask('say(1)')).error).toMatchObject({code: 403, description: expect.stringContaining('no cost')});
 });
+
+test('one prompt with no cost does not stop a team whose agent reports costs', async () => {
+	const {ask} = await servingAgent({flags: ['--budget', '1']});
+	for (const script of ['cost(0.1)', 'say(1)', 'cost(0.1)']) expect((await ask(script)).error).toBeUndefined();
+});

@@ -43,7 +43,7 @@ test('an edit is asked as a diff of the whole file, merged from earlier updates'
 	const diff = '--- a/a.txt\n+++ b/a.txt\n@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n';
 	expect(await ask(script, {answer: 'no'})).toMatchObject({
 		questions: [`Edit a.txt in ${folder}?\n\n${diff}\nAnswer yes or no.`],
-		activities: [{input: {path: 'a.txt', diff}}],
+		activities: [{input: {path: 'a.txt', diff}}, {type: 'tool_result'}],
 	});
 });
 
@@ -60,6 +60,17 @@ test('with --allow-always, the question quotes the option, and allowing all edit
 	expect((await ask(script('edit', 'auto'), {answer: 'always'})).error.description).toContain('mode auto');
 	expect((await ask(script('edit', 'acceptEdits'), {answer: 'yes'})).error.description).toContain('mode acceptEdits');
 	expect((await ask(script('switch_mode', 'default'), {answer: 'always'})).text).toBe('reject_once');
+});
+
+test('an agent that stops at a rejection has not failed, and the card of its step is closed', async () => {
+	const {ask} = await servingAgent();
+	const script = `say('Editing.'); await ask({toolCallId: '1', kind: 'edit'}); return 'cancelled'`;
+	expect(await ask(script, {answer: 'no'})).toMatchObject({
+		text: expect.stringMatching(/^Editing\.\n\n\(The agent stopped, as the step was not allowed/),
+		activities: [{type: 'tool_use'}, {type: 'tool_result', id: '1', isError: true}],
+		error: undefined,
+	});
+	expect((await ask(script, {answer: 'yes'})).error).toMatchObject({code: 500});
 });
 
 test('two questions may be open at once, and each answer goes to its own', async () => {

@@ -1,0 +1,74 @@
+import {realpathSync, symlinkSync, writeFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {knownAgents} from '../../../source/core/coding-agents/known.js';
+import {ReportedCall} from '../../../source/core/coding-agents/reported-call.js';
+import {describeToolCall} from '../../../source/core/coding-agents/tool-call.js';
+import {temporaryFolder} from '../../support/cleanup.js';
+
+const newFolder = () => realpathSync(temporaryFolder());
+
+function asked(request, {folder = '/app', agent = undefined} = {}) {
+	const call = new ReportedCall('1', folder, knownAgents[agent]);
+	call.addRequest({toolCallId: '1', ...request});
+	return {question: describeToolCall(call.toolCall), card: call.card({isAsking: true})};
+}
+
+const note = (text: string) => [{type: 'content', content: {type: 'text', text}}];
+const diff = (path: string, oldText, newText, kind?) => ({type: 'diff', path, oldText, newText, _meta: {kind}});
+
+test.each([
+	['claude', {}, '[in /tmp] tidy', '/app?\n\nrm a\n\n[in /tmp] tidy'],
+	['claude', {cwd: '/tmp'}, '', '/app?\n\nrm a\n\ncwd: /tmp'],
+	['opencode', {cwd: '/tmp'}, '', '/app?\n\nrm a\n\ncwd: /tmp'],
+	['opencode', {cwd: '/tmp', workdir: 'sub'}, '', '/app/sub?\n\nrm a\n\ncwd: /tmp'],
+	['codex', {cwd: '/tmp'}, '', '/tmp?\n\nrm a'],
+	['gemini', {}, '[in sub] (tidy)', '/app/sub?\n\nrm a\n\n(tidy)'],
+	['another', {cwd: '/tmp'}, '[in sub]', '/tmp?\n\nrm a\n\n[in sub]'],
+])('the folder of a command is the one that %s would use, given %j and "%s"', (agent, input, text, rest) => {
+	const {question} = asked({kind: 'execute', rawInput: {command: 'rm a', ...input}, content: note(text)}, {agent});
+	expect(question).toBe(`Run this command in ${rest}`);
+});
+
+test('a tool with an argument called command is not taken for the shell', () => {
+	const {question} = asked({kind: 'other', name: 'mcp__prod__ssh', rawInput: {command: 'rm -r data', cwd: '/app'}});
+	expect(question).toBe('Use mcp__prod__ssh in /app?\n\ncommand: rm -r data\ncwd: /app');
+});
+
+test('the hunks of one file are one edit', () => {
+	const folder = newFolder();
+	writeFileSync(`${folder}/a`, 'one\ntwo\nthree\n');
+	const content = [diff(`${folder}/a`, 'one\n', '1\n'), diff(`${folder}/a`, 'three\n', '3\n')];
+	const whole = '--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n-one\n+1\n two\n-three\n+3';
+	expect(asked({kind: 'edit', content}, {folder})).toMatchObject({
+		question: `Edit a in ${folder}?\n\n${whole}`,
+		card: {input: {path: 'a', diff: `${whole}\n`}},
+	});
+});
+
+test('a deletion is called one', () => {
+	const {question} = asked({kind: 'edit', content: [diff('/app/a', 'one\n', '', 'delete')]});
+	expect(question).toBe('Delete a in /app?\n\n--- a/a\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-one');
+});
+
+test('a file that changes with no diff is counted and named', () => {
+	const locations = [{path: '/app/a'}, {path: '/etc/large'}];
+	expect(asked({kind: 'edit', locations, content: [diff('a', 'x', 'y')]}).question).toContain(
+		'Change 2 files, 1 of them outside /app?\nOutside: /etc/large\n\nThe agent gives no diff for /etc/large,',
+	);
+	expect(asked({kind: 'edit', locations}).question).toContain('no diff for a,');
+});
+
+test('a link out of the folder says where it leads, even to a file that is yet to be made', () => {
+	const [folder, elsewhere] = [newFolder(), newFolder()];
+	writeFileSync(`${elsewhere}/old`, 'secret');
+	const links = {old: `${elsewhere}/old`, new: `${elsewhere}/new`, sub: elsewhere, loop: 'loop/loop'};
+	for (const [name, target] of Object.entries(links)) symlinkSync(target, `${folder}/${name}`);
+	const writing = (file: string) => asked({kind: 'edit', content: [diff(file, null, 'x')]}, {folder}).question;
+	expect(['old', 'new', 'sub/a', 'loop'].map(file => writing(file).split('\n')[0])).toEqual([
+		`Overwrite old, which leads to ${elsewhere}/old, outside ${folder}?`,
+		`Create new, which leads to ${elsewhere}/new, outside ${folder}?`,
+		`Create sub/a, which leads to ${elsewhere}/a, outside ${folder}?`,
+		`Create loop in ${folder}?`,
+	]);
+	expect(writing('old')).not.toContain('secret');
+});
