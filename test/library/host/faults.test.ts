@@ -18,7 +18,7 @@ test.concurrent("a reply that is denied is reported once for each prefix, and an
 	hostNc.publish('not.the.hosts');
 	const nc = await connectWith({server: server.url, inboxPrefix: 'inbox.bob'});
 	expect(await Promise.all([discover(nc), discover(nc)])).toEqual([[], []]);
-	rawPrompt(nc, 'hi');
+	rawPrompt(await connectWith({server: server.url}), 'hi');
 	await until(() => errors.length >= 2);
 	expect(errors).toMatchObject([
 		{reason: 'denied', message: expect.stringMatching(/may not publish to inbox\.bob\.\w+\. .* allow inbox\.bob\.>/)},
