@@ -5,9 +5,6 @@ import {type StartOptions, startNatsServer} from '../../source/cli/nats-server/s
 import {afterTest} from './cleanup.js';
 import {reservePort} from './ports.js';
 
-export type TestServer = Awaited<ReturnType<typeof startServer>>;
-export type TestProxy = Awaited<ReturnType<typeof startProxy>>;
-
 /** A real nats-server. It stops with the test; one started in `beforeAll` is the caller's to stop. */
 export async function startServer(config?: string, {port, onLog}: Pick<StartOptions, 'port' | 'onLog'> = {}) {
 	const binary =

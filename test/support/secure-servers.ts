@@ -7,8 +7,6 @@ import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js
 import {afterTest, temporaryFolder} from './cleanup.js';
 import {startServer} from './nats.js';
 
-export type TestUser = ReturnType<typeof newUser>;
-
 export function temporaryFile(content: string | Uint8Array, name = 'file'): string {
 	const file = path.join(temporaryFolder(), name);
 	writeFileSync(file, content, {mode: 0o600});

@@ -7,7 +7,7 @@ export const connectionFlags = under('Connection', {
 	server: {
 		short: 's',
 		value: '<urls>',
-		help: 'nats://, tls://, ws:// or wss:// URLs, with commas\nbetween (default 127.0.0.1:4222)',
+		help: 'nats://, tls://, ws:// or wss:// URLs, with commas between (default 127.0.0.1:4222)',
 	},
 	context: {value: '<context>', help: 'a NATS CLI context (default: the selected one)'},
 	noContext: {help: 'ignore contexts'},

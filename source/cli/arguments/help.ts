@@ -29,14 +29,7 @@ const section = (heading: string, lines: readonly string[]): string => [heading,
 function table(rows: readonly (readonly [string, string])[]): string[] {
 	const width = Math.max(...rows.map(([left]) => left.length)) + 2;
 	const line = new RegExp(`\\S.{0,${columns - width - 3}}(?= |$)|\\S+`, 'g');
-	return rows.map(
-		([left, right]) =>
-			left.padEnd(width) +
-			right
-				.replaceAll('\n', ' ')
-				.match(line)
-				?.join('\n'.padEnd(width + 3)),
-	);
+	return rows.map(([left, right]) => left.padEnd(width) + right.match(line)?.join('\n'.padEnd(width + 3)));
 }
 
 export function flagsHelp(flags: Flags): string {
@@ -53,7 +46,7 @@ export function flagsHelp(flags: Flags): string {
 
 const usageOf = ({name, usage}: Command): string => [name, usage].filter(Boolean).join(' ');
 
-export function commandHelp(command: Command): string {
+function commandHelp(command: Command): string {
 	const {about, notes, flags, examples, exitCodes} = command;
 	const own = Object.entries(flags).filter(([name]) => !(name in connectionFlags || name in everywhere));
 	return [
@@ -69,8 +62,7 @@ export function commandHelp(command: Command): string {
 		.join('\n\n');
 }
 
-export const connectionHelp =
-	(): string => `Choose a server and a login as you would with the NATS CLI. A flag wins over its
+const connectionHelp = (): string => `Choose a server and a login as you would with the NATS CLI. A flag wins over its
 variable, such as NATS_URL or NATS_CREDS, and a variable over the context.
 
 ${flagsHelp(connectionFlags)}

@@ -1,9 +1,10 @@
+import {spawn} from 'node:child_process';
+import {once} from 'node:events';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {type Visit, visit} from '../../core/inbox/visit.js';
 import {withConnection} from '../script/connection.js';
 import {note, print, printJson} from '../script/output.js';
 import {type InboxOptions, onlyRequest, visitOptions} from './inbox/finding.js';
-import {page} from './inbox/pager.js';
 import {gistLines, headline, idOf, plainLines, terminalRows, toJson} from './inbox/showing.js';
 
 const asText = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
@@ -26,6 +27,23 @@ function show(request: InboxRequest, {trusted, isJson}: InboxOptions): string | 
 	else if (process.stdout.isTTY) return asText(terminalRows(request, trusted, process.stdout.columns).rows);
 	else print(asText(plainLines(request, trusted)));
 	return undefined;
+}
+
+/** What `sh` exits with for a command that it cannot find or run. */
+const notRun = [126, 127];
+
+/** Shows text in `$PAGER`, or else `less`, as git does. False if there was no such program. */
+async function page(text: string): Promise<boolean> {
+	const command = process.env.PAGER ?? 'less';
+	if (command.trim() === '') return false;
+	const env = {LESS: 'FRX', ...process.env};
+	const pager = spawn(command, {shell: true, stdio: ['pipe', 'inherit', 'inherit'], env});
+	// Ctrl+C is the pager's to handle, and it may quit before it has read everything.
+	const ignore = (): void => {};
+	process.on('SIGINT', ignore);
+	pager.stdin.on('error', ignore).end(text);
+	const [code] = await once(pager, 'close').finally(() => process.off('SIGINT', ignore));
+	return !notRun.includes(code);
 }
 
 export async function runInbox(options: InboxOptions): Promise<number> {

@@ -6,6 +6,7 @@ import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {discover} from '../../library/caller/discover.js';
+import {toSeconds} from '../../library/protocol/workload.js';
 import {type ScriptOptions, whyEmpty, withConnection} from '../script/connection.js';
 import {namesIn} from '../script/fleet.js';
 import {note, print, printJson} from '../script/output.js';
@@ -19,8 +20,6 @@ type PsOptions = ScriptOptions & {
 
 const headings = ['ID', 'ADDRESS', 'FROM', 'STATE', 'AGE', 'SILENT'];
 
-const toSeconds = (ms?: number): number | null => (ms === undefined ? null : Math.round(ms) / 1000);
-
 const toJson = ({id, agent, from, state, ageMs, silentMs}: FleetCall, names?: Names) => ({
 	id,
 	address: agent.address,
@@ -28,8 +27,8 @@ const toJson = ({id, agent, from, state, ageMs, silentMs}: FleetCall, names?: Na
 	from: from ?? null,
 	fromName: (from && names?.nameOf(from)) ?? null,
 	state,
-	seconds: toSeconds(ageMs),
-	silentSeconds: toSeconds(silentMs),
+	seconds: toSeconds(ageMs) ?? null,
+	silentSeconds: toSeconds(silentMs) ?? null,
 });
 
 const toCells = (call: FleetCall, names?: Names): string[] => [

@@ -19,7 +19,7 @@ export type OverlayPage = {
 };
 
 /** A question with no default: only `y` says yes. */
-export type YesOrNo = {
+type YesOrNo = {
 	readonly type: 'confirm';
 	readonly question: string;
 	/** The page that stays in view, and has the keys again afterwards. */
@@ -35,7 +35,7 @@ export type Picker = {
 };
 
 /** A line of text, for a filter or a search. */
-export type Field = {
+type Field = {
 	readonly type: 'field';
 	readonly label: string;
 	readonly editor: Editor;
@@ -54,7 +54,7 @@ export type Palette = {
 };
 
 /** Takes the keys after a Ctrl+O that found nothing, since they were meant as an answer. They go nowhere. */
-export type NoQuestion = {readonly type: 'no question'; readonly editor: Editor};
+type NoQuestion = {readonly type: 'no question'; readonly editor: Editor};
 
 /** What takes the keys ahead of the panes. Only the person ever opens one. */
 export type Overlay = OverlayPage | YesOrNo | Picker | Field | Palette | NoQuestion;

@@ -1,23 +1,43 @@
 import type {ReactElement} from 'react';
 import {roughly} from '../../core/text/time.js';
-import {dotted} from '../../core/text/words.js';
+import {count, dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
 import {highlightRows} from '../../tui/text/matching.js';
 import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
+import type {Viewport} from '../../tui/viewport.js';
+import type {Review} from '../review/review.js';
+import {titleFacts} from '../review/title.js';
 import type {App} from '../state/app.js';
 import {paintVerdict, trustPaint} from '../transcript/captions.js';
 import {emptyChatText} from './empty.js';
 import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {previewOf} from './preview.js';
-import {positionIn, progressIn, requestSubtitles} from './review.js';
+
+/** `120/465`: the last line in view, of how many. Nothing when all are in view. */
+function positionIn(review: Review, viewport: Viewport): string {
+	const {lineCount} = review.document;
+	const {first = 0, last = lineCount - 1} = review.linesInView(viewport) ?? {};
+	return first === 0 && last === lineCount - 1 ? '' : ` ${last + 1}/${lineCount} `;
+}
+
+/** The file whose heading may have scrolled away, and how much is left to read. */
+function progressIn(review: Review, viewport: Viewport, width: number, isOver: boolean): string {
+	const {files} = review.document;
+	const file = files.length > 1 ? review.fileInView(viewport) : undefined;
+	const unseen = isOver ? 0 : review.unseenCount;
+	return dotted(
+		file && `${shorten(file.name, Math.floor(width / 3))} ${style.dim(`${files.indexOf(file) + 1}/${files.length}`)}`,
+		unseen > 0 && style.yellow(`${count(unseen, 'line')} unseen`),
+	);
+}
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
 function subtitles({focus: {conversation, requestThread}, fleet, own}: App): string[] {
-	if (requestThread) return requestSubtitles(requestThread);
+	if (requestThread) return titleFacts(requestThread.request, requestThread.keys);
 	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
 	// Heartbeats and keys are no news of an agent that runs in this process.

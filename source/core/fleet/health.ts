@@ -21,7 +21,7 @@ export type Rules = {
 type AtInstance = {readonly address: string; readonly instanceId: string};
 
 /** `message` and `address` hold agents' own text. */
-export type Reason = {readonly message: string} & (
+type Reason = {readonly message: string} & (
 	| {readonly type: 'empty'}
 	| {readonly type: 'missing'; readonly filter: string; readonly required: number; readonly found: number}
 	| {readonly type: 'errors'; readonly address: string; readonly requests: number; readonly errors: number}

@@ -7,7 +7,7 @@ import {maskSeeds} from '../text/secrets.js';
 export const formatVersion = 1;
 
 // A file can be edited or damaged, so a line is trusted no more than a message.
-export const text = v.pipe(v.string(), v.transform(inert));
+const text = v.pipe(v.string(), v.transform(inert));
 const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const at = v.pipe(v.number(), v.minValue(-8.64e15), v.maxValue(8.64e15));
 export const file = v.object({name: text, size: count});

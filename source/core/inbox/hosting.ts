@@ -1,11 +1,13 @@
+import {trustOf} from '../../library/caller/directory.js';
 import type {Instance} from '../../library/caller/instance.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
+import type {AgentId} from '../../library/identity/agent-id.js';
+import type {Agent} from '../../library/protocol/agent.js';
 import {hasCallId} from '../../library/protocol/extensions.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, subjectFor} from '../../library/protocol/subjects.js';
-import type {Bus} from '../bus/bus.js';
-import {agentOfSender} from '../bus/senders.js';
+import type {Bus, BusConnection} from '../bus/bus.js';
 import type {SenderNote} from '../calls/events.js';
 import {isLive} from '../fleet/running.js';
 import type {History} from '../history/history.js';
@@ -26,6 +28,28 @@ const maxTurnedAway = 200;
 export type TurnedAway = {readonly at: number; readonly from: SenderNote; readonly gist: string};
 
 type Listeners = {onChange(): void; onError(error: unknown): void; onRefused(key: string): void};
+
+/** An agent that prompts as soon as it has started is tracked a moment later, through its first heartbeat. */
+const newcomerMs = 3000;
+
+/** The agent registered with a sender's key, from the fleet that is tracked already. */
+async function agentOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<Agent | undefined> {
+	const isIt = (agent: Agent): boolean =>
+		agent.metadata.user_nkey === id.user && agent.metadata.account === id.account && trustOf(agent) === 'verified';
+	const known = tracker.instances.find(({agent}) => isIt(agent));
+	if (known) return known.agent;
+	return new Promise(resolve => {
+		const finish = (agent?: Agent): void => {
+			stop();
+			resolve(agent);
+		};
+
+		const stop = tracker.on(
+			event => event.type === 'liveness' && isIt(event.instance.agent) && finish(event.instance.agent),
+		);
+		void discovered.then(() => setTimeout(finish, newcomerMs).unref());
+	});
+}
 
 /** Host mode: the person as an agent on the bus, whose prompts go to the inbox. */
 export class Hosting {

@@ -6,7 +6,7 @@ import {readStored} from './reading.js';
 import {decodeNote, decodeStart, type StartRecord} from './records.js';
 import type {KeptStream} from './stream.js';
 
-export type CallState = 'open' | 'ended' | 'failed' | 'cancelled' | 'unheard';
+type CallState = 'open' | 'ended' | 'failed' | 'cancelled' | 'unheard';
 
 export type KeptSummary = {
 	readonly id: string;

@@ -5,7 +5,7 @@ import {LongText, maxShownLength} from './long-text.js';
 import type {PrivateFolder} from './private-folder.js';
 
 /** Clients cut or refuse a result at about 10,000 tokens. Bytes follow tokens more closely than characters do. */
-export const maxResultBytes = 38_000;
+const maxResultBytes = 38_000;
 /** A shorter text takes less room than the note that would replace its end. */
 const minTextLength = 300;
 const maxResultFiles = 32;

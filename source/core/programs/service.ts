@@ -5,12 +5,13 @@ import type {ResponseStream} from '../../library/host/response-stream.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {CancelledError} from '../../library/protocol/extensions.js';
 import {Failure, messageOf, publicFailure, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {Workload} from '../../library/protocol/workload.js';
+import {ageText} from '../fleet/wording.js';
 import type {HostSettings} from '../inbox/host-settings.js';
 import {identityOptions, machineName, ownerOf} from '../inbox/registration.js';
 import {duration} from '../text/time.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
 import {type Log, rationed} from './log.js';
-import {logStuck} from './stuck-log.js';
 
 const maxAttachments = 256;
 
@@ -60,6 +61,29 @@ export type Responder = {
 	/** Ends whatever it keeps running between prompts. */
 	stop(): Promise<void>;
 };
+
+const maxStuckCheckMs = 5000;
+const minStuckCheckMs = 250;
+
+/** Logs each prompt once when it gets stuck. Returns the way to stop. */
+function logStuck(service: {readonly workload: Workload}, describe: (key?: string) => string, log: Log): () => void {
+	const {stuckAfterMs = 0} = service.workload;
+	let told = new Set<string>();
+	const look = (): void => {
+		const {calls, queued} = service.workload;
+		const stuck = calls.filter(({state, silentMs = 0}) => state === 'running' && silentMs >= stuckAfterMs);
+		for (const {id, from, silentMs} of stuck.filter(call => !told.has(call.id))) {
+			log(
+				`${describe(from)}: ${id} is stuck, silent for ${ageText(silentMs)}, with ${queued} queued. To stop it: agent-console cancel ${id}`,
+			);
+		}
+
+		told = new Set(stuck.map(({id}) => id));
+	};
+
+	const timer = setInterval(look, Math.max(minStuckCheckMs, Math.min(maxStuckCheckMs, stuckAfterMs / 4))).unref();
+	return () => clearInterval(timer);
+}
 
 /** Puts a responder on the bus, with the admission, queue, limits and log of `serve`. */
 export class ProgramService {

@@ -1,10 +1,22 @@
 import {createHash} from 'node:crypto';
-import type {AgentId} from '../identity/agent-id.js';
+import {type AgentId, toAgentId} from '../identity/agent-id.js';
 import {type Signer, signerFromSeed, signText} from '../identity/keys.js';
 import {Failure, messageOf} from '../protocol/failure.js';
+import {isObject, parseObject} from '../protocol/json.js';
 import {type Loaded, loadFile, loadKey, loadLiteral, Renewable, shown} from './files.js';
-import {findJwt, type UserJwt} from './jwt.js';
 import type {Env, Layer, Spell} from './options.js';
+
+type UserJwt = {readonly token: string; readonly id: AgentId; readonly expiresAt?: number};
+
+/** Finds the user JWT in a creds file or a bare token. Its signature is the server's to judge. */
+function findJwt(text: string): UserJwt | undefined {
+	const [, token, body = ''] = /(?:^|\s)(eyJ[\w-]+\.([\w-]+)\.[\w-]+)(?=\s|$)/.exec(text) ?? [];
+	const claims = parseObject(Buffer.from(body, 'base64url'));
+	if (!token || !claims) return undefined;
+	const id = toAgentId((isObject(claims.nats) && claims.nats.issuer_account) || claims.iss, claims.sub);
+	const expiresAt = typeof claims.exp === 'number' && claims.exp > 0 ? claims.exp * 1000 : undefined;
+	return id && {token, id, expiresAt};
+}
 
 type Secrets = {user?: string; password?: string; token?: string; jwt?: UserJwt; signer?: Signer};
 

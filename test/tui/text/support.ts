@@ -7,7 +7,7 @@ import {linkUrls} from '../../../source/tui/text/links.js';
 import {StyledText} from '../../../source/tui/text/sgr.js';
 import {plain, style} from '../../../source/tui/text/style.js';
 
-export const scotland = '🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}';
+const scotland = '🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}';
 export const honest = [
 	'👨‍👩‍👧',
 	'❤️',

@@ -14,7 +14,7 @@ prompt them, and ask people for a signed approval.`,
 its own, since whatever the model sends is signed with it.`,
 	flags: {
 		root: {value: '<folder>', isRepeatable: true, help: 'let files in this folder be attached (repeatable)'},
-		modelMayAnswer: {help: "let the model answer agents' questions, which are\noften requests for permission"},
+		modelMayAnswer: {help: "let the model answer agents' questions, which are often requests for permission"},
 		maxWait: {value: '<duration>', help: 'a tool returns "running" after this (default 45s)'},
 		timeLimit: {value: '<duration>', help: 'cancel a prompt that runs this long (default 1h)'},
 		...trustFlags,

@@ -23,7 +23,7 @@ Ctrl+C cancels, where the agent supports that.`,
 		attach: {value: '<file>', isRepeatable: true, help: 'send a file (repeatable)'},
 		conversation: {value: '<name>', help: 'have the agent remember earlier prompts that had this name'},
 		noStdin: {help: 'send only the text, and leave piped input unread'},
-		detach: {help: 'print a call ID once the agent has the prompt,\nand leave the reply for resume'},
+		detach: {help: 'print a call ID once the agent has the prompt, and leave the reply for resume'},
 		...replyFlags,
 	},
 	examples: [

@@ -1,5 +1,5 @@
 import {Counter, Gauge, Registry} from 'prom-client';
-import {type Load, loadOf} from '../../../core/fleet/load.js';
+import {loadOf} from '../../../core/fleet/load.js';
 import {isRunning} from '../../../core/fleet/running.js';
 import type {Series} from './series.js';
 
@@ -20,39 +20,34 @@ export function registryOf({series, isConnected}: Source): Registry {
 		},
 	});
 
-	const gauge = (name: string, help: string, pick: (running: number) => number) =>
-		new Gauge({
-			name,
-			help,
-			labelNames,
-			registers,
-			collect() {
-				this.reset();
-				for (const {labels, instances} of series()) {
-					const all = [...instances];
-					const running = all.filter(isRunning).length;
-					// What is unknown is left out, so that our own outage is not taken for an agent's.
-					if (running > 0 || all.every(({liveness}) => liveness === 'offline')) this.set(labels, pick(running));
-				}
-			},
-		});
+	/** An address for which `read` gives nothing is left out. */
+	const gaugeOf =
+		<T>(read: (series: Series) => T | undefined) =>
+		(name: string, help: string, pick: (value: T) => number) =>
+			new Gauge({
+				name,
+				help,
+				labelNames,
+				registers,
+				collect() {
+					this.reset();
+					for (const each of series()) {
+						const value = read(each);
+						if (value !== undefined) this.set(each.labels, pick(value));
+					}
+				},
+			});
+
+	const gauge = gaugeOf(({instances}) => {
+		const all = [...instances];
+		const running = all.filter(isRunning).length;
+		// What is unknown is left out, so that our own outage is not taken for an agent's.
+		return running > 0 || all.every(({liveness}) => liveness === 'offline') ? running : undefined;
+	});
 	gauge('agent_up', '1 if an instance of the agent is online or late, 0 if all are offline.', n => Math.min(1, n));
 	gauge('agent_instances', 'Instances of the agent that are online or late.', n => n);
 
-	const loadGauge = (name: string, help: string, pick: (load: Load) => number) =>
-		new Gauge({
-			name,
-			help,
-			labelNames,
-			registers,
-			collect() {
-				this.reset();
-				for (const {labels, figures, instances} of series()) {
-					const load = loadOf(figures.reporting([...instances]));
-					if (load) this.set(labels, pick(load));
-				}
-			},
-		});
+	const loadGauge = gaugeOf(({figures, instances}) => loadOf(figures.reporting([...instances])));
 	loadGauge('agent_prompts_running', 'Prompts that are running, stuck ones included.', load => load.running);
 	loadGauge('agent_prompts_waiting', 'Prompts that wait for an answer or a decision.', load => load.waiting);
 	loadGauge('agent_prompts_queued', 'Prompts that have not started yet.', load => load.queued);

@@ -2,7 +2,7 @@ import {signerOfReply} from '../../../core/approvals/wording.js';
 import type {CallEvent} from '../../../core/calls/events.js';
 import type {Question} from '../../../core/calls/question.js';
 import {saveFile} from '../../../core/files/save.js';
-import {safeLine} from '../../../core/text/safe.js';
+import {SafeStream, safeLine} from '../../../core/text/safe.js';
 import {maskSeeds} from '../../../core/text/secrets.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import type {KeyList} from '../../../library/approvals/key-list.js';
@@ -12,9 +12,8 @@ import {AgentError, Failure, messageOf} from '../../../library/protocol/failure.
 import {describeSize} from '../../../library/protocol/sizes.js';
 import {exitCodeOf, kindOf} from '../../script/exit-codes.js';
 import {exitCodeFor, interruptedBy} from '../../script/interrupts.js';
-import {note, printJson} from '../../script/output.js';
+import {note, print, printJson} from '../../script/output.js';
 import {Unproven} from './proof.js';
-import {ReplyText} from './reply-text.js';
 
 function describeStatus(status: string): string {
 	const activity = decodeActivity(status);
@@ -32,6 +31,26 @@ function outcomeOf(error: unknown): object {
 	if (error instanceof Unproven) outcome = 'unproven';
 	if (signal && error instanceof Failure) outcome = error.reason === 'cancelled' ? 'cancelled' : 'stopped listening';
 	return {outcome, exitCode, message: maskSeeds(messageOf(error)), code, details};
+}
+
+const halfOfPair = /[\ud800-\udbff]$/;
+
+/** Writes a reply to stdout: exactly as it came for a program, and harmless for a terminal. */
+class ReplyText {
+	readonly #safe = process.stdout.isTTY ? new SafeStream() : undefined;
+	/** Half a character, which cannot be encoded until the next chunk. */
+	#held = '';
+
+	push(chunk: string): void {
+		const text = this.#held + (this.#safe?.push(chunk) ?? chunk);
+		this.#held = halfOfPair.exec(text.slice(-1))?.[0] ?? '';
+		print(text.slice(0, text.length - this.#held.length));
+	}
+
+	end(): void {
+		print(this.#held + (this.#safe?.end() ?? ''));
+		this.#held = '';
+	}
 }
 
 /** Tells what happens in a reply, as text or as JSON events, and saves its files if asked to. */
