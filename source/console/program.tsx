@@ -19,7 +19,7 @@ const tickMs = 1000;
 const restingMs = 2000;
 
 export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' | 'onHostRefused'> & {
-	/** Missing if the console must stay on its bus. */
+	/** The options for switching to another context. Missing if the console must stay on its bus. */
 	readonly connect?: ConnectOptions;
 	/** Started to be on call, it must not sit there looking as if it were. */
 	onNeverHosted?(error: unknown): void;
@@ -39,7 +39,7 @@ export class Program {
 	readonly #alerts: Alerts;
 	readonly #shell: Shell;
 	#router: Router;
-	/** The buses that were left, until they have closed. */
+	/** Resolves once the connections that we have switched away from are closed. */
 	#leaving?: Promise<unknown>;
 	#layout?: Layout;
 	#frame?: NodeJS.Timeout;
@@ -105,7 +105,7 @@ export class Program {
 		return app;
 	}
 
-	/** Someone on call stays on call, and someone away stays away. */
+	/** Switches to another bus. A person who is on call, or away, stays so there. */
 	#moveTo(settings: Settings): void {
 		const {isWanted, awayNote} = this.app.hosting;
 		this.#leaving = Promise.all([this.#leaving, this.app.close()]);

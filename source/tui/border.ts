@@ -42,7 +42,7 @@ export class Border {
 	}
 }
 
-/** Inverse marks the focus without relying on colour. */
+/** A pane's name, in inverse video if it has the focus, so that this shows without colour. */
 export const paneName = (name: string, isFocused: boolean): string =>
 	isFocused ? style.inverse(style.bold(` ${name} `)) : style.bold(` ${name} `);
 

@@ -3,7 +3,7 @@ import {rowsMatching, sourcePattern} from './text/matching.js';
 
 export type Document = {
 	blocks(): readonly Block[];
-	/** For a document of which only a part is in memory. */
+	/** Loads more blocks, for a document of which only a part is in memory. */
 	readonly paging?: Paging;
 };
 

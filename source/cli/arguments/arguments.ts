@@ -4,7 +4,7 @@ import {type Flags, spell, type Values} from './flags.js';
 import {readWords, toWord, type Word} from './read-words.js';
 
 export type Syntax<F extends Flags = Flags> = {
-	/** Empty for the bare command. */
+	/** The command's name, which is empty for the console itself. */
 	readonly name: string;
 	readonly flags: F;
 	readonly maxInput: number;

@@ -2,11 +2,11 @@ import type {Arguments, Syntax} from './arguments.js';
 import type {Flags} from './flags.js';
 
 export type Command<F extends Flags = Flags> = Syntax<F> & {
-	/** What follows its name, such as `<target> [text]`. */
+	/** What follows the command's name on its usage line, such as `<target> [text]`. */
 	readonly usage?: string;
-	/** Its line in the overview. */
+	/** The command's line in `agent-console --help`. */
 	readonly summary: string;
-	/** The parts of its own help. `notes` come after the usage. */
+	/** The opening of `help <command>`. `notes` come after the usage. */
 	readonly about: string;
 	readonly notes?: string;
 	readonly examples?: readonly string[];
@@ -15,7 +15,7 @@ export type Command<F extends Flags = Flags> = Syntax<F> & {
 	beforeChecks?(flags: Arguments<F>['flags']): Promise<void>;
 	/** Checks the values, and only then loads the command's code. `commands` is the whole table. */
 	run(given: Arguments<F>, commands: readonly Command[]): Promise<number>;
-	/** Takes the place of the usual report of a line that is wrong. */
+	/** Handles a wrong command line, in place of the usual error message and exit code. */
 	onBadUsage?(failure: Error, words: readonly string[]): Promise<number>;
 };
 

@@ -90,7 +90,7 @@ function overview(tasks: Tasks): string {
 	].join('\n');
 }
 
-/** What `help` takes. The bare command goes by "console" there. */
+/** The topics that `help` takes. The command with no name is "console" among them. */
 export const helpTopics = (commands: readonly Command[]): string[] => [
 	...commands.map(({name}) => name || 'console'),
 	'connection',

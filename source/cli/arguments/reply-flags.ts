@@ -4,7 +4,7 @@ import type {Values} from './flags.js';
 import {policyFrom, signingKeyFrom, trustedKeysFrom, trustFlags} from './trust-flags.js';
 import {durationOf, notBlank} from './values.js';
 
-/** For the commands that follow a reply. */
+/** The flags of the commands that print an agent's reply. */
 export const replyFlags = {
 	saveTo: {value: '<folder>', help: 'save the files that the agent sends'},
 	answer: {value: '<text>', help: 'answer every question with this text'},

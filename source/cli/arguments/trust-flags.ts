@@ -25,7 +25,7 @@ export const policyFlags = {
 /** For `checkPolicy`, so that its errors name the flags. */
 export const policyLabels: PolicyLabels = {from: '--from', need: '--need', for: '--for'};
 
-/** The file is not read until `load` is called. */
+/** The key list that the flags name. Its file is not read until `load` is called. */
 export const trustedKeysFrom = (flags: Values<typeof trustFlags>): TrustedKeys =>
 	new TrustedKeys(keysFileOf(flags.trustedKeys, process.env));
 

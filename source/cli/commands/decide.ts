@@ -36,7 +36,7 @@ function checkWaiting(request: InboxRequest): void {
 	throw new Failure('incomplete', `Nothing was signed, because request ${idOf(request)} is over (${why}).`);
 }
 
-/** Returns only if the person says yes. */
+/** Shows the request and asks whether to approve it. Throws unless the person says yes. */
 async function askFirst(request: InboxRequest, {trusted, note}: DecideCommandOptions): Promise<void> {
 	const isApproved = await showAndAsk(request, trusted, note !== '');
 	checkWaiting(request);

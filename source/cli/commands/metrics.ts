@@ -10,7 +10,7 @@ import {note} from '../script/output.js';
 import {registryOf} from './metrics/registry.js';
 import {SeriesTable} from './metrics/series.js';
 
-/** Without a host, every interface, by IPv4 and IPv6. */
+/** Where to serve the metrics. With no host, that is every interface, by IPv4 and IPv6. */
 export type Listening = {readonly host?: string; readonly port: number};
 
 const causes: Readonly<Record<string, string>> = {

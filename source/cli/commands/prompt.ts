@@ -20,7 +20,7 @@ import {PromptInput} from './prompt/stdin.js';
 
 export type PromptCommandOptions = ReplyOptions & {
 	readonly target: string;
-	/** Stdin alone is the prompt if this is missing, or `-`. */
+	/** The prompt's text. If it is missing or `-`, stdin alone is the prompt. */
 	readonly text?: string;
 	readonly readsStdin: boolean;
 	readonly attach: readonly string[];

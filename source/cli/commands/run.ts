@@ -23,7 +23,7 @@ type Plan = {
 	readonly ready: readonly Candidate[];
 	/** Why agents that the user has, and did not name, are left out. */
 	readonly leftOut: readonly string[];
-	/** Named agents must all start. Otherwise one is enough. */
+	/** Whether the user named the agents. If so, all must start, and otherwise one is enough. */
 	readonly isNamed: boolean;
 };
 
@@ -60,7 +60,7 @@ async function planFor(wanted: readonly WantedAgent[], env: Env, signal: AbortSi
 	return {server, ready, leftOut: problemsOf(candidates), isNamed};
 }
 
-/** `onStarted` is called as the console takes over. */
+/** Starts the private server and the agents, calls `onStarted`, and runs the console until it ends. */
 async function work(
 	plan: Plan,
 	project: Project,

@@ -15,7 +15,7 @@ export type FleetOptions = DemoSettings & {
 	loginOf(name: string): ConnectOptions;
 	/** Divides every pause in the scripts. */
 	readonly speed?: number;
-	/** Silent by default, since the console has the screen. */
+	/** Hears the agents' errors. By default they are dropped, since the console has the screen. */
 	readonly onError?: (error: unknown) => void;
 };
 

@@ -17,7 +17,7 @@ export type StartOptions = {
 	readonly binary: string;
 	/** The text of a configuration file. */
 	readonly config?: string | undefined;
-	/** By default, a free one. */
+	/** The port to listen on. By default, any free one. */
 	readonly port?: number | undefined;
 	onLog?(line: string): void;
 };

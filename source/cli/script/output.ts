@@ -31,7 +31,7 @@ export function watchOutput(): void {
 	process.stderr.on('error', () => {});
 }
 
-/** As after `2>&1`. */
+/** Whether stdout and stderr go to the same place, as they do after `2>&1`. */
 function isOneLog(): boolean {
 	const [out, error] = [fstatSync(1), fstatSync(2)];
 	return out.dev === error.dev && out.ino === error.ino;

@@ -31,9 +31,9 @@ export type Context = {
 	readonly actions: readonly Action[];
 	/** The key that is being routed, if any. */
 	readonly key?: string;
-	/** From the previous key. */
+	/** What the previous key's action left for this one. */
 	readonly before: Memo;
-	/** For the next key. */
+	/** What this action leaves for the next key. */
 	readonly after: Memo;
 };
 
@@ -64,9 +64,9 @@ export type Action = {
 export const on = (scopes: Scope | readonly Scope[], ...keys: string[]): Binding => ({scopes: [scopes].flat(), keys});
 
 export const lists: readonly Scope[] = ['fleet', 'inbox'];
-/** Where a letter is a command. */
+/** The scopes in which a letter key is a command. */
 export const browsing: readonly Scope[] = [...lists, 'transcript'];
-/** Where a letter is part of a message. */
+/** The scopes in which a letter key types text. */
 export const writing: readonly Scope[] = ['composer', 'card'];
 export const panes: readonly Scope[] = [...browsing, ...writing];
 export const overlays: readonly Scope[] = ['page', 'palette', 'picker', 'field', 'confirm', 'no question'];

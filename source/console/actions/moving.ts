@@ -6,7 +6,7 @@ import {closeOverview} from './overview.js';
 
 const scrolling: readonly Scope[] = [...browsing, 'page'];
 
-/** Further than any list is long. */
+/** A step longer than any list, which therefore goes to its start or end. */
 export const allTheWay = 1e9;
 
 export function viewportOf({focus}: App): Viewport | undefined {

@@ -22,7 +22,7 @@ import {type Action, browsing, type Context, needsThread, on, panes} from './act
 const needsTurns = ({app}: Context): string | false =>
 	(app.focus.thread?.transcript?.isEmpty ?? true) && 'There is nothing here yet.';
 
-/** Takes the only choice at once. */
+/** Opens a picker, or takes the choice at once if there is only one. */
 function choose(app: App, title: string, choices: Picker['choices']): void {
 	if (choices.length === 1) choices[0]?.pick();
 	else app.focus.overlay = {type: 'picker', title, choices, index: 0};

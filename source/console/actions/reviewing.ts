@@ -6,7 +6,7 @@ import {startSearch} from './reading.js';
 
 const reviewing: readonly Scope[] = ['transcript', ...writing];
 
-/** Once something is typed, the keys are the draft's again. */
+/** Whether keys move through the request under review. Once something is typed, they edit the draft. */
 const isReviewing = ({app: {focus}}: Context): boolean =>
 	focus.review !== undefined && (focus.pane === 'transcript' || focus.draft?.isEmpty === true);
 

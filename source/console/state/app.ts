@@ -37,7 +37,7 @@ export type AppOptions = {
 	readonly target?: string;
 	/** Names the bus in the header, in place of the context or the server. */
 	readonly label?: string;
-	/** For a bus whose server and login differ at each start. */
+	/** Where history is kept, for a private bus whose server and login differ at each start. */
 	readonly historyFolder?: string;
 	/** The addresses of the agents that `run` has started for this console. */
 	readonly ownAgents?: readonly string[];
@@ -187,14 +187,14 @@ export class App implements Services {
 		for (const {transcript} of this.own) if (!transcript.isEmpty && transcript.turns.length === 0) transcript.open();
 	}
 
-	/** What is on screen has been read. */
+	/** Clears the unread and failed marks of the thread that is on screen. */
 	markSeen(): void {
 		const {thread, conversation} = this.focus;
 		if (thread) thread.isUnread = false;
 		if (conversation) conversation.hasFailed = false;
 	}
 
-	/** The work of each second. */
+	/** Does the periodic work. It is called once a second. */
 	tick(now: number): void {
 		this.notices.expire(now);
 		this.inbox.tidy();

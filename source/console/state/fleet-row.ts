@@ -50,7 +50,7 @@ export class FleetRow {
 	isPinned = false;
 	/** Its value in the fleet's order, kept so that a sort computes nothing. */
 	orderKey?: string | number;
-	/** What the log last said of it. */
+	/** Whether the log of arrivals and departures last had this agent as present. */
 	wasPresent?: boolean;
 	/** The instances that a prompt could reach, or all of them if there is none. */
 	#counted: readonly Instance[] = [];

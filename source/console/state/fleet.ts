@@ -83,7 +83,7 @@ export class Fleet {
 		if (event.type === 'liveness' || event.type === 'forgotten' || this.inView.includes(row)) this.services.changed();
 	}
 
-	/** Without `stats`, the instance has stopped answering. */
+	/** Takes an instance's latest statistics. `stats` is missing if it has stopped answering. */
 	takeStats(instance: Instance, stats?: Stats): void {
 		const row = this.#rows.get(instance.agent.address);
 		if (!row) return;
@@ -93,7 +93,7 @@ export class Fleet {
 		this.services.changed();
 	}
 
-	/** Rows with no instance follow the state of the connection. */
+	/** Marks the rows that have no instance for an update, since they show the state of the connection. */
 	onBusChange(): void {
 		for (const row of this.#rows.values()) if (!row.lead) this.#stale.add(row);
 	}

@@ -10,7 +10,7 @@ import type {Thread} from './thread.js';
 
 export type Pane = 'fleet' | 'inbox' | 'transcript' | 'composer';
 
-/** Whatever takes the next key. */
+/** The part of the screen that takes the next key. */
 export type Scope = Pane | 'card' | Overlay['type'];
 
 /** Something that waits for the person. */

@@ -29,7 +29,7 @@ export type Order = keyof typeof keys;
 export const orders = Object.keys(keys) as Order[];
 /** Those that the fleet pane offers. The others need the overview's columns. */
 export const paneOrders: readonly Order[] = ['name', 'owner', 'liveness'];
-/** Those that need the statistics of every agent. */
+/** The sort orders that need the statistics of every agent. */
 export const figureOrders: readonly Order[] = [
 	'uptime',
 	'running',

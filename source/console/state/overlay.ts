@@ -14,7 +14,7 @@ export type OverlayPage = {
 	readonly viewport: Viewport;
 	/** The key that opened it from a draft, in case that was only the start of a sentence. */
 	readonly typed?: string;
-	/** Set on an agent's details. */
+	/** The agent's open prompts, if this page is an agent's details. */
 	readonly prompts?: PromptList;
 };
 

@@ -13,7 +13,7 @@ const deniedNoticeMs = 15_000;
 
 /** Decides whose statistics are wanted: the rows on screen or the one whose details are open, and everyone only for an order or a filter. */
 export class Polling {
-	/** Why there are no figures at all. */
+	/** Why no agent's statistics can be had, if that is so. */
 	obstacle?: string;
 	#poller?: StatsPoller;
 

@@ -26,7 +26,7 @@ const failures = {
 	unconfirmed: 'Your reply may have been lost. It is back in the draft, to send again.',
 };
 
-/** The console's face of an inbox request. */
+/** An inbox request as the console shows it, with its transcript and the draft of a reply. */
 export class RequestThread implements Thread {
 	readonly draft: Draft;
 	readonly transcript: Transcript;

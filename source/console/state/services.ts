@@ -9,7 +9,7 @@ import type {Notices} from './notices.js';
 /** What every conversation and request shares. */
 export type Services = {
 	readonly bus: Bus;
-	/** Missing with `--no-history`. */
+	/** Reads or writes stored conversations. Missing with `--no-history`. */
 	readonly history?: History;
 	readonly conversationNames: ConversationNames;
 	/** The conversations with agents that end when the console does. */
@@ -20,7 +20,7 @@ export type Services = {
 	readonly received: ReceivedFiles;
 	/** Asks for a paint, which is batched with others. `text` means that a reply has grown, and nothing else. */
 	changed(what?: 'text'): void;
-	/** Calls the person back to the terminal. */
+	/** Gets the person's attention, with the bell or a desktop notification. */
 	alert(text: string): void;
 	/** The same, for news that is no question, and so stays news when nothing waits. */
 	announce(text: string): void;

@@ -18,7 +18,7 @@ export class ShownCall {
 	#tail = '';
 	#isLeft = false;
 
-	/** Rejects if nothing was sent. */
+	/** Sends a prompt and follows its reply. If this rejects, nothing was sent. */
 	static async send(
 		services: Services,
 		agent: Agent,

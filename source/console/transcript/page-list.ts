@@ -28,7 +28,7 @@ export class PageList {
 
 	constructor(
 		private readonly display: Display,
-		/** Missing with `--no-history`. */
+		/** Reads or writes stored conversations. Missing with `--no-history`. */
 		readonly reader?: LogReader,
 	) {}
 

@@ -10,7 +10,7 @@ export type Display = {
 	showsTools: boolean;
 	/** Set where the console has made every key itself, so that a signature is no news. */
 	readonly hidesProof?: boolean;
-	/** Gives keys their names. */
+	/** The key list, by which a key is shown as its trusted name. */
 	readonly trusted?: TrustedKeys;
 	/** What the person signed and the disk has not yet taken. */
 	unrecorded?(): readonly Signed[];

@@ -5,7 +5,7 @@ import {type Paint, style} from '../../tui/text/style.js';
 import {wrapVerbatim} from '../../tui/text/wrap.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
 
-/** More are shown as plain progress. */
+/** A plan with more steps than this is shown as plain progress, and not as a checklist. */
 const maxSteps = 200;
 
 const looks = {

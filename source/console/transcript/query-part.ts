@@ -34,10 +34,10 @@ export class QueryPart implements Part {
 		readonly number: number,
 		readonly question: string,
 		readonly askedAt: number,
-		/** Ours is one that the person asked a caller. */
+		/** Whether the person put this question to a caller, as opposed to an agent asking them. */
 		private readonly isOurs: boolean,
 		private readonly display: Display,
-		/** Set while the call is in memory, and then has the last word. */
+		/** The open call's own question. While it is set, its state wins over what the records say. */
 		readonly live?: Question,
 	) {
 		this.review = live && new Review([textSection(live.query.prompt)]);

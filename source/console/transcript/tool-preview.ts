@@ -8,7 +8,7 @@ import {truncate} from '../../tui/text/width.js';
 
 const diffLines = 14;
 const outputLines = 4;
-/** A line of a minified file would otherwise fill the screen. */
+/** The most characters of a diff to preview, since one minified line could fill the screen. */
 const maxDiffLength = 2000;
 
 const prefix = `  ${style.dim('│')} `;

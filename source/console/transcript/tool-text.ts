@@ -30,11 +30,11 @@ export function toolInput(input: unknown): {summary: string; texts: InputText[];
 	}
 }
 
-/** To the first column, or further back than any line is long. */
+/** Cursor movements to the start of the line: to column 1, or further left than any line is long. */
 const toLineStart = /\x1b\[(?:[01]?G|\d{3,4}D)/g;
 /** Moving to another line, clearing the screen and setting a mode are not obeyed, so no line is hidden by them. */
 const screenControls = /\x1b(?:\[(?:\d{0,3}[ABEFJ]|(?:[01];[01])?H|\?\d{1,4}[hl]|[su])|[78=>])/g;
-/** A terminal would show only the label. */
+/** An OSC 8 link, of which a terminal would show the label and hide the URL. */
 const hyperlink = /\x1b\]8;;(\P{Cc}+)(?:\x07|\x1b\\)(\P{Cc}*)\x1b\]8;;(?:\x07|\x1b\\)/gu;
 
 function withoutErased(line: string): string {

@@ -95,7 +95,7 @@ export class Transcript implements Document, Paging {
 		return view;
 	}
 
-	/** A page that is known from history gives way to its live self. */
+	/** Adds a live page. If history has the same page already, the live one replaces it. */
 	add(view: Turn): Turn {
 		const id = {turn: view.opening.turn, page: view.page};
 		const known = this.list.pages.findLast(({turn, page}) => turn === id.turn && page === id.page);
@@ -123,7 +123,7 @@ export class Transcript implements Document, Paging {
 		}
 	}
 
-	/** Readies it for the screen, since drawing reads no disk. */
+	/** Loads what is needed to show the transcript, since drawing must not read the disk. */
 	open(): void {
 		if (this.viewport.isFollowing || this.#from === this.#to) this.viewport.follow();
 	}
@@ -150,7 +150,7 @@ export class Transcript implements Document, Paging {
 		if (this.turns.reduce((sum, {size}) => sum + size, 0) < stepSize) this.extend(direction < 0 ? 1 : -1);
 	}
 
-	/** False if there are none. */
+	/** Looks in history for pages older than those known. False if there are none. */
 	findOlder(): boolean {
 		const count = this.list.findOlder();
 		this.#from += count;

@@ -17,7 +17,7 @@ const askedBlocks = ({live, opening, from}: Turn): readonly Block[] =>
 		...opening.files.flatMap(file => fileNote(file).blocks),
 	];
 
-/** The line above which the agent remembers nothing. */
+/** The divider at the start of a new conversation. The agent remembers nothing above it. */
 export const conversationStart = (): Block =>
 	liveBlock(width => [style.dim('── new conversation '.padEnd(width, '─').slice(0, width)), '']);
 

@@ -194,7 +194,7 @@ export class Turn {
 		return this.parts.findLast(isIt) ?? this.#interrupt(new ToolPart(id, 'result', undefined, this.display));
 	}
 
-	/** Adds a part that later text must follow. */
+	/** Adds a part that is not text, and closes the open text so that later text comes after it. */
 	#interrupt<T extends Part>(part: T): T {
 		this.#openText = undefined;
 		this.#fence = undefined;

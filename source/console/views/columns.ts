@@ -12,7 +12,7 @@ export type Column = {
 	readonly width: number;
 	readonly grows?: true;
 	readonly isNumber?: true;
-	/** When room is short, the column with the lowest goes first. */
+	/** When room is short, the column that is worth least is dropped first. */
 	readonly worth: number;
 	cell(row: FleetRow, now: number): string;
 };
@@ -51,7 +51,7 @@ export const lastErrorOf = ({summary}: FleetRow): string => lastErrorText(summar
 
 export const extrasOf = ({lead, copies}: FleetRow): string => (lead && copies > 0 ? pairs(lead.extras) : '');
 
-/** All but the agent's name, which always comes first. */
+/** The overview's columns, apart from the agent's name, which always comes first. */
 export const columns: readonly Column[] = [
 	{
 		order: 'liveness',

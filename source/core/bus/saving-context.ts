@@ -47,7 +47,7 @@ function layerInUse(options: ConnectOptions, settings: Settings, env: Env): Laye
 
 	const named = layers.find(({user, token, creds, nkey, jwt, seed}) => user || token || creds || nkey || jwt || seed);
 	const {user, pass, auth_token: token} = login.answer(undefined);
-	/** How a source gave this secret, if it did so by a reference. */
+	/** The `file://` or `env://` reference that a secret came from, or else the secret itself. */
 	const asGiven = (secret: string | undefined, candidates: (string | undefined)[]): string | undefined =>
 		secret &&
 		(candidates.find(value => value && /^(?:file|env):\/\//i.test(value) && gives(value, secret, env)) ?? secret);

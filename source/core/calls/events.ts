@@ -75,7 +75,7 @@ export type CallFile = Attachment & {readonly isOurs?: boolean};
 /** Something that happened in a call, with its text as it came. The last two are never stored. */
 export type CallEvent =
 	| Event<CallFile>
-	/** The log's `interruption` has been set or taken back. */
+	/** Says only that the log's `interruption` has been set or cleared. */
 	| {readonly type: 'interruption'}
 	/** The call's progress or a question's state has changed, short of an outcome. */
 	| {readonly type: 'change'};

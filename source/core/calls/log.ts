@@ -22,7 +22,7 @@ export class CallLog {
 		return this.ending ?? this.interruption;
 	}
 
-	/** The reader hears every event, from the first. */
+	/** Sets the log's reader, which hears every event from the first on. */
 	read(reader: (event: CallEvent) => void): void {
 		this.#reader = reader;
 		for (const event of this.#unread.splice(0)) reader(event);

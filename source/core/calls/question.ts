@@ -26,7 +26,7 @@ export class Question {
 		return this.lapsedAt === undefined && (this.state === 'waiting' || this.state === 'unconfirmed');
 	}
 
-	/** Rejects if nothing was sent. */
+	/** Sends a prompt and follows its reply. If this rejects, nothing was sent. */
 	async answer(text: string): Promise<Delivery> {
 		if (!this.isWaiting) throw new Failure('invalid', 'This question has expired, so nothing was sent.');
 		this.#become('sending');

@@ -20,7 +20,7 @@ export type Approvers = {
 };
 
 type Settings = Approvers & {
-	/** The agent's own. */
+	/** The address of the agent that asks. */
 	readonly address: string;
 	readonly trusted: TrustedKeys;
 	/** Whether the operator has said who may prompt. */

@@ -37,7 +37,7 @@ export type CodingAgentSettings = ServeSettings & {
 	readonly env: Env;
 	readonly mode?: string;
 	readonly allowsAlways?: boolean;
-	/** For a day, in the agent's currency. */
+	/** The most that it may spend in a day, in the currency that it reports. */
 	readonly budget?: number;
 	/** Who decides on the agent's requests, in place of each prompt's caller. */
 	readonly approvers?: Approvers;

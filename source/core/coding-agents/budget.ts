@@ -3,7 +3,7 @@ import type {Log} from '../programs/log.js';
 import {calendarDay} from '../text/time.js';
 import type {Spending, Store} from './store.js';
 
-/** Sums of decimal fractions fall a hair short. */
+/** Allows for floating-point sums that come out just under the limit. */
 const roundingError = 1e-9;
 
 /** A limit on what an agent may cost in a calendar day. Cost is known only as a turn ends, so it stops the next one. */
@@ -26,7 +26,7 @@ export class Budget {
 		return this.#spending.day === calendarDay(Date.now()) ? this.#spending.spent : 0;
 	}
 
-	/** Throws if no prompt may start. */
+	/** Throws if the day's budget is spent, or if the agent reports no cost to count against it. */
 	check(): void {
 		if (this.#hasTurnEnded && !this.#hasHeardCost) {
 			throw new RequestRejectedError(403, 'the agent reports no cost, so its --budget cannot be kept');

@@ -3,7 +3,7 @@ import type {Env} from '../../library/connection/options.js';
 import type {ProgramCommand} from '../programs/find.js';
 
 export type KnownAgent = {
-	/** Its token in an address. */
+	/** The first part of its address. */
 	readonly agent: string;
 	readonly title: string;
 	/** What starts it as an ACP agent. */
@@ -25,7 +25,7 @@ export type KnownAgent = {
 	 * these, so only the one that the agent obeys is believed. Missing if a command always runs in the agent's folder.
 	 */
 	readonly commandFolderIn?: 'cwd' | 'workdir' | 'note';
-	/** What it needs, beside the mode, in order to ask. */
+	/** The variables that it needs, as well as the mode, before it asks for permission. */
 	readonly env?: Env;
 	/** The `_meta` of a request that opens a session, for settings that no variable reaches. */
 	sessionMeta?(hasApprovers: boolean): Record<string, unknown>;

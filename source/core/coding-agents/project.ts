@@ -17,7 +17,7 @@ export class Project {
 	readonly historyFolder: string;
 	readonly #lock: string;
 
-	/** `folder` is a real path. */
+	/** `folder` must have its symbolic links resolved. */
 	constructor(
 		readonly folder: string,
 		env: Env,

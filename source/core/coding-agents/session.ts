@@ -54,10 +54,10 @@ export class Session {
 	info?: InitializeResponse;
 	/** The running total. It has a currency only once this process has reported it. */
 	cost: Pick<Cost, 'amount'> & Partial<Cost> = {amount: 0};
-	/** What the store has of it. */
+	/** The session's ID and cost, as they were last stored. */
 	stored?: StoredSession;
 	readonly #process: AgentProcess;
-	/** Empty until the mode has been set. */
+	/** The modes that the session may be in. Empty until we have set its mode. */
 	readonly #allowedModes = new Set<string>();
 	#currentMode?: string;
 	#turn?: TurnListener;

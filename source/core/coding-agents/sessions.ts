@@ -10,7 +10,7 @@ const unused = '';
 
 /** The live sessions, each with a process. Those that are idle are closed, oldest first, and loaded again on demand. */
 export class Sessions {
-	/** By conversation, oldest first. */
+	/** The sessions that have no prompt running, by conversation, oldest first. */
 	readonly #idle = new Map<string, {readonly session: Session; readonly timer: NodeJS.Timeout}>();
 	readonly #busy = new Set<Session>();
 	readonly #closing = new Map<Promise<void>, string | undefined>();
@@ -55,7 +55,7 @@ export class Sessions {
 		else this.#rest(conversation, session);
 	}
 
-	/** Call it once no prompt runs. */
+	/** Closes every session. Call it only once no prompt is running. */
 	async closeAll(): Promise<void> {
 		for (const conversation of this.#idle.keys()) this.#closeIdle(conversation);
 		await Promise.all(this.#closing.keys());

@@ -5,7 +5,7 @@ import {isObject} from '../../library/protocol/json.js';
 
 /** Of one text in a card. The model has all of it, and a person wants its start and its end. */
 const maxTextLength = 200_000;
-/** What the bus's own framing of a status takes. */
+/** The bytes to leave for the chunk that wraps a status. */
 const framingBytes = 64;
 
 function shortened(text: string, length: number): string {

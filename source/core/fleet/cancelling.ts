@@ -8,9 +8,9 @@ import {safeLine} from '../text/safe.js';
 /** What became of a cancel. `id` is missing if an order for all of an instance's calls failed as a whole. */
 export type Cancellation = {
 	readonly id?: string;
-	/** Missing if no host lists the ID. */
+	/** The address of the host that has the prompt. Missing if no host lists the ID. */
 	readonly address?: string;
-	/** Missing only if the host confirmed the end. */
+	/** Why the prompt may still be running. Missing only if the host confirmed its end. */
 	readonly failure?: Failure;
 };
 

@@ -21,7 +21,7 @@ export class Figures {
 	readonly totals = {requests: 0, errors: 0};
 	readonly #meters = new Map<string, Meter>();
 
-	/** Without `stats`, the instance has stopped answering. */
+	/** Takes an instance's latest statistics. `stats` is missing if it has stopped answering. */
 	take({agent: {instanceId}}: Instance, stats: Stats | undefined, now: number): void {
 		const meter = this.#meters.get(instanceId) ?? new Meter();
 		this.#meters.set(instanceId, meter);
@@ -32,7 +32,7 @@ export class Figures {
 		this.totals.errors += errors;
 	}
 
-	/** Forgets the oldest of those that are not among these. */
+	/** Limits the figures kept for instances that have left, oldest first. `instances` are those still there. */
 	tidy(instances: Iterable<Instance>): void {
 		if (this.#meters.size <= maxDeparted) return;
 		const present = new Set([...instances].map(({agent}) => agent.instanceId));
@@ -44,7 +44,7 @@ export class Figures {
 		return this.#meters.get(agent.instanceId)?.stats;
 	}
 
-	/** Those of these that are running, and report their open calls. */
+	/** The running instances that report their open calls, each with its report. */
 	reporting(instances: readonly Instance[]): Reporting[] {
 		return instances.filter(isRunning).flatMap(instance => {
 			const workload = this.statsOf(instance)?.workload;
@@ -52,7 +52,7 @@ export class Figures {
 		});
 	}
 
-	/** Of those that are running, since each started. */
+	/** Adds up the figures of the running instances, each counted from its own start. */
 	summarise(instances: readonly Instance[]): Summary | undefined {
 		const meters = instances.filter(isRunning).flatMap(({agent}) => this.#meters.get(agent.instanceId) ?? []);
 		const stats = sumOf(meters.flatMap(meter => meter.stats ?? []));

@@ -14,13 +14,13 @@ export type Rules = {
 	readonly maxErrorPercent?: number;
 	/** Whether an instance that is stuck, or keeps failing, is a fault. */
 	readonly checksWork?: boolean;
-	/** Overrides each host's own limit. */
+	/** How long a running call may be silent before it is stuck, in place of each host's own limit. */
 	readonly stuckAfterMs?: number;
 };
 
 type AtInstance = {readonly address: string; readonly instanceId: string};
 
-/** `message` and `address` hold agents' own text. */
+/** Why the fleet is unhealthy. `message` and `address` hold agents' own text, so treat them as untrusted. */
 type Reason = {readonly message: string} & (
 	| {readonly type: 'empty'}
 	| {readonly type: 'missing'; readonly filter: string; readonly required: number; readonly found: number}

@@ -39,7 +39,7 @@ export class Inquiry {
 		];
 	}
 
-	/** What cannot be sent now is dropped. */
+	/** Sends a request to each subject. While the connection is down, they are dropped and not queued. */
 	async ask(subjects: readonly string[]): Promise<void> {
 		if (subjects.length === 0) return;
 		// Each denial is a line in the server's log, so the very first request goes alone.

@@ -21,7 +21,7 @@ export type FleetCall = Omit<ListedCall, 'state'> & {readonly agent: Agent; read
 export type Load = Readonly<Record<ListedState, number>> & {
 	readonly oldestMs: number;
 	readonly isStuck: boolean;
-	/** Of the instance with the most. Always 0 for a person. */
+	/** The longest current run of failures of any one instance. Always 0 for a person. */
 	readonly failuresInARow: number;
 };
 
@@ -30,7 +30,7 @@ function isTooLong(silentMs: number | undefined, {agent, workload}: Reporting, s
 	return silentMs !== undefined && silentMs >= limitMs && !isPerson(agent);
 }
 
-/** `stuckAfterMs` overrides the host's own limit. */
+/** The calls that a host lists. `stuckAfterMs` overrides its own limit for calling one stuck. */
 export const callsOf = (host: Reporting, stuckAfterMs?: number): FleetCall[] =>
 	host.workload.calls.map(call => ({
 		...call,
@@ -52,7 +52,7 @@ export const openCount = ({running, waiting, queued}: Load | Workload): number =
 
 export const unlistedCount = (workload: Workload): number => Math.max(0, openCount(workload) - workload.calls.length);
 
-/** Nothing if no instance reports. */
+/** Adds up the open calls of some instances. Undefined if there is no instance. */
 export function loadOf(hosts: readonly Reporting[]): Load | undefined {
 	if (hosts.length === 0) return undefined;
 	const load = {running: 0, waiting: 0, queued: 0, oldestMs: 0, isStuck: false, failuresInARow: 0};

@@ -25,7 +25,7 @@ function fieldsOf(file: string): JsonObject | undefined {
 export class Pins {
 	/** Files that are damaged, or of a later version. They are left as they are. */
 	unreadable: readonly string[] = [];
-	/** An address has several if it was pinned by hand too. */
+	/** The files that pin each address. It has several if someone also added one by hand. */
 	readonly #files = new Map<string, string[]>();
 	#loadedStamp = '';
 
@@ -40,7 +40,7 @@ export class Pins {
 		return this.#files.has(address);
 	}
 
-	/** Throws, and changes nothing, if it cannot be stored. */
+	/** Pins or unpins an address. Throws, and changes nothing, if that cannot be stored. */
 	toggle(address: string): void {
 		const pinned = this.#files.get(address);
 		const files = pinned ?? [path.join(this.folder ?? '', nameOf(address))];

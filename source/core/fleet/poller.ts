@@ -18,7 +18,7 @@ const maxUnanswered = 3;
 export const sweepPeriodMs = (instances: number): number => Math.max(minSweepMs, instances * sweepMsPerInstance);
 
 export type PollListeners = {
-	/** Without `stats`, the instance has stopped answering. */
+	/** Takes an instance's latest statistics. `stats` is missing if it has stopped answering. */
 	onStats(instance: Instance, stats?: Stats): void;
 	onDenied(failure: Failure): void;
 };

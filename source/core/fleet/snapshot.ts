@@ -16,13 +16,13 @@ export type Status = {readonly reply: JsonObject; readonly extras: Readonly<Json
 export const maxAskedSingly = 100;
 const statusRounds = 4;
 const triesPerInstance = 4;
-/** Far deeper would overflow the stack when it is printed. */
+/** How deeply an agent's JSON may nest. Far deeper nesting would overflow the stack when it is printed. */
 const maxDepth = 32;
 
 const isShallow = (value: unknown, depth = maxDepth): boolean =>
 	typeof value !== 'object' || !value || (depth > 0 && Object.values(value).every(each => isShallow(each, depth - 1)));
 
-/** By instance id. One that reports nothing is left out. */
+/** The agents' statistics, by instance ID. An instance that reports nothing is left out. */
 export async function statsOf(nc: NatsConnection, agents: readonly Agent[]): Promise<Map<string, Stats>> {
 	const ids = new Set(agents.map(({instanceId}) => instanceId));
 	const found = new Map<string, Stats>();

@@ -32,7 +32,7 @@ export function uptimeText(stats: Stats | undefined, now: number): string {
 	return ms < -60_000 ? dash : ageText(ms);
 }
 
-/** Only none is 0%, and only all is 100%. */
+/** The share of requests that failed. It is never rounded to 0% or 100%. */
 export function errorsText(stats: Stats | undefined): string {
 	const percent = stats && errorPercent(stats);
 	if (percent === undefined) return dash;

@@ -11,7 +11,7 @@ import {formatVersion} from './lines.js';
  * own, read for every prompt, so that two consoles share a conversation and need no lock.
  */
 export class ConversationNames {
-	/** Those that are not on disk. */
+	/** The conversation names that are held in memory only, by address. */
 	readonly #unsaved = new Map<string, string>();
 
 	/** Without a folder, names last as long as this object. */
@@ -37,7 +37,7 @@ export class ConversationNames {
 		this.#unsaved.delete(address);
 	}
 
-	/** Throws, and changes nothing, if the disk refuses. */
+	/** Drops the name of an address's conversation. Throws, and changes nothing, if the disk refuses. */
 	forget(address: string): void {
 		const file = this.#fileOf(address);
 		if (file !== undefined && fs.existsSync(file)) explaining('remove', file, () => fs.rmSync(file));

@@ -23,7 +23,7 @@ export type HistoryOptions = {
 	readonly env?: NodeJS.ProcessEnv;
 	/** Called once for each kind of trouble, and again if it comes back. */
 	onProblem(message: string): void;
-	/** Called when all that could not be saved has been. */
+	/** Called once everything that had failed to save is on disk. */
 	onSavedAgain?(): void;
 };
 

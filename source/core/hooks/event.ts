@@ -51,7 +51,7 @@ export const patchOf = ({tool, input}: HookEvent): string | undefined =>
 export const commandOf = ({tool, input}: HookEvent): string | undefined =>
 	tool === 'apply_patch' ? undefined : textsAmong(fieldsOf(input).command)[0];
 
-/** Each path twice: whole, and relative to the folder. */
+/** The files that a tool call names, each as an absolute path and again relative to the agent's folder. */
 function pathsOf(event: HookEvent): string[] {
 	const {file_path, notebook_path, path: plain} = fieldsOf(event.input);
 	const patched = patchOf(event)?.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm) ?? [];
@@ -60,7 +60,7 @@ function pathsOf(event: HookEvent): string[] {
 		.flatMap(file => [file, path.relative(event.folder, file)]);
 }
 
-/** As JSON, and then each string in it without JSON's escapes. */
+/** A tool's input as texts to match: its JSON, and then each string in it without JSON's escapes. */
 function wholeInput(input: unknown): string[] {
 	const strings: string[] = [];
 	const json = JSON.stringify(input, (_name, value: unknown) => {

@@ -4,7 +4,7 @@ import type {HookAgent} from './agents.js';
 
 const refuse = (message: string): Failure => new Failure('invalid', `--gate ${message}`);
 
-/** Its top-level alternatives. */
+/** Splits a matcher into its top-level alternatives. */
 function partsOf(agent: HookAgent, matcher: string): string[] {
 	if (agent.nameList.test(matcher)) return matcher.split(/[|,]/).map(name => name.trim());
 	const parts = [''];

@@ -15,7 +15,7 @@ type Group = {matcher?: string; hooks: JsonObject[]};
 const isGroup = (value: unknown): value is Group =>
 	isObject(value) && Array.isArray(value.hooks) && value.hooks.every(isObject);
 
-/** These three are the same to both agents. */
+/** To Claude Code and Codex, a missing matcher, an empty one and `*` all mean every tool. */
 const sameMatcher = (a?: string, b?: string): boolean => (a || '*') === (b || '*');
 
 export class SettingsFile {
@@ -100,7 +100,7 @@ export class SettingsFile {
 		return typeof command === 'string' && ours.test(command);
 	}
 
-	/** Whatever these handlers leave empty goes with them. */
+	/** Removes these handlers, and whatever in the file that leaves empty. */
 	#drop(event: string, handlers: readonly JsonObject[]): void {
 		if (handlers.length === 0) return;
 		const groups = this.#groupsOf(event).flatMap(group => {

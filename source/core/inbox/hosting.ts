@@ -55,7 +55,7 @@ async function agentOfSender({tracker, discovered}: BusConnection, id: AgentId):
 export class Hosting {
 	/** Whether the person wants it on. It starts once the bus is ready. */
 	isWanted = false;
-	/** Set while it runs. */
+	/** The person's address on the bus, while host mode runs. */
 	address?: string;
 	/** The public key that signs the person's replies and decisions. */
 	signingKey?: string;

@@ -16,7 +16,7 @@ type Listeners = {onRequest(request: InboxRequest): void; onFull(): void};
 
 /** The open requests to the person, and the limits on how many may wait. */
 export class Inbox {
-	/** Each request has a `Sender` object of its own. */
+	/** The places that are taken. They are keyed by `Sender`, since each request has its own such object. */
 	readonly #places = new Map<Sender, InboxRequest | undefined>();
 
 	constructor(private readonly listeners: Listeners) {}

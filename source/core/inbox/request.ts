@@ -182,7 +182,7 @@ export class InboxRequest {
 		this.options.keepSigned?.({...this.#asked, from: this.from, reply, receipt});
 	}
 
-	/** Ends it with our reply. */
+	/** Ends the request once our reply has been sent. */
 	#finish(verdict: Verdict): void {
 		if (this.stream.receipt) this.log.addReceipt(this.stream.receipt);
 		if (!this.log.ending) this.log.end(verdict);

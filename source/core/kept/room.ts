@@ -32,7 +32,7 @@ export function roomIn(nc: Connection, account: JetStreamAccountStats, replicas:
 	const leavingRoom = (free: number): number => Math.floor(Math.max(0, free - largestMessage, free / 2) / 1024) * 1024;
 	const allowed = Math.min(streamLimit, leavingRoom(accountLimit - takenByOthers));
 	return {
-		/** The most that can be asked for. */
+		/** The largest size that the stream can be given. */
 		allowed,
 		/** The most that our stream can hold without making the server drop messages. */
 		fits: Math.min(allowed, leavingRoom(dropsAt - usedByOthers)),

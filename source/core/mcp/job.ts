@@ -18,7 +18,7 @@ export abstract class Job {
 
 	constructor(
 		readonly id: string,
-		/** Whom it went to, and its label. */
+		/** Whom the call went to, and the label that the assistant gave it. */
 		readonly about: {readonly address?: string; readonly from?: readonly string[]; readonly label?: string},
 	) {}
 

@@ -4,7 +4,7 @@ import {SafeStream} from '../text/safe.js';
 import type {ToolReport} from './job.js';
 import type {PrivateFolder} from './private-folder.js';
 
-/** No result has room for more. */
+/** The most characters to keep in memory, since no tool result has room for more. */
 export const maxShownLength = 40_000;
 const maxSavedMiB = 256;
 

@@ -9,7 +9,7 @@ import {Job, type State, type ToolReport} from './job.js';
 import {LongText} from './long-text.js';
 import {ReturnedFiles} from './returned-files.js';
 
-/** Long enough for an agent that has to kill its program. */
+/** How long to wait for an agent to confirm a cancel. It may have to kill its program first. */
 export const cancelPatienceMs = 7000;
 
 const answerWarnings: Partial<Record<QueryOutcome, string>> = {

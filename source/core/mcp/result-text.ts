@@ -11,9 +11,9 @@ const minTextLength = 300;
 const maxResultFiles = 32;
 
 type Room = {
-	/** Characters, for each reply or question. */
+	/** The most characters to show of each reply or question. */
 	readonly text: number;
-	/** Items, for each list. */
+	/** The most items to show of each list. */
 	readonly list?: number;
 };
 

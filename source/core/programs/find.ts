@@ -14,7 +14,7 @@ function isExecutable(file: string): boolean {
 	}
 }
 
-/** Missing if the file may be run but not read. */
+/** A file's first line. Undefined if the file may be run but not read. */
 export function firstLineOf(file: string): string | undefined {
 	try {
 		const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(256)];

@@ -2,10 +2,10 @@ import {setTimeout} from 'node:timers/promises';
 import {codeOf} from '../files/problem.js';
 import {hasProc, runningProcesses} from './processes.js';
 
-/** Between SIGTERM and SIGKILL. */
+/** How long a process group has to end between SIGTERM and SIGKILL. */
 export const graceMs = 5000;
 
-/** False if nothing is there to take it. */
+/** Signals a process group. False if no process is there to take the signal. */
 function signal(group: number, name: NodeJS.Signals | 0): boolean {
 	try {
 		return process.kill(-group, name);

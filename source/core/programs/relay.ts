@@ -9,7 +9,7 @@ const checkMs = 200;
 export class Relay {
 	/** Never rejects. Gives the error that cut it short, if one did. */
 	readonly done: Promise<unknown>;
-	/** Missing while it waits for the bus, and not for the program. */
+	/** When we began to wait for the program's next output. Missing while we are sending instead. */
 	#idleSince?: number = performance.now();
 	#earlierIdleMs = 0;
 

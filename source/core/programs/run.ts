@@ -18,12 +18,12 @@ const lingerMs = 5000;
 
 type Options = {
 	readonly input: string;
-	/** Private to this run. */
+	/** A temporary folder that is private to this run. */
 	readonly folder: string;
 	readonly env: Env;
 	readonly guard: Guard;
 	readonly pipes: Pipes;
-	/** Ends the program, and its reason is then thrown. */
+	/** Aborting this ends the program, and the signal's reason is then thrown. */
 	readonly signal: AbortSignal;
 	send(text: string): Promise<void>;
 };

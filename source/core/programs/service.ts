@@ -43,7 +43,7 @@ export type Served = {
 export type Prompt = {
 	readonly text: string;
 	readonly attachments: readonly Attachment[];
-	/** Missing unless the signature was verified. */
+	/** Who sent it. Missing unless the signature was verified. */
 	readonly sender?: {readonly key: string; readonly name?: string};
 	readonly stream: ResponseStream;
 	/** Aborted by a cancel, the time limit or a stop, with the error for the caller. */

@@ -44,7 +44,7 @@ function membersOf({entries}: KeyList): Member[] {
 
 const askAllOrOne = (verb: 'INFO' | 'STATS'): string[] => [serviceSubject(verb), serviceSubject(verb, '*')];
 
-/** To find out who is there, sign, and get replies. */
+/** The rights that every member needs, to discover agents, sign and get replies. */
 const toJoin = ({inboxPrefix}: Member): Rights => ({
 	subscribe: [`${inboxPrefix}.>`, heartbeatSubjects],
 	publish: [userInfoSubject, ...askAllOrOne('INFO'), serviceSubject('PING', '*'), 'agents.status.*.*.*'],

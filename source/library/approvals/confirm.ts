@@ -247,7 +247,7 @@ export class Confirmation {
 		void call.stop();
 	}
 
-	/** Returns whether it came from somebody who was asked. */
+	/** Takes a receipt into the ballot. Returns whether it came from somebody who was asked. */
 	#onReceipt(subject: string, evidence: Evidence): boolean {
 		// Once the request has ended, a receipt can only take an approval away.
 		if (!this.#finish && evidence.receipt.claims.decision !== 'reject') return true;

@@ -57,7 +57,7 @@ export class DecisionRequest {
 	#from?: string;
 	#timer?: NodeJS.Timeout;
 	#pauseMs = firstPauseMs;
-	/** A host may be working on the last copy that was sent. */
+	/** Whether a host may still be working on the last copy of the request that was sent. */
 	#isOpen = false;
 	/** The last copy was answered with a decision, so its host has nothing left to cancel. */
 	#isDecided = false;

@@ -35,7 +35,7 @@ export type ApprovalVerdict = {
 	readonly rejectedBy: readonly string[];
 	readonly undecided: readonly string[];
 	readonly shortfalls: readonly Shortfall[];
-	/** One for each receipt, in the order given. */
+	/** Whether each receipt counts, in the order in which the receipts were given. */
 	readonly rulings: readonly Ruling[];
 };
 

@@ -19,9 +19,9 @@ const schema = v.object({v: v.literal(1), request: v.string(), receipts: v.array
 
 export type ReceiptFile = {
 	readonly request: ApprovalRequest;
-	/** The receipts that hold. */
+	/** The receipts whose signatures and hashes are valid. */
 	readonly evidence: readonly Evidence[];
-	/** Any one of these means that the file is not as it was signed. */
+	/** What is wrong with the file. Any fault means that it is not as it was signed. */
 	readonly faults: readonly string[];
 };
 

@@ -16,7 +16,7 @@ import {decodeError} from '../protocol/chunks.js';
 import {Failure} from '../protocol/failure.js';
 import {senderHeaders} from './request.js';
 
-/** The host's own wait, and time for the way there and back. */
+/** As long as the host waits for the calls to end, plus time for the round trip. */
 const timeoutMs = cancelWaitMs + 5000;
 
 /** Tells one instance to cancel calls that it lists, and gives its own account of what ended. */

@@ -38,12 +38,12 @@ export type PromptEvent =
 	| {readonly type: 'receipt'; readonly receipt: Receipt}
 	/** Our connection broke here, so the stream ends as incomplete unless a checkpoint or a receipt shows it whole. */
 	| {readonly type: 'gap'; readonly message: string}
-	/** The stream goes on. */
+	/** Something was wrong with a message, and the stream goes on. */
 	| {readonly type: 'warning'; readonly reason: Warning; readonly message: string}
-	/** Only with `outlastStalls`. `resumed` takes it back. */
+	/** The agent has gone silent. Sent only with `outlastStalls`, and followed by `resumed` if it recovers. */
 	| {readonly type: 'stalled'; readonly message: string; readonly isAgentGone: boolean}
 	| {readonly type: 'resumed'}
-	/** Only from a source that stores messages. */
+	/** Whether we are reading stored messages or live ones. Only a source that stores messages sends these. */
 	| {readonly type: 'behind' | 'caught up'}
 	/** Only from such a source: what follows was stored this long after the request. */
 	| {readonly type: 'stored'; readonly elapsedMs: number};

@@ -65,7 +65,7 @@ export type SentRequest = {
 	/** The SHA-256 of its payload. */
 	readonly digest: string;
 	readonly replySubject: string;
-	/** Set if it opted in to cancel, the checkpoint and receipts. */
+	/** The call's ID, if the request opted in to cancelling, the checkpoint and receipts. */
 	readonly callId?: string;
 	/** The key that signed it. */
 	readonly from?: string;

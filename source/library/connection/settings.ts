@@ -21,14 +21,14 @@ export type Settings = {
 	readonly principal: string;
 	/** It follows the login, whose renewed creds may hold another key. */
 	readonly identity?: Identity;
-	/** Set only if an option or variable set it. */
+	/** Undefined unless an option or a variable gave it, so that callers can apply their own default. */
 	readonly senderIdentity?: 'off' | 'signed';
 	readonly login: Login;
 	readonly tls?: Tls;
 	readonly inboxPrefix?: string;
 	readonly jsDomain?: string;
 	readonly jsApiPrefix?: string;
-	/** Set only if an option or variable set it. */
+	/** Undefined unless an option or a variable gave it, so that callers can apply their own default. */
 	readonly timeoutMs?: number;
 	readonly name?: string;
 	readonly spell: Spell;

@@ -53,7 +53,7 @@ export class AgentService {
 		this.#prompts = new PromptRunner(options, this.#stats, this.#report);
 	}
 
-	/** Known once started. */
+	/** The instance's ID, which is undefined until the service has started. */
 	get instanceId(): string | undefined {
 		return this.#service?.info().id;
 	}

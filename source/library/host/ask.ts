@@ -8,7 +8,7 @@ import {Failure} from '../protocol/failure.js';
 import type {Reply} from './reply.js';
 
 export type AskOptions = {
-	/** 5 minutes by default. */
+	/** How long to wait for the answer. The default is 5 minutes. */
 	readonly timeoutMs?: number;
 	readonly attachments?: readonly Attachment[];
 	/** Withdraws the question, which then rejects with the signal's reason. */

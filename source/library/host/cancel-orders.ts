@@ -83,7 +83,7 @@ export class CancelOrders {
 		return typeof operators === 'function' ? this.#attempt(() => operators(key)) === true : operators.includes(key);
 	}
 
-	/** A hook that throws is reported, and gives nothing. */
+	/** Calls one of the host author's hooks. If it throws, that is reported and the result is undefined. */
 	#attempt<T>(hook: () => T): T | undefined {
 		try {
 			return hook();

@@ -13,7 +13,7 @@ const maxEarly = 100;
 /** The subject on which a caller may cancel its request, and forwards the decisions that reach it. */
 export class Control {
 	#listener?: (receipt: Receipt) => void;
-	/** What was forwarded before the handler listened. */
+	/** The receipts that the caller forwarded before the handler began to listen for them. */
 	readonly #early: Receipt[] = [];
 
 	constructor(

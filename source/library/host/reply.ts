@@ -122,7 +122,7 @@ export class Reply {
 		this.markEnded();
 	}
 
-	/** Waits out an outage. Does nothing after the end. */
+	/** Sends chunks, after waiting out any outage. Does nothing once the reply has ended. */
 	async write(
 		chunks: readonly Uint8Array[],
 		{output, isVital = true}: {output?: Output; isVital?: boolean} = {},

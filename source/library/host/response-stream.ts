@@ -16,7 +16,7 @@ import type {FinishedReply, Output} from './reply-record.js';
 type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
 
 type DecideOptions = {
-	/** Follows the reply's "yes" or "no". */
+	/** A note for the caller, which follows the reply's "yes" or "no". */
 	readonly note?: string;
 	/** Runs once the decision is signed and before it is sent, to store it. If it throws, nothing is decided. */
 	readonly onSigned?: (reply: FinishedReply) => void;
@@ -37,7 +37,7 @@ export type ResponseStream = {
 	readonly asksForDecision: boolean;
 	/** The SHA-256 by which receipts name the request, if it has a call ID. */
 	readonly digest?: string;
-	/** The latest that was signed for this reply. */
+	/** The latest receipt that was signed for this reply. */
 	readonly receipt?: Receipt;
 	/** Sends part of the reply. Text of any length is split to fit. */
 	send(content: Content): Promise<void>;

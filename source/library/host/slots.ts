@@ -5,7 +5,7 @@ export class Slots {
 	#running = 0;
 	/** The conversations that have a prompt running. */
 	readonly #busy = new Set<string | undefined>();
-	/** How to start each, oldest first, with its conversation. */
+	/** The queued prompts, oldest first: the function that starts each, and its conversation. */
 	readonly #waiting = new Map<() => void, string | undefined>();
 
 	constructor(

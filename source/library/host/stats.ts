@@ -26,7 +26,7 @@ export class EndpointTotals {
 		totals.lastError = {text: publicText(error), at: performance.now()};
 	}
 
-	/** The library's `statsHandler`. */
+	/** The `statsHandler` for nats.js, which replaces its figures for an endpoint with ours. */
 	readonly correct = replacingStats(endpoint => {
 		const {timed, errors, nanoseconds, lastError} = this.#totalsOf(endpoint);
 		const figures = {

@@ -12,9 +12,9 @@ export type CancelOrder = readonly string[] | 'all';
 /** By ID. One that the host does not have is in none of the lists. */
 export type CancelResult = {
 	readonly ended: readonly string[];
-	/** Told to stop, and still going when the host replied. */
+	/** The calls that were told to stop, and were still running when the host replied. */
 	readonly stopping: readonly string[];
-	/** Those that the signer may not cancel. */
+	/** The calls that the signer may not cancel. */
 	readonly refused: readonly string[];
 };
 

@@ -3,7 +3,7 @@ import {createHash, randomBytes} from 'node:crypto';
 import type {Envelope} from './envelope.js';
 import {ProtocolError} from './failure.js';
 
-/** Both what an endpoint advertises, and the envelope's field. */
+/** The name of the extension that an endpoint advertises, and of its field in the envelope. */
 export const conversationExtension = 'conversation';
 
 /** Nothing but secrecy keeps an unverified sender's conversation from others. */
@@ -16,7 +16,7 @@ export const isConversationName = (value: unknown): value is string =>
 export const newConversationName = (): string => randomBytes(16).toString('hex');
 
 export type NamedConversation = {
-	/** As the sender gave it. Another sender may use the same. */
+	/** The conversation's name as the sender gave it. Another sender may use the same name. */
 	readonly name: string;
 	/** Stable for this sender and name, and safe as a file's name. */
 	readonly id: string;

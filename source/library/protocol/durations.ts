@@ -1,6 +1,6 @@
 import {Failure} from './failure.js';
 
-/** Beyond this, Node fires a timer at once. */
+/** The longest delay that a timer takes. Node fires one with a longer delay at once. */
 export const maxTimerMs = 2 ** 31 - 1;
 
 export const maxHeartbeatSeconds = 86_400;

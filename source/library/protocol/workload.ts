@@ -28,11 +28,11 @@ export type Workload = Readonly<Record<ListedState, number>> & {
 	readonly failuresInARow?: number;
 	/** How long a running call may be silent before it counts as stuck. */
 	readonly stuckAfterMs?: number;
-	/** Of all calls, listed or not. */
+	/** The age of the oldest call, whether or not it is listed. */
 	readonly oldestMs?: number;
-	/** Of all running calls, listed or not. */
+	/** The longest silence of any running call, whether or not it is listed. */
 	readonly longestSilentMs?: number;
-	/** At most `maxListedCalls`. */
+	/** The open calls, of which at most `maxListedCalls` are listed. */
 	readonly calls: readonly ListedCall[];
 };
 

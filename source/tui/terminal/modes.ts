@@ -1,6 +1,6 @@
 type Mode = {on: string; off: string};
 
-/** Presses and the wheel, reported in the SGR format. */
+/** Has the terminal report mouse presses and the wheel, in the SGR format. */
 export const mouseMode: Mode = {on: '\x1b[?1000h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1000l'};
 
 const modes = {

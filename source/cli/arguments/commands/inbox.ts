@@ -6,7 +6,7 @@ import {badUsage, unreachable} from '../help.js';
 import {hostFlags, hostSettingsFrom} from '../host-flags.js';
 import {trustedKeysFrom, trustFlags} from '../trust-flags.js';
 
-/** All of `host`'s flags, so that one alias serves both. */
+/** These include all of `host`'s flags, so that one shell alias serves `host` and the inbox commands. */
 export const inboxFlags = (json: string) => ({
 	noHistory: {help: 'do not store a decision for audit'},
 	...trustFlags,

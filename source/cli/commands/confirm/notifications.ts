@@ -4,7 +4,7 @@ import {shortId} from '../../../library/approvals/request.js';
 import {interruptedBy, onInterrupt} from '../../script/interrupts.js';
 import {note, showStatus} from '../../script/output.js';
 
-/** The longest that the command can hold up our exit. */
+/** The longest that the command of `--notify` can hold up our exit. */
 const patienceMs = {usual: 15_000, interrupted: 2000};
 
 /** Tells the command of `--notify` when people are asked, at half time, and at the end. */

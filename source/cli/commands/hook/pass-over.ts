@@ -25,7 +25,7 @@ function patternsIn(words: string[]): string[] {
 	return patterns;
 }
 
-/** `words` are those after `hook`. */
+/** Whether `--only` lets this tool call by without approval. The arguments are those after `hook`. */
 export async function isPassedOver([agent = '', ...words]: readonly string[]): Promise<boolean> {
 	try {
 		const patterns = patternsIn(words).map(patternOf);

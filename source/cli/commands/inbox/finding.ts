@@ -29,7 +29,7 @@ export function visitOptions({id, trusted}: InboxOptions): VisitOptions {
 	};
 }
 
-/** The one request that a visit for this ID has found. */
+/** The request that has this ID. Throws if none or several wait. */
 export function onlyRequest({requests, owner}: Visit, id: string): InboxRequest {
 	const [request, other] = requests;
 	if (request && !other) return request;

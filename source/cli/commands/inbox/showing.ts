@@ -14,7 +14,7 @@ import {wrap} from '../../../tui/text/wrap.js';
 
 export const idOf = ({digest = ''}: InboxRequest): string => shortId(digest);
 
-/** The ID, and then what the console has in a review's title. */
+/** A request's first line: its short ID, who asks, and the facts that the console shows in its title. */
 export function headline(request: InboxRequest, trusted: TrustedKeys, {isStyled = false} = {}): string {
 	const asker = style.bold(`${senderLabel(request.from, trusted)} asks`);
 	const line = `${style.yellow(idOf(request))}  ${dotted(asker, titleFacts(request, trusted.latest)[0])}`;

@@ -30,7 +30,7 @@ const takesForms = ({elicitation}: ClientCapabilities = {}): boolean =>
 const closedUnanswered = (action?: string): string =>
 	`The form was ${action === 'decline' ? 'declined' : 'dismissed'}, by the user or by the client without showing it.`;
 
-/** It has no default, so that Enter alone approves nothing. */
+/** The form that puts a question to the person. It has no default, so that Enter alone approves nothing. */
 function formFor({about}: Job, {query}: Question): ElicitRequestFormParams {
 	const files = query.attachments.map(({filename}) => `\nAttached, and not shown here: ${safeLine(filename)}`);
 	return {

@@ -35,7 +35,7 @@ export class SeriesTable {
 		});
 	}
 
-	/** Without `stats`, the instance has stopped answering. */
+	/** Takes an instance's latest statistics. `stats` is missing if it has stopped answering. */
 	take(instance: Instance, stats?: Stats): void {
 		const series = this.#byInstance.get(instance);
 		series?.figures.take(instance, stats, performance.now());

@@ -90,13 +90,13 @@ export class Reporter {
 		}
 	}
 
-	/** The last word. Without an error, the reply was complete. */
+	/** Flushes the reply, and prints the `end` event of `--json`. With no error, the reply was complete. */
 	end(error?: unknown): void {
 		this.#text.end();
 		this.#json({type: 'end', ...(error === undefined ? {outcome: 'complete', exitCode: 0} : outcomeOf(error))});
 	}
 
-	/** A broken list is reported, and trusts nobody. */
+	/** The key list as it is now. If its file is broken, that is reported, and nobody is trusted. */
 	#keys(): KeyList {
 		try {
 			return this.options.trusted.load();

@@ -3,7 +3,7 @@ import {describeSize} from '../../../library/protocol/sizes.js';
 import {note} from '../../script/output.js';
 import {hasStdin, readStdin} from '../../script/stdin.js';
 
-/** A byte order mark and a final CRLF, which are not sent. */
+/** Stdin may pass the size limit by a byte order mark and a final CRLF, which are not sent. */
 const slackBytes = 5;
 const slowMs = 1000;
 

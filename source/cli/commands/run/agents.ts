@@ -10,7 +10,7 @@ import type {PrivateBus} from '../../nats-server/private-bus.js';
 import {note} from '../../script/output.js';
 import type {Candidate} from './choose.js';
 
-/** A question waits for someone who has gone to lunch, or home. */
+/** How long an agent's question waits: a day, since the person may have left their desk. */
 const answerWithinSeconds = 24 * 3600;
 
 /** The agents of one `run`, on its private bus. */

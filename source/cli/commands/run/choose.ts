@@ -18,9 +18,9 @@ export type WantedAgent = {readonly name: AgentName; readonly folder: string};
 export type Candidate = {
 	readonly name: AgentName;
 	readonly known: KnownAgent;
-	/** A real path. */
+	/** The folder that it works in, with symbolic links resolved. */
 	readonly folder: string;
-	/** Each has its remedy. */
+	/** Why it cannot start. Each sentence comes with its remedy. */
 	readonly problems: readonly string[];
 	/** Whether the user has this agent at all. */
 	readonly isPresent: boolean;
@@ -62,7 +62,7 @@ export function candidatesFor(wanted: readonly WantedAgent[], env: Env): Candida
 	return [...new Map(candidates.map(each => [`${each.name} ${each.folder}`, each])).values()];
 }
 
-/** Only a plain yes agrees, and the end of input does not. */
+/** Asks on the terminal, and gives true only for a plain yes. The end of input is a no. */
 async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
 	// Without `terminal`, the terminal itself edits the line, and Ctrl+C stays a signal.
 	const lines = createInterface({input: process.stdin, output: process.stderr, terminal: false});
