@@ -144,7 +144,7 @@ describe('the same settings log both programs in', () => {
 		await expectAlike(
 			[true, ['-s', url, '--timeout', '1m30s']],
 			[true, ['-s', url], {NATS_TIMEOUT: '25000ms'}],
-			[false, ['-s', url, '--timeout', '5']],
+			[false, ['-s', url, '--timeout', '5x']],
 			[false, ['-s', url], {NATS_TIMEOUT: 'soon'}],
 		);
 	});
