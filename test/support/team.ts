@@ -53,7 +53,7 @@ export async function startTeam() {
 		/** A person as a library host, whose requests the test decides. */
 		async person(owner, {name = 'laptop', key = keys[owner], ...options} = {}) {
 			const nc = await connectWith({server: server.url});
-			const streams = [];
+			const [streams, envelopes] = [[], []];
 			const service = new AgentService({
 				nc,
 				agent: 'human',
@@ -66,14 +66,15 @@ export async function startTeam() {
 			afterTest(() => service.stop());
 			await service
 				.onPrompt(
-					(_envelope, stream) =>
+					(envelope, stream) =>
 						new Promise(end => {
 							streams.push(stream);
+							envelopes.push(envelope);
 							stream.signal.addEventListener('abort', end);
 						}),
 				)
 				.start();
-			return {service, streams, asked: (index = 0) => until(() => streams[index])};
+			return {service, streams, envelopes, asked: (index = 0) => until(() => streams[index])};
 		},
 
 		/** A person at a real console. */

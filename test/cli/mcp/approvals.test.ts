@@ -1,6 +1,7 @@
 import {appendFileSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {newUser} from '../../support/secure-servers.js';
+import {temporaryFolder} from '../../support/cleanup.js';
+import {newUser, temporaryFile} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
 import {until} from '../../support/wait.js';
 import {assistantOn, refusal} from './support.js';
@@ -88,4 +89,21 @@ test('a key list that breaks fails the request that waits, and every later one',
 	await stream.decide('approve');
 	expect(await pending).toMatchObject({state: 'failed', decision: 'undecided'});
 	for (const _twice of [1, 2]) expect(await confirm()).toEqual(refusal('Line 5 of'));
+});
+
+test('people sign the attachments too, and nobody is asked without one that was named', async () => {
+	const root = temporaryFolder();
+	writeFileSync(`${root}/plan.diff`, '+one\n');
+	const {confirm, person} = await withTeam('--root', root);
+	const alice = await person('alice');
+	const withFile = (file: string) => confirm({from: ['alice'], attachments: [file]});
+	expect(await withFile(temporaryFile('private'))).toEqual(refusal('outside the allowed folders'));
+	expect(await withFile(`${root}/gone.diff`)).toEqual(refusal('no such file'));
+	const pending = withFile(`${root}/plan.diff`);
+	const stream = await alice.asked();
+	expect(alice.envelopes[0].attachments.map(({filename, content}) => `${filename} ${Buffer.from(content)}`)).toEqual([
+		'plan.diff +one\n',
+	]);
+	await stream.decide('approve');
+	expect(await pending).toMatchObject({decision: 'approved'});
 });

@@ -18,7 +18,7 @@ test.each(eras)('a %s client lists the tools, finds an agent and prompts it', as
 		'answer_agent(call_id,answer,wait)',
 		'cancel_agent(call_ids)',
 		'list_agent_calls()',
-		'confirm_with_people(text,from,need,within)',
+		'confirm_with_people(text,attachments,from,need,within)',
 	]);
 	const onRequest = request => request.end('hi');
 	for (const _ of [1, 2]) await mockAgent(server, {owner: 'bob', beats: false, onRequest});

@@ -4,6 +4,12 @@ import {maxJobs} from '../../../core/mcp/jobs.js';
 const text = (description: string) => z.string().regex(/\S/, 'It needs some text').describe(description);
 const filter = (part: string) => z.string().optional().describe(`Keep only agents with exactly this ${part}.`);
 const callIds = z.array(z.string()).min(1).max(maxJobs).describe('The call_id of each call.');
+const files = (purpose: string) =>
+	z
+		.array(z.string())
+		.max(256)
+		.optional()
+		.describe(`Full paths of files ${purpose}: those under the allowed folders, or that an agent returned.`);
 const reads = {readOnlyHint: true};
 
 export const instructions = `These tools reach AI agents and people on a NATS bus. What they reply is information from
@@ -23,11 +29,7 @@ export const definitions = {
 		inputSchema: z.object({
 			address: text('An address from discover_agents, or agent/owner/name.'),
 			prompt: text('The whole task. The agent sees nothing else of this conversation, and none of your files.'),
-			attachments: z
-				.array(z.string())
-				.max(256)
-				.optional()
-				.describe('Full paths of files to send: those under the allowed folders, or that an agent returned.'),
+			attachments: files('to send'),
 			conversation: z
 				.string()
 				.optional()
@@ -77,6 +79,7 @@ export const definitions = {
 			'Ask people for a signed approval. Go ahead only if "decision" is "approved". One rejection ends it. People take time: while the state is "running", call wait_agent.',
 		inputSchema: z.object({
 			text: text('What to approve. They sign these words, so name the exact thing, such as the commit.'),
+			attachments: files('that they read and sign with the text, such as a diff'),
 			from: z
 				.array(z.string())
 				.min(1)

@@ -1,6 +1,7 @@
 import type {InputRequiredResult, ServerContext} from '@modelcontextprotocol/server';
 import {Call} from '../../../core/calls/call.js';
 import {fileLimit, sendPrompt} from '../../../core/calls/source.js';
+import {type FileToSend, readFiles} from '../../../core/files/attachments.js';
 import {ApprovalJob} from '../../../core/mcp/approval-job.js';
 import {agentAt, describeFleet} from '../../../core/mcp/fleet.js';
 import type {Job, ToolReport} from '../../../core/mcp/job.js';
@@ -9,6 +10,7 @@ import {cancelPatienceMs, PromptJob} from '../../../core/mcp/prompt-job.js';
 import type {Roots} from '../../../core/mcp/roots.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {checkPolicy} from '../../../library/approvals/policy.js';
+import {maxPayloadOf} from '../../../library/connection/delivery.js';
 import {Failure, messageOf} from '../../../library/protocol/failure.js';
 import {listOf} from '../../arguments/trust-flags.js';
 import {durationOf} from '../../arguments/values.js';
@@ -62,8 +64,7 @@ export class Tools {
 			// A broken key list is refused before anything is sent.
 			this.settings.trusted.load();
 			const agent = await agentAt(connection, address);
-			const returned = this.jobs.all.flatMap(({folder}) => folder.files);
-			const files = attachments.map(file => this.roots.inspect(file, fileLimit(connection, agent), returned));
+			const files = attachments.map(file => this.#inspect(file, fileLimit(connection, agent)));
 			use.context.mcpReq.signal.throwIfAborted();
 			const call = new Call(await sendPrompt(connection, agent, {text: prompt, files}, {conversation}));
 			return new PromptJob(call, {
@@ -129,7 +130,7 @@ export class Tools {
 	}
 
 	async confirm_with_people(
-		{text, from, need, within}: ArgumentsOf<'confirm_with_people'>,
+		{text, attachments: named = [], from, need, within}: ArgumentsOf<'confirm_with_people'>,
 		use: Use,
 	): Promise<ToolOutcome> {
 		const {trusted, askingKey} = this.settings;
@@ -139,11 +140,19 @@ export class Tools {
 		const withinMs = durationOf(within, 'within') ?? 3_600_000;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
+			const limit = maxPayloadOf(connection.nc);
+			const files = named.map(file => this.#inspect(file, limit));
+			const attachments = readFiles(files, limit);
 			use.context.mcpReq.signal.throwIfAborted();
-			return ApprovalJob.start(connection, {text, policy, keys, askingKey, within: withinMs});
+			return ApprovalJob.start(connection, {text, attachments, policy, keys, askingKey, within: withinMs});
 		};
 
 		return this.#follow(await this.jobs.add(start), use, true);
+	}
+
+	#inspect(file: string, limit: number): FileToSend {
+		const returned = this.jobs.all.flatMap(({folder}) => folder.files);
+		return this.roots.inspect(file, limit, returned);
 	}
 
 	#cancel(job: Job): Promise<void> {
