@@ -49,7 +49,7 @@ export function runResume({id, ...options}: ResumeOptions): Promise<number> {
 			});
 			const check = proof.about(source.agent);
 			const call = new Call(source);
-			await present(call, reporter, {...options, isStdinUsed: false});
+			await present(call, reporter, {...options, isStdinUsed: false, isResumed: true});
 			check(call);
 		});
 	});

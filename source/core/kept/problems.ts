@@ -38,6 +38,7 @@ export const startIsGone = (): Failure =>
 	new Failure(
 		'incomplete',
 		'The start of this reply has aged out of the stream, or made way for newer ones. To keep more, raise keep on --for or --max.',
+		'gap',
 	);
 
 /** Nobody serves JetStream's API, which in a cluster can also be for a moment. */

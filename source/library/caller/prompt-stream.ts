@@ -203,7 +203,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 
 		if (isWhole === false && error?.reason !== 'cancelled') this.#end(notWhole(error));
 		else if (isWhole || error) this.#end(error);
-		else if (this.#gap) this.#end(new Failure('incomplete', `${this.#gap}, so part of it may be missing.`));
+		else if (this.#gap) this.#end(new Failure('incomplete', `${this.#gap}, so part of it may be missing.`, 'gap'));
 		else if (!this.#isPromised || !promisesCheckpoint(this.agent, this.options.tracker)) this.#end();
 		else void hasPeerWithoutCheckpoint(this.nc, this.agent).then(has => this.#end(has ? undefined : notWhole()));
 	}

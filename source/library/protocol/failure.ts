@@ -12,9 +12,10 @@ export type FailureKind = 'agent' | 'invalid' | 'unreachable' | 'incomplete';
  * - `disconnected`: the connection is down, so nothing was sent. `denied`: the server refused a subject.
  * - `no responders`: nobody listens on the agent's subject. `stopped`: we stopped listening.
  * - `cancelled`: the agent confirmed a cancel. `not whole`: the agent's own account of its reply is not what arrived.
+ * - `gap`: part of the reply may have been lost, and cannot be had again.
  */
 export type FailureReason =
-	'no server' | 'login' | 'disconnected' | 'denied' | 'no responders' | 'stopped' | 'cancelled' | 'not whole';
+	'no server' | 'login' | 'disconnected' | 'denied' | 'no responders' | 'stopped' | 'cancelled' | 'not whole' | 'gap';
 
 /** An expected failure. Its message is written for a person, names the remedy and holds no secret. */
 export class Failure extends Error {

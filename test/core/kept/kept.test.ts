@@ -124,7 +124,11 @@ test.concurrent('a stream that was changed to drop new messages vouches for noth
 	request.text('x'.repeat(200_000));
 	request.end('short');
 	await agent.nc.flush();
-	expect(await me.run('resume', id)).toMatchObject({code: 4, stdout: 'short'});
+	expect(await me.run('resume', id)).toMatchObject({
+		code: 4,
+		stdout: 'short',
+		stderr: expect.not.stringContaining('agent-console resume'),
+	});
 });
 
 test.concurrent('a deleted stream is named by every command, and a plain prompt still works', async () => {
@@ -274,5 +278,9 @@ test.concurrent('nobody can put another start in the place of one that has gone'
 	await agent.nc.request(startOf(first), data);
 	first.request.end('yes');
 	await agent.nc.flush();
-	expect(await me.run('resume', first.id)).toMatchObject({code: 4, stdout: ''});
+	expect(await me.run('resume', first.id)).toMatchObject({
+		code: 4,
+		stdout: '',
+		stderr: expect.not.stringContaining('agent-console resume'),
+	});
 });

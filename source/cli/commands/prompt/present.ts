@@ -11,7 +11,16 @@ import {Reporter} from './reporter.js';
 /** How long an agent has to confirm a cancel. A second Ctrl+C does not wait. */
 const cancelMs = 10_000;
 
-type Options = {readonly answer?: string; readonly expect?: string; readonly isStdinUsed: boolean};
+type Options = {
+	readonly answer?: string;
+	readonly expect?: string;
+	readonly isStdinUsed: boolean;
+	readonly isResumed?: boolean;
+};
+
+/** What the stream lacked when `resume` read it, it will lack the next time too. */
+const mayReadMore = ({kind, reason}: Failure, {isResumed}: Options): boolean =>
+	kind === 'incomplete' && !(isResumed && (reason === 'gap' || reason === 'not whole'));
 
 /** Runs a command that follows a reply, so that its last word is said however it ends. */
 export async function reporting(options: ReplyOptions, work: (reporter: Reporter) => Promise<void>): Promise<number> {
@@ -74,7 +83,7 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	}
 
 	const failure = (left ? left.failure : call.failure) ?? call.questionFailure ?? reporter.saveFailure;
-	if (call.isKept && failure?.kind === 'incomplete')
+	if (call.isKept && failure && mayReadMore(failure, options))
 		note(`To read this reply again, run: agent-console resume ${call.log.id}`);
 	if (failure) throw failure;
 	if (!expectation) return;
