@@ -47,7 +47,7 @@ test.concurrent('the flags that worked become the selected context, and the key 
 	expect([readlinkSync(keyList), context('bob').nkey]).toEqual([keysFile, keys.bob.nkey]);
 });
 
-test.concurrent('another context by that name is changed only if it is the one in use', async () => {
+test.concurrent('another context by that name is changed only if --context names it, even if it is selected', async () => {
 	const {url} = await startServer();
 	const {whoami, context, fileOf} = newMachine();
 	const before = {description: 'mine', url, inbox_prefix: '_OLD'};
@@ -55,6 +55,8 @@ test.concurrent('another context by that name is changed only if it is the one i
 	writeFileSync(fileOf('prod'), JSON.stringify(before));
 	const flags = ['-s', url, '--inbox-prefix', '_NEW', '--save', 'prod'];
 	expect(await whoami(flags)).toMatchObject({code: 2, stderr: expect.stringContaining('--context prod')});
+	writeFileSync(`${path.dirname(fileOf('prod'))}.txt`, 'prod');
+	expect(await whoami(flags)).toMatchObject({code: 2, stdout: expect.stringMatching(/Context +prod/)});
 	expect(context('prod')).toEqual(before);
 	expect(await whoami([...flags, '--context', 'prod'])).toMatchObject({code: 0});
 	expect(context('prod')).toEqual({...before, inbox_prefix: '_NEW'});

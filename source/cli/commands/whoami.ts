@@ -1,3 +1,4 @@
+import path from 'node:path';
 import {checkContextName, saveContext} from '../../core/bus/saving-context.js';
 import {safeLine} from '../../core/text/safe.js';
 import {linkAsDefault, type TrustedKeys} from '../../core/trust/trusted-keys.js';
@@ -57,7 +58,7 @@ function save(name: string, settings: Settings, {connect, trusted}: WhoamiOption
 
 	if (!trusted.file?.isNamed) return;
 	const {link, isLinked} = linkAsDefault(trusted.file.path, process.env);
-	if (isLinked) note(`Your key list, ${link}, is a link to ${trusted.latest.origin}`);
+	if (isLinked) note(`Your key list, ${link}, is a link to ${path.resolve(trusted.file.path)}`);
 	else note(`Your key list, ${link}, is left as it was. So go on giving --trusted-keys.`);
 }
 

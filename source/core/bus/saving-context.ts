@@ -93,7 +93,7 @@ function lasting(option: string, value: string, env: Env): string | undefined {
 	return option === 'jwt' || option === 'seed' ? `file://${file}` : reference;
 }
 
-/** Changes an existing context only if it is the one in use, so that a slip of the name loses no other login. */
+/** Changes an existing context only if `--context` names it too, so that a slip of the name loses no other login. */
 export function saveContext(name: string, options: ConnectOptions, settings: Settings, env: Env): SavedContext {
 	const layer = layerInUse(options, settings, env);
 	const fields: Record<string, unknown> = {tls_first: layer.tlsfirst || undefined};
@@ -108,7 +108,8 @@ export function saveContext(name: string, options: ConnectOptions, settings: Set
 	const file = path.join(contextFolder(env), `${name}.json`);
 	const earlier = fs.existsSync(file) ? (parseObject(readText(file, 'context file')) ?? {}) : undefined;
 	const content = JSON.stringify({...earlier, ...fields}, undefined, 2);
-	if (earlier && settings.contextName !== name && !isDeepStrictEqual(JSON.parse(content), earlier)) {
+	const isNamed = Boolean(options.context) && settings.contextName === name;
+	if (earlier && !isNamed && !isDeepStrictEqual(JSON.parse(content), earlier)) {
 		const remedy = `Choose another name, or change that one by adding: --context ${name}`;
 		throw new Failure('invalid', `There is a context named ${name} already, with other settings. ${remedy}`);
 	}
