@@ -150,3 +150,8 @@ test('one edited file is found among 10,000, in a heap that could not hold them'
 	const invalid = JSON.parse(stdout).filter(({decision}) => decision === 'invalid');
 	expect(invalid.map(each => path.basename(each.path))).toEqual(['7777.json']);
 }, 180_000);
+
+test('verify, given several files, points to audit', async () => {
+	const {code, stderr} = await runCli(['verify', 'a.json', 'b.json', '--from', 'alice']);
+	expect([code, stderr]).toEqual([2, expect.stringContaining('agent-console audit <folder>')]);
+});

@@ -7,7 +7,7 @@ import {durationOf} from '../values.js';
 export const verify = define({
 	name: 'verify',
 	usage: '<file>',
-	maxInput: 1,
+	maxInput: Number.POSITIVE_INFINITY,
 	summary: 'check a saved receipt, with no server',
 	about: `Check a file that confirm --receipt wrote. It prints what was asked and by whom,
 and who decided what. Both --from and the request's own terms must be met.`,
@@ -20,7 +20,13 @@ and who decided what. Both --from and the request's own terms must be met.`,
 	},
 	examples: ['agent-console verify r.json --from alice,bob --text "Deploy build 42?"'],
 	exitCodes: {0: 'it shows approval', 1: 'it does not', 2: badUsage},
-	async run({input: [file], flags}) {
+	async run({input: [file, ...others], flags}) {
+		// `verify receipts/*.json` works until the second receipt is saved.
+		if (others.length > 0)
+			throw new Failure(
+				'invalid',
+				'verify takes one file. To check many, run: agent-console audit <folder> --from <who>',
+			);
 		if (file === undefined) throw new Failure('invalid', 'verify needs a file. See: agent-console verify --help');
 		const options = {
 			file,
