@@ -56,7 +56,12 @@ function verbOf({path: file, before, deletesFile}: Edit, folder: string): string
 }
 
 function headingOf({name, folder, command, commandFolder = '.', edits = [], unshownFiles = []}: ToolCall): string {
-	if (command !== undefined) return `Run this command in ${path.resolve(folder, commandFolder)}?`;
+	if (command !== undefined) {
+		// A blank line also ends the command in the question, so what follows one could pass for a mere description.
+		const length = /\n\s*\n/.test(command) ? ` of ${command.split('\n').length} lines` : '';
+		return `Run this command${length} in ${path.resolve(folder, commandFolder)}?`;
+	}
+
 	const [first] = edits;
 	if (!first) return `Use ${name} in ${folder}?`;
 	const places = [...filesOf(edits, folder), ...unshownFiles].map(file => placeOf(file, folder));

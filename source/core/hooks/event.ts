@@ -51,14 +51,19 @@ export const patchOf = ({tool, input}: HookEvent): string | undefined =>
 export const commandOf = ({tool, input}: HookEvent): string | undefined =>
 	tool === 'apply_patch' ? undefined : textsAmong(fieldsOf(input).command)[0];
 
-/** The files that a tool call names, each as an absolute path and again relative to the agent's folder. */
+/** The files that a call names: absolute, relative to the event's folder, which follows `cd`, and to the project. */
 function pathsOf(event: HookEvent): string[] {
+	// Claude names its project in a variable, and Codex starts its hooks there.
+	const folders = [event.folder, process.env.CLAUDE_PROJECT_DIR || '.'];
 	const {file_path, notebook_path, path: plain} = fieldsOf(event.input);
 	const patched = patchOf(event)?.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm) ?? [];
 	return textsAmong(file_path, notebook_path, plain, ...Array.from(patched, ([, file]) => file?.trim()))
 		.map(file => path.resolve(event.folder, file))
-		.flatMap(file => [file, path.relative(event.folder, file)]);
+		.flatMap(file => [file, ...folders.map(folder => path.relative(folder, file))]);
 }
+
+/** A command as it is written, and with one space wherever the shell sees only a break between words. */
+const spellingsOf = (command: string): string[] => [command, command.replace(/\\\r?\n/g, '').replace(/[ \t]+/g, ' ')];
 
 /** A tool's input as texts to match: its JSON, and then each string in it without JSON's escapes. */
 function wholeInput(input: unknown): string[] {
@@ -72,7 +77,7 @@ function wholeInput(input: unknown): string[] {
 
 /** The fields of an MCP tool mean whatever its server says, so one that is called `path` may not be the whole story. */
 function searchedIn(event: HookEvent): string[] {
-	const named = [...textsAmong(commandOf(event)), ...pathsOf(event)];
+	const named = [...textsAmong(commandOf(event)).flatMap(spellingsOf), ...pathsOf(event)];
 	return named.length > 0 && !isMcpTool(event) ? named : [...named, event.tool, ...wholeInput(event.input)];
 }
 
@@ -84,6 +89,7 @@ export const matchesAny = (event: HookEvent, patterns: readonly RegExp[]): boole
 	patterns.length === 0 || searchedIn(event).some(text => patterns.some(pattern => pattern.test(text)));
 
 const ownName = /(?:^|\/)agent-console(?:@[^/]*|\/dist\/cli\.c?js)?$/;
+const redirection = /(?:\b\d|&)?[<>]{1,3}&?[ \t]*[^\s;&|()`<>]+/g;
 const forbidden = ['approve', 'trust', 'hook'];
 
 /**
@@ -94,7 +100,11 @@ export function forbiddenCommandIn(event: HookEvent, script: string): string | u
 	if (event.kind !== 'gate') return undefined;
 	const unquoted = (text: string): string => text.replace(/\\\r?\n|["'\\]/g, '');
 	const command = unquoted(commandOf(event) ?? '').replaceAll(unquoted(script), 'agent-console');
-	// Flags may stand between the program and its command, and a flag may have a value.
+	// Redirections and flags may stand between the program and its command, and a flag may have a value.
+	return commandAfterProgram(command) ?? commandAfterProgram(command.replace(redirection, ' '));
+}
+
+function commandAfterProgram(command: string): string | undefined {
 	let after: 'program' | 'flag' | undefined;
 	for (const [word] of command.matchAll(/[^\s;&|()`<>]+|[;&|\n]/g)) {
 		if (after && forbidden.includes(word)) return word;

@@ -1,5 +1,6 @@
 import {hostname} from 'node:os';
 import path from 'node:path';
+import {sha256} from '../../library/identity/reply-digest.js';
 import type {Attachment} from '../../library/protocol/envelope.js';
 import {toBytes} from '../../library/protocol/json.js';
 import type {Edit} from '../coding-agents/edits.js';
@@ -56,7 +57,8 @@ function describe(event: HookEvent, input: unknown, project: string): string {
 
 /**
  * What people are asked, and sign. The text starts with the project's name, since that is what tells one agent from
- * another in a narrow inbox. The file holds the tool's exact input, for `verify --attach`.
+ * another in a narrow inbox. It shows all of the input, so a second copy would only be more to read. The file pins
+ * the exact bytes instead, as `sha256sum` prints their hash, for `verify --attach`.
  */
 export function questionOf(
 	agent: HookAgent,
@@ -67,6 +69,6 @@ export function questionOf(
 	const what = describe(event, keepingLongNumbers(inputText), project);
 	return {
 		text: `${path.basename(project) || project}: ${what}\n\nAsked by ${agent.title} on ${hostname()}, for its tool ${event.tool}.`,
-		attachments: [{filename: 'tool-input.json', content: toBytes(inputText)}],
+		attachments: [{filename: 'tool-input.sha256', content: toBytes(`${sha256(inputText)}  -\n`)}],
 	};
 }

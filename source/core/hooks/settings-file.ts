@@ -1,4 +1,5 @@
 // A coding agent's settings file belongs to the user, so only our own entries in it are ever changed.
+import {randomUUID} from 'node:crypto';
 import {existsSync} from 'node:fs';
 import {readText} from '../../library/connection/files.js';
 import {messageOf} from '../../library/protocol/failure.js';
@@ -18,6 +19,15 @@ const isGroup = (value: unknown): value is Group =>
 /** To Claude Code and Codex, a missing matcher, an empty one and `*` all mean every tool. */
 const sameMatcher = (a?: string, b?: string): boolean => (a || '*') === (b || '*');
 
+const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** Parsing would round a long number. So between reading and writing, each number is a string with this start. */
+const numberMark = `number-${randomUUID()}:`;
+const markedNumber = new RegExp(`"${numberMark}([^"]+)"`, 'g');
+
+const markingNumbers = (json: string): string =>
+	json.replace(stringOrNumber, token => (token.startsWith('"') ? token : `"${numberMark}${token}"`));
+
 export class SettingsFile {
 	readonly settings: JsonObject;
 	readonly #text: string;
@@ -28,9 +38,9 @@ export class SettingsFile {
 		readonly path: string,
 	) {
 		this.#text = existsSync(path) ? readText(path, 'settings file') : '';
-		let settings: unknown;
+		const json = this.#text.trim() ? this.#text : '{}';
 		try {
-			settings = JSON.parse(this.#text.trim() ? this.#text : '{}');
+			JSON.parse(json);
 		} catch (error) {
 			// The parser's own message can quote the file, which may hold a token.
 			const position = /at position (\d+)/.exec(messageOf(error))?.[1];
@@ -38,6 +48,7 @@ export class SettingsFile {
 			throw this.#refuse(`it is not valid JSON${where} (comments and trailing commas are not allowed)`);
 		}
 
+		const settings: unknown = JSON.parse(markingNumbers(json));
 		if (!isObject(settings)) throw this.#refuse('it is not a JSON object');
 		if (!isObject(settings.hooks ?? {})) throw this.#refuse('its "hooks" is not an object');
 		this.settings = settings;
@@ -78,7 +89,7 @@ export class SettingsFile {
 	/** Keeps the file's indentation, line endings, mode and symbolic link. */
 	save(): void {
 		const indent = /^[ \t]+(?=")/m.exec(this.#text)?.[0] ?? '  ';
-		const text = `${JSON.stringify(this.settings, undefined, indent)}\n`;
+		const text = `${JSON.stringify(this.settings, undefined, indent).replace(markedNumber, '$1')}\n`;
 		const content = this.#text.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
 		explaining('write', this.path, () => replaceFile(this.path, content, {isUsersOwn: true}));
 	}

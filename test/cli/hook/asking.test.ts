@@ -4,6 +4,7 @@ import {expect, test} from 'vitest';
 import {hook as command} from '../../../source/cli/arguments/commands/hook.js';
 import {spell} from '../../../source/cli/arguments/flags.js';
 import {knownFlags, knownSwitches} from '../../../source/cli/commands/hook/pass-over.js';
+import {sha256} from '../../../source/library/identity/reply-digest.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {answerIn, hookEvent} from '../../support/hooks.js';
 import {reservePort} from '../../support/ports.js';
@@ -55,7 +56,8 @@ test('what is signed is what runs: one changed character, and the receipt no lon
 	expect(answerIn(await exited)).toMatch(/^allow/);
 
 	const file = path.join(receipts, ...readdirSync(receipts));
-	const verify = (held: string) => runCli(['verify', file, '--from', 'alice', '--attach', temporaryFile(held)], {env});
+	const verify = (held: string) =>
+		runCli(['verify', file, '--from', 'alice', '--attach', '-'], {env, input: `${sha256(held)}  -\n`});
 	expect(await verify(input)).toMatchObject({
 		code: 0,
 		stdout: expect.stringMatching(
@@ -178,4 +180,30 @@ test('five agents wait in one inbox, each named by its folder', async () => {
 	});
 	await ui.waitFor(screen => names.every(name => screen.includes(`${name}: Create`)));
 	expect(hooks.map(({child}) => child.exitCode)).toEqual(names.map(() => null));
+});
+
+test('a long edit is read once, and one approval signs it', async () => {
+	const team = await startTeam();
+	const ui = await team.console('alice');
+	ui.resize(80, 24);
+	const content = Array.from({length: 60}, (_, line) => `line ${line} ${'of some length '.repeat(3)}\n`).join('');
+	const input = hookEvent({file_path: '/home/alice/app/a.txt', content}, {tool: 'Write'});
+	const {exited} = spawnCli(['hook', 'claude', '--from', 'alice', '-s', team.server.url], {input, env: team.env});
+	await ui.waitFor('1 waiting');
+	ui.press('ctrl+o');
+	await ui.waitFor('+line 0 ');
+	let pages = 1;
+	for (; !ui.screen().includes('tool-input'); pages++) {
+		const [top] = /\+line \d+ /.exec(ui.screen());
+		ui.press('pagedown');
+		await ui.waitFor(screen => !screen.includes(top) || screen.includes('tool-input'));
+	}
+
+	expect(pages).toBeLessThanOrEqual(6);
+	ui.press('pagedown');
+	await ui.waitFor(/[0-9a-f]{64}/);
+	ui.type('yes');
+	await ui.waitFor(/[>›❯] yes/);
+	ui.press('enter');
+	expect(answerIn(await exited)).toMatch(/^allow/);
 });

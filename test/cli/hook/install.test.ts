@@ -184,6 +184,7 @@ test('no secret is written: a login is named by its file or its context', async 
 		[['-s', url.replace('://', '://ci:hunter2@')]],
 		[['-s', url, '--user', 'hunter2']],
 		[['--notify', 'curl https://example.com/hunter2']],
+		[['--notify', 'curl -u me:hunter2 -d @- example.com/topic']],
 		[[], {env: {NATS_URL: url, NATS_TOKEN: 'hunter2'}}],
 	] as const;
 	for (const [args, options] of literal) {
@@ -234,10 +235,11 @@ test('a login that may only ask people can install a gate and use it', async () 
 	expect(team.violations).toEqual([]);
 });
 
-test('an installed hook runs the command of --notify', async () => {
-	const {install, command, person} = await startProject();
+test('an installed hook runs the script of --notify, from any folder', async () => {
+	const {install, command, person, folder} = await startProject();
 	const log = temporaryFile('');
-	await install([...gateBash, '--notify', `cat >> '${log}'`]);
+	const script = temporaryFile(`cat >> '${log}'`, 'tell me.sh');
+	await install([...gateBash, '--notify', `sh ${path.relative(folder, script)}`]);
 	const alice = await person('alice');
 	const gated = runEntry(command(), hookEvent('git push'));
 	await (await alice.asked()).decide('reject');
@@ -246,4 +248,21 @@ test('an installed hook runs the command of --notify', async () => {
 		{event: 'asked', text: expect.stringContaining('git push'), waitingFor: ['alice']},
 		{event: 'ended', result: 'rejected'},
 	]);
+});
+
+test('--install refuses a --notify script that the agent could change, or that cannot run', async () => {
+	const {install, folder} = await startProject();
+	fs.writeFileSync(path.join(folder, 'tell.sh'), '');
+	const refused = (cause: string) => ({code: 2, stderr: expect.stringContaining(cause)});
+	expect(await install([...gateBash, '--notify', 'sh tell.sh'])).toMatchObject(refused("inside the agent's folder"));
+	expect(await install([...gateBash, '--notify', temporaryFile('')])).toMatchObject(refused('not executable'));
+});
+
+test('numbers stay as they were written, and slashes around a pattern are pointed out', async () => {
+	const {write, install, hook, file} = await startProject();
+	const original = '{\n  "id": 12345678901234567891,\n  "ratio": 1.0,\n  "most": 1e999,\n  "say": "\\" 5"\n}\n';
+	write(original);
+	expect((await install([...gateBash, '--only', '/git push/'])).stderr).toContain('looks for those slashes too');
+	await hook(['--uninstall']);
+	expect(fs.readFileSync(file, 'utf8')).toBe(original);
 });

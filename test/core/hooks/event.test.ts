@@ -1,4 +1,4 @@
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test, vi} from 'vitest';
 import {
 	forbiddenCommandIn,
 	type HookEvent,
@@ -14,6 +14,8 @@ const patch = '*** Begin Patch\n*** Update File: a.txt\n*** Move to: deploy/a.tx
 test.each([
 	[true, 'git push', 'Bash', 'cd x && git push'],
 	[true, '^git push', 'Bash', 'cd x\ngit push'],
+	[true, 'git push', 'Bash', 'git  \\\n\tpush'],
+	[false, 'git push', 'Bash', 'which git\npush'],
 	[false, 'git push|Bash', 'Bash', {command: 'ls', description: 'before a git push'}],
 	[true, '^deploy/', 'Edit', {file_path: '/home/alice/app/src/../deploy/a.yaml'}],
 	[true, '^/home/alice/app/deploy/', 'apply_patch', patch],
@@ -30,6 +32,8 @@ test.each([
 test.each([
 	['approve', 'agent-console approve 1a2b'],
 	['approve', 'cd x&&/usr/bin/agent-console -s nats://a --no-context \\\n "approve" 1a2b'],
+	['approve', 'agent-console 2>/dev/null approve 1a2b'],
+	['hook', 'agent-console > log 2>&1 hook claude --uninstall'],
 	['trust', 'npx agent-console@0.2.0 trust me U1'],
 	['trust', "sh -c 'echo $(agent-console trust me U1)'"],
 	['hook', 'node node_modules/agent-console/dist/cli.js hook claude --uninstall'],
@@ -40,4 +44,12 @@ test.each([
 	[undefined, 'agent-console --version; hook'],
 ])('%s is what a gate forbids in: %s', (expected, command) => {
 	expect(forbiddenCommandIn(eventOf(command), '/opt/my tools/cli.js')).toBe(expected);
+});
+
+test('a path is still matched from the project after the agent has changed folder', () => {
+	vi.stubEnv('CLAUDE_PROJECT_DIR', '/home/alice/app');
+	onTestFinished(() => void vi.unstubAllEnvs());
+	const input = {file_path: '/home/alice/app/deploy/a.yaml'};
+	for (const cwd of ['/home/alice/app/deploy', '/home/alice/app/src'])
+		expect(matchesAny(parseEvent(hookEvent(input, {tool: 'Edit', cwd})) as HookEvent, [/^deploy\//])).toBe(true);
 });

@@ -1,3 +1,4 @@
+import {createHash} from 'node:crypto';
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
@@ -12,8 +13,10 @@ import {hasShared, sharedPath} from '../../support/shared.js';
 function ask(text: string) {
 	const event = parseEvent(text) as HookEvent;
 	const question = questionOf(hookAgents[0], event, event.folder);
-	return {text: question.text, input: toText(question.attachments[0].content)};
+	return {text: question.text, hash: toText(question.attachments[0].content)};
 }
+
+const sha256sum = (input: string) => `${createHash('sha256').update(input).digest('hex')}  -\n`;
 
 function askPatch(body: string, more = {}) {
 	const cwd = temporaryFolder();
@@ -29,15 +32,17 @@ test.skipIf(!hasShared).each([
 	['claude-pretooluse-write', '+++ b/new.txt\n@@ -0,0 +1,2 @@\n+one\n+two'],
 ])('the recorded event %s', (name, shown) => {
 	const recorded = readFileSync(sharedPath(`captures/coding-agents/hook-${name}.json`), 'utf8');
-	const {text, input} = ask(recorded);
-	expect(text).toContain(shown);
-	expect(JSON.parse(input)).toEqual(JSON.parse(recorded).tool_input);
+	const event = JSON.parse(recorded);
+	expect(ask(JSON.stringify(event))).toEqual({
+		text: expect.stringContaining(shown),
+		hash: sha256sum(JSON.stringify(event.tool_input)),
+	});
 });
 
-test("the signed input is the agent's own bytes, wherever else its name stands", () => {
+test("the signed hash is of the agent's own bytes, wherever else its name stands", () => {
 	const input = '{"a": ["}", {"tool_input": 1.50}], "b": "\\"\\u0041,"}';
 	const event = hookEvent(0, {tool: 'mcp__db__run', before: {tool_input: 1}, after: 'tool_input'});
-	expect(ask(event.replace('"tool_input":0', `"tool_input" : ${input} `)).input).toBe(input);
+	expect(ask(event.replace('"tool_input":0', `"tool_input" : ${input} `)).hash).toBe(sha256sum(input));
 });
 
 test("an MCP tool's `command` is not called a shell command", () => {
@@ -59,4 +64,12 @@ test.each([
 	['*** Update File: a.py\n@@\n-  pass\n+  x', {tool_target_is_remote: true}],
 ])('a patch that is no plain diff is shown whole: %j', (body, more = {}) => {
 	expect(askPatch(body, more)).toContain(body.replaceAll('\n', '\n  '));
+});
+
+test('the end of a command cannot pass for its description', () => {
+	const described = ask(hookEvent({command: 'ls', description: 'lists; git push'})).text;
+	expect(described).toContain('Run this command in');
+	expect(ask(hookEvent('ls\n\ndescription: lists; git push')).text).toBe(
+		described.replace('command in', 'command of 3 lines in'),
+	);
 });

@@ -1,8 +1,10 @@
+import {existsSync, statSync} from 'node:fs';
 import {userInfo} from 'node:os';
 import path from 'node:path';
 import {checkReceiptPlace} from '../../../core/approvals/receipt-files.js';
+import {refuseInside} from '../../../core/coding-agents/folder.js';
 import type {HookAgent} from '../../../core/hooks/agents.js';
-import {entryOf, thisProgram} from '../../../core/hooks/entry.js';
+import {entryOf, shellWord, thisProgram} from '../../../core/hooks/entry.js';
 import {eventNames, type HookKind} from '../../../core/hooks/event.js';
 import {checkMatcher, matchesTool} from '../../../core/hooks/matcher.js';
 import {pinnedConnection} from '../../../core/hooks/pinned-connection.js';
@@ -12,6 +14,7 @@ import {type KeyList, ownerName} from '../../../library/approvals/key-list.js';
 import {checkPolicy, countNamed, spelledName} from '../../../library/approvals/policy.js';
 import {survey} from '../../../library/caller/discover.js';
 import {closeConnection, dial} from '../../../library/connection/connect.js';
+import {expandHome} from '../../../library/connection/files.js';
 import {resolveSettings, type Settings} from '../../../library/connection/settings.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {connectionFlags} from '../../arguments/connection-flags.js';
@@ -49,11 +52,34 @@ function userOf(options: HookOptions, {login}: Settings, keys: KeyList): string 
 	);
 }
 
+/**
+ * The command for `--notify`, which must name a script. Any other command could hold a webhook's secret, and a
+ * relative path would run whatever the agent puts there.
+ */
+function notifyScript(command: string, agentFolder: string | undefined): string {
+	const [, shell = '', named = ''] = /^((?:ba)?sh )?(.*)$/s.exec(command) ?? [];
+	const script = path.resolve(expandHome(named, process.env));
+	if (!existsSync(script) || !statSync(script).isFile())
+		throw refuse(
+			"--notify names no script. A command would be written into the settings file, with any secret in it. So save it outside the agent's folder, and give: --notify 'sh <path>'",
+		);
+	if (!shell && !(statSync(script).mode & 0o111))
+		throw refuse("The script of --notify is not executable. Run chmod +x on it, or give: --notify 'sh <path>'");
+	if (agentFolder) refuseInside(agentFolder, {'--notify script': [script]});
+	return shell + shellWord(script);
+}
+
 /** Shows that the server takes this login, and lets it look for people. */
 async function checkServer(settings: Settings): Promise<void> {
 	const nc = await dial(settings);
 	await survey(nc, () => {}).finally(() => closeConnection(nc));
 }
+
+/** `/etc/` is a fine pattern for a path, so this cannot be refused. But `/git push/` would let every push through. */
+const slashWarnings = ({only = []}: HookValues): string[] =>
+	only
+		.filter(pattern => /^\/.+\/[gimsu]?$/.test(pattern))
+		.map(pattern => `--only ${safe(pattern)} looks for those slashes too. If you did not mean that, leave them out.`);
 
 function adviceOn(file: SettingsFile, {gate, global}: HookValues): string[] {
 	const {agent} = file;
@@ -81,10 +107,7 @@ async function install(file: SettingsFile, flags: HookValues): Promise<void> {
 			'--install needs --gate <tools>, for tools that need approval, or --prompts, for what the agent asks.',
 		);
 	if (flags.gate) checkMatcher(agent, flags.gate);
-	if (flags.notify?.includes('://'))
-		throw refuse(
-			"--notify has a URL, which is often a secret and would be written into the settings file. Put the command in a script outside the agent's folder, and give its absolute path.",
-		);
+	const notify = flags.notify && notifyScript(flags.notify, flags.global ? undefined : process.cwd());
 	const within = flags.within ?? '1h';
 	const options = hookOptionsFrom({...flags, within});
 	const {policy, trusted, receipts, signingKey, withinMs = 0} = options;
@@ -108,7 +131,7 @@ async function install(file: SettingsFile, flags: HookValues): Promise<void> {
 			// With only keys in --from, there may be no list.
 			trustedKeys: (trusted.file?.isNamed || keys.lines.length > 0) && path.resolve(trusted.file?.path ?? ''),
 			receipts: receipts && path.resolve(receipts),
-			notify: options.notify,
+			notify,
 			signingKey,
 			...Object.fromEntries(Object.entries(connect).filter(([name]) => name in connectionFlags)),
 			timeout: flags.timeout,
@@ -131,7 +154,7 @@ async function install(file: SettingsFile, flags: HookValues): Promise<void> {
 	if (receipts) checkReceiptPlace(receipts);
 	file.save();
 	print(`${safe(report.join('\n'))}\n`);
-	for (const line of adviceOn(file, flags)) note(line);
+	for (const line of [...slashWarnings(flags), ...adviceOn(file, flags)]) note(line);
 }
 
 function uninstall(file: SettingsFile, flags: HookValues): void {

@@ -36,7 +36,7 @@ function checkedPattern(source: string): RegExp {
 	} catch (error) {
 		throw new Failure(
 			'invalid',
-			`--only takes a regular expression. ${messageOf(error)}. Put \\ before a plain ( or [.`,
+			`--only takes a regular expression. ${messageOf(error)}. Write .* for any text, and put \\ before a plain ( or [.`,
 		);
 	}
 }
