@@ -36,7 +36,7 @@ export async function runDemo(): Promise<number> {
 			loginOf: bus.loginOf,
 			keys,
 			command: process.argv.slice(0, 2),
-			// The story goes on in the deployer's reply.
+			// Once the person has decided, show the deployer's reply, where the demo continues.
 			onDecided: () => app?.focus.requestThread && app.focus.open(deployerIn(app)),
 		});
 		return await runConsole({

@@ -13,7 +13,7 @@ async function comeAlive(context: ScriptContext): Promise<Connection> {
 		name: 'worker',
 		description: 'It dies and returns every 20 s or so, and is unsigned. Prompt it to see a reply cut off.',
 		identity: undefined,
-		// Losing the connection is its options.
+		// This agent closes its connection on purpose, so errors after that are not reported.
 		onError: error => nc.isClosed() || context.onError(error),
 	});
 	service.onPrompt(async (_envelope, stream) => {

@@ -42,7 +42,7 @@ export class ReviewDocument {
 		const diff = section.kind === 'fields' ? undefined : readDiff(lines);
 		if (section.heading) {
 			const [line, at] = [this.lineCount, this.blocks.length];
-			// With the sign on every row, a long name could pass for a second file.
+			// Only a heading's first row has the file sign, or a long name that wraps could pass for a second file.
 			const [prefix, wrappedPrefix] = [signOf(section), '┆'].map(sign => `${style.cyan(sign)} `);
 			this.#addLines([section.heading], {prefix, wrappedPrefix, paint: style.cyan});
 			const block = this.blocks[at] as Block;

@@ -183,7 +183,7 @@ export class App implements Services {
 			growing.map(({transcript}) => transcript),
 			inView,
 		);
-		// These may be drawn beside the one that has the focus.
+		// The conversations of `run` may be drawn beside the one that has the focus, so load them too.
 		for (const {transcript} of this.own) if (!transcript.isEmpty && transcript.turns.length === 0) transcript.open();
 	}
 

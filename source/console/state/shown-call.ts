@@ -90,7 +90,7 @@ export class ShownCall {
 	#onShown(record: CallRecord, page?: Turn): void {
 		if (record.type === 'text') this.#tail = (this.#tail + record.text).slice(-300);
 		if (record.type !== 'query') return;
-		// Another console can then tell that the question still waits.
+		// Noting the call as open lets another console tell that its question still waits.
 		if (!this.call.isKept && record.query === 0) this.#noteOpen();
 		const part = page?.query(record.query);
 		if (!part?.live?.query.wasAnswered) this.services.alert(`${safeLine(this.address, 80)} asks a question`);

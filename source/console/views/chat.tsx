@@ -40,7 +40,7 @@ function subtitles({focus: {conversation, requestThread}, fleet, own}: App): str
 	if (requestThread) return titleFacts(requestThread.request, requestThread.keys);
 	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
-	// Heartbeats and keys are no news of an agent that runs in this process.
+	// For an agent that runs in this process, its heartbeat and key are not worth showing.
 	if (own.includes(conversation) && row.liveness === 'online') return [''];
 	const lastBeat = row.lead?.beats.at(-1);
 	const beat = lastBeat !== undefined && style.dim(`beat ${roughly(performance.now() - lastBeat)} ago`);

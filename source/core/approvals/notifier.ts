@@ -94,6 +94,6 @@ function killGroup(pid: number): void {
 	try {
 		process.kill(-pid, 'SIGKILL');
 	} catch {
-		// It has ended by itself.
+		// The command has already ended.
 	}
 }

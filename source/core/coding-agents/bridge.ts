@@ -58,7 +58,7 @@ function modeNoteOf({mode, known}: Session): string {
 
 /** The next prompt of a conversation would reach either instance, and only one has the session. */
 async function refuseShared(nc: Connection, place: {agent: string; owner: string; name: string}): Promise<void> {
-	// A login that may not ask cannot find out.
+	// If this login may not ask for status, we cannot tell, and take the address as free.
 	const reply = await request(nc, subjectFor('status', place), {timeoutMs: statusMs}).catch(() => undefined);
 	if (!reply || reply.isNoResponders) return;
 	const problem = `An agent already runs at ${formatAddress(place)}, and a coding agent cannot share an address.`;

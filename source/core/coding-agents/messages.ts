@@ -44,7 +44,7 @@ async function* messagesOf(stdout: Readable, {whenReady, onStrayLine}: Listeners
 			yield message as AnyMessage;
 			await whenReady();
 		} else if (bytes.includes('"jsonrpc"')) {
-			// It may have held part of the reply.
+			// A damaged message cannot be skipped, since it may have held part of the reply.
 			throw new RequestRejectedError(500, 'the agent sent a message that is not valid JSON');
 		} else onStrayLine(bytes.toString());
 	}

@@ -38,7 +38,7 @@ export function chooseMode(session: LoadSessionResponse, chosen: string | undefi
 export function modeIn(update: SessionUpdate, known?: KnownAgent): string | undefined {
 	if (update.sessionUpdate === 'current_mode_update') return update.currentModeId;
 	if (update.sessionUpdate === 'config_option_update') return modeOption(update.configOptions)?.currentValue;
-	// Gemini CLI announces it as a message.
+	// Gemini CLI announces a change of mode in the text of a message.
 	if (known?.agent !== 'gemini' || update.sessionUpdate !== 'agent_message_chunk') return undefined;
 	return update.content.type === 'text' ? /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1] : undefined;
 }

@@ -7,14 +7,14 @@ import {describeToolCall, type ToolCall} from './tool-call.js';
 
 const probeMs = 2000;
 
-export type PermissionQuestion = {
+type PermissionQuestion = {
 	/** What the agent wants to do. */
 	readonly text: string;
 	/** The agent's own name for allowing this from now on, if that is on offer. */
 	readonly always?: string;
 };
 
-export type Answer = 'once' | 'always' | 'no';
+type Answer = 'once' | 'always' | 'no';
 
 /** Puts a question to whoever decides. It rejects, with the reason for the caller, if nobody did. */
 export type Asker = (asking: {

@@ -132,7 +132,7 @@ export class ReportedCall {
 			else if (this.#fields.title && this.#fields.title !== name) input.title = this.#fields.title;
 		}
 
-		// Ours come first, and also win over an argument of the same name.
+		// `input` is spread twice so that its fields come first, and also win over a tool's argument of the same name.
 		return {type: 'tool_use', id: this.id, name, input: {...input, ...otherInput(call), ...input}};
 	}
 

@@ -217,7 +217,7 @@ export class Session {
 	#onMode(mode: string): void {
 		this.#currentMode = mode;
 		if (this.#allowedModes.size === 0 || this.#allowedModes.has(mode)) return;
-		// It is not asked to stop, since it could do anything meanwhile.
+		// The agent is ended outright, since it could act unasked while we waited for a cancel.
 		const problem = `the agent changed to the mode ${safeLine(mode, 60)}, in which it may not ask, so it was ended`;
 		void this.close(new RequestRejectedError(500, problem));
 	}

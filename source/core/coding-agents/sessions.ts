@@ -85,7 +85,7 @@ export class Sessions {
 	}
 
 	#wake(conversation: string): Session | undefined {
-		// It may have died while it was idle.
+		// The session's process may have died while it was idle.
 		if (this.#idle.get(conversation)?.session.closed.aborted) this.#closeIdle(conversation);
 		const session = this.#removeIdle(conversation);
 		if (session) this.#busy.add(session);

@@ -121,7 +121,7 @@ export class KeptStream {
 	/** A server does not tell its own free space to an account, so it is found by asking for less and less. */
 	async #create(limits: Limits, {mayShrink}: {mayShrink: boolean}): Promise<StreamInfo> {
 		const {stream: name, prefix} = this.names;
-		// `hasStart` relies on these.
+		// `hasStart` relies on the stream losing only its oldest messages.
 		const rules = {discard: DiscardPolicy.Old, deny_delete: true};
 		const config = configFor({...limits, forMs: limits.forMs ?? defaultAgeMs});
 		try {

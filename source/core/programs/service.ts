@@ -124,7 +124,7 @@ export class ProgramService {
 			},
 			interceptors: [(context, next) => this.#logged(context, next)],
 			onRefused: ({code, message, cause}) => {
-				// A key that is not allowed has its line already.
+				// The refusal of a key that is not allowed has been logged already.
 				if (code === 403) return;
 				this.#logRefusal(`Refused a request with error ${code}: ${message}${cause ? `, because ${cause}` : ''}`);
 			},

@@ -150,7 +150,7 @@ export class DecisionRequest {
 			});
 			nc.publish(subject, request.payload, {reply: this.#inbox, headers: headers && toNatsHeaders(headers)});
 		} catch (error) {
-			// After an outage it is sent again.
+			// An outage is no failure, since the request is sent again afterwards.
 			if (!(error instanceof Failure && error.reason === 'disconnected')) this.options.onFailure(error);
 		}
 	}

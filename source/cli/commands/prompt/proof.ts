@@ -40,7 +40,7 @@ export class Proof {
 		if (!policy) return;
 		const {need, groups = []} = checkPolicy(policy, keys, policyLabels);
 		if (need === 1) return;
-		// A group's own number cannot be lowered.
+		// --need cannot lower the number that a group requires, so the advice differs for a group.
 		const anyOne = groups.some(({name}) => name) ? 'name them in place of a group, with --need 1' : 'use --need 1';
 		throw new Failure(
 			'invalid',
