@@ -1,7 +1,7 @@
 import {readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {formatSender, newCallId, type PromptHandler, RequestRejectedError} from '../../source/library/index.js';
-import {servingAgent} from '../cli/serve/coding-agents/support.js';
+import {servingAgent} from '../cli/commands/serve/coding-agents/support.js';
 import {send} from '../support/console.js';
 import {host} from '../support/host.js';
 import {hostAddress, startHostingConsole} from '../support/hosting-console.js';

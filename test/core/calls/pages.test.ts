@@ -4,7 +4,7 @@ import {FenceFollower} from '../../../source/core/calls/fences.js';
 import {Pages, pageLength} from '../../../source/core/calls/pages.js';
 import {readLine, start} from '../../../source/tui/markdown/lines.js';
 import {check} from '../../support/property.js';
-import {chunkSizes, chunksOf} from '../../tui/text/support.js';
+import {chunkSizes, chunksOf} from '../../tui/support.js';
 
 const fences = ['```', '```sh', '````', '~~~', '~~~ py', '```a```', '~~~^^'];
 const margins = ['', '', ' ', '   ', '      ', '- ', '10. ', '> ', '> - ', '- > '];

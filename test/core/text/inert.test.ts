@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import {expect, test} from 'vitest';
 import {InertStream, inert, inertLine} from '../../../source/core/text/inert.js';
 import {check} from '../../support/property.js';
-import {chunksOf, honest, hostileParts, textOf} from '../../tui/text/support.js';
+import {chunksOf, honest, hostileParts, textOf} from '../../tui/support.js';
 
 function streamed(chunks) {
 	const stream = new InertStream();

@@ -1,46 +1,14 @@
-import {mkdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {inspect} from 'node:util';
 import fc from 'fast-check';
 import {describe, expect, test} from 'vitest';
 import {parseContext} from '../../../source/library/connection/context.js';
-import type {ConnectOptions} from '../../../source/library/connection/options.js';
 import {resolveSettings} from '../../../source/library/connection/settings.js';
 import {Failure} from '../../../source/library/protocol/failure.js';
-import {temporaryFolder} from '../../support/cleanup.js';
 import {check} from '../../support/property.js';
-import {credsText, newOperator, newUser, temporaryFile} from '../../support/secure-servers.js';
+import {newUser, temporaryFile} from '../../support/secure-servers.js';
+import {homeWith, prod, refusal, resolve, sent} from './support.js';
 
 // Nothing here connects: these tests read the settings only.
-
-/** A home folder whose selected context is `prod`. */
-function homeWith(context: object | string) {
-	const home = temporaryFolder();
-	const folder = path.join(home, '.config/nats');
-	mkdirSync(path.join(folder, 'context'), {recursive: true});
-	writeFileSync(path.join(folder, 'context.txt'), 'prod\r\n');
-	writeFileSync(
-		path.join(folder, 'context/prod.json'),
-		typeof context === 'string' ? context : JSON.stringify(context),
-	);
-	return home;
-}
-
-const resolve = (context: object | string, options: ConnectOptions = {}) =>
-	resolveSettings({...options, env: {HOME: homeWith(context), ...options.env}});
-const sent = (...args: Parameters<typeof resolve>) => resolve(...args).login.answer('nonce');
-const prod = {url: 'nats://prod.test', user: 'alice', password: 'hunter2'};
-
-function refusal(...args: Parameters<typeof resolve>): string {
-	try {
-		resolve(...args);
-	} catch (error) {
-		expect(error).toMatchObject({kind: 'invalid'});
-		return inspect(error);
-	}
-
-	throw new Error('The settings were accepted');
-}
 
 describe('precedence', () => {
 	test('is option, variable, context, default', () => {
@@ -195,38 +163,6 @@ test('a WebSocket URL keeps its path, and has the ports of the web', () => {
 	expect(resolve({url: 'wss://a.test'})).toMatchObject({servers: ['wss://a.test:443'], tls: {isFirst: false}});
 });
 
-describe('references', () => {
-	test('work in options and variables', () => {
-		const file = `file://${temporaryFile('\ufeff a b \r\n\r\n')}`;
-		expect(sent({}, {user: 'alice', password: file}).pass).toBe(' a b ');
-		expect(sent({}, {env: {NATS_TOKEN: 'ENV://MINE', MINE: 't'}}).auth_token).toBe('t');
-		expect(refusal({}, {token: 'env://UNSET'})).toContain('UNSET');
-		expect(refusal({}, {token: `file://${temporaryFile('\n')}`})).toContain('is empty');
-	});
-
-	test('a path has its variables expanded, unless it names a file as it is', () => {
-		const {seed, nkey, user} = newUser();
-		expect(sent({}, {env: {NATS_NKEY: '$KEYS/user.nk', KEYS: path.dirname(nkey)}}).nkey).toBe(user);
-		expect(sent({}, {nkey: temporaryFile(seed, '$G.nk')}).nkey).toBe(user);
-	});
-
-	test('a JWT and its seed may be values or files, from one source or two', async () => {
-		const {jwt, seed, user, nkey} = await (await newOperator()).issue();
-		for (const options of [
-			{jwt, seed},
-			{jwt: temporaryFile(`${jwt}\n`), seed: nkey},
-			{jwt, env: {NATS_SEED: `file://${nkey}`}},
-			{seed, env: {NATS_JWT: jwt}},
-		]) {
-			expect(sent({}, options)).toMatchObject({jwt, nkey: user});
-		}
-
-		expect(sent({user_jwt: jwt, user_seed: seed}, {seed: newUser().seed}).jwt).toBeUndefined();
-		expect(refusal({}, {jwt, seed: './missing.nk'})).toContain('no such file');
-		expect(refusal({}, {jwt, seed: seed.slice(0, 30)})).not.toContain(seed.slice(4, 20));
-	});
-});
-
 describe('options', () => {
 	test('may name the servers as nats.js does', () => {
 		expect(resolve(prod, {servers: ['a.test', 'b.test:1']}).servers).toEqual(['nats://a.test:4222', 'nats://b.test:1']);
@@ -254,43 +190,6 @@ describe('options', () => {
 	test('give the timeout in milliseconds, and its variable as a duration', () => {
 		const of = (NATS_TIMEOUT: string, timeout?: number) => resolve({}, {timeout, env: {NATS_TIMEOUT}}).timeoutMs;
 		expect([of(''), of('1m30s'), of('250ms'), of('.5s'), of('1h', 7)]).toEqual([undefined, 90_000, 250, 500, 7]);
-	});
-});
-
-describe('secrets', () => {
-	test('creds work with CRLF, and must hold one user', async () => {
-		const {jwt, seed, user, nkey} = await (await newOperator()).issue();
-		const creds = temporaryFile(`\ufeff\r\n${credsText(jwt, seed).replaceAll('\n', '\r\n').trim()}`);
-		expect(sent({}, {creds})).toMatchObject({jwt, nkey: user});
-		expect(refusal({}, {creds: temporaryFile(credsText(jwt, newUser().seed))})).toContain('another user');
-		expect(refusal({}, {creds: nkey})).toContain('`nkey`');
-	});
-
-	test('a file saved as UTF-16 with a byte order mark reads like any other', () => {
-		const {seed, user} = newUser();
-		const littleEndian = Buffer.from(`\ufeff${seed}\r\n`, 'utf16le');
-		for (const bytes of [littleEndian, Buffer.from(littleEndian).swap16()])
-			expect(sent({}, {nkey: temporaryFile(bytes)})).toMatchObject({nkey: user});
-	});
-
-	test('a file that is huge or endless is refused', () => {
-		for (const nkey of ['/dev/zero', temporaryFile(Buffer.alloc(9 * 1024 * 1024))])
-			expect(refusal({}, {nkey})).toContain('over the limit of 8 MB');
-	});
-
-	test('a damaged file is named and never printed', () => {
-		const {seed} = newUser();
-		const nkey = temporaryFile(seed.slice(0, -1));
-		expect(refusal({}, {nkey})).toContain(nkey);
-		for (const options of [{nkey}, {nkey: seed}, {creds: seed}, {tlsca: seed}, {context: seed}]) {
-			expect(refusal({}, options)).not.toContain(seed.slice(4, 20));
-		}
-	});
-
-	test('logging the settings shows none', () => {
-		const settings = [resolve(prod), resolve({url: 'hunter2@a.test'}), resolve({token: 'hunter2'})];
-		expect(inspect(settings, {depth: 9, showHidden: true}) + JSON.stringify(settings)).not.toContain('hunter2');
-		expect(resolve({token: 'a'}).principal).not.toBe(resolve({token: 'b'}).principal);
 	});
 });
 

@@ -6,7 +6,7 @@ import {plain, style} from '../../../source/tui/text/style.js';
 import {fit, graphemes, truncate, widthOf} from '../../../source/tui/text/width.js';
 import {wrap, wrapExact, wrapVerbatim} from '../../../source/tui/text/wrap.js';
 import {check} from '../../support/property.js';
-import {expectRows, honest, rowsOf, styledText, textOf} from './support.js';
+import {expectRows, honest, rowsOf, styledText, textOf} from '../support.js';
 
 beforeEach(() => {
 	vi.stubEnv('NO_COLOR', '');

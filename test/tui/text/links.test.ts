@@ -6,7 +6,7 @@ import {highlightRows} from '../../../source/tui/text/matching.js';
 import {plain} from '../../../source/tui/text/style.js';
 import {truncate} from '../../../source/tui/text/width.js';
 import {check} from '../../support/property.js';
-import {expectRows, rowsOf, streamOf} from './support.js';
+import {expectRows, rowsOf, streamOf} from '../support.js';
 
 /** Each stretch that is a link, as its target and its text. */
 const linksIn = styled =>

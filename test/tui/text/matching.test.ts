@@ -4,7 +4,7 @@ import {textBlocks} from '../../../source/tui/text/block.js';
 import {highlightRows, rowsMatching} from '../../../source/tui/text/matching.js';
 import {plain, style} from '../../../source/tui/text/style.js';
 import {check} from '../../support/property.js';
-import {expectRows, rowsOf, streamOf} from './support.js';
+import {expectRows, rowsOf, streamOf} from '../support.js';
 
 beforeEach(() => void vi.stubEnv('NO_COLOR', ''));
 afterEach(() => void vi.unstubAllEnvs());
