@@ -3,7 +3,7 @@ import {newConversationName} from '../../../../source/library/index.js';
 import {cliOn} from '../../../support/cli.js';
 import {mockAgent} from '../../../support/mock-agent.js';
 import {startServer} from '../../../support/nats.js';
-import {assistantOn, refusal} from '../../mcp/support.js';
+import {assistantOn, refusal} from '../mcp/support.js';
 import {servingAgent} from '../serve/coding-agents/support.js';
 
 const count = 'session.memory.count = (session.memory.count ?? 0) + 1; say(session.memory.count)';

@@ -1,7 +1,7 @@
 import {describe, expect, test} from 'vitest';
-import {hostile, liveControl} from '../../support/cli.js';
-import {newUser} from '../../support/secure-servers.js';
-import {letPass, until} from '../../support/wait.js';
+import {hostile, liveControl} from '../../../support/cli.js';
+import {newUser} from '../../../support/secure-servers.js';
+import {letPass, until} from '../../../support/wait.js';
 import {accept, eras, refusal, withAgent} from './support.js';
 
 async function asked(options, question = 'Run rm -rf build?') {

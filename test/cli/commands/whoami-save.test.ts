@@ -1,11 +1,11 @@
 import {existsSync, mkdirSync, readFileSync, readlinkSync, statSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {temporaryFolder} from '../support/cleanup.js';
-import {startServer} from '../support/nats.js';
-import {runCli} from '../support/pty.js';
-import {startOperatorServer, temporaryFile} from '../support/secure-servers.js';
-import {startTeamServer} from '../support/team-server.js';
+import {temporaryFolder} from '../../support/cleanup.js';
+import {startServer} from '../../support/nats.js';
+import {runCli} from '../../support/pty.js';
+import {startOperatorServer, temporaryFile} from '../../support/secure-servers.js';
+import {startTeamServer} from '../../support/team-server.js';
 
 function newMachine() {
 	const home = temporaryFolder();

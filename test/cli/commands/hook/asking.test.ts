@@ -1,16 +1,16 @@
 import {appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {hook as command} from '../../../source/cli/arguments/commands/hook.js';
-import {spell} from '../../../source/cli/arguments/flags.js';
-import {knownFlags, knownSwitches} from '../../../source/cli/commands/hook/pass-over.js';
-import {sha256} from '../../../source/library/identity/reply-digest.js';
-import {temporaryFolder} from '../../support/cleanup.js';
-import {answerIn, hookEvent} from '../../support/hooks.js';
-import {reservePort} from '../../support/ports.js';
-import {runCli, spawnCli} from '../../support/pty.js';
-import {newUser, temporaryFile} from '../../support/secure-servers.js';
-import {startTeam} from '../../support/team.js';
+import {hook as command} from '../../../../source/cli/arguments/commands/hook.js';
+import {spell} from '../../../../source/cli/arguments/flags.js';
+import {knownFlags, knownSwitches} from '../../../../source/cli/commands/hook/pass-over.js';
+import {sha256} from '../../../../source/library/identity/reply-digest.js';
+import {temporaryFolder} from '../../../support/cleanup.js';
+import {answerIn, hookEvent} from '../../../support/hooks.js';
+import {reservePort} from '../../../support/ports.js';
+import {runCli, spawnCli} from '../../../support/pty.js';
+import {newUser, temporaryFile} from '../../../support/secure-servers.js';
+import {startTeam} from '../../../support/team.js';
 
 const push = hookEvent('git push');
 const prompt = hookEvent('git push', {event: 'PermissionRequest'});

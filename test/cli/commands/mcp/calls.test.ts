@@ -1,11 +1,11 @@
 import {existsSync, readFileSync, rmSync, symlinkSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {AgentService} from '../../../source/library/index.js';
-import {afterTest, temporaryFolder} from '../../support/cleanup.js';
-import {hostile, liveControl} from '../../support/cli.js';
-import {mockAgent} from '../../support/mock-agent.js';
-import {connectWith, newUser, temporaryFile} from '../../support/secure-servers.js';
-import {until} from '../../support/wait.js';
+import {AgentService} from '../../../../source/library/index.js';
+import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
+import {hostile, liveControl} from '../../../support/cli.js';
+import {mockAgent} from '../../../support/mock-agent.js';
+import {connectWith, newUser, temporaryFile} from '../../../support/secure-servers.js';
+import {until} from '../../../support/wait.js';
 import {eras, refusal, withAgent} from './support.js';
 
 test.each(eras)('a %s client lists the tools, finds an agent and prompts it', async era => {

@@ -1,12 +1,12 @@
 import {once} from 'node:events';
 import {expect, test} from 'vitest';
-import {afterTest} from '../../support/cleanup.js';
-import {cliOn, jsonLines} from '../../support/cli.js';
-import {mockAgent} from '../../support/mock-agent.js';
-import {startProxy, startServer} from '../../support/nats.js';
-import {reservePort} from '../../support/ports.js';
-import {temporaryFile} from '../../support/secure-servers.js';
-import {until} from '../../support/wait.js';
+import {afterTest} from '../../../support/cleanup.js';
+import {cliOn, jsonLines} from '../../../support/cli.js';
+import {mockAgent} from '../../../support/mock-agent.js';
+import {startProxy, startServer} from '../../../support/nats.js';
+import {reservePort} from '../../../support/ports.js';
+import {temporaryFile} from '../../../support/secure-servers.js';
+import {until} from '../../../support/wait.js';
 import {assistantOn, refusal} from './support.js';
 
 const line = (message: object) => `${JSON.stringify({jsonrpc: '2.0', ...message})}\n`;

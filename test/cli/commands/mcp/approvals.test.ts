@@ -1,9 +1,9 @@
 import {appendFileSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {temporaryFolder} from '../../support/cleanup.js';
-import {newUser, temporaryFile} from '../../support/secure-servers.js';
-import {startTeam} from '../../support/team.js';
-import {until} from '../../support/wait.js';
+import {temporaryFolder} from '../../../support/cleanup.js';
+import {newUser, temporaryFile} from '../../../support/secure-servers.js';
+import {startTeam} from '../../../support/team.js';
+import {until} from '../../../support/wait.js';
 import {assistantOn, refusal} from './support.js';
 
 async function withTeam(...flags: string[]) {

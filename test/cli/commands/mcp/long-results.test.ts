@@ -1,8 +1,8 @@
 import {existsSync, readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {temporaryFolder} from '../../support/cleanup.js';
-import {mockAgent} from '../../support/mock-agent.js';
-import {until} from '../../support/wait.js';
+import {temporaryFolder} from '../../../support/cleanup.js';
+import {mockAgent} from '../../../support/mock-agent.js';
+import {until} from '../../../support/wait.js';
 import {withAgent} from './support.js';
 
 // `use` checks the size of every result.

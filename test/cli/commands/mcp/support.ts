@@ -1,11 +1,11 @@
 import {Client} from '@modelcontextprotocol/client';
 import {StdioClientTransport} from '@modelcontextprotocol/client/stdio';
 import {expect} from 'vitest';
-import {afterTest, temporaryFolder} from '../../support/cleanup.js';
-import {mockAgent} from '../../support/mock-agent.js';
-import {startServer} from '../../support/nats.js';
-import {cliPath} from '../../support/pty.js';
-import {until} from '../../support/wait.js';
+import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
+import {mockAgent} from '../../../support/mock-agent.js';
+import {startServer} from '../../../support/nats.js';
+import {cliPath} from '../../../support/pty.js';
+import {until} from '../../../support/wait.js';
 
 /** MCP before and since 2026-07-28, which ask a person in different ways. */
 export const eras = ['legacy', 'modern'];

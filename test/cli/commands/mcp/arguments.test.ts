@@ -1,8 +1,8 @@
 import {mkdirSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {ToolArguments} from '../../../source/cli/commands/mcp/arguments.js';
-import {definitions} from '../../../source/cli/commands/mcp/definitions.js';
-import {temporaryFolder} from '../../support/cleanup.js';
+import {ToolArguments} from '../../../../source/cli/commands/mcp/arguments.js';
+import {definitions} from '../../../../source/cli/commands/mcp/definitions.js';
+import {temporaryFolder} from '../../../support/cleanup.js';
 import {refusal, withAgent} from './support.js';
 
 const valid = {
