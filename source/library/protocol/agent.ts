@@ -4,7 +4,7 @@ import {type AddressParts, formatAddress, isToken, protocolVersion, serviceName}
 
 export type Metadata = Readonly<Record<string, string>>;
 
-type Endpoint = {
+export type Endpoint = {
 	readonly name: string;
 	readonly subject: string;
 	readonly queueGroup: string;
