@@ -5,7 +5,7 @@ import {Failure} from '../protocol/failure.js';
 export type TrustedKey = {readonly name: string; readonly key: string; readonly comment: string};
 
 /** A line such as `dave -`: someone who is known, and has no key. */
-export type KeylessName = {readonly name: string; readonly key?: undefined; readonly comment: string};
+type KeylessName = {readonly name: string; readonly key?: undefined; readonly comment: string};
 
 /** A line such as `@prod 2 of alice bob carol`. With no `need`, all of its members must approve. */
 export type Group = {

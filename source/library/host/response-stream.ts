@@ -13,9 +13,9 @@ import type {Control} from './control.js';
 import {type Reply, terminator} from './reply.js';
 import type {FinishedReply, Output} from './reply-record.js';
 
-export type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
+type Content = string | {readonly text?: string; readonly attachments?: readonly Attachment[]};
 
-export type DecideOptions = {
+type DecideOptions = {
 	/** A note for the caller, which follows the reply's "yes" or "no". */
 	readonly note?: string;
 	/** Runs once the decision is signed and before it is sent, to store it. If it throws, nothing is decided. */

@@ -4,7 +4,7 @@ import {type AddressParts, formatAddress, isToken, protocolVersion, serviceName}
 
 export type Metadata = Readonly<Record<string, string>>;
 
-export type Endpoint = {
+type Endpoint = {
 	readonly name: string;
 	readonly subject: string;
 	readonly queueGroup: string;
