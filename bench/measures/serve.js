@@ -149,13 +149,12 @@ const codingAgent = workspace =>
 			return {resident, heap: Number(String((await once(host.stdout, 'data'))[0]))};
 		}
 
-		const [first, second] = [await sizeAfter(100), await sizeAfter(1100)];
-		// A host keeps its latest 16 MB of signed replies, for requests that are sent again. By now that store is full.
-		const [full, last] = [await sizeAfter(5000), await sizeAfter(6000)];
+		const [first, second, third] = [await sizeAfter(100), await sizeAfter(1100), await sizeAfter(2100)];
 		const growthRow = (measure, from, to) => ({
 			measure,
 			figure: `${(to.heap - from.heap).toFixed(1)} MB`,
 			baseline: `resident: ${megabytes(from.resident)} to ${megabytes(to.resident)}`,
+			...atMost(to.heap - from.heap, 1, ' MB'),
 		});
 		return [
 			{
@@ -166,7 +165,7 @@ const codingAgent = workspace =>
 			},
 			{measure: '  processes for one conversation', figure: String(processes.size), ...atMost(processes.size, 1, '')},
 			growthRow('  live heap, growth from prompt 100 to 1,100', first, second),
-			{...growthRow('  and from prompt 5,000 to 6,000', full, last), ...atMost(last.heap - full.heap, 1, ' MB')},
+			growthRow('  and from prompt 1,100 to 2,100', second, third),
 		];
 	});
 

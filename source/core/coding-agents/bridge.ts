@@ -25,6 +25,8 @@ import {Store} from './store.js';
 
 /** However few prompts may run at once, this many conversations keep their processes. */
 const leastLiveSessions = 4;
+/** Only a retry sends a prompt again, and it comes soon. The agent keeps the whole conversation itself. */
+const maxKeptReplyBytes = 512 * 1024;
 const statusMs = 2000;
 const allKnown: readonly KnownAgent[] = Object.values(knownAgents);
 
@@ -114,7 +116,7 @@ export async function serveCodingAgent(
 		log,
 		onStopped: () => guard.close(),
 	});
-	const service = new ProgramService({...settings, owner, name}, responder, listeners);
+	const service = new ProgramService({...settings, owner, name, maxKeptReplyBytes}, responder, listeners);
 	try {
 		const first = await sessions.openFirst(signal);
 		await refuseShared(nc, {agent, owner, name});

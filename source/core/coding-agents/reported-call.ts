@@ -141,6 +141,6 @@ export class ReportedCall {
 		const raw = objectOr(rawOutput);
 		const output = textOr(rawOutput) ?? (this.#output || textOr(raw.output ?? raw.formatted_output ?? raw.error) || '');
 		const isError = this.status === 'failed' || (this.isRejected && !this.isOver) || Boolean(this.#exitCode);
-		return {type: 'tool_result', id: this.id, output, isError};
+		return {type: 'tool_result', id: this.id, output: output || (this.isRejected ? 'Not allowed.' : ''), isError};
 	}
 }

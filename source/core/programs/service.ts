@@ -23,6 +23,7 @@ export type ServeSettings = HostSettings & {
 	readonly concurrency: number;
 	readonly timeLimitMs?: number;
 	readonly stuckAfterMs?: number;
+	readonly maxKeptReplyBytes?: number;
 };
 
 export type Listeners = {
@@ -116,6 +117,7 @@ export class ProgramService {
 			description: settings.description ?? this.responder.description,
 			conversations: true,
 			maxConcurrentPrompts: settings.concurrency,
+			maxKeptReplyBytes: settings.maxKeptReplyBytes,
 			stuckAfterMs: settings.stuckAfterMs && Math.ceil(settings.stuckAfterMs),
 			onCancel: ({by, cancelled, refused}) => {
 				const who = this.#describe(by);

@@ -45,6 +45,8 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly signingKey?: Signer;
 	/** A stored reply to this very request, if there is one, so that a repeat is not run again after a restart. */
 	readonly recallReply?: (id: RequestId) => FinishedReply | undefined;
+	/** How much of its latest replies it keeps in memory, for requests that are sent again. 16 MB by default. */
+	readonly maxKeptReplyBytes?: number;
 	/** True by default. */
 	readonly attachmentsOk?: boolean;
 	/** Advertises the extension `conversation`, sets `stream.conversation`, and runs one prompt of each at a time. */
@@ -94,6 +96,7 @@ const optionNames = [
 	'resolveTtlMs',
 	'signingKey',
 	'recallReply',
+	'maxKeptReplyBytes',
 	'attachmentsOk',
 	'conversations',
 	'maxPayload',
@@ -160,6 +163,7 @@ export function checkOptions(options: AgentServiceOptions): void {
 	checkCount('heartbeatSeconds', options.heartbeatSeconds, 1, maxHeartbeatSeconds);
 	checkCount('accountTokenPosition', options.accountTokenPosition, 1, 6);
 	checkCount('resolveTtlMs', options.resolveTtlMs, 0);
+	checkCount('maxKeptReplyBytes', options.maxKeptReplyBytes, 0);
 	checkCount('maxPayload', options.maxPayload, 1);
 	checkCount('maxConcurrentPrompts', options.maxConcurrentPrompts, 1);
 	checkCount('maxQueuedPrompts', options.maxQueuedPrompts, 0);

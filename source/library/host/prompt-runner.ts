@@ -36,7 +36,7 @@ export class PromptRunner {
 	readonly calls: AdmittedCalls;
 	readonly #slots: Slots;
 	readonly #open = new Set<Reply>();
-	readonly #repeats = new Repeats();
+	readonly #repeats: Repeats;
 	#refusal?: RequestRejectedError;
 
 	constructor(
@@ -49,6 +49,7 @@ export class PromptRunner {
 		const policy = Object.fromEntries(gateOptionNames.map(name => [name, options[name]]));
 		this.gate = new SenderGate({...policy, resolveAgent, onError});
 		this.calls = new AdmittedCalls(options);
+		this.#repeats = new Repeats(options.maxKeptReplyBytes);
 		this.#slots = new Slots(options.maxConcurrentPrompts ?? 1, options.maxQueuedPrompts ?? 100);
 	}
 

@@ -4,7 +4,6 @@ import type {Reply} from './reply.js';
 import {type FinishedReply, type RequestId, sizeOf} from './reply-record.js';
 
 const maxFinished = 10_000;
-const maxBytes = 16 * 1024 * 1024;
 
 const keyOf = ({request, from}: RequestId): string => `${request} ${from}`;
 
@@ -17,6 +16,8 @@ export class Repeats {
 	readonly #sizes = new Map<string, number>();
 	readonly #cancelled = new QuickLRU<string, CancelledError>({maxSize: 1000});
 	#bytes = 0;
+
+	constructor(private readonly maxBytes = 16 * 1024 * 1024) {}
 
 	find(id: RequestId): Reply | FinishedReply | 'gone' | undefined {
 		return this.#open.get(keyOf(id)) ?? this.#finished.get(keyOf(id));
@@ -45,7 +46,7 @@ export class Repeats {
 		this.#sizes.set(key, size);
 		this.#bytes += size;
 		for (const [oldest, bytes] of this.#sizes) {
-			if (this.#bytes <= maxBytes && this.#sizes.size < maxFinished) break;
+			if (this.#bytes <= this.maxBytes && this.#sizes.size < maxFinished) break;
 			this.#finished.set(oldest, 'gone');
 			this.#sizes.delete(oldest);
 			this.#bytes -= bytes;

@@ -113,6 +113,15 @@ test('a request that is sent again counts once, and neither it nor a refusal low
 	expect([requests, averageMs > 100]).toEqual([2, true]);
 });
 
+test('past maxKeptReplyBytes, the oldest reply is dropped, and its request is still not run again', async () => {
+	let runs = 0;
+	const {raw} = await withHost({maxKeptReplyBytes: 150}, (_envelope, stream) => stream.send(`${++runs}`.repeat(100)));
+	const [older, newer] = [1, 2].map(() => JSON.stringify({prompt: 'Go', call_id: newCallId()}));
+	for (const payload of [older, newer]) await raw(payload).done();
+	expect((await raw(newer).done()).join()).toContain('2'.repeat(100));
+	expect([(await raw(older).done()).at(-2), runs]).toEqual([expect.stringMatching(/^409 .*not kept/), 2]);
+});
+
 test('a host obeys the sender, its own key and its operators, and nobody else', async () => {
 	const team = await startOperators();
 	const {bob, carol} = team.users;

@@ -67,7 +67,7 @@ test('an agent that stops at a rejection has not failed, and the card of its ste
 	const script = `say('Editing.'); await ask({toolCallId: '1', kind: 'edit'}); return 'cancelled'`;
 	expect(await ask(script, {answer: 'no'})).toMatchObject({
 		text: expect.stringMatching(/^Editing\.\n\n\(The agent stopped, as the step was not allowed/),
-		activities: [{type: 'tool_use'}, {type: 'tool_result', id: '1', isError: true}],
+		activities: [{type: 'tool_use'}, {type: 'tool_result', id: '1', output: 'Not allowed.', isError: true}],
 		error: undefined,
 	});
 	expect((await ask(script, {answer: 'yes'})).error).toMatchObject({code: 500});
