@@ -14,11 +14,11 @@ type Reply = string | Uint8Array | undefined;
 
 export type ExtraEndpoint = {
 	readonly name: string;
-	/** Used as given. */
+	/** The endpoint's whole subject, to which no prefix is added. */
 	readonly subject: string;
 	/** What it returns is the one reply. A `RequestRejectedError` gives its code, and any other throw 500. */
 	readonly handler: (request: Message) => Reply | Promise<Reply>;
-	/** `q` by default, as in any NATS micro service. */
+	/** The queue group, which is `q` by default, as in any NATS micro service. */
 	readonly queue?: string;
 	readonly metadata?: Metadata;
 };
@@ -30,12 +30,12 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly name: string;
 	/** An abbreviation of `agent` for subjects, such as `cc`. */
 	readonly subjectToken?: string;
-	/** For an agent that has sessions. */
+	/** The session's name, for an agent that has sessions. */
 	readonly session?: string;
 	readonly description?: string;
 	/** The agent's own semantic version. */
 	readonly version?: string;
-	/** The protocol's and the identity's own keys win over these. */
+	/** More service metadata. It cannot override the keys that the protocol and the identity set. */
 	readonly extraMetadata?: Metadata;
 	/** Registers this identity and signs heartbeats with it. It must be the connection's own. `{}` only names the key. */
 	readonly identity?: Identity | {readonly signer?: undefined};
@@ -47,7 +47,7 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly recallReply?: (id: RequestId) => FinishedReply | undefined;
 	/** How much of its latest replies it keeps in memory, for requests that are sent again. 16 MB by default. */
 	readonly maxKeptReplyBytes?: number;
-	/** True by default. */
+	/** Whether prompts may carry attachments. True by default. */
 	readonly attachmentsOk?: boolean;
 	/** Advertises the extension `conversation`, sets `stream.conversation`, and runs one prompt of each at a time. */
 	readonly conversations?: boolean;
@@ -57,10 +57,10 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly heartbeatSeconds?: number;
 	/** Read for each heartbeat and status reply. */
 	readonly heartbeatExtras?: () => Readonly<Record<string, unknown>>;
-	/** The first listed is outermost. */
+	/** These wrap the handler of each prompt. The first in the list is the outermost. */
 	readonly interceptors?: readonly Interceptor[];
 	readonly extraEndpoints?: readonly ExtraEndpoint[];
-	/** 1 by default. */
+	/** How many prompts may run at once. The default is 1. */
 	readonly maxConcurrentPrompts?: number;
 	/** How many prompts may wait for a slot before the rest get 429. 100 by default. */
 	readonly maxQueuedPrompts?: number;

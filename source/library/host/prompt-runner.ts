@@ -125,7 +125,7 @@ export class PromptRunner {
 		return new ReplyRecord(id, subjectOf('prompt', this.options), signingKeyOf(this.options));
 	}
 
-	/** False if the request is new. */
+	/** Answers a request that has been seen before, without running it again. False if it is new. */
 	#answerRepeat(id: RequestId, reply: Reply): boolean {
 		const cancel = this.#repeats.cancelOf(id);
 		if (cancel) {

@@ -12,7 +12,7 @@ export class Repeats {
 	readonly #open = new Map<string, Reply>();
 	/** Oldest first. `gone` is for a reply that there was no room to keep. */
 	readonly #finished = new Map<string, FinishedReply | 'gone'>();
-	/** Those of them that still hold a reply, and their sizes. */
+	/** The size of each finished reply that is still kept. */
 	readonly #sizes = new Map<string, number>();
 	readonly #cancelled = new QuickLRU<string, CancelledError>({maxSize: 1000});
 	#bytes = 0;
