@@ -75,7 +75,7 @@ const addedTime = workspace =>
 			bare.push(await time(() => runCat(env)));
 			own.push(
 				await time(async () => {
-					if ((await ask('hello')) !== 5) throw new Error('the reply was not the prompt');
+					if ((await ask('hello')) !== 'hello\n'.length) throw new Error('the reply was not the prompt');
 				}),
 			);
 		}
