@@ -65,7 +65,7 @@ export function readLogged(place: string, keys: KeyList, policy?: Policy): Logge
 	let file: ReceiptFile;
 	try {
 		// Reading a pipe could wait for ever.
-		if (!fs.statSync(place).isFile()) return undefined;
+		if (!explaining('read', place, () => fs.statSync(place)).isFile()) return undefined;
 		file = readReceiptFile(readText(place, 'receipt file', maxReceiptFileBytes), 'It');
 	} catch (error) {
 		return /\.json$/i.test(place) ? {path: place, unreadable: messageOf(error)} : undefined;

@@ -1,5 +1,5 @@
 import {execFileSync} from 'node:child_process';
-import {mkdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {mkdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {pathsIn} from '../../../source/core/approvals/receipt-folder.js';
@@ -130,6 +130,12 @@ test.concurrent('an empty folder is an empty log, and bad usage has a remedy', a
 		[['--from', 'alice'], 'for a folder'],
 	])
 		expect(await runCli(['audit', ...args])).toMatchObject({code: 2, stderr: expect.stringContaining(words)});
+});
+
+test.concurrent('a link to a receipt that has gone is reported in words', async () => {
+	const {audit, folder} = newLog();
+	symlinkSync(`${folder}/gone`, `${folder}/link.json`);
+	expect(await audit()).toMatchObject({code: 1, stdout: expect.stringContaining('there is no such file')});
 });
 
 test('names come in order, however few are held at once', () => {
