@@ -75,7 +75,8 @@ test('two agents stand side by side, and an answer goes to the one that asked', 
 	await ui.waitFor('chose reject_once');
 	ui.press('ctrl+o');
 	send(ui, 'always');
-	await ui.waitFor(/chose allow_always.*chose reject_once/);
+	await ui.waitFor(/^│ chose allow_always/m);
+	expect(ui.screen()).toContain('││ chose reject_once');
 	expect(['one', 'two'].map(name => existsSync(path.join(user.folder, name)))).toEqual([true, false]);
 
 	clickOn(ui, 'chose reject_once');
