@@ -9,8 +9,9 @@ import {scripts} from './completion/scripts.js';
 const isPlain = (text: string): boolean => !/\p{Cc}/u.test(text) && inertLine(text, 500) === text;
 
 /**
- * With no words it prints the shell's script, which calls back with the words up to the cursor. Bash divides words at
- * `:` and `=` too, so it sends the whole line, and then the piece of it that a candidate will replace.
+ * Given only a shell's name, prints that shell's completion script. The script runs this command again with the words
+ * up to the cursor, to get the candidates. Bash divides words at `:` and `=` too, so its script sends the whole line,
+ * and then the piece of it that a candidate will replace.
  */
 export async function runCompletion(
 	shell: keyof typeof scripts,

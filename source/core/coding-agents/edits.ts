@@ -54,8 +54,9 @@ function byFile(edits: readonly Edit[], folder: string): Map<string, Edit[]> {
 export const filesOf = (edits: readonly Edit[], folder: string): string[] => [...byFile(edits, folder).keys()];
 
 /**
- * Edits that are yet to be made, as one change to each whole file, so that a diff has true line numbers and shows what
- * is overwritten. A file outside the folder is not read, since the diff would show it to someone who may not see it.
+ * Turns edits that are yet to be made into one change for each whole file, by reading the file from disk, so that a
+ * diff has true line numbers and shows what is overwritten. A file outside the folder is not read, since the diff
+ * would show it to someone who may not see it.
  */
 export const againstDisk = (edits: readonly Edit[], folder: string): Edit[] =>
 	[...byFile(edits, folder)].flatMap(([name, ofFile]) => {

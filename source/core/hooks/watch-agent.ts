@@ -1,5 +1,5 @@
 // Claude Code shows its own dialog while a prompts hook waits. A "No" there ends the hook with SIGTERM, but after a
-// "Yes" the hook is told nothing. So we watch two files that Claude keeps, and the request leaves everyone's inbox.
+// "Yes" the hook is told nothing. So we watch two files that Claude keeps, to know when to withdraw the request.
 import {fstatSync, readFileSync} from 'node:fs';
 import path from 'node:path';
 import {isDeepStrictEqual} from 'node:util';

@@ -45,8 +45,9 @@ function withoutCopies(requests: readonly InboxRequest[], {trusted}: HostSetting
 }
 
 /**
- * Joins the bus as the person, under a name of its own, so that it shares no request with a console. Each waiting
- * caller hears its heartbeat and asks. `work` starts once they have, and the visit ends with it.
+ * Joins the bus as the person for a moment, at an address of its own, so that it takes no request from their console.
+ * Each caller that waits for the person hears its heartbeat, and sends its request there. `work` starts once those
+ * have arrived, and the visit ends when `work` does.
  */
 export async function visit<T>(
 	nc: Connection,

@@ -19,8 +19,9 @@ async function serverId({nc}: KeptStream, name: string | undefined): Promise<str
 }
 
 /**
- * Names the run of the server that writes the stream. While it stays the same, the stream was there to store messages.
- * Gives nothing if that cannot be told, or if the stream's rules or a full account could drop some.
+ * An ID for the current run of the server that writes the stream. If it is the same before and after a reply, the
+ * stream was there to store all of that reply. There is none if the run cannot be identified, or if the stream's rules
+ * or a full account could drop messages.
  */
 export async function epochOf(stream: KeptStream, {cluster, config}: StreamInfo): Promise<string | undefined> {
 	const mayDrop = config.discard !== DiscardPolicy.Old || config.max_msgs_per_subject > 0 || config.max_msg_size > 0;

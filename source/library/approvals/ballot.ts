@@ -37,8 +37,9 @@ export class Ballot {
 	}
 
 	/**
-	 * Takes a receipt that was signed for this request. It is `new` if it is a decision that has now been kept, `known`
-	 * if it tells nothing new of someone who was asked, and `stray` otherwise. Throws if the key list cannot be read.
+	 * Takes a receipt that was signed for this request. Returns `new` for a decision that has now been recorded, `known`
+	 * for a receipt that adds nothing but comes from someone who was asked, and `stray` for any other. Throws if the key
+	 * list cannot be read.
 	 */
 	add(evidence: Evidence): 'new' | 'known' | 'stray' {
 		const {claims} = evidence.receipt;

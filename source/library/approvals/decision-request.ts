@@ -40,8 +40,8 @@ type Options = {
 };
 
 /**
- * Keeps a request in front of one address. An impostor may take it, or answer beside the real host, so this goes on
- * listening whatever arrives, and sends the same request again with a growing pause.
+ * Asks one address for a decision, until it is told to stop. An impostor may take the request, or answer beside the
+ * real host, so this goes on listening whatever arrives, and sends the same request again with a growing pause.
  */
 export class DecisionRequest {
 	readonly #inbox: string;

@@ -30,8 +30,9 @@ const countPeople = (whos: readonly string[], keys: KeyList): number =>
 	new Set(whos.map(who => keys.personOf(who))).size;
 
 /**
- * How many are named. Two names that share a key count as two here, so that a list with such a mistake can never meet
- * "all of them", or pass for someone who asks only themselves.
+ * How many people a list of names and keys stands for. Two names that share a key count as two here, although they can
+ * give only one approval. So such a mistake in the key list can never satisfy "all of them", or pass for one person
+ * who asks only themselves.
  */
 export const countNamed = (whos: readonly string[], keys: KeyList): number =>
 	new Set(whos.map(who => ownerName(keys.nameOf(who) ?? who))).size;

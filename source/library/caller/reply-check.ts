@@ -50,7 +50,7 @@ export class ReplyCheck {
 		return this.#isPromised || this.#checkpoint !== undefined;
 	}
 
-	/** Notes a chunk. Returns false for a mid-reply checkpoint, as 0.1.0 sends, that differs from the text so far. */
+	/** Notes a chunk. Returns false for a mid-reply checkpoint, as older hosts send, that differs from the text so far. */
 	take(chunk: Chunk): boolean {
 		if (chunk.type === 'response') this.digest.add(chunk.text, chunk.attachments);
 		else if (chunk.type === 'receipt') this.#receipt = chunk;

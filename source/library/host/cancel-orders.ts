@@ -28,8 +28,9 @@ export class CancelOrders {
 	) {}
 
 	/**
-	 * Returns the way to stop. It is no endpoint of the service, since the server's refusal of an endpoint stops the
-	 * whole service, and a host must run under permissions that leave this subject out.
+	 * Subscribes to this instance's cancel subject, and returns a function that unsubscribes. The subject is not one of
+	 * the service's endpoints, since the server's refusal of an endpoint stops the whole service, and a host must still
+	 * run under permissions that leave this subject out.
 	 */
 	listen(instanceId: string): () => void {
 		const {nc, operators} = this.options;

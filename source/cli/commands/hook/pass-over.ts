@@ -1,5 +1,5 @@
 // Most of an agent's tool calls match no `--only`, and each one waits for this process. So they are recognised before
-// the rest of the program is loaded. In any doubt this says no, and the command itself comes to the same answer.
+// the rest of the program is loaded. In any doubt, the call is left to the full command, which checks it again.
 import {forbiddenCommandIn, matchesAny, patternOf} from '../../../core/hooks/event.js';
 import {readEvent} from './stdin.js';
 
