@@ -111,9 +111,10 @@ export const knownAgents = {
 		logIn: 'Run: opencode auth login',
 		askingModes: ['build', 'plan'],
 		commandFolderIn: 'workdir',
+		// The tools of MCP servers are named `server_tool`.
 		// A subagent's questions never reach an ACP client, so its `task` would wait for ever.
-		env: {OPENCODE_PERMISSION: JSON.stringify({bash: 'ask', edit: 'ask', webfetch: 'ask', task: 'deny'})},
-		unasked: 'reading files in its folder, and the tools of its MCP servers',
+		env: {OPENCODE_PERMISSION: JSON.stringify({bash: 'ask', edit: 'ask', webfetch: 'ask', '*_*': 'ask', task: 'deny'})},
+		unasked: 'reading files in its folder',
 	},
 } as const satisfies Record<string, KnownAgent>;
 

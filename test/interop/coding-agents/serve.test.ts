@@ -3,7 +3,7 @@ import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync}
 import {expect, test} from 'vitest';
 import {cliOn} from '../../support/cli.js';
 import {startServer} from '../../support/nats.js';
-import {runCli} from '../../support/pty.js';
+import {cliPath, runCli} from '../../support/pty.js';
 import {callerOf, startServe} from '../../support/serving.js';
 import {startTeam} from '../../support/team.js';
 import {until} from '../../support/wait.js';
@@ -13,8 +13,8 @@ const token = 'token-of-the-bus';
 const inOne = {conversation: 'one-conversation-for-all'};
 const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
-async function workspaceFor(name: AgentName, flags: string[] = []) {
-	const workspace = await codingAgents();
+async function workspaceFor(name: AgentName, flags: string[] = [], mcpServers = {}) {
+	const workspace = await codingAgents({mcpServers});
 	const {model, folder, env} = workspace;
 	const server = await startServer(`authorization {token: "${token}"}`);
 	model.on(/run: (.+)/, ({match}) => shell(match[1], {escalate: true}));
@@ -223,6 +223,17 @@ test('OpenCode starts no subagent, whose questions nobody would see', async () =
 	await (await serve()).ask('say: Hello.');
 	const tools = model.requests.at(-1).tools.map(({name}) => name);
 	expect([tools.includes('bash'), tools.includes('task')]).toEqual([true, false]);
+});
+
+test('OpenCode asks before it uses the tool of an MCP server', async () => {
+	const bus = [process.execPath, cliPath, 'mcp', '--server', (await startServer()).url];
+	const {model, serve} = await workspaceFor('opencode', [], {bus});
+	model.on('look:', tool('discover_agents'));
+	const {ask} = await serve();
+	const refused = await ask('look:', {answer: 'no'});
+	expect(refused.questions).toEqual([expect.stringContaining('bus_discover_agents')]);
+	expect(refused.text).not.toContain('"agents"');
+	expect((await ask('look:', {answer: 'yes'})).text).toContain('"agents"');
 });
 
 test.each(agentNames)('%s: with --allow-always, "always" allows the same step again', async name => {
