@@ -10,7 +10,7 @@ import {readFile, shell, tool} from '../test/interop/coding-agents/support/model
 import {createWorkspace} from '../test/interop/coding-agents/support/workspace.js';
 import {root} from './root.js';
 
-const [cols, rows] = [100, 27];
+const [cols, rows] = [100, 28];
 const [cellWidth, cellHeight, margin] = [8.4, 17, 12];
 const [background, foreground] = ['#1d1f21', '#d8dad8'];
 const palette = [background, '#e06c75', '#98c379', '#e5c07b', '#61afef', '#c678dd', '#56b6c2', foreground];
