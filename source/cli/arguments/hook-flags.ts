@@ -1,6 +1,6 @@
 import type {connectionFlags} from './connection-flags.js';
 import {under, type Values} from './flags.js';
-import {policyFlags} from './trust-flags.js';
+import {askingFlags, policyFlags} from './trust-flags.js';
 
 export const hookFlags = {
 	gate: {value: '<tools>', help: "these tools need approval, as in 'Bash|mcp__prod__.*'"},
@@ -16,8 +16,7 @@ export const hookFlags = {
 		help: "give up after, say, 90s or 2h (--install writes 1h; otherwise 9m, to end before the agent's own timeout)",
 	},
 	receipts: {value: '<folder>', help: 'save each signed decision there'},
-	notify: {value: '<command>', help: 'run this on asking, at half time and at the end, with JSON on stdin'},
-	signingKey: {value: '<file>', help: 'your own seed, if it is not the login; its owner is the default --for'},
+	...askingFlags,
 	...under('Settings', {
 		install: {help: "add the hook to this project's settings"},
 		uninstall: {help: 'remove our hooks, or only the one that --gate or --prompts names'},

@@ -22,6 +22,12 @@ export const policyFlags = {
 	...trustFlags,
 } as const;
 
+/** The further flags of the commands that ask people. */
+export const askingFlags = {
+	notify: {value: '<command>', help: 'run this on asking, at half time and at the end, with JSON on stdin'},
+	signingKey: {value: '<file>', help: 'your own seed, if it is not the login; its owner is the default --for'},
+} as const;
+
 /** For `checkPolicy`, so that its errors name the flags. */
 export const policyLabels: PolicyLabels = {from: '--from', need: '--need', for: '--for'};
 
@@ -43,8 +49,11 @@ export const policyFrom = (flags: Values<typeof policyFlags>): Policy => ({
 	for: notBlank(flags.for, '--for'),
 });
 
+export const signingKeyFileFrom = (flags: {readonly signingKey?: string}, env: Env): string | undefined =>
+	flags.signingKey ?? (env.AGENT_CONSOLE_SIGNING_KEY || undefined);
+
 export function signingKeyFrom(flags: {readonly signingKey?: string}, env: Env): Signer | undefined {
-	const file = flags.signingKey ?? (env.AGENT_CONSOLE_SIGNING_KEY || undefined);
+	const file = signingKeyFileFrom(flags, env);
 	const text = file && readText(file, 'signing key');
 	try {
 		return text === undefined ? undefined : signerFromSeed(text);

@@ -90,7 +90,7 @@ async function ask(
 	const within = Math.max(1, deadline - performance.now());
 	const keys = () => trusted.load();
 	const ownKey = settingsOf(nc)?.login.signer?.user ?? askingKey;
-	const asker = ownKey ? (trusted.nameOf(ownKey) ?? ownKey) : null;
+	const asker = trusted.nameOrKey(ownKey);
 	const result = await confirm(nc, {
 		text,
 		attachments,

@@ -34,7 +34,7 @@ function notifyOf(request: InboxRequest, {hosting, trusted}: App, notifier: Noti
 	const about = {
 		id: digest ? shortId(digest) : null,
 		text: envelope.prompt,
-		from: senderKey ? (trusted.nameOf(senderKey) ?? senderKey) : null,
+		from: trusted.nameOrKey(senderKey),
 	};
 	notifier.send({event: 'asked', ...about, waitingFor: hosting.address?.split('/').slice(1, 2) ?? [], result: null});
 	const onEnded = (): void =>

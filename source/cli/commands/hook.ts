@@ -7,7 +7,7 @@ import {questionOf} from '../../core/hooks/question.js';
 import {watchAgent} from '../../core/hooks/watch-agent.js';
 import {safe} from '../../core/text/safe.js';
 import {type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
-import {noteOf} from '../../library/approvals/evidence.js';
+import {rejectionNotesOf} from '../../library/approvals/evidence.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
 import {checkPolicy} from '../../library/approvals/policy.js';
 import {closeConnection, dial} from '../../library/connection/connect.js';
@@ -15,7 +15,7 @@ import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {HookValues} from '../arguments/hook-flags.js';
 import {policyLabels, signingKeyFrom} from '../arguments/trust-flags.js';
-import {onEndSignal} from '../script/interrupts.js';
+import {nextCrash, onEndSignal} from '../script/interrupts.js';
 import {note, printJson} from '../script/output.js';
 import {ConfirmNotifications} from './confirm/notifications.js';
 import {
@@ -46,8 +46,7 @@ function outcomeOf(result: ConfirmResult, whyWithdrawn: string | undefined): Hoo
 		return {type: 'failed', reason: `this was not approved, because ${whyWithdrawn ?? 'time ran out'}. ${waiting}`};
 	}
 
-	const rejections = evidence.filter(({receipt}) => receipt.claims.decision === 'reject');
-	const notes = rejections.map(noteOf).filter(Boolean).join('\n');
+	const notes = rejectionNotesOf(evidence).join('\n');
 	return {type: decision, reason: `${summaryOf(result)}${notes ? `: ${notes}` : '.'}`};
 }
 
@@ -84,7 +83,7 @@ async function ask(
 	const nc = await dial(resolveSettings(options.connect, {ignoresVariables: isInstalled}));
 	const notifications = notify === undefined ? undefined : new ConfirmNotifications(notify);
 	const ownKey = nc.identity?.signer.user ?? request.askingKey;
-	const asker = ownKey ? (trusted.nameOf(ownKey) ?? ownKey) : null;
+	const asker = trusted.nameOrKey(ownKey);
 	let result: ConfirmResult | undefined;
 	try {
 		result = await confirm(nc, {...request, signal, onNews: news => notifications?.onNews(news, asker, withinMs)});
@@ -135,7 +134,7 @@ export async function answerFailure(error: unknown, isPrompts: boolean): Promise
 }
 
 export function runHook(name: string | undefined, flags: HookValues): Promise<number> {
-	const crash = new Promise<never>((_resolve, reject) => process.on('uncaughtException', reject));
+	const crash = nextCrash();
 	const isPrompts = flags.prompts === true && !flags.gate;
 	return Promise.race([decide(name, flags), crash]).catch(error => answerFailure(error, isPrompts));
 }

@@ -1,5 +1,6 @@
 import {type Connection, type ConnectOptions, closeConnection, connect} from '../../library/connection/connect.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {nextCrash} from './interrupts.js';
 
 export type ScriptOptions = {readonly connect: ConnectOptions; readonly isJson: boolean};
 
@@ -13,7 +14,7 @@ function pointAtDemo(error: unknown): never {
 /** Runs some work on a connection. An exception in one of its callbacks fails the work, and not the process. */
 export async function withConnection<T>(options: ConnectOptions, work: (nc: Connection) => Promise<T>): Promise<T> {
 	const nc = await connect(options).catch(pointAtDemo);
-	const crash = new Promise<never>((_resolve, reject) => process.on('uncaughtException', reject));
+	const crash = nextCrash();
 	try {
 		return await Promise.race([work(nc), crash]);
 	} finally {

@@ -30,3 +30,7 @@ export function dieIfInterrupted(): void {
 	process.removeAllListeners(received);
 	process.kill(process.pid, received);
 }
+
+/** Rejects with the next exception that nothing catches, which then no longer ends the process. */
+export const nextCrash = (): Promise<never> =>
+	new Promise((_resolve, reject) => process.on('uncaughtException', reject));

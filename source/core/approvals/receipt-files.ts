@@ -1,8 +1,10 @@
 // Where receipt files are saved. Nothing here ever overwrites or deletes what a file holds.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import type {ConfirmResult} from '../../library/approvals/confirm.js';
 import {readReceiptFile} from '../../library/approvals/receipt-file.js';
+import {shortId} from '../../library/approvals/request.js';
 import {readText} from '../../library/connection/files.js';
 import {targetOf} from '../files/disk.js';
 import {cannot, explaining} from '../files/problem.js';
@@ -58,7 +60,7 @@ export function saveReceipt(place: string, {receiptFile, request}: ConfirmResult
 	const content = Buffer.from(receiptFile);
 	if (explaining('write', place, () => isFolder(place))) {
 		prepareFolder(place);
-		return saveFile(place, `${stampOf(new Date())}-${request.digest.slice(0, 8)}.json`, content);
+		return saveFile(place, `${stampOf(new Date())}-${shortId(request.digest)}.json`, content);
 	}
 
 	// Another run may have written here during the wait.

@@ -1,6 +1,6 @@
 // Puts a coding agent's requests for permission to named people as signed decisions, in place of the prompt's caller.
 import {type ApprovalNews, type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
-import {noteOf} from '../../library/approvals/evidence.js';
+import {rejectionNotesOf} from '../../library/approvals/evidence.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import {countNamed, demandOf, type Policy} from '../../library/approvals/policy.js';
@@ -47,8 +47,7 @@ function progressLine(news: ApprovalNews): string | undefined {
 
 /** Such as "rejected by bob: not on a Friday". */
 function outcomeOf(result: ConfirmResult): string {
-	const rejections = result.evidence.filter((_, index) => result.rulings[index]?.claims?.decision === 'reject');
-	const notes = rejections.map(noteOf).filter(Boolean);
+	const notes = rejectionNotesOf(result.evidence);
 	return summaryOf(result) + (notes.length > 0 ? `: ${notes.join('; ')}` : '');
 }
 

@@ -2,15 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {isObject, parseObject} from '../../library/protocol/json.js';
+import {isObject} from '../../library/protocol/json.js';
 import {toToken} from '../../library/protocol/subjects.js';
-import {ifPresent, replaceFile} from '../files/disk.js';
-import {cannot, explaining} from '../files/problem.js';
+import {replaceFile} from '../files/disk.js';
+import {explaining} from '../files/problem.js';
 import {safeName, stateFolder} from '../history/layout.js';
 import {isRunning, thisProcess} from '../history/owners.js';
 import {safeLine} from '../text/safe.js';
-
-const version = 1;
+import {readStored, writeStored} from './stored-file.js';
 
 /** What `run` keeps for the folder that it is started in. One process at a time may have it open. */
 export class Project {
@@ -51,19 +50,13 @@ export class Project {
 	 */
 	tokenFor(agentFolder: string): string {
 		const file = path.join(this.historyFolder, 'folders.json');
-		const bytes = explaining('read', file, () => ifPresent(() => fs.readFileSync(file)));
-		const {v, tokens} = bytes ? (parseObject(bytes) ?? {}) : {v: version, tokens: {}};
-		if (v !== version || !isObject(tokens)) {
-			throw cannot('read', file, 'it is damaged, or from a later release. Upgrade, or remove it.');
-		}
-
+		const tokens = readStored(file, fields => (isObject(fields.tokens) ? fields.tokens : undefined)) ?? {};
 		const known = tokens[agentFolder];
 		if (typeof known === 'string') return known;
 		const plain = toToken(path.basename(agentFolder)).slice(0, 56) || 'folder';
 		let token = plain;
 		for (let number = 2; Object.values(tokens).includes(token); number++) token = `${plain}-${number}`;
-		const content = JSON.stringify({v: version, tokens: {...tokens, [agentFolder]: token}});
-		explaining('write', file, () => replaceFile(file, `${content}\n`));
+		writeStored(file, {tokens: {...tokens, [agentFolder]: token}});
 		return token;
 	}
 

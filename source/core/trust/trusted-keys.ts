@@ -71,6 +71,11 @@ export class TrustedKeys {
 		return this.latest.nameOf(key);
 	}
 
+	/** Who signed a request, as JSON output gives it: the trusted name, else the key, and null if nobody did. */
+	nameOrKey(key: string | undefined): string | null {
+		return key ? (this.nameOf(key) ?? key) : null;
+	}
+
 	describe(who: string): string {
 		return this.latest.describe(who);
 	}

@@ -5,7 +5,7 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message} from '../connection/messages.js';
 import {senderHeaderName} from '../identity/sender-header.js';
 import type {Agent, Metadata} from '../protocol/agent.js';
-import {maxTimerMs} from '../protocol/durations.js';
+import {defaultDecisionMs, maxTimerMs} from '../protocol/durations.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
 import {newCallId} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
@@ -81,7 +81,7 @@ export class Confirmation {
 		private readonly nc: Connection,
 		private readonly options: ConfirmOptions,
 	) {
-		const {text, attachments, policy, keys, within = 3_600_000, signal} = options;
+		const {text, attachments, policy, keys, within = defaultDecisionMs, signal} = options;
 		if (text.trim() === '') throw new Failure('invalid', 'A request for approval needs some text.');
 		if (!(within > 0 && within <= maxTimerMs))
 			throw new Failure('invalid', '`within` must be a number of milliseconds, of at most 24 days.');

@@ -22,6 +22,13 @@ export function holds({receipt: {claims}, reply, files, questions}: Evidence): b
 /** What follows the "yes" or "no" of a decision. */
 export const noteOf = ({reply}: Evidence): string => reply.replace(/^(?:yes|no)(?:: |$)/, '');
 
+/** The notes that came with the rejections among these decisions. */
+export const rejectionNotesOf = (evidence: readonly Evidence[]): string[] =>
+	evidence
+		.filter(({receipt}) => receipt.claims.decision === 'reject')
+		.map(noteOf)
+		.filter(Boolean);
+
 const maxParts = 1000;
 const maxBytes = 8 * 1024 * 1024;
 

@@ -3,7 +3,7 @@ import {isUserKey, shortKey} from '../identity/keys.js';
 import {openReceipt, type ReceiptClaims} from '../identity/receipt.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {type KeyList, maySignOn} from './key-list.js';
-import {countNamed, type Demand, demandOf, type Policy} from './policy.js';
+import {countNamed, type Demand, demandOf, type Policy, peopleOf} from './policy.js';
 import type {ApprovalRequest} from './request.js';
 
 export type ApprovalOutcome = 'approved' | 'rejected' | 'undecided';
@@ -70,8 +70,6 @@ const answeredAmong = (whos: readonly string[], signed: readonly ReceiptClaims[]
 /** The keys that signed for anyone among `whos`. */
 const signersAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
 	signed.filter(claims => whos.some(who => signsFor(who, claims, keys))).map(({by}) => by);
-
-const peopleOf = (whos: readonly string[], keys: KeyList): Set<string> => new Set(whos.map(who => keys.personOf(who)));
 
 /** Each who is named counts once, and so does each person, since several people may sign for one address. */
 const countApprovals = (whos: readonly string[], approvals: readonly ReceiptClaims[], keys: KeyList): number =>

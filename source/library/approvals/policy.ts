@@ -26,8 +26,11 @@ const asOptions: PolicyLabels = {from: '`from`', need: '`need`', for: '`for`'};
 
 const refuse = (message: string): Failure => new Failure('invalid', message);
 
-const countPeople = (whos: readonly string[], keys: KeyList): number =>
-	new Set(whos.map(who => keys.personOf(who))).size;
+/** The distinct people behind some names and keys. */
+export const peopleOf = (whos: readonly string[], keys: KeyList): Set<string> =>
+	new Set(whos.map(who => keys.personOf(who)));
+
+const countPeople = (whos: readonly string[], keys: KeyList): number => peopleOf(whos, keys).size;
 
 /**
  * How many people a list of names and keys stands for. Two names that share a key count as two here, although they can

@@ -5,6 +5,9 @@ export const maxTimerMs = 2 ** 31 - 1;
 
 export const maxHeartbeatSeconds = 86_400;
 
+/** How long people have for a decision, unless the asker says otherwise. */
+export const defaultDecisionMs = 3_600_000;
+
 const dayMs = 86_400_000;
 const unitMs: Record<string, number> = {ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 6e4, h: 36e5, d: dayMs};
 const part = /(?<![\d.])(\d+(?:\.\d+)?|\.\d+)([nuµm]?s|[mhd])/g;

@@ -1,8 +1,9 @@
+import {defaultDecisionMs} from '../../../library/protocol/durations.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {define} from '../command.js';
 import {scriptFlags, scriptOptions} from '../connection-flags.js';
 import {badUsage, unreachable} from '../help.js';
-import {policyFlags, policyFrom, signingKeyFrom, trustedKeysFrom} from '../trust-flags.js';
+import {askingFlags, policyFlags, policyFrom, signingKeyFrom, trustedKeysFrom} from '../trust-flags.js';
 import {durationOf, notBlank} from '../values.js';
 
 export const confirm = define({
@@ -21,8 +22,7 @@ it with the text.`,
 		attach: {value: '<file>', isRepeatable: true, help: 'send a file or a pipe, or - to demand stdin (repeatable)'},
 		noStdin: {help: 'leave piped input unread'},
 		receipt: {value: '<file>', help: 'save the signed decisions for verify, in this file or folder'},
-		notify: {value: '<command>', help: 'run this on asking, at half time and at the end, with JSON on stdin'},
-		signingKey: {value: '<file>', help: 'your own seed, if it is not the login; its owner is the default --for'},
+		...askingFlags,
 		...scriptFlags('the result as one object'),
 	},
 	examples: [
@@ -41,7 +41,7 @@ it with the text.`,
 			policy: policyFrom(flags),
 			askingKey: signingKeyFrom(flags, process.env)?.user,
 			trusted: trustedKeysFrom(flags),
-			withinMs: durationOf(flags.within, '--within') ?? 3_600_000,
+			withinMs: durationOf(flags.within, '--within') ?? defaultDecisionMs,
 			attach: flags.attach ?? [],
 			readsStdin: !flags.noStdin,
 			receipt: notBlank(flags.receipt, '--receipt'),

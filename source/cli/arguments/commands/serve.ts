@@ -9,7 +9,7 @@ import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
 import {spell, under, type Values} from '../flags.js';
 import {badUsage, unreachable} from '../help.js';
 import {hostSettingsFrom, registrationFlags, tokenOf} from '../host-flags.js';
-import {listOf, policyFlags, trustedKeysFrom, trustFlags} from '../trust-flags.js';
+import {listOf, policyFlags, signingKeyFileFrom, trustedKeysFrom, trustFlags} from '../trust-flags.js';
 import {countOf, durationOf, notBlank} from '../values.js';
 
 const refuse = (problem: string): Failure => new Failure('invalid', `${problem} See: agent-console serve --help`);
@@ -135,7 +135,7 @@ its stdin, and its stdout streams as the reply.`,
 			allowsAlways: flags.allowAlways,
 			approvers: approversFrom(flags),
 			budget: amountOf(flags.budget),
-			signingKeyFile: flags.signingKey ?? (process.env.AGENT_CONSOLE_SIGNING_KEY || undefined),
+			signingKeyFile: signingKeyFileFrom(flags, process.env),
 		});
 	},
 });

@@ -47,7 +47,7 @@ export function toJson(request: InboxRequest, trusted: TrustedKeys, {hasContents
 	const {digest, senderKey, envelope, deciders} = request;
 	return {
 		id: digest,
-		from: senderKey ? (trusted.nameOf(senderKey) ?? senderKey) : null,
+		from: trusted.nameOrKey(senderKey),
 		text: envelope.prompt,
 		files: envelope.attachments.map(({filename, content, extras}) => ({
 			filename,

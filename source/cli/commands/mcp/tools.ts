@@ -11,6 +11,7 @@ import type {Roots} from '../../../core/mcp/roots.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {checkPolicy} from '../../../library/approvals/policy.js';
 import {maxPayloadOf} from '../../../library/connection/delivery.js';
+import {defaultDecisionMs} from '../../../library/protocol/durations.js';
 import {Failure, messageOf} from '../../../library/protocol/failure.js';
 import {listOf} from '../../arguments/trust-flags.js';
 import {durationOf} from '../../arguments/values.js';
@@ -137,7 +138,7 @@ export class Tools {
 		const keys = () => trusted.load();
 		const policy = {from: listOf(from, '`from`'), need};
 		checkPolicy(policy, keys());
-		const withinMs = durationOf(within, 'within') ?? 3_600_000;
+		const withinMs = durationOf(within, 'within') ?? defaultDecisionMs;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
 			const limit = maxPayloadOf(connection.nc);
