@@ -275,14 +275,22 @@ test.each(agentNames)(
 	},
 );
 
-test("Claude Code's cost counts against --budget, and its hung model meets --time-limit", async () => {
-	const {serve} = await workspaceFor('claude', ['--budget', '0.01', '--time-limit', '10s']);
+test("Claude Code's cost counts against --budget", async () => {
+	const {serve} = await workspaceFor('claude', ['--budget', '0.01']);
 	const {ask} = await serve();
 	expect((await ask('say: One.', inOne)).activities).toEqual([{type: 'cost', turnUsd: 0.006, totalUsd: 0.006}]);
-	expect((await ask('hang:', inOne)).error.description).toContain('time limit');
 	const [{turnUsd, totalUsd}] = (await ask('say: Two.', inOne)).activities;
 	expect(totalUsd - turnUsd).toBeCloseTo(0.006, 6);
 	expect((await ask('say: Three.', inOne)).error).toMatchObject({code: 429});
+});
+
+// This has no budget, since Claude Code reports a cancelled request's cost either at once or with the next prompt.
+test("Claude Code's hung model meets --time-limit, and the conversation goes on", async () => {
+	const {serve} = await workspaceFor('claude', ['--time-limit', '10s']);
+	const {ask} = await serve();
+	expect((await ask('say: One.', inOne)).text).toBe('One.');
+	expect((await ask('hang:', inOne)).error.description).toContain('time limit');
+	expect(await ask('say: Two.', inOne)).toMatchObject({text: 'Two.', error: undefined});
 });
 
 test.each(['claude', 'codex', 'gemini'])('%s with no login is said at the start', async name => {
