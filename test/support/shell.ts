@@ -1,9 +1,10 @@
-import {existsSync, readFileSync} from 'node:fs';
+import {readFileSync} from 'node:fs';
 import path from 'node:path';
 import xterm from '@xterm/headless';
 import {expect} from 'vitest';
 import {type ChatOptions, startChat} from './chat.js';
 import {afterTest} from './cleanup.js';
+import {unlessEnded} from './processes.js';
 import {cliPath, type TestConsole} from './pty.js';
 
 /** `console` runs the program, and `report` says whether the terminal's settings are as they were. */
@@ -19,7 +20,7 @@ export async function startChatInShell(script: string, options: ChatOptions = {}
 	const chat = await startChat({...options, command: ['/bin/sh', '-c', whole, 'sh', process.execPath, cliPath]});
 	const pidFile = path.join(chat.ui.home, 'pid');
 	const signal = (name: NodeJS.Signals) => process.kill(Number(readFileSync(pidFile, 'utf8')), name);
-	afterTest(() => existsSync(pidFile) && signal('SIGKILL'));
+	afterTest(() => unlessEnded(() => signal('SIGKILL')));
 	return {...chat, signal};
 }
 

@@ -8,14 +8,7 @@ import {expect, test} from 'vitest';
 import {startNatsServer} from '../../../source/cli/nats-server/start.js';
 import {afterTest, temporaryFolder} from '../../support/cleanup.js';
 import {startProxy, startServer} from '../../support/nats.js';
-
-function isRunning(pid: number): boolean {
-	try {
-		return process.kill(pid, 0);
-	} catch {
-		return false;
-	}
-}
+import {isRunning} from '../../support/processes.js';
 
 /** A program that starts a server and survives Ctrl+C, in a process group of its own. */
 async function startParent() {

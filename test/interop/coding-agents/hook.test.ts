@@ -6,6 +6,7 @@ import {describe, expect, test} from 'vitest';
 import {hookAgents} from '../../../source/core/hooks/agents.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {settingsFiles} from '../../support/hooks.js';
+import {unlessEnded} from '../../support/processes.js';
 import {cliPath, runCli, startConsole} from '../../support/pty.js';
 import {newUser} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
@@ -54,7 +55,7 @@ async function startProject(agent, flags) {
 		/** The hook's process: the one with our title that runs in this test's own folder. */
 		hookPid() {
 			const pids = execFileSync('ps', ['-o', 'pid=', '-C', 'agent-console'], {encoding: 'utf8'}).trim().split(/\s+/);
-			const isOurs = pid => fs.existsSync(`/proc/${pid}/cwd`) && fs.readlinkSync(`/proc/${pid}/cwd`) === folder;
+			const isOurs = pid => unlessEnded(() => fs.readlinkSync(`/proc/${pid}/cwd`)) === folder;
 			return Number(pids.find(isOurs));
 		},
 	};

@@ -1,13 +1,11 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {isRunning} from '../../../source/core/history/owners.js';
 import {command, send, stored} from '../../support/console.js';
+import {isRunning} from '../../support/processes.js';
 import {runCli} from '../../support/pty.js';
 import {standIn, userWith} from '../../support/running.js';
 import {until} from '../../support/wait.js';
-
-const isAlive = (pid: number) => isRunning(pid, Date.now());
 
 test('with no agent installed, it says how to get each, and points at demo', async () => {
 	const {code, stderr} = await userWith().runPiped();
@@ -66,7 +64,7 @@ test('its bus is private, the agents see no NATS setting, and quitting leaves no
 
 	ui.press('escape', 'ctrl+c');
 	expect((await ui.exited).exitCode).toBe(0);
-	expect(isAlive(JSON.parse(seen).pid)).toBe(false);
+	expect(isRunning(JSON.parse(seen).pid)).toBe(false);
 	expect((await runCli(['list', '-s', address])).stderr).toMatch(/refused|nothing is listening/i);
 	expect(readdirSync(user.temporary)).toEqual([]);
 	expect(stored(user.home)).not.toMatch(/SU[A-Z2-7]{56}/);
@@ -86,7 +84,7 @@ test('a second run in the folder is refused, and one that was killed holds nothi
 	);
 
 	first.signal('SIGKILL');
-	await until(() => !isAlive(agentPid));
+	await until(() => !isRunning(agentPid));
 	await user.run().waitFor(/claude-code\/\S+\/shop/);
 });
 
@@ -98,7 +96,7 @@ test('Ctrl+C while an agent is starting ends it', async () => {
 	const pid = await until(() => existsSync(file) && Number(readFileSync(file, 'utf8')));
 	ui.press('ctrl+c');
 	expect((await ui.exited).signal).toBe(2);
-	expect(isAlive(pid)).toBe(false);
+	expect(isRunning(pid)).toBe(false);
 });
 
 /** Has Claude Code without its adapter, and an npm that installs the scripted agent in the adapter's place. */

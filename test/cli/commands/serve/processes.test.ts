@@ -1,8 +1,9 @@
 import {existsSync, readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
+import {isRunning, killIfRunning} from '../../../support/processes.js';
 import {until} from '../../../support/wait.js';
-import {firstWords, isRunning, serving, sh} from './support.js';
+import {firstWords, serving, sh} from './support.js';
 
 /** Prints the ID of a child that ignores SIGTERM, and the folder of the request. */
 const stubborn = sh(`sh -c 'trap "" TERM; echo $$ "$AGENT_ATTACHMENTS"; exec sleep 60' & wait`);
@@ -105,7 +106,7 @@ test.concurrent('a daemon that has left the group and holds stdout cannot hold u
 	const script = `const child = child_process.spawn('sleep', ['60'], {detached: true, stdio: ['ignore', 1, 'ignore']});
 		child.unref(); console.log(String(child.pid));`;
 	const {reply, pid} = await startRun([process.execPath, '-e', script]);
-	afterTest(() => process.kill(pid));
+	afterTest(() => killIfRunning(pid));
 	expect(await reply.ended).toMatchObject(heldBy('sleep'));
 });
 

@@ -1,13 +1,8 @@
-import {spawnSync} from 'node:child_process';
 import {startServer} from '../../../support/nats.js';
 import {startServe} from '../../../support/serving.js';
 import {until} from '../../../support/wait.js';
 
 export const sh = (script: string) => ['sh', '-c', script];
-
-/** A dead process that nobody has collected yet does not count. */
-export const isRunning = (pid: number) =>
-	/^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], {encoding: 'utf8'}).stdout);
 
 /** Serves a program, and connects a caller that logs in with `login`. */
 export const serving = async (command: string[], {flags = ['--allow-anyone'], server = undefined, ...options} = {}) =>

@@ -3,6 +3,7 @@ import {once} from 'node:events';
 import {text} from 'node:stream/consumers';
 import {expect} from 'vitest';
 import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
+import {killIfRunning} from '../../../support/processes.js';
 import {createWorkspace} from './workspace.js';
 
 export {hang, readFile, shell, tool, writeFile} from './model.js';
@@ -35,7 +36,7 @@ export async function codingAgents(options: {mcpServers?: Record<string, string[
 	/** Starts a command in the project's folder. It and its children end with the test. */
 	function start([command, ...args]: readonly string[]) {
 		const child = spawn(command, args, {cwd: workspace.folder, env: workspace.env, detached: true});
-		afterTest(() => killGroup(child.pid));
+		afterTest(() => killIfRunning(-child.pid));
 		return child;
 	}
 
@@ -48,12 +49,4 @@ export async function codingAgents(options: {mcpServers?: Record<string, string[
 	}
 
 	return {...workspace, start, run};
-}
-
-function killGroup(pid: number) {
-	try {
-		process.kill(-pid, 'SIGKILL');
-	} catch {
-		// All of it has exited.
-	}
 }

@@ -1,9 +1,10 @@
 import {readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
+import {isRunning} from '../../../../support/processes.js';
 import {startNkeyServer} from '../../../../support/secure-servers.js';
 import {callerOf} from '../../../../support/serving.js';
 import {until} from '../../../../support/wait.js';
-import {firstWords, isRunning, serving, sh} from '../support.js';
+import {firstWords, serving, sh} from '../support.js';
 import {named, servingAgent} from './support.js';
 
 const remember = (word: string) => `session.memory.word = '${word}'; say(process.pid)`;

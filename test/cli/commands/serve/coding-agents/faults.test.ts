@@ -1,7 +1,8 @@
 import {existsSync} from 'node:fs';
 import {expect, test} from 'vitest';
+import {isRunning} from '../../../../support/processes.js';
 import {until} from '../../../../support/wait.js';
-import {firstWords, isRunning} from '../support.js';
+import {firstWords} from '../support.js';
 import {named, servingAgent} from './support.js';
 
 /** Starts a command in a group of its own, as real agents do, and says both process IDs. */

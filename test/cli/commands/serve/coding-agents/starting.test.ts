@@ -3,10 +3,11 @@ import {expect, test} from 'vitest';
 import {temporaryFolder} from '../../../../support/cleanup.js';
 import {cliOn} from '../../../../support/cli.js';
 import {startServer} from '../../../../support/nats.js';
+import {isRunning} from '../../../../support/processes.js';
 import {newUser} from '../../../../support/secure-servers.js';
 import {startServe} from '../../../../support/serving.js';
 import {until} from '../../../../support/wait.js';
-import {isRunning, sh} from '../support.js';
+import {sh} from '../support.js';
 import {scriptedAgent, servingAgent} from './support.js';
 
 /** A folder for the PATH, with these scripts in it. */
