@@ -1,8 +1,10 @@
 import {existsSync} from 'node:fs';
 import {checkReceiptPlace} from '../../core/approvals/receipt-files.js';
 import {type CodingAgentSettings, serveCodingAgent} from '../../core/coding-agents/bridge.js';
+import {confinedCodex, confinedCodexMode, refuseSystemSeeds} from '../../core/coding-agents/codex-sandbox.js';
 import {loginFiles, refuseInside} from '../../core/coding-agents/folder.js';
 import {whyUnavailable} from '../../core/coding-agents/installed.js';
+import {knownAgents} from '../../core/coding-agents/known.js';
 import {runnable} from '../../core/programs/find.js';
 import {checkPolicy} from '../../library/approvals/policy.js';
 import {describeDemand} from '../../library/approvals/request.js';
@@ -23,16 +25,23 @@ export function runCodingAgent(options: CodingAgentOptions): Promise<number> {
 	runnable(options.command, process.env);
 	const folder = process.cwd();
 	const keyList = trusted.file?.path;
+	const seeds = [...loginFiles(options.connect, process.env), options.signingKeyFile].filter(
+		file => file !== undefined,
+	);
 	refuseInside(folder, {
-		seed: [...loginFiles(options.connect, process.env), options.signingKeyFile],
+		seed: seeds,
 		// Where keys matter, a list that does not exist yet would count as soon as the agent had written it.
 		'key list': [keyList && (options.allow.length > 0 || approvers || existsSync(keyList)) ? keyList : undefined],
 		'receipts folder': [approvers?.receipts],
 	});
 	if (approvers?.receipts) checkReceiptPlace(`${approvers.receipts}/`);
+	const isConfined = known === knownAgents.codex && (options.mode ?? confinedCodexMode) === confinedCodexMode;
+	if (isConfined) refuseSystemSeeds(seeds);
 	return serveWith(options, async (nc, env, listeners, signal) => {
-		const served = await serveCodingAgent(nc, {...options, folder, env}, listeners, signal);
+		const confined = isConfined ? confinedCodex(folder, env) : undefined;
+		const served = await serveCodingAgent(nc, {...options, folder, env, known: confined ?? known}, listeners, signal);
 		listeners.log(served.modeNote);
+		if (isConfined && !confined) listeners.log('To keep Codex to its folder, set CODEX_PATH to the codex program.');
 		if (demand) listeners.log(`Whatever it asks needs approval by ${describeDemand(demand)}.`);
 		return served;
 	});

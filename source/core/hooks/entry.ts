@@ -1,14 +1,11 @@
 // What `--install` writes. It stays in people's settings, so every later release must still recognise and run it.
 import {existsSync, realpathSync} from 'node:fs';
+import {shellWord} from '../programs/shell-word.js';
 import {eventNames, type HookKind} from './event.js';
 import type {HookEntry} from './settings-file.js';
 
 /** On top of the wait for people: for starting, for connecting, and for withdrawing the request. */
 const spareSeconds = 60;
-
-/** For any shell, since Codex uses the user's own. Inside fish's single quotes, `\\` and `\'` are escapes. */
-export const shellWord = (word: string): string =>
-	/^[\w@+/][\w@+=:,./-]*$|^--[\w-]+$/.test(word) ? word : `'${word.replace(/'|\\(?=['\\]|$)/g, "'\\$&'")}'`;
 
 /** The Node and the script that are running. Homebrew deletes a version's own folder at the next upgrade. */
 export function thisProgram(): string[] {

@@ -2,6 +2,7 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {findProgram} from './find.js';
 import type {Log} from './log.js';
+import {shellWord} from './shell-word.js';
 
 /** The command goes in a variable, since `ps` would show a password among the shell's arguments. */
 const commandVariable = 'AGENT_CONSOLE_COMMAND';
@@ -17,15 +18,13 @@ exit $status`;
 /** Linux's number for `prctl`. Its option 36 makes a process adopt the orphans among its descendants. */
 const prctlNumbers: Readonly<Record<string, number>> = {x64: 157, arm64: 167, riscv64: 167, arm: 172, ia32: 172};
 
-const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
-
 /**
  * The first process of a container inherits every orphan, and Node cannot collect those. So this runs our own command
  * line again, under a shell that does. It gives that command's exit code, or nothing if we should carry on ourselves.
  */
 export async function rerunUnderInit(log: Log): Promise<number | undefined> {
 	if (process.pid !== 1 || !findProgram('/bin/sh', {})) return undefined;
-	const command = [process.execPath, ...process.execArgv, ...process.argv.slice(1)].map(quoted).join(' ');
+	const command = [process.execPath, ...process.execArgv, ...process.argv.slice(1)].map(shellWord).join(' ');
 	const env = {...process.env, [commandVariable]: command};
 	const shell = ['/bin/sh', '-c', script];
 	// From Node 22.15 the shell can take our place, and this never returns.

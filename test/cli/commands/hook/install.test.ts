@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {userInfo} from 'node:os';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {shellWord} from '../../../../source/core/hooks/entry.js';
+import {shellWord} from '../../../../source/core/programs/shell-word.js';
 import {AgentService} from '../../../../source/library/index.js';
 import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
 import {jsonLines} from '../../../support/cli.js';

@@ -99,6 +99,31 @@ test("a seed or a key list in the agent's folder is refused", async () => {
 	}
 });
 
+test("Codex is refused a seed among the system's files, and settings that cannot be read", async () => {
+	const [PATH, CODEX_HOME] = [programs({'codex-acp': '#!/bin/sh\n', codex: '#!/bin/sh\n'}), temporaryFolder()];
+	writeFileSync(`${CODEX_HOME}/config.toml`, 'token = "hidden');
+	const {run} = cliOn(await startServer());
+	for (const [env, cause] of [
+		[{NATS_SEED: '/usr/bin/env'}, 'The seed /usr/bin/env is under /etc or /usr'],
+		[{CODEX_CONFIG: '{'}, 'CODEX_CONFIG is not a JSON object'],
+		[{CODEX_HOME}, 'config.toml: it is not valid TOML. Run codex by itself to see where.\n'],
+	]) {
+		const result = await run(['serve', 'codex', '--allow-anyone'], {cwd: temporaryFolder(), env: {PATH, ...env}});
+		expect(result).toMatchObject(refusedWith(cause));
+	}
+});
+
+test('where the program behind the adapter cannot be found, serve says what Codex then reads', async () => {
+	const [node, script, quirks] = scriptedAgent({modes: ['agent', 'read-only']});
+	const PATH = programs({'codex-acp': `#!/bin/sh\nexec ${node} ${script} '${quirks}'\n`});
+	const {host} = await startServe(await startServer(), ['codex', '--allow-anyone'], {
+		cwd: temporaryFolder(),
+		env: {PATH},
+	});
+	await until(() => host.stderr().includes('set CODEX_PATH'));
+	expect(host.stderr()).toMatch(/Mode read-only: .* can read every file that you can/);
+});
+
 test("the agent's environment has none of the bus's credentials", async () => {
 	const server = await startServer('authorization {token: "hidden-token"}');
 	const env = {NATS_TOKEN: 'hidden-token', COPY: 'hidden-token', SEED: newUser().seed, MODEL_API_KEY: 'its own'};

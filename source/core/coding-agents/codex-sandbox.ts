@@ -1,0 +1,110 @@
+// In its `read-only` mode, Codex reads every file unasked, so a sender could fetch its seed or another's conversation.
+// This gives it a permission profile that reads only its folder and the system's files. A list of denied files would
+// not do: Codex then keeps even approved commands off the network.
+import {chmodSync, existsSync, realpathSync} from 'node:fs';
+import {createRequire} from 'node:module';
+import path from 'node:path';
+import {parse} from 'smol-toml';
+import {homeOf, readText} from '../../library/connection/files.js';
+import type {Env} from '../../library/connection/options.js';
+import {Failure} from '../../library/protocol/failure.js';
+import {parseObject} from '../../library/protocol/json.js';
+import {replaceFile} from '../files/disk.js';
+import {cannot, explaining} from '../files/problem.js';
+import {safeName, stateFolder} from '../history/layout.js';
+import {findProgram} from '../programs/find.js';
+import {shellWord} from '../programs/shell-word.js';
+import {safeLine} from '../text/safe.js';
+import {isInside} from './folder.js';
+import {type KnownAgent, knownAgents} from './known.js';
+
+const profile = 'read-only-folder';
+export const confinedCodexMode = `permission-profile:${profile}`;
+
+/** Unlike the adapter's own modes, a profile would take these from the user's settings. */
+const askingSettings = {approval_policy: 'on-request', approvals_reviewer: 'user'};
+
+/** Those of the system's folders, which every profile must let a command read, where people also keep seeds. */
+const systemFolders = ['/etc', '/usr'];
+
+/** A file of an npm package, as `importer` would find it. */
+function packageFile(name: string, importer: string): string | undefined {
+	try {
+		return createRequire(realpathSync(importer)).resolve(name);
+	} catch {
+		return undefined;
+	}
+}
+
+/** The Codex that the adapter would start. */
+function codexProgram(env: Env): string | undefined {
+	if (env.CODEX_PATH) return findProgram(env.CODEX_PATH, env);
+	const adapter = findProgram(knownAgents.codex.command[0], env);
+	return (adapter && packageFile('@openai/codex/bin/codex.js', adapter)) ?? findProgram('codex', env);
+}
+
+/** What a sandboxed command needs to read of Codex itself: its binary, which sets up the sandbox, and its skills. */
+function ownFiles(program: string, codexHome: string, env: Env): string[] {
+	const binaries = packageFile(`@openai/codex-${process.platform}-${process.arch}/package.json`, program);
+	const skills = [codexHome, path.join(homeOf(env), '.agents')].map(folder => path.join(folder, 'skills'));
+	return [binaries ? path.dirname(binaries) : realpathSync(program), ...skills].filter(file => existsSync(file));
+}
+
+/** The profile that one of Codex's settings files selects. */
+function profileIn(file: string): unknown {
+	if (!existsSync(file)) return undefined;
+	const text = readText(file, "Codex's settings file");
+	try {
+		return parse(text).default_permissions;
+	} catch {
+		// The parser's message quotes the file, which may hold a token.
+		throw cannot('read', file, 'it is not valid TOML. Run codex by itself to see where.');
+	}
+}
+
+/** A session that starts in the user's own profile keeps the files that it denies, whichever profile follows. */
+function sessionSettings(folder: string, codexHome: string, env: Env): string {
+	const given = parseObject(env.CODEX_CONFIG || '{}');
+	if (!given) throw new Failure('invalid', 'CODEX_CONFIG is not a JSON object. Mend it, or unset it.');
+	const files = [path.join(folder, '.codex'), codexHome, '/etc/codex'].map(each => path.join(each, 'config.toml'));
+	return JSON.stringify({default_permissions: files.map(profileIn).find(Boolean), ...given, ...askingSettings});
+}
+
+/** The adapter offers only the profiles that Codex has at its start, and cannot pass one on. So a script does. */
+function writeLauncher(program: string, readable: readonly string[], env: Env): string {
+	const files = [':minimal', ':workspace_roots', ...readable].map(file => `${JSON.stringify(file)}="read"`);
+	const settings = [
+		`permissions.${profile}.filesystem={${files.join(',')}}`,
+		`default_permissions=${profile}`,
+		...Object.entries(askingSettings).map(setting => setting.join('=')),
+	];
+	const script = `#!/bin/sh\nexec ${shellWord(program)} "$@" ${settings.map(each => `-c ${shellWord(each)}`).join(' ')}\n`;
+	const launcher = path.join(stateFolder(env), 'coding-agents', safeName('start-codex', script));
+	explaining('write', launcher, () => {
+		replaceFile(launcher, script);
+		chmodSync(launcher, 0o700);
+	});
+	return launcher;
+}
+
+/** Throws if Codex could read one of these files even when it is kept to its folder. */
+export function refuseSystemSeeds(seeds: readonly string[]): void {
+	const exposed = seeds.find(seed => systemFolders.some(each => isInside(seed, each)));
+	if (exposed === undefined) return;
+	const problem = `The seed ${safeLine(exposed)} is under ${systemFolders.join(' or ')}, which Codex reads unasked.`;
+	throw new Failure('invalid', `${problem} Move it elsewhere, such as to your home folder.`);
+}
+
+/** Codex with a mode that reads only `folder`. Undefined if the program behind the adapter cannot be found. */
+export function confinedCodex(folder: string, env: Env): KnownAgent | undefined {
+	const program = codexProgram(env);
+	if (!program) return undefined;
+	const codexHome = path.resolve(env.CODEX_HOME || path.join(homeOf(env), '.codex'));
+	const launcher = writeLauncher(path.resolve(program), ownFiles(program, codexHome, env), env);
+	return {
+		...knownAgents.codex,
+		askingModes: [confinedCodexMode],
+		env: {CODEX_PATH: launcher, CODEX_CONFIG: sessionSettings(folder, codexHome, env)},
+		unasked: "any command in a sandbox that cannot write, and reads only its folder and the system's files",
+	};
+}
