@@ -14,7 +14,7 @@ import {shortId} from '../../library/approvals/request.js';
 import {shortKey} from '../../library/identity/keys.js';
 import {policyLabels} from '../arguments/trust-flags.js';
 import {pastTense} from '../script/decisions.js';
-import {note, outputLost, print, toJsonText} from '../script/output.js';
+import {JsonArrayPrinter, note, outputLost, print} from '../script/output.js';
 
 export type AuditFolderOptions = {
 	readonly folder: string;
@@ -75,6 +75,7 @@ export async function runAuditFolder({folder, policy, since, trusted, isJson}: A
 	if (!explaining('list', folder, () => fs.statSync(folder).isDirectory()))
 		throw cannot('list', folder, 'it is not a folder. To check one file, use: agent-console verify');
 
+	const array = isJson ? new JsonArrayPrinter() : undefined;
 	const totals = {approved: 0, rejected: 0, undecided: 0, invalid: 0};
 	let [listed, others] = [0, 0];
 	for (const place of pathsIn(folder)) {
@@ -92,13 +93,12 @@ export async function runAuditFolder({folder, policy, since, trusted, isJson}: A
 		if (logged.unreadable === undefined && decision !== 'invalid' && Date.parse(timeOf(logged.file) ?? '') < since)
 			continue;
 		totals[decision]++;
-		print(
-			isJson ? `${listed === 0 ? '[' : ','}${toJsonText(toJson(logged, keys))}` : `${toLine(logged, keys, policy)}\n`,
-		);
+		if (array) array.add(toJson(logged, keys));
+		else print(`${toLine(logged, keys, policy)}\n`);
 		listed++;
 	}
 
-	if (isJson) print(listed === 0 ? '[]\n' : ']\n');
+	array?.end();
 	const parts = Object.entries(totals).flatMap(([decision, total]) => (total > 0 ? `${total} ${decision}` : []));
 	note(dotted(count(listed, 'request'), ...parts, others > 0 && `${count(others, 'other file')} passed over`));
 	return totals.invalid > 0 || (policy && totals.undecided > 0) ? 1 : 0;

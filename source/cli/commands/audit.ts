@@ -8,7 +8,7 @@ import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {pastTense} from '../script/decisions.js';
-import {note, print, toJsonText} from '../script/output.js';
+import {JsonArrayPrinter, note, print} from '../script/output.js';
 
 type AuditOptions = {readonly since: number; readonly trusted: TrustedKeys; readonly isJson: boolean};
 
@@ -54,14 +54,16 @@ function toLine({text, reply, receipt: {claims}}: Signed, trusted: TrustedKeys):
 export function runAudit({since, trusted, isJson}: AuditOptions): number {
 	trusted.load();
 	const root = stateFolder(process.env);
+	const array = isJson ? new JsonArrayPrinter() : undefined;
 	let total = 0;
 	explaining('read', root, () => {
 		for (const each of signedSince(root, since)) {
-			print(isJson ? `${total === 0 ? '[' : ','}${toJsonText(toJson(each, trusted))}` : toLine(each, trusted));
+			if (array) array.add(toJson(each, trusted));
+			else print(toLine(each, trusted));
 			total++;
 		}
 	});
-	if (isJson) print(total === 0 ? '[]\n' : ']\n');
+	array?.end();
 	if (total === 0) note('Nothing was signed here in that time. A console signs in host mode, when it has a key.');
 	return 0;
 }

@@ -78,6 +78,20 @@ export function toJsonText(value: unknown): string {
 
 export const printJson = (value: unknown): void => print(`${toJsonText(value)}\n`);
 
+/** Prints a JSON array an item at a time, so that it may be larger than memory. */
+export class JsonArrayPrinter {
+	#isEmpty = true;
+
+	add(value: unknown): void {
+		print((this.#isEmpty ? '[' : ',') + toJsonText(value));
+		this.#isEmpty = false;
+	}
+
+	end(): void {
+		print(this.#isEmpty ? '[]\n' : ']\n');
+	}
+}
+
 /** Says something on stderr, on a line of its own. */
 export const note = (text: string): void => show(process.stderr, `${safe(text)}\n`);
 

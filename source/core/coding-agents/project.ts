@@ -6,10 +6,10 @@ import {isObject} from '../../library/protocol/json.js';
 import {toToken} from '../../library/protocol/subjects.js';
 import {replaceFile} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
+import {readStored, writeStored} from '../files/stored-file.js';
 import {safeName, stateFolder} from '../history/layout.js';
 import {isRunning, thisProcess} from '../history/owners.js';
 import {safeLine} from '../text/safe.js';
-import {readStored, writeStored} from './stored-file.js';
 
 /** What `run` keeps for the folder that it is started in. One process at a time may have it open. */
 export class Project {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
+import {readStored, writeStored} from '../files/stored-file.js';
 import {safeName, stateFolder} from '../history/layout.js';
-import {readStored, writeStored} from './stored-file.js';
 
 /** The agent keeps the conversation itself. We keep only its session's ID, and what that has cost so far. */
 export type StoredSession = {readonly session: string; readonly cost: number};

@@ -1,10 +1,8 @@
 import fs from 'node:fs';
 import {isConversationName} from '../../library/protocol/conversation.js';
-import {parseObject} from '../../library/protocol/json.js';
-import {ifPresent, replaceFile} from '../files/disk.js';
-import {cannot, explaining} from '../files/problem.js';
+import {explaining} from '../files/problem.js';
+import {readStored, writeStored} from '../files/stored-file.js';
 import {logFile} from './layout.js';
-import {formatVersion} from './lines.js';
 
 /**
  * The name of the conversation with each address, by which its agent remembers earlier prompts. Each is a file of its
@@ -21,11 +19,11 @@ export class ConversationNames {
 	nameOf(address: string): string | undefined {
 		const file = this.#fileOf(address);
 		if (file === undefined || this.#unsaved.has(address)) return this.#unsaved.get(address);
-		const bytes = explaining('read', file, () => ifPresent(() => fs.readFileSync(file)));
-		if (!bytes) return undefined;
-		const {v, name} = parseObject(bytes.toString().trim()) ?? {};
-		if (v === formatVersion && isConversationName(name)) return name;
-		throw cannot('read', file, 'it is damaged, or from a later release. /new starts another conversation.');
+		return readStored(
+			file,
+			({name}) => (isConversationName(name) ? name : undefined),
+			'/new starts another conversation.',
+		);
 	}
 
 	/** Throws if the disk refuses it. It then lasts until the console closes. */
@@ -33,7 +31,7 @@ export class ConversationNames {
 		const file = this.#fileOf(address);
 		this.#unsaved.set(address, name);
 		if (file === undefined) return;
-		explaining('write', file, () => replaceFile(file, `${JSON.stringify({v: formatVersion, name})}\n`));
+		writeStored(file, {name});
 		this.#unsaved.delete(address);
 	}
 

@@ -2,7 +2,7 @@ import {hostname} from 'node:os';
 import path from 'node:path';
 import {sha256} from '../../library/identity/reply-digest.js';
 import type {Attachment} from '../../library/protocol/envelope.js';
-import {toBytes} from '../../library/protocol/json.js';
+import {replaceNumbers, toBytes} from '../../library/protocol/json.js';
 import type {Edit} from '../coding-agents/edits.js';
 import {describeToolCall} from '../coding-agents/tool-call.js';
 import type {HookAgent} from './agents.js';
@@ -30,7 +30,7 @@ function inputTextOf({text}: HookEvent): string {
 }
 
 const keepingLongNumbers = (json: string): unknown =>
-	JSON.parse(json.replace(tokens, token => (/^-?[\d.]{16}/.test(token) ? `"${token}"` : token)));
+	JSON.parse(replaceNumbers(json, digits => (/^-?[\d.]{16}/.test(digits) ? `"${digits}"` : digits)));
 
 function editsOf({tool, input}: HookEvent): Edit[] | undefined {
 	const {file_path: file, content, old_string: before, new_string: after, replace_all} = fieldsOf(input);

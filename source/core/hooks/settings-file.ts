@@ -3,7 +3,7 @@ import {randomUUID} from 'node:crypto';
 import {existsSync} from 'node:fs';
 import {readText} from '../../library/connection/files.js';
 import {messageOf} from '../../library/protocol/failure.js';
-import {isObject, type JsonObject} from '../../library/protocol/json.js';
+import {isObject, type JsonObject, replaceNumbers} from '../../library/protocol/json.js';
 import {replaceFile} from '../files/disk.js';
 import {cannot, explaining} from '../files/problem.js';
 import type {HookAgent} from './agents.js';
@@ -19,14 +19,11 @@ const isGroup = (value: unknown): value is Group =>
 /** To Claude Code and Codex, a missing matcher, an empty one and `*` all mean every tool. */
 const sameMatcher = (a?: string, b?: string): boolean => (a || '*') === (b || '*');
 
-const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-
 /** Parsing would round a long number. So between reading and writing, each number is a string with this start. */
 const numberMark = `number-${randomUUID()}:`;
 const markedNumber = new RegExp(`"${numberMark}([^"]+)"`, 'g');
 
-const markingNumbers = (json: string): string =>
-	json.replace(stringOrNumber, token => (token.startsWith('"') ? token : `"${numberMark}${token}"`));
+const markingNumbers = (json: string): string => replaceNumbers(json, digits => `"${numberMark}${digits}"`);
 
 export class SettingsFile {
 	readonly settings: JsonObject;

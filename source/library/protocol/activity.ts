@@ -1,4 +1,4 @@
-import {isObject, parseObject} from './json.js';
+import {isObject, parseObject, replaceNumbers} from './json.js';
 
 /** What a status says. Some agents put a prefix and JSON in the string, a convention outside the specification. */
 export type Activity =
@@ -9,8 +9,8 @@ export type Activity =
 
 /** A whole number that a double would round becomes a string, so that an ID keeps its digits. */
 const quoteHugeIntegers = (json: string): string =>
-	json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi, token =>
-		/^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+	replaceNumbers(json, digits =>
+		/^-?\d+$/.test(digits) && !Number.isSafeInteger(Number(digits)) ? `"${digits}"` : digits,
 	);
 
 export function decodeActivity(status: string): Activity {

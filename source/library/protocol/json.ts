@@ -33,3 +33,7 @@ export function repeatsAField(text: string, value: JsonObject): boolean {
 	// Outside strings, there is one colon for each field.
 	return text.replace(/\\./g, '').replace(/"[^"]*"|[^:"]+/g, '').length > parsed;
 }
+
+/** Rewrites each number in a valid JSON text, so that parsing it need not round a long one. */
+export const replaceNumbers = (json: string, change: (digits: string) => string): string =>
+	json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, token => (token.startsWith('"') ? token : change(token)));
