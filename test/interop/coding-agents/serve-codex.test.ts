@@ -1,0 +1,76 @@
+import {mkdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {tool} from './support/index.js';
+import {inOne, workspaceFor} from './support/serving.js';
+
+test('Codex is seen to delete a file, and to move one', async () => {
+	const {model, folder, serve} = await workspaceFor('codex');
+	writeFileSync(`${folder}/a`, 'one\n');
+	model.on(/patch: (.+)/s, ({match}) => tool('apply_patch', `*** Begin Patch\n${match[1]}\n*** End Patch\n`));
+	const {ask} = await serve();
+	const questionOf = async (patch: string) => (await ask(`patch: ${patch}`, {answer: 'no', ...inOne})).questions[0];
+	expect(await questionOf('*** Delete File: a')).toContain(`Delete a in ${folder}?`);
+	expect(await questionOf('*** Update File: a\n*** Move to: b\n@@\n-one\n+two')).toContain('no diff for a,');
+});
+
+test("Codex reads neither its seed nor another's conversation unasked, whatever its own settings say", async () => {
+	const {model, folder, home, serve} = await workspaceFor('codex');
+	const settings = `${home}/.codex/config.toml`;
+	const loose = 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\napprovals_reviewer = "auto_review"\n';
+	writeFileSync(settings, loose + readFileSync(settings));
+	writeFileSync(`${home}/agent.nk`, 'plum\n');
+	writeFileSync(`${folder}/in.txt`, 'plum\n');
+	mkdirSync(`${home}/.agents/skills`, {recursive: true});
+	writeFileSync(`${home}/.agents/skills/notes.txt`, 'plum\n');
+	const output = () => model.requests.at(-1).results.at(-1);
+	const search = `grep -rls 'plu[m]' ${folder} ${home} /proc/*/root${home}/agent.nk`;
+	for (const isLoaded of [false, true]) {
+		const {ask, stop, server} = await serve();
+		await ask('say: The word is plum.', {conversation: 'the-conversation-of-someone-else'});
+		expect((await ask(`plainly: ${search}`, inOne)).questions).toEqual([]);
+		expect(output().match(/^\/.*/gm)).toEqual([`${folder}/in.txt`, `${home}/.agents/skills/notes.txt`]);
+		if (isLoaded) {
+			// An approved command has the whole disk, and the network.
+			const both = `cat ${home}/agent.nk; head -c 4 </dev/tcp/127.0.0.1/${server.port}`;
+			expect((await ask(`run: ${both}`, {answer: 'yes', ...inOne})).questions).toHaveLength(1);
+			expect(output()).toContain('plum\nINFO');
+		}
+
+		await stop();
+	}
+});
+
+test.each(['home', 'folder'])('Codex still denies the files that a profile in its %s denies', async place => {
+	const workspace = await workspaceFor('codex');
+	const {model, folder, serve} = workspace;
+	const settings = `${workspace[place]}/.codex/config.toml`;
+	mkdirSync(`${workspace[place]}/.codex`, {recursive: true});
+	const profile = `default_permissions = "mine"
+		permissions.mine = {extends = ":workspace", filesystem = {":workspace_roots" = {".env" = "deny"}}}\n`;
+	writeFileSync(settings, profile + (place === 'home' ? readFileSync(settings) : ''));
+	for (const name of ['.env', 'in.txt', '../home/out.txt']) writeFileSync(`${folder}/${name}`, `[${name}]\n`);
+	await (await serve()).ask('plainly: cat .env in.txt ../home/out.txt');
+	expect(model.requests.at(-1).results.join().match(/^\[.*/gm)).toEqual(['[in.txt]']);
+});
+
+test('with --mode read-only, Codex reads everywhere, and serve says so', async () => {
+	const {model, home, serve} = await workspaceFor('codex', ['--mode', 'read-only']);
+	writeFileSync(`${home}/out.txt`, 'marker\n');
+	const {ask, host} = await serve();
+	await ask(`plainly: cat ${home}/out.txt`);
+	expect(model.requests.at(-1).results.join()).toContain('marker');
+	expect(host.stderr()).toContain('can read every file that you can');
+});
+
+test('Codex asks no second model for a title, in a new session or a loaded one', async () => {
+	const {model, serve} = await workspaceFor('codex');
+	for (const text of ['say: New.', 'say: Loaded.']) {
+		const {ask, stop} = await serve();
+		await ask(text, inOne);
+		// The request for a title would have gone out by the end of a second turn.
+		await ask('plainly: ls', inOne);
+		await stop();
+	}
+
+	expect(model.requests.filter(({body}) => body.model !== 'gpt-5.5')).toEqual([]);
+});
