@@ -1,4 +1,5 @@
 import {spawnSync} from 'node:child_process';
+import {readdirSync, readFileSync} from 'node:fs';
 
 /** A dead process that nobody has collected yet does not count. */
 export const isRunning = (pid: number) =>
@@ -15,3 +16,15 @@ export function unlessEnded<T>(act: () => T): T | undefined {
 
 /** For cleaning up. A negative `pid` is a process group. */
 export const killIfRunning = (pid: number) => unlessEnded(() => process.kill(pid, 'SIGKILL'));
+
+/** The processes that have a test's scratch home as theirs, on Linux. */
+export const processesAt = (home: string) =>
+	readdirSync('/proc').flatMap(pid => {
+		try {
+			const isOurs = readFileSync(`/proc/${pid}/environ`).includes(`HOME=${home}\0`);
+			return isOurs ? {pid: Number(pid), name: readFileSync(`/proc/${pid}/comm`, 'utf8').trim()} : [];
+		} catch {
+			// It has ended, or is somebody else's.
+			return [];
+		}
+	});

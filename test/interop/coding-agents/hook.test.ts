@@ -1,4 +1,3 @@
-import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import {applyPatch} from 'diff';
@@ -6,7 +5,7 @@ import {describe, expect, test} from 'vitest';
 import {hookAgents} from '../../../source/core/hooks/agents.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {settingsFiles} from '../../support/hooks.js';
-import {unlessEnded} from '../../support/processes.js';
+import {processesAt} from '../../support/processes.js';
 import {cliPath, runCli, startConsole} from '../../support/pty.js';
 import {newUser} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
@@ -52,12 +51,7 @@ async function startProject(agent, flags) {
 			return () => fs.writeFileSync(file, before);
 		},
 
-		/** The hook's process: the one with our title that runs in this test's own folder. */
-		hookPid() {
-			const pids = execFileSync('ps', ['-o', 'pid=', '-C', 'agent-console'], {encoding: 'utf8'}).trim().split(/\s+/);
-			const isOurs = pid => unlessEnded(() => fs.readlinkSync(`/proc/${pid}/cwd`)) === folder;
-			return Number(pids.find(isOurs));
-		},
+		hookPid: () => processesAt(home).find(({name}) => name === 'agent-console').pid,
 	};
 }
 

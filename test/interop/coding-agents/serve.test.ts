@@ -1,8 +1,9 @@
 import {execFileSync} from 'node:child_process';
-import {existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {cliOn} from '../../support/cli.js';
 import {startServer} from '../../support/nats.js';
+import {processesAt} from '../../support/processes.js';
 import {cliPath, runCli} from '../../support/pty.js';
 import {callerOf, startServe} from '../../support/serving.js';
 import {startTeam} from '../../support/team.js';
@@ -11,16 +12,6 @@ import {agentNames, codingAgents, shell, tool} from './support/index.js';
 import {inOne, token, workspaceFor} from './support/serving.js';
 
 const pixel = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
-
-/** The processes that have the scratch home as theirs. */
-const processesAt = (home: string) =>
-	readdirSync('/proc').filter(pid => {
-		try {
-			return readFileSync(`/proc/${pid}/environ`).includes(`HOME=${home}\0`);
-		} catch {
-			return false;
-		}
-	});
 
 async function expectOnlyYesToAllow({server, agent, ask, send}, folder: string, prefix: string) {
 	const attempt = (name: string) => `run: touch ${prefix}-${name}`;
