@@ -31,8 +31,10 @@ export function stored(home) {
 	const folder = path.join(home, '.local/state');
 	const entries = existsSync(folder) ? readdirSync(folder, {recursive: true, withFileTypes: true}) : [];
 	try {
+		// Text in a temporary file is not saved yet, and a kill -9 would lose it.
 		return entries
-			.flatMap(entry => (entry.isFile() ? readFileSync(path.join(entry.parentPath, entry.name), 'utf8') : []))
+			.filter(entry => entry.isFile() && !entry.name.endsWith('.tmp'))
+			.map(entry => readFileSync(path.join(entry.parentPath, entry.name), 'utf8'))
 			.join('');
 	} catch {
 		return 'a file was replaced while it was being read';
