@@ -16,7 +16,7 @@ import {findProgram} from '../programs/find.js';
 import {shellWord} from '../programs/shell-word.js';
 import {safeLine} from '../text/safe.js';
 import {isInside} from './folder.js';
-import {type KnownAgent, knownAgents} from './known.js';
+import {codexHomeOf, type KnownAgent, knownAgents} from './known.js';
 
 const profile = 'read-only-folder';
 export const confinedCodexMode = `permission-profile:${profile}`;
@@ -44,9 +44,9 @@ function codexProgram(env: Env): string | undefined {
 }
 
 /** What a sandboxed command needs to read of Codex itself: its binary, which sets up the sandbox, and its skills. */
-function ownFiles(program: string, codexHome: string, env: Env): string[] {
+function ownFiles(program: string, env: Env): string[] {
 	const binaries = packageFile(`@openai/codex-${process.platform}-${process.arch}/package.json`, program);
-	const skills = [codexHome, path.join(homeOf(env), '.agents')].map(folder => path.join(folder, 'skills'));
+	const skills = [codexHomeOf(env), path.join(homeOf(env), '.agents')].map(folder => path.join(folder, 'skills'));
 	return [binaries ? path.dirname(binaries) : realpathSync(program), ...skills].filter(file => existsSync(file));
 }
 
@@ -63,10 +63,12 @@ function profileIn(file: string): unknown {
 }
 
 /** A session that starts in the user's own profile keeps the files that it denies, whichever profile follows. */
-function sessionSettings(folder: string, codexHome: string, env: Env): string {
+function sessionSettings(folder: string, env: Env): string {
 	const given = parseObject(env.CODEX_CONFIG || '{}');
 	if (!given) throw new Failure('invalid', 'CODEX_CONFIG is not a JSON object. Mend it, or unset it.');
-	const files = [path.join(folder, '.codex'), codexHome, '/etc/codex'].map(each => path.join(each, 'config.toml'));
+	const files = [path.join(folder, '.codex'), codexHomeOf(env), '/etc/codex'].map(each =>
+		path.join(each, 'config.toml'),
+	);
 	return JSON.stringify({default_permissions: files.map(profileIn).find(Boolean), ...given, ...askingSettings});
 }
 
@@ -99,12 +101,11 @@ export function refuseSystemSeeds(seeds: readonly string[]): void {
 export function confinedCodex(folder: string, env: Env): KnownAgent | undefined {
 	const program = codexProgram(env);
 	if (!program) return undefined;
-	const codexHome = path.resolve(env.CODEX_HOME || path.join(homeOf(env), '.codex'));
-	const launcher = writeLauncher(path.resolve(program), ownFiles(program, codexHome, env), env);
+	const launcher = writeLauncher(path.resolve(program), ownFiles(program, env), env);
 	return {
 		...knownAgents.codex,
 		askingModes: [confinedCodexMode],
-		env: {CODEX_PATH: launcher, CODEX_CONFIG: sessionSettings(folder, codexHome, env)},
+		env: {CODEX_PATH: launcher, CODEX_CONFIG: sessionSettings(folder, env)},
 		unasked: "any command in a sandbox that cannot write, and reads only its folder and the system's files",
 	};
 }

@@ -1,4 +1,6 @@
 // What was measured of the four coding agents that `serve` knows by name.
+import path from 'node:path';
+import {homeOf} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import type {ProgramCommand} from '../programs/find.js';
 
@@ -121,3 +123,6 @@ export const knownAgents = {
 export type AgentName = keyof typeof knownAgents;
 
 export const isAgentName = (word: string): word is AgentName => Object.hasOwn(knownAgents, word);
+
+/** Where Codex keeps the user's settings and sessions. */
+export const codexHomeOf = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeOf(env), '.codex'));

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import {homeOf} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
+import {codexHomeOf} from '../coding-agents/known.js';
 import {eventNames, type HookKind} from './event.js';
 
 export type HookAgent = {
@@ -37,7 +38,7 @@ export const hookAgents: readonly HookAgent[] = [
 		name: 'codex',
 		title: 'Codex',
 		projectFile: '.codex/hooks.json',
-		userFile: env => path.resolve(env.CODEX_HOME || path.join(homeOf(env), '.codex'), 'hooks.json'),
+		userFile: env => path.join(codexHomeOf(env), 'hooks.json'),
 		// In a matcher, Edit and Write are other names for apply_patch.
 		tools: ['Bash', 'apply_patch', 'Edit', 'Write', 'view_image', 'spawn_agent'],
 		nameList: /^[\w|]+$/,
