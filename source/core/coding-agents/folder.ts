@@ -1,37 +1,16 @@
 // A coding agent can read its folder without asking, so what guards it must be kept elsewhere.
-import {existsSync, readlinkSync, realpathSync} from 'node:fs';
+import {existsSync} from 'node:fs';
 import path from 'node:path';
 import {findContext} from '../../library/connection/context.js';
 import {expandPath} from '../../library/connection/files.js';
 import {asInCode, type ConnectOptions, type Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {targetOf} from '../files/disk.js';
 import {safeLine} from '../text/safe.js';
 
-/** How many links to missing files are followed for one path, so that a loop of them ends. */
-const maxLinks = 40;
-
-function linkTarget(file: string): string | undefined {
-	try {
-		return readlinkSync(file);
-	} catch {
-		return undefined;
-	}
-}
-
-/** Where a write to this absolute path would land. It also follows a link to a file that does not exist yet. */
-export function realPath(file: string, links = {left: maxLinks}): string {
-	if (existsSync(file)) return realpathSync.native(file);
-	const parent = realPath(path.dirname(file), links);
-	const target = linkTarget(file);
-	if (target === undefined || links.left-- <= 0) return path.join(parent, path.basename(file));
-	return realPath(path.resolve(parent, target), links);
-}
-
-const startsIn = (real: string, folder: string): boolean =>
-	path.join(real, path.sep).startsWith(path.join(realPath(path.resolve(folder)), path.sep));
-
 /** Whether a path leads into a folder, or is that folder. */
-export const isInside = (file: string, folder: string): boolean => startsIn(realPath(path.resolve(file)), folder);
+export const isInside = (file: string, folder: string): boolean =>
+	path.join(targetOf(file), path.sep).startsWith(path.join(targetOf(folder), path.sep));
 
 /** The files with a seed or a private key that these options, the variables or the context name. */
 export function loginFiles(options: ConnectOptions, env: Env): string[] {

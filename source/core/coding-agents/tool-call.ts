@@ -2,8 +2,9 @@
 import {existsSync} from 'node:fs';
 import path from 'node:path';
 import {isObject} from '../../library/protocol/json.js';
+import {targetOf} from '../files/disk.js';
 import {againstDisk, type Edit, filesOf, shortPath, unifiedDiff} from './edits.js';
-import {isInside, realPath} from './folder.js';
+import {isInside} from './folder.js';
 
 export type ToolCall = {
 	/** Such as `Bash` or `WebFetch`. */
@@ -46,7 +47,7 @@ function fieldOf([name, value]: [string, unknown]): string {
 function placeOf(file: string, folder: string): {name: string; isOutside: boolean} {
 	const [name, full] = [shortPath(file, folder), path.resolve(folder, file)];
 	const isOutside = !isInside(full, folder);
-	return {name: isOutside && !path.isAbsolute(name) ? `${name}, which leads to ${realPath(full)}` : name, isOutside};
+	return {name: isOutside && !path.isAbsolute(name) ? `${name}, which leads to ${targetOf(full)}` : name, isOutside};
 }
 
 function verbOf({path: file, before, deletesFile}: Edit, folder: string): string {

@@ -31,12 +31,26 @@ export function makePrivateFolder(folder: string): void {
 	fs.chmodSync(folder, 0o700);
 }
 
-/** Where a write to this path lands: at the end of any symbolic links, even if no file is there yet. */
-export function targetOf(file: string): string {
-	const existing = ifPresent(() => fs.realpathSync(file));
-	if (existing) return existing;
-	const link = ifPresent(() => fs.readlinkSync(file));
-	return link ? targetOf(path.resolve(fs.realpathSync(path.dirname(file)), link)) : file;
+/** How many links to missing files are followed for one path, so that a loop of them ends. */
+const maxLinks = 40;
+
+function linkTarget(file: string): string | undefined {
+	try {
+		return fs.readlinkSync(file);
+	} catch {
+		return undefined;
+	}
+}
+
+/** The absolute path where a write to this one lands: at the end of any symbolic links, even if no file is there yet. */
+export function targetOf(given: string, links = {left: maxLinks}): string {
+	const file = path.resolve(given);
+	if (fs.existsSync(file)) return fs.realpathSync.native(file);
+	if (path.dirname(file) === file) return file;
+	const parent = targetOf(path.dirname(file), links);
+	const target = linkTarget(file);
+	if (target === undefined || links.left-- <= 0) return path.join(parent, path.basename(file));
+	return targetOf(path.resolve(parent, target), links);
 }
 
 /**

@@ -19,6 +19,16 @@ test("a user's file is written through links, even to nothing yet, and keeps its
 	expect(fs.readdirSync(path.dirname(target))).toEqual(['keys']);
 });
 
+test('a linked folder that is not there yet is made, and a loop of links is left alone', () => {
+	const folder = temporaryFolder();
+	fs.symlinkSync('dotfiles/claude', path.join(folder, '.claude'));
+	replaceFile(path.join(folder, '.claude/settings.json'), '{}', {isUsersOwn: true});
+	expect(fs.readdirSync(path.join(folder, 'dotfiles/claude'))).toEqual(['settings.json']);
+
+	fs.symlinkSync('loop', path.join(folder, 'loop'));
+	expect(() => replaceFile(path.join(folder, 'loop'), '{}', {isUsersOwn: true})).toThrow('ELOOP');
+});
+
 test('a file of ours is closed to other users', () => {
 	const file = path.join(temporaryFolder(), 'state/drafts.json');
 	replaceFile(file, '{}');
