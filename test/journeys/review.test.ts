@@ -155,3 +155,10 @@ test.concurrent('/back lists what was turned away, each call once', async () => 
 	await ui.waitFor(/Turned away.*anonymous {2}unsigned.*Deploy 42\?.*Which region\?/s);
 	expect(ui.screen().match(/Deploy 42/g)).toHaveLength(1);
 });
+
+test.concurrent('at 80 columns, the row of a request shows its question while it waits and once it has ended', async () => {
+	const {ui} = await asked({prompt: 'Restart?'});
+	await ui.waitFor(/\? anonymous: Restart\? +\d+[sm]/);
+	send(ui, 'no');
+	await ui.waitFor(/ anonymous: Restart\? +rejected/);
+});

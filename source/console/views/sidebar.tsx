@@ -28,15 +28,15 @@ function inboxLine(thread: Thread, width: number, now: number): string {
 	if (!(thread instanceof RequestThread))
 		return style.dim(`  ${thread.title}${thread.draft.isEmpty ? '' : ' (draft)'}`);
 	const {from, log, since, isWaiting} = thread.request;
-	if (isWaiting && width < minFullRow) {
+	const outcome = log.verdict && paintVerdict(log.verdict, log.verdict.outcome);
+	const marked = (text: string) => (isWaiting ? `${style.bold(style.yellow('?'))} ${text}` : style.dim(`  ${text}`));
+	if (width < minFullRow) {
 		const asker = shorten(thread.title, Math.floor(width / 3)) + trustPaint[from.trust](trustMarks[from.trust]);
-		return spread(`${style.bold(style.yellow('?'))} ${asker}: ${thread.gist}`, style.dim(roughly(now - since)), width);
+		return spread(marked(`${asker}: ${thread.gist}`), outcome ?? style.dim(roughly(now - since)), width);
 	}
 
-	const state = log.verdict ? paintVerdict(log.verdict, log.verdict.outcome) : stopwatch(now - since);
-	const right = `${trustPaint[from.trust](from.trust)} ${state}`;
-	const label = shorten(thread.title, width - widthOf(right) - 3);
-	const left = isWaiting ? `${style.bold(style.yellow('?'))} ${label}` : style.dim(`  ${label}`);
+	const right = `${trustPaint[from.trust](from.trust)} ${outcome ?? stopwatch(now - since)}`;
+	const left = marked(shorten(thread.title, width - widthOf(right) - 3));
 	// The sender's own words come last, so that none can stand between its name and its trust class.
 	const facts = `${left}  ${right}  `;
 	const room = width - widthOf(facts);
