@@ -6,6 +6,7 @@ import {temporaryFolder} from '../support/cleanup.js';
 import {send} from '../support/console.js';
 import {answerIn, hookEvent} from '../support/hooks.js';
 import {jetstream} from '../support/keeping.js';
+import {startConsole} from '../support/pty.js';
 import {startTeamServer} from '../support/team-server.js';
 import {eventually} from '../support/wait.js';
 
@@ -98,4 +99,15 @@ test.concurrent.each(['ci', agent, 'alice'])('a hook that logs in as %s asks a p
 	const hook = team.spawn(name, ['hook', 'claude', '--from', 'bob'], {input: hookEvent('git push')});
 	expect(await team.run('bob', 'approve', await team.waitingId('bob'))).toMatchObject({code: 0});
 	expect([answerIn(await hook.exited), team.violations]).toEqual(['allow: agent-console: approved by bob.', []]);
+});
+
+test.concurrent('a newcomer without the key list is told how to get the right address', async () => {
+	const team = await startTeamServer();
+	const remedy = 'give --owner, or its list with --trusted-keys';
+	const newcomer = (...args) => team.spawn('carol', ['inbox', ...args], {env: {HOME: temporaryFolder()}}).exited;
+	expect(await newcomer()).toMatchObject({code: 3, stderr: expect.stringContaining(remedy)});
+	expect(await newcomer('--owner', 'carol')).toMatchObject({code: 0});
+	const ui = startConsole({args: ['host', ...team.as('carol')], cols: 400});
+	expect([(await ui.exited).exitCode, ui.raw()]).toEqual([3, expect.stringContaining(remedy)]);
+	expect(await team.run('ci', 'inbox')).toMatchObject({code: 3, stderr: expect.not.stringContaining(remedy)});
 });

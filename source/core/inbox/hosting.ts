@@ -14,7 +14,7 @@ import type {History} from '../history/history.js';
 import {safeLine} from '../text/safe.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
-import {identityOptions, machineName, ownerOf} from './registration.js';
+import {identityOptions, machineName, ownerOf, withOwnerRemedy} from './registration.js';
 import {noteSender} from './request.js';
 
 const agent = 'human';
@@ -165,7 +165,9 @@ export class Hosting {
 		});
 		const options = {answerWithinMs: answerWithinSeconds * 1000, keepSigned: history?.keepSigned.bind(history)};
 		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, options));
-		await service.start();
+		await service.start().catch(error => {
+			throw withOwnerRemedy(error, nc, this.settings);
+		});
 		this.#ownInstances.add(service.instanceId);
 		this.#service = service;
 		this.address = service.address;

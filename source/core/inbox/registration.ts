@@ -16,17 +16,30 @@ function userName(): string {
 	}
 }
 
+const ownKeysOf = (nc: Connection, {signingKey}: HostSettings): string[] =>
+	[signingKey, settingsOf(nc)?.login.signer].flatMap(signer => signer?.user ?? []);
+
 /** The owner in an agent's address: the one that was given, else the one that our own key is trusted as, else the user. */
-export function ownerOf(nc: Connection, {owner, signingKey, trusted}: HostSettings, agent = 'human'): string {
+export function ownerOf(nc: Connection, settings: HostSettings, agent = 'human'): string {
+	const {owner, trusted} = settings;
 	if (owner !== undefined) return owner;
-	const ownKeys = [signingKey, settingsOf(nc)?.login.signer].flatMap(signer => signer?.user ?? []);
-	const entries = ownKeys.flatMap(own => trusted?.load().entries.filter(({key}) => key === own) ?? []);
+	const entries = ownKeysOf(nc, settings).flatMap(own => trusted?.load().entries.filter(({key}) => key === own) ?? []);
 	const names = entries.map(({name}) => name.split('/'));
 	const ofAddresses = names.flatMap(([first, second]) => (first === agent && second) || []);
 	const ofPeople = names.flatMap(parts => (parts.length === 1 ? parts : []));
 	// A person's key may also be trusted at a shared inbox, or for an agent that has another owner.
 	const owners = agent === 'human' ? [...ofPeople, ...ofAddresses] : [...ofAddresses, ...ofPeople];
 	return owners.find(isToken) ?? (toToken(userName()) || 'someone');
+}
+
+/** A newcomer who lacks the team's key list gets an address that the server denies, and no permission is missing. */
+export function withOwnerRemedy(error: unknown, nc: Connection, settings: HostSettings): unknown {
+	const {owner, trusted} = settings;
+	const ownKeys = ownKeysOf(nc, settings);
+	const isUnlisted = owner === undefined && ownKeys.length > 0 && !ownKeys.some(key => trusted?.nameOf(key));
+	if (!(isUnlisted && error instanceof Failure && error.reason === 'denied')) return error;
+	const remedy = `Your key is not in the key list, so that address has your user name. If the team knows you by another, give --owner, or its list with --trusted-keys.`;
+	return new Failure(error.kind, `${error.message} ${remedy}`, error.reason);
 }
 
 export const machineName = (): string => toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';

@@ -12,7 +12,7 @@ import {RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Signed} from '../history/signed.js';
 import type {HostSettings} from './host-settings.js';
 import {Inbox} from './inbox.js';
-import {identityOptions, ownerOf} from './registration.js';
+import {identityOptions, ownerOf, withOwnerRemedy} from './registration.js';
 import type {InboxRequest} from './request.js';
 
 export type VisitOptions = {
@@ -89,7 +89,10 @@ export async function visit<T>(
 		onError: options.onError,
 	});
 	const requestOptions = {answerWithinMs: answerWithinSeconds * 1000, keepSigned: options.keepSigned};
-	await service.onPrompt((envelope, stream) => inbox.receive(envelope, stream, requestOptions)).start();
+	service.onPrompt((envelope, stream) => inbox.receive(envelope, stream, requestOptions));
+	await service.start().catch(error => {
+		throw withOwnerRemedy(error, nc, settings);
+	});
 	try {
 		gathering = new Gathering(nc);
 		if (arrived.length > 0) gathering.heard();
