@@ -26,6 +26,9 @@ const gitHeader =
 	/^(?:index |(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch)/;
 const hunkHeader = /^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@/;
 const hunkLine = /^(?:[ +\\-]|$)/;
+/** With `diff.mnemonicPrefix`, git writes `c/`, `i/` and `w/` for commit, index and work tree, in place of `a/` and `b/`. */
+const oldPrefix = /^(?:[aci]\/|\/dev\/null$)/;
+const newPrefix = /^(?:[biw]\/|\/dev\/null$)/;
 const kindsBySign: Readonly<Record<string, LineKind>> = {'+': 'added', '-': 'removed', '\\': 'header'};
 
 /** The parser gives no positions and throws at the first flaw, so it is given one header or one hunk at a time. */
@@ -51,7 +54,7 @@ function endOfHeader(lines: readonly string[], start: number): number {
 
 function describe(patch: StructuredPatch, header: readonly string[]): Pick<DiffFile, 'name' | 'status'> {
 	const {oldFileName = '', newFileName = ''} = patch;
-	const hasPrefixes = /^(?:a\/|\/dev\/null$)/.test(oldFileName) && /^(?:b\/|\/dev\/null$)/.test(newFileName);
+	const hasPrefixes = oldPrefix.test(oldFileName) && newPrefix.test(newFileName);
 	const [before = '', after = ''] = [oldFileName, newFileName].map(name =>
 		name === '/dev/null' ? '' : name.slice(hasPrefixes ? 2 : 0),
 	);

@@ -33,6 +33,14 @@ test('a malformed hunk is counted as that, and costs the others nothing', () => 
 	expect(diff).toMatchObject({malformed: 1, files: [{added: 1, removed: 1}]});
 });
 
+test.each([
+	['i/q.sql', 'w/q.sql', 'q.sql'],
+	['c/q.sql', 'i/q.sql', 'q.sql'],
+	['old/q.sql', 'new/q.sql', 'old/q.sql → new/q.sql'],
+])('a change from %s to %s is headed %s', (before, after, name) => {
+	expect(read(`--- ${before}\n+++ ${after}\n@@ -1 +1 @@\n-a\n+b`).files).toMatchObject([{name}]);
+});
+
 test('a list is no diff', () => {
 	expect(read('- one\n+ two\n--- \n@@ hello')).toBeUndefined();
 });
