@@ -96,6 +96,9 @@ export function setGroup(trusted: TrustedKeys, name: string, definition: string)
 		throw refuse(`${name} would need ${group.need} of only ${group.members.length}. Lower the number, or name more.`);
 	return change(trusted, keys => {
 		if (keys.names.includes(name)) throw refuse(`${name} is the name of a key. Remove it first.`);
+		const twin = keys.groups.find(each => each.name.toLowerCase() === name.toLowerCase());
+		if (twin && !keys.group(name))
+			throw refuse(`The list has ${twin.name}, and ${name} would be another group. Did you mean ${twin.name}?`);
 		for (const member of group.members) checkKnown(member, keys, name);
 		return {keep: line => (line.name === name ? group : line), append: keys.group(name) ? undefined : group};
 	});

@@ -44,7 +44,7 @@ export function whyNoName(text: string): string | undefined {
 
 function parseGroup(name: string, text: string): Group {
 	const [, words = '', comment = ''] = /^([^#]*)(.*)$/s.exec(text) ?? [];
-	const [, count, rest = ''] = /^(?:(\S+)\s+of(?:\s|$))?(.*)$/s.exec(words) ?? [];
+	const [, count, rest = ''] = /^(?:(?:all|(\S+))\s+of(?:\s|$))?(.*)$/s.exec(words) ?? [];
 	const members = [...new Set(rest.split(/[\s,]+/).filter(Boolean))];
 	const isBadCount = count === undefined ? /^\d+$/.test(members[0] ?? '') : !/^[1-9]\d{0,5}$/.test(count);
 	if (name === '@' || isBadCount || members.some(member => member.startsWith('@') || whyNoName(member))) {

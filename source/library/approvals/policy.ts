@@ -117,6 +117,9 @@ export function checkPolicy(policy: Policy, keys: KeyList, labels = asOptions): 
 	if (from.length === 0) throw refuse(`Say who may decide with ${labels.from}, by trusted name, key or group.`);
 	if (need !== undefined && !(Number.isInteger(need) && need > 0))
 		throw refuse(`${labels.need} must be a whole number from 1 up.`);
+	// Nobody is ever at an address such as human/alice or human/alice/*, so asking there would only run out of time.
+	if (from.some(who => who.split('/').length === 2 || /\/[*>](?:\/|$)/.test(who)))
+		throw refuse(`${labels.from}: an address has three parts and no wildcard. For all of a person's, give their name.`);
 	for (const who of from) checkKnown(who, keys, labels.from);
 	if (policy.for !== undefined) spelledName(policy.for, keys, labels.for);
 

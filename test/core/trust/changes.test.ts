@@ -31,6 +31,16 @@ test('a name in another letter case does not become a second person', () => {
 	expect(() => addKey(at(temporaryFile(`alice ${alice}\n`)), 'Alice', bob)).toThrow('Did you mean alice?');
 });
 
+test('a group in another letter case does not leave the first one as it was', () => {
+	const file = temporaryFile(`alice ${alice}\n@prod alice\n`);
+	expect(() => setGroup(at(file), '@Prod', 'alice')).toThrow('Did you mean @prod?');
+});
+
+test('a group can be given as trust reports it, with "all of"', () => {
+	const {after} = setGroup(at(temporaryFile(`alice ${alice}\nbob ${bob}\n`)), '@team', 'all of alice bob');
+	expect(after.group('@team')).toMatchObject({need: undefined, members: ['alice', 'bob']});
+});
+
 test('a link whose target does not exist yet is written through', () => {
 	const folder = temporaryFolder();
 	fs.symlinkSync('checkout/keys', `${folder}/link`);

@@ -8,6 +8,8 @@ test.each([
 	[{from: ['Alice']}, 'Did you mean alice?'],
 	[{from: ['alcie']}, 'Did you mean alice?'],
 	[{from: ['alice bob']}, 'Put commas between'],
+	[{from: ['human/alice']}, 'an address has three parts'],
+	[{from: ['human/alice/*']}, 'no wildcard'],
 	[{from: ['prod']}, 'Did you mean @prod?'],
 	[{from: ['@staging']}, 'there is no group @staging'],
 	[{from: ['dave']}, 'nobody who has a key'],
