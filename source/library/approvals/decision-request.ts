@@ -22,6 +22,8 @@ const maxControls = 64;
 /** How long a withdrawal waits for a host that has only just been asked. */
 const controlMs = 500;
 
+const notDecided = (why: string): string => `Not decided: ${why.slice(0, 200).replace(/\.$/, '')}.`;
+
 type Options = {
 	readonly subject: string;
 	readonly callId: string;
@@ -211,8 +213,8 @@ export class DecisionRequest {
 		} else if (error?.reason === 'cancelled') {
 			// Only a rejection ends a request. An operator of one host must not end it for everyone.
 			const remedy = `That person can still decide with: agent-console approve ${shortId(this.options.request.digest)}`;
-			this.#tell(`Not decided: ${error.description.slice(0, 200)}.`, remedy);
-		} else if (error) this.#tell(`Not decided: ${error.message.slice(0, 200)}.`);
+			this.#tell(notDecided(error.description), remedy);
+		} else if (error) this.#tell(notDecided(error.message));
 		else if (!claims.decision) this.#tell('It replied without deciding.');
 	}
 

@@ -76,6 +76,6 @@ test.concurrent('a bad line is named, and no gate runs on the rest', async () =>
 test.concurrent.each(['2026-02-31', '2026-13-01', 'yesterday'])('audit refuses --since %s', async since => {
 	expect(await runCli(['audit', '--since', since])).toMatchObject({
 		code: 2,
-		stderr: expect.stringContaining('--since must be'),
+		stderr: expect.stringContaining('--since must be a duration such as 7d, or a date'),
 	});
 });

@@ -6,11 +6,13 @@ import {durationOf, notBlank} from '../values.js';
 
 function sinceOf(value: string | undefined): number {
 	if (value === undefined) return Number.NEGATIVE_INFINITY;
-	if (!/^\d{4}-\d\d-\d\d/.test(value)) return Date.now() - (durationOf(value, '--since', {mostDays: 36_500}) ?? 0);
+	const isDuration = /^\s*[\d.]/.test(value) && !/^\d{4}-/.test(value);
+	if (isDuration) return Date.now() - (durationOf(value, '--since', {mostDays: 36_500}) ?? 0);
 	const time = Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value);
 	// Date.parse reads 31 February as a day in March.
 	const day = value.slice(0, 10);
-	if (/^[\d-]+(?:T.+)?$/.test(value) && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
+	if (/^\d{4}-\d\d-\d\d(?:T.+)?$/.test(value) && !Number.isNaN(time) && new Date(day).toISOString().startsWith(day))
+		return time;
 	throw new Failure('invalid', '--since must be a duration such as 7d, or a date such as 2026-01-31.');
 }
 
