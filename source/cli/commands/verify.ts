@@ -1,4 +1,4 @@
-import {maxReceiptFileBytes} from '../../core/approvals/receipt-files.js';
+import {loadReceiptFile, maxReceiptFileBytes} from '../../core/approvals/receipt-files.js';
 import {askerOf, fileAsData, whyNotCounted} from '../../core/approvals/wording.js';
 import {safe, safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
@@ -6,14 +6,9 @@ import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {summaryOf} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import {checkPolicy, type Policy} from '../../library/approvals/policy.js';
-import {
-	type FileVerdict,
-	judgeReceiptFile,
-	type ReceiptFile,
-	readReceiptFile,
-} from '../../library/approvals/receipt-file.js';
+import {type FileVerdict, judgeReceiptFile, type ReceiptFile} from '../../library/approvals/receipt-file.js';
 import {type ApprovalTerms, describeDemand} from '../../library/approvals/request.js';
-import {readText, readWhole, shown} from '../../library/connection/files.js';
+import {readWhole, shown} from '../../library/connection/files.js';
 import {hashFile} from '../../library/identity/reply-digest.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {policyLabels} from '../arguments/trust-flags.js';
@@ -72,7 +67,7 @@ const readAttachment = async (path: string): Promise<Uint8Array> =>
 export async function runVerify(options: VerifyOptions): Promise<number> {
 	const {policy, text, attach, maxAgeMs} = options;
 	const keys = options.trusted.load();
-	const file = readReceiptFile(readText(options.file, 'receipt file', maxReceiptFileBytes), shown(options.file));
+	const file = loadReceiptFile(options.file, shown(options.file));
 	const attachments = attach && (await Promise.all(attach.map(readAttachment)));
 	const notBefore = maxAgeMs === undefined ? undefined : new Date(Date.now() - maxAgeMs);
 	const verdict = judgeReceiptFile(file, {policy, keys, text, attachments, notBefore});

@@ -1,5 +1,4 @@
-import type {Section} from '../../core/inbox/contents.js';
-import {count} from '../../core/text/words.js';
+import {type Section, whatWasMissed} from '../../core/inbox/contents.js';
 import {LineBlock} from '../../tui/diff/blocks.js';
 import type {Block} from '../../tui/text/block.js';
 import type {Viewport} from '../../tui/viewport.js';
@@ -88,10 +87,6 @@ export class Review {
 		if (this.#hasWarned || !target) return undefined;
 		this.#hasWarned = true;
 		viewport.show(target, unseen?.firstUnseenRow(viewport.width));
-		const missed = [
-			unseen && `${count(unseenCount, 'line')} ${unseenCount === 1 ? 'was' : 'were'} never on screen`,
-			document.unreadable.length > 0 && `${count(document.unreadable.length, 'binary file')} cannot be shown`,
-		];
-		return missed.filter(Boolean).join(', and ');
+		return whatWasMissed(unseenCount, 'line', document.unreadable.length);
 	}
 }

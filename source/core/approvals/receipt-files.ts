@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {ConfirmResult} from '../../library/approvals/confirm.js';
-import {readReceiptFile} from '../../library/approvals/receipt-file.js';
+import {type ReceiptFile, readReceiptFile} from '../../library/approvals/receipt-file.js';
 import {shortId} from '../../library/approvals/request.js';
 import {readText} from '../../library/connection/files.js';
 import {targetOf} from '../files/disk.js';
@@ -12,6 +12,10 @@ import {prepareFolder, saveFile} from '../files/save.js';
 
 /** A request can be as large as the server's `max_payload`, which is at most 64 MB, and its receipts come on top. */
 export const maxReceiptFileBytes = 80 * 1024 * 1024;
+
+/** Throws unless it is a receipt file. `name` is what that error calls it. */
+export const loadReceiptFile = (file: string, name?: string): ReceiptFile =>
+	readReceiptFile(readText(file, 'receipt file', maxReceiptFileBytes), name);
 
 const statOf = (place: string) => fs.statSync(place, {throwIfNoEntry: false});
 
@@ -22,7 +26,7 @@ const stampOf = (time: Date): string => time.toISOString().replace(/[-:]|\.\d+/g
 
 function isReceiptFile(file: string): boolean {
 	try {
-		readReceiptFile(readText(file, 'receipt file', maxReceiptFileBytes));
+		loadReceiptFile(file);
 		return true;
 	} catch {
 		return false;

@@ -3,16 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import type {Policy} from '../../library/approvals/policy.js';
-import {
-	type FileVerdict,
-	judgeReceiptFile,
-	type ReceiptFile,
-	readReceiptFile,
-} from '../../library/approvals/receipt-file.js';
-import {readText} from '../../library/connection/files.js';
+import {type FileVerdict, judgeReceiptFile, type ReceiptFile} from '../../library/approvals/receipt-file.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {explaining} from '../files/problem.js';
-import {maxReceiptFileBytes} from './receipt-files.js';
+import {loadReceiptFile} from './receipt-files.js';
 
 /** `unreadable` says why a file that should be a receipt file is none. */
 export type LoggedRequest = {readonly path: string} & (
@@ -66,7 +60,7 @@ export function readLogged(place: string, keys: KeyList, policy?: Policy): Logge
 	try {
 		// Reading a pipe could wait for ever.
 		if (!explaining('read', place, () => fs.statSync(place)).isFile()) return undefined;
-		file = readReceiptFile(readText(place, 'receipt file', maxReceiptFileBytes), 'It');
+		file = loadReceiptFile(place, 'It');
 	} catch (error) {
 		return /\.json$/i.test(place) ? {path: place, unreadable: messageOf(error)} : undefined;
 	}

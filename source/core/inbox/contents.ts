@@ -7,6 +7,7 @@ import {type JsonObject, toText} from '../../library/protocol/json.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {withoutDecoration} from '../text/inert.js';
 import {safe} from '../text/safe.js';
+import {count} from '../text/words.js';
 import {termsInFull} from './terms.js';
 
 /** One part of a request, as a person is shown it. All of its text is inert, and holds no seed. */
@@ -146,4 +147,13 @@ export function* linesOf(sections: readonly Section[]): Generator<string> {
 			index += blanks || 1;
 		}
 	}
+}
+
+/** Why an approval is held up, such as "3 lines were never on screen". */
+export function whatWasMissed(unseen: number, unit: 'line' | 'row', binaryFiles: number): string {
+	const missed = [
+		unseen > 0 && `${count(unseen, unit)} ${unseen === 1 ? 'was' : 'were'} never on screen`,
+		binaryFiles > 0 && `${count(binaryFiles, 'binary file')} cannot be shown`,
+	];
+	return missed.filter(Boolean).join(', and ');
 }

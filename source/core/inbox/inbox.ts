@@ -9,7 +9,7 @@ const maxPerSender = 20;
 /** Requests whose caller left are probed for a while, and must not pile up without end either. */
 const maxDeparted = 100;
 
-/** Anyone can claim any key, so everyone unverified shares one share. */
+/** Anyone can claim any key, so all unverified senders count as one towards the limit for each sender. */
 const shareOf = (sender: Sender): string => (sender.trust === 'verified' ? sender.id.user : 'unverified');
 
 type Listeners = {onRequest(request: InboxRequest): void; onFull(): void};

@@ -23,7 +23,8 @@ export function noteSender(sender: Sender): SenderNote {
 	return {trust: sender.trust, id: formatAgentId(sender.id), name: sender.name && safeLine(sender.name)};
 }
 
-function termsOf(envelope: Envelope): Terms['terms'] {
+/** The kind of answer that the caller takes: a decision, or one exact reply. */
+function expectationOf(envelope: Envelope): Terms['terms'] {
 	if (!hasCallId(envelope)) return undefined;
 	const {expect} = envelope.extras;
 	return asksForDecision(envelope)
@@ -39,8 +40,9 @@ export class InboxRequest {
 	from: SenderNote;
 	readonly terms: Terms['terms'];
 	readonly deciders: Deciders;
-	/** These two are on the monotonic clock, which orders everything that waits. */
+	/** When it arrived, by the monotonic clock. */
 	readonly since = performance.now();
+	/** When it expired, was cancelled or lost its caller, by the same clock. */
 	lapsedAt?: number;
 	/** Settles when it ends: it rejects with the error for the caller, unless a reply went out. */
 	readonly ended: Promise<void>;
@@ -55,7 +57,7 @@ export class InboxRequest {
 		private readonly options: RequestOptions,
 	) {
 		const {answerWithinMs} = options;
-		this.terms = termsOf(envelope);
+		this.terms = expectationOf(envelope);
 		this.deciders = new Deciders(envelope, stream);
 		this.#asked = {text: envelope.prompt, files: envelope.attachments.map(noteOf)};
 		this.from = noteSender(stream.sender);

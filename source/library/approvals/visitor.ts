@@ -3,5 +3,5 @@ import {randomBytes} from 'node:crypto';
 
 export const newVisitorName = (): string => `inbox-${randomBytes(6).toString('hex')}`;
 
-/** A caller goes by the name and not by a heartbeat's mark, which anyone could forge for a console's address. */
+/** Callers tell a visitor by its name. The mark in its heartbeat will not do: anyone could forge that for a console. */
 export const isVisitorName = (name: string): boolean => /^inbox-[\da-f]{12}$/.test(name);

@@ -1,7 +1,7 @@
 import {clearScreenDown, moveCursor} from 'node:readline';
+import {whatWasMissed} from '../../../core/inbox/contents.js';
 import type {InboxRequest} from '../../../core/inbox/request.js';
 import {decisionIn} from '../../../core/text/decision-words.js';
-import {count} from '../../../core/text/words.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {style} from '../../../tui/text/style.js';
 import {wrap} from '../../../tui/text/wrap.js';
@@ -42,17 +42,10 @@ export async function showAndAsk(request: InboxRequest, trusted: TrustedKeys, ha
 		if (!wantsMore && (hasWarned || unseen + binaryFiles === 0)) return true;
 
 		hasWarned ||= !wantsMore;
-		warning = wantsMore ? [] : wrap(style.red(heldUp(unseen, binaryFiles)), columns);
+		const heldUp = `Not signed yet: ${whatWasMissed(unseen, 'row', binaryFiles)}. Approve again to sign.`;
+		warning = wantsMore ? [] : wrap(style.red(heldUp), columns);
 		// The next page takes the place of the question, so that the request reads as one text.
 		moveCursor(stderr, 0, -(footer.length + rowsFor(label + answer)));
 		clearScreenDown(stderr);
 	}
-}
-
-function heldUp(unseen: number, binaryFiles: number): string {
-	const missed = [
-		unseen > 0 && `${count(unseen, 'row')} ${unseen === 1 ? 'was' : 'were'} never on screen`,
-		binaryFiles > 0 && `${count(binaryFiles, 'binary file')} cannot be shown`,
-	];
-	return `Not signed yet: ${missed.filter(Boolean).join(', and ')}. Approve again to sign.`;
 }
