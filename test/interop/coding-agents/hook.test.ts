@@ -158,6 +158,23 @@ test('Codex skips a gate that its user has not trusted, as --install warns', asy
 	expect((await attempt(undefined, [])).ran).toBe(true);
 });
 
+test("--install says whether a gate is in force, whichever of Claude's files turns hooks off", async () => {
+	const {attempt, folder, home, env, server, keyList} = await startProject('claude', ['--gate', 'Bash']);
+	const gate = ['--gate', 'Bash', '--from', 'alice', '--within', '1s', '--trusted-keys', keyList, '-s', server.url];
+	for (const [file, disableAllHooks] of [
+		[`${home}/.claude/settings.json`, true],
+		[`${folder}/.claude/settings.json`, true],
+		[`${folder}/.claude/settings.local.json`, false],
+	] as const) {
+		fs.writeFileSync(file, JSON.stringify({disableAllHooks}));
+		const {stderr} = await runCli(['hook', 'claude', '--install', ...gate], {cwd: folder, env: {HOME: env.HOME}});
+		expect([stderr.includes(`NOT IN FORCE: ${disableAllHooks ? file : ''}`), (await attempt()).ran]).toEqual([
+			disableAllHooks,
+			disableAllHooks,
+		]);
+	}
+});
+
 test('--gate knows every tool that Claude offers, and one that --only passes over is not allowed by us', async () => {
 	const {attempt, model} = await startProject('claude', ['--gate', '*', '--only', 'kubectl']);
 	expect((await attempt(tool('Bash', {command: 'touch made'}), ['--permission-mode', 'default'])).ran).toBe(false);

@@ -82,6 +82,19 @@ const slashWarnings = ({only = []}: HookValues): string[] =>
 		.filter(pattern => /^\/.+\/[gimsu]?$/.test(pattern))
 		.map(pattern => `--only ${safe(pattern)} looks for those slashes too. If you did not mean that, leave them out.`);
 
+/** The file that turns Claude's hooks off. Only the project's local file can turn them on again. */
+function disablingFile({agent, path: own, settings}: SettingsFile, isGlobal = false): string | undefined {
+	if (isGlobal || settings.disableAllHooks !== undefined) return settings.disableAllHooks === true ? own : undefined;
+	return [path.resolve('.claude/settings.json'), agent.userFile(process.env)].find(file => {
+		try {
+			return new SettingsFile(agent, file).settings.disableAllHooks === true;
+		} catch {
+			// Claude passes over a file that it cannot read.
+			return false;
+		}
+	});
+}
+
 function adviceOn(file: SettingsFile, {gate, global}: HookValues): string[] {
 	const {agent} = file;
 	if (agent.name === 'codex') {
@@ -92,9 +105,10 @@ function adviceOn(file: SettingsFile, {gate, global}: HookValues): string[] {
 	}
 
 	const missesMonitor = gate && matchesTool(agent, gate, 'Bash') && !matchesTool(agent, gate, 'Monitor');
+	const disabling = disablingFile(file, global);
 	return [
-		file.settings.disableAllHooks === true
-			? 'NOT IN FORCE: this file sets "disableAllHooks". Remove that.'
+		disabling
+			? `NOT IN FORCE: ${safe(disabling)} sets "disableAllHooks". Remove that.`
 			: `It applies from the next start of ${agent.title}${global ? '' : ' in this folder'}, where /hooks lists it.`,
 		...(missesMonitor ? ["Claude's Monitor tool runs commands too. To cover it, gate 'Bash|Monitor'."] : []),
 	];
