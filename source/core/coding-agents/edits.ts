@@ -11,7 +11,11 @@ export type Edit = {
 	readonly after: string;
 	/** Whether every occurrence of `before` is replaced. */
 	readonly isEverywhere?: boolean;
+	/** Whether text that is replaced by nothing takes the line break after it along, as in Claude Code. */
+	readonly takesLineBreak?: boolean;
 	readonly deletesFile?: boolean;
+	/** The agent's own diff, which is shown in place of one from `before` and `after`. */
+	readonly hunks?: StructuredPatch['hunks'];
 };
 
 const maxFileBytes = 4 * 1024 * 1024;
@@ -34,10 +38,19 @@ function textOfFile(file: string): string | undefined {
 }
 
 /** The text after an edit, unless there is doubt of where in it the edit applies. */
-function applied(text: string, {before, after, isEverywhere}: Edit): string | undefined {
+function applied(text: string, edit: Edit): string | undefined {
+	const {before, after, isEverywhere, takesLineBreak} = edit;
+	if (edit.hunks) return undefined;
 	if (before === undefined) return after;
+	// Agents write an edit with LF, and give it the line endings of the file.
+	if (text.includes('\r\n') && !/(?<!\r)\n/.test(text) && !(before + after).includes('\r')) {
+		return applied(text.replaceAll('\r\n', '\n'), edit)?.replaceAll('\n', '\r\n');
+	}
+
 	const kept = before === '' ? [] : text.split(before);
-	return kept.length === 2 || (kept.length > 2 && isEverywhere) ? kept.join(after) : undefined;
+	if (kept.length < 2 || (kept.length > 2 && !isEverywhere)) return undefined;
+	const joinsLines = takesLineBreak && after === '' && !before.endsWith('\n') && text.includes(`${before}\n`);
+	return joinsLines ? text.replaceAll(`${before}\n`, '') : kept.join(after);
 }
 
 /** The edits of each file, by its short path. Codex sends an edit for each hunk. */
@@ -87,6 +100,7 @@ function diffOf(edit: Edit, folder: string): string {
 		edit.before === undefined ? '/dev/null' : prefixed('a/'),
 		edit.deletesFile ? '/dev/null' : prefixed('b/'),
 	];
+	if (edit.hunks) return formatPatch({...structuredPatch(...names, '', ''), hunks: edit.hunks}, FILE_HEADERS_ONLY);
 	// An edit of part of a line would otherwise be marked "No newline at end of file".
 	const ending = edit.before && edit.after && !edit.before.endsWith('\n') && !edit.after.endsWith('\n') ? '\n' : '';
 	const [before, after] = [(edit.before ?? '') + ending, edit.after + ending];

@@ -40,16 +40,17 @@ export type KnownAgent = {
 };
 
 /**
- * Claude Code asks about none of these, though they make branches and files, start work that nobody is watching, or
- * prompt the machine's other sessions, which may be another sender's.
+ * With these, Claude Code makes branches and files unasked, starts work that nobody is watching, or prompts the machine's
+ * other sessions, which may be another sender's.
  */
-const unaskedClaudeTools = [
+const unwatchedClaudeTools = [
 	'EnterWorktree',
 	'ExitWorktree',
 	'Agent(isolation:*)',
 	'CronCreate',
 	'CronDelete',
 	'ScheduleWakeup',
+	'Monitor',
 	'ListAgents',
 	'SendMessage',
 ];
@@ -66,11 +67,15 @@ export const knownAgents = {
 		logIn: 'Run claude and type /login, or set ANTHROPIC_API_KEY.',
 		askingModes: ['default', 'plan'],
 		editingMode: 'acceptEdits',
-		// Otherwise a `cd` lasts, and later questions would name the wrong folder.
-		env: {CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1'},
+		env: {
+			// Otherwise a `cd` lasts, and later questions would name the wrong folder.
+			CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1',
+			// It would take up their results after the reply had ended, when nobody hears what it says or asks.
+			CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+		},
 		// It reads any file that a prompt names as @path, which is the sender's to allow only if there are no approvers.
 		sessionMeta: hasApprovers => ({
-			claudeCode: {options: {disallowedTools: unaskedClaudeTools, verbatimPrompts: hasApprovers}},
+			claudeCode: {options: {disallowedTools: unwatchedClaudeTools, verbatimPrompts: hasApprovers}},
 		}),
 		unasked: 'reading files in its folder, and commands that only read there, such as ls',
 	},

@@ -1,4 +1,4 @@
-import type {ToolCallContent, ToolCallUpdate} from '@agentclientprotocol/sdk';
+import type {PlanEntry, ToolCallContent, ToolCallUpdate} from '@agentclientprotocol/sdk';
 import type {Activity} from '../../library/protocol/activity.js';
 import {isObject, type JsonObject} from '../../library/protocol/json.js';
 import {againstDisk, type Edit, filesOf, shortPath, unifiedDiff} from './edits.js';
@@ -14,7 +14,7 @@ const kindNames: Readonly<Record<string, string>> = {execute: 'Shell', switch_mo
 const folderNote = /^\[(?:current working directory|in) (.+?)\](?: |$)/;
 
 const textOr = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 const textsIn = (content: readonly ToolCallContent[]): string[] =>
 	content.flatMap(part => {
@@ -22,15 +22,21 @@ const textsIn = (content: readonly ToolCallContent[]): string[] =>
 		return part.content.type === 'text' ? part.content.text : `(${part.content.type.replace('_', ' ')})`;
 	});
 
+const unquoted = (word: string): string =>
+	word.replace(
+		/'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"/gs,
+		(_, single, double) => single ?? double.replace(/\\([$`"\\])/g, '$1'),
+	);
+
 /** One tool call, pieced together from the updates and the request for permission that an ACP agent sends of it. */
 export class ReportedCall {
 	/** Whether its card has been sent. */
 	isShown = false;
 	/** Whether the agent asked to make it, and was told no. */
 	isRejected = false;
-	#fields: Partial<ToolCallUpdate> = {};
+	protected fields: Partial<ToolCallUpdate> = {};
+	protected exitCode?: unknown;
 	#output = '';
-	#exitCode?: unknown;
 
 	constructor(
 		readonly id: string,
@@ -39,28 +45,33 @@ export class ReportedCall {
 	) {}
 
 	get status() {
-		return this.#fields.status ?? 'pending';
+		return this.fields.status ?? 'pending';
 	}
 
 	get kind() {
-		return this.#fields.kind ?? 'other';
+		return this.fields.kind ?? 'other';
 	}
 
 	get isOver(): boolean {
 		return this.status === 'completed' || this.status === 'failed';
 	}
 
+	/** Set if the call does nothing but update the agent's plan. */
+	get plan(): PlanEntry[] | undefined {
+		return undefined;
+	}
+
 	/** Agents announce a call before the model has written its arguments, and say more of an edit when they ask. */
 	get isReadyToShow(): boolean {
 		if (this.isOver || this.kind === 'edit') return this.isOver;
-		const {cwd: _, ...input} = objectOr(this.#fields.rawInput);
+		const {cwd: _, ...input} = objectOr(this.fields.rawInput);
 		return this.status === 'in_progress' || Object.keys(input).length > 0;
 	}
 
 	update(update: ToolCallUpdate): void {
 		const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined && value !== '');
-		const content = update.content?.length ? update.content : this.#fields.content;
-		this.#fields = {...this.#fields, ...Object.fromEntries(given), content};
+		const content = update.content?.length ? update.content : this.fields.content;
+		this.fields = {...this.fields, ...Object.fromEntries(given), content};
 		const texts = this.status === 'pending' ? [] : textsIn(update.content ?? []);
 		if (texts.length > 0) this.#output = texts.join('\n');
 
@@ -68,32 +79,40 @@ export class ReportedCall {
 		const {terminal_output, terminal_output_delta, terminal_exit} = objectOr(update._meta);
 		const more = textOr(objectOr(terminal_output ?? terminal_output_delta).data) ?? '';
 		if (this.#output.length < maxTerminalLength) this.#output += more;
-		this.#exitCode = objectOr(terminal_exit).exit_code ?? this.#exitCode;
+		this.exitCode = objectOr(terminal_exit).exit_code ?? this.exitCode;
 	}
 
-	/** A request for permission may leave out what the updates before it said. */
-	addRequest({rawInput, status: _, ...rest}: ToolCallUpdate): void {
-		const earlier = this.#fields.rawInput;
-		const merged = isObject(earlier) && isObject(rawInput) ? {...earlier, ...rawInput} : rawInput;
+	/** Resolves once the agent has said all that it will say of the call before it is allowed. */
+	async awaitInput(): Promise<void> {}
+
+	/** Takes in a request for permission, which may leave out what the updates before it said. Gives what it asks for. */
+	addRequest({rawInput, status: _, ...rest}: ToolCallUpdate): ToolCall {
+		const merged = {...objectOr(this.fields.rawInput), ...objectOr(rawInput)};
+		// Codex quotes a command for its shell. If that took both kinds of quotes, only the title has them taken off again.
+		if (this.agent?.agent === 'codex' && unquoted(`${merged.command}`) === rest.title) merged.command = rest.title;
 		const output = this.#output;
-		this.update({...rest, rawInput: merged});
+		this.update({...rest, rawInput: isObject(rawInput) ? merged : rawInput});
 		this.#output = output;
+		return this.toolCall;
 	}
 
 	get toolCall(): ToolCall {
 		const {folder, kind} = this;
-		const {name, title, content, locations, rawInput} = this.#fields;
+		const {name, title, content, locations, rawInput} = this.fields;
 		const input = objectOr(rawInput);
 		const texts = textsIn(content ?? []);
 		// Another kind of tool may have an argument called `command`, which it need not run here, or in a shell.
 		const command = kind === 'execute' ? textOr(rawInput === undefined ? title : input.command) : undefined;
 		const usualSource = 'workdir' in input ? 'workdir' : 'cwd';
 		const source = this.agent ? this.agent.commandFolderIn : usualSource;
-		const isEverywhere = input.replace_all === true || input.replaceAll === true;
+		const manner = {
+			isEverywhere: input.replace_all === true || input.replaceAll === true,
+			takesLineBreak: this.agent?.agent === 'claude-code',
+		};
 		const edits = (content ?? []).flatMap((part): Edit[] => {
 			if (part.type !== 'diff') return [];
 			const deletesFile = part._meta?.kind === 'delete';
-			return [{path: part.path, before: part.oldText ?? undefined, after: part.newText, isEverywhere, deletesFile}];
+			return [{path: part.path, before: part.oldText ?? undefined, after: part.newText, deletesFile, ...manner}];
 		});
 		const edited = new Set(filesOf(edits, folder));
 		const paths = (locations ?? []).map(({path}) => path).filter(path => !edited.has(shortPath(path, folder)));
@@ -126,10 +145,10 @@ export class ReportedCall {
 			input.path = filesOf(edits, folder).join(', ');
 			input.diff = unifiedDiff(isAsking ? againstDisk(edits, folder) : edits, folder);
 		} else {
-			const [place, ...others] = this.#fields.locations ?? [];
+			const [place, ...others] = this.fields.locations ?? [];
 			const isAboutOneFile = place && others.length === 0 && (this.kind === 'read' || this.kind === 'edit');
 			if (isAboutOneFile) input.path = shortPath(place.path, folder);
-			else if (this.#fields.title && this.#fields.title !== name) input.title = this.#fields.title;
+			else if (this.fields.title && this.fields.title !== name) input.title = this.fields.title;
 		}
 
 		// `input` is spread twice so that its fields come first, and also win over a tool's argument of the same name.
@@ -137,10 +156,10 @@ export class ReportedCall {
 	}
 
 	get result(): Activity {
-		const {rawOutput} = this.#fields;
+		const {rawOutput} = this.fields;
 		const raw = objectOr(rawOutput);
 		const output = textOr(rawOutput) ?? (this.#output || textOr(raw.output ?? raw.formatted_output ?? raw.error) || '');
-		const isError = this.status === 'failed' || (this.isRejected && !this.isOver) || Boolean(this.#exitCode);
+		const isError = this.status === 'failed' || (this.isRejected && !this.isOver) || Boolean(this.exitCode);
 		return {type: 'tool_result', id: this.id, output: output || (this.isRejected ? 'Not allowed.' : ''), isError};
 	}
 }

@@ -17,6 +17,8 @@ export type ToolCall = {
 	readonly edits?: readonly Edit[];
 	/** Files that it changes, and for which it has no edit. */
 	readonly unshownFiles?: readonly string[];
+	/** Set if it asks only to reach these folders, and not yet to act there. */
+	readonly outsideFolders?: readonly string[];
 	/** What the agent says of it, and the paths that it names. */
 	readonly notes?: readonly string[];
 	/** The tool's arguments. Those that the command or the diff does not already show are listed. */
@@ -50,13 +52,15 @@ function placeOf(file: string, folder: string): {name: string; isOutside: boolea
 	return {name: isOutside && !path.isAbsolute(name) ? `${name}, which leads to ${targetOf(full)}` : name, isOutside};
 }
 
-function verbOf({path: file, before, deletesFile}: Edit, folder: string): string {
+function verbOf({path: file, before, hunks, deletesFile}: Edit, folder: string): string {
 	if (deletesFile) return 'Delete';
-	if (before) return 'Edit';
+	if (hunks ? before !== undefined : before) return 'Edit';
 	return existsSync(path.resolve(folder, file)) ? 'Overwrite' : 'Create';
 }
 
-function headingOf({name, folder, command, commandFolder = '.', edits = [], unshownFiles = []}: ToolCall): string {
+function headingOf(call: ToolCall): string {
+	const {name, folder, command, commandFolder = '.', edits = [], unshownFiles = [], outsideFolders} = call;
+	if (outsideFolders) return `Let the tool ${name} use ${outsideFolders.join(' and ')}, outside ${folder}?`;
 	if (command !== undefined) {
 		// A blank line also ends the command in the question, so what follows one could pass for a mere description.
 		const length = /\n\s*\n/.test(command) ? ` of ${command.split('\n').length} lines` : '';
@@ -83,8 +87,12 @@ export function describeToolCall(call: ToolCall): string {
 	const warnings = unshownFiles.map(
 		file => `The agent gives no diff for ${file}, which it may change, move or delete.`,
 	);
-	const fields = Object.entries(otherInput(call)).map(fieldOf);
-	const shown = [heading, command, ...fields].join('\n');
+	const input = otherInput(call);
+	const fields = Object.entries(input).map(fieldOf);
+	// A field indents a text of several lines, so a note that repeats one is found only in the value.
+	const shown = [heading, command, ...fields, ...Object.values(input).filter(each => typeof each === 'string')].join(
+		'\n',
+	);
 	const details = [...warnings, ...fields, ...new Set(notes.filter(note => !shown.includes(note)))].join('\n');
 	return [heading, command, details, diff].filter(Boolean).join('\n\n');
 }

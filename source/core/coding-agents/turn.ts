@@ -1,4 +1,3 @@
-import {setTimeout} from 'node:timers/promises';
 import type {
 	ContentChunk,
 	RequestPermissionRequest,
@@ -10,6 +9,7 @@ import type {Activity} from '../../library/protocol/activity.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Prompt} from '../programs/service.js';
 import {replyPartOf} from './content.js';
+import {OpenCodeCall} from './opencode-call.js';
 import {type Asker, askPermission} from './permission.js';
 import {ReportedCall} from './reported-call.js';
 import type {Session, TurnListener} from './session.js';
@@ -17,8 +17,6 @@ import {fitted, planText} from './statuses.js';
 
 /** A thought is sent line by line, or in pieces of this length if it has no line breaks. */
 const maxThoughtLength = 400;
-/** How long a question waits for arguments that are on their way. */
-const lateInputMs = 2000;
 
 export type TurnSettings = {
 	readonly folder: string;
@@ -70,11 +68,12 @@ export class AcpTurn implements TurnListener {
 		const {asker, offersAlways} = this.settings;
 		const call = this.#callOf(request.toolCall.toolCallId);
 		const signal = AbortSignal.any([this.#ended.signal, withdrawn]);
-		await this.#awaitInput(call);
-		call.addRequest(request.toolCall);
+		await call.awaitInput();
+		const asked = call.addRequest(request.toolCall);
 		this.#think('\n');
-		this.#show(call, {isAsking: true});
-		const chosen = await askPermission(call.toolCall, request.options, {
+		// An edit's card waits for the next request, which has the diff.
+		if (!asked.outsideFolders) this.#show(call, {isAsking: true});
+		const chosen = await askPermission(asked, request.options, {
 			// To a change of mode, "always" means never to ask again about anything.
 			offersAlways: offersAlways && call.kind !== 'switch_mode',
 			ask: question => asker({question, prompt: this.prompt, signal, tell: text => this.tell(text)}),
@@ -145,7 +144,9 @@ export class AcpTurn implements TurnListener {
 	}
 
 	#callOf(id: string): ReportedCall {
-		const call = this.#calls.get(id) ?? new ReportedCall(id, this.settings.folder, this.session.known);
+		const {known} = this.session;
+		const Call = known?.agent === 'opencode' ? OpenCodeCall : ReportedCall;
+		const call = this.#calls.get(id) ?? new Call(id, this.settings.folder, known);
 		this.#calls.set(id, call);
 		return call;
 	}
@@ -153,9 +154,11 @@ export class AcpTurn implements TurnListener {
 	#onCall(update: ToolCallUpdate): void {
 		const call = this.#callOf(update.toolCallId);
 		call.update(update);
-		if (call.isReadyToShow) this.#show(call);
+		const {plan} = call;
+		if (call.isReadyToShow && !plan) this.#show(call);
 		if (!call.isOver) return;
-		this.report(call.result);
+		if (call.isShown) this.report(call.result);
+		if (plan) this.tell(planText(plan));
 		this.#calls.delete(call.id);
 	}
 
@@ -164,11 +167,5 @@ export class AcpTurn implements TurnListener {
 		call.isShown = true;
 		if (this.#message) this.#message = {...this.#message, isOver: true};
 		this.report(call.card(options));
-	}
-
-	/** OpenCode may ask a moment before it reports the arguments that say in which folder a command runs. */
-	async #awaitInput(call: ReportedCall): Promise<void> {
-		if (this.session.known?.agent !== 'opencode' || call.kind !== 'execute') return;
-		for (let waitedMs = 0; call.status === 'pending' && waitedMs < lateInputMs; waitedMs += 20) await setTimeout(20);
 	}
 }

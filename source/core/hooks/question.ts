@@ -37,7 +37,7 @@ function editsOf({tool, input}: HookEvent): Edit[] | undefined {
 	if (typeof file !== 'string') return undefined;
 	if (tool === 'Write' && typeof content === 'string') return [{path: file, after: content}];
 	if (tool !== 'Edit' || typeof before !== 'string' || typeof after !== 'string') return undefined;
-	return [{path: file, before, after, isEverywhere: replace_all === true}];
+	return [{path: file, before, after, isEverywhere: replace_all === true, takesLineBreak: true}];
 }
 
 function describe(event: HookEvent, input: unknown, project: string): string {

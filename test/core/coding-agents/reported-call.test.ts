@@ -72,3 +72,28 @@ test('a link out of the folder says where it leads, even to a file that is yet t
 	]);
 	expect(writing('old')).not.toContain('secret');
 });
+
+test.each([
+	['claude', 'a = 1 # old\nb = 2\n', ' # old', '', '-a = 1 # old\n-b = 2\n+a = 1b = 2'],
+	['another', 'a = 1 # old\nb = 2\n', ' # old', '', '-a = 1 # old\n+a = 1\n b = 2'],
+	['claude', 'a\r\nb\r\nc\r\n', 'b\nc', 'x\ny', ' a\r\n-b\r\n-c\r\n+x\r\n+y\r'],
+	['claude', 'a\r\nb\r\nc\r\n', 'b', '', ' a\r\n-b\r\n c\r'],
+])('a diff is the change that %s makes to %j, given %j and %j', (agent, text, before, after, lines) => {
+	const folder = newFolder();
+	writeFileSync(`${folder}/a`, text);
+	expect(asked({kind: 'edit', content: [diff('a', before, after)]}, {folder, agent}).question.split('@@\n')[1]).toBe(
+		lines,
+	);
+});
+
+test("Codex's command is shown without the quotes around it, but never as its title alone", () => {
+	const title = `awk '{print $1}' "a b"`;
+	const shown = (command: string) => asked({kind: 'execute', title, rawInput: {command}}, {agent: 'codex'}).question;
+	expect(shown(`"awk '{print "'$1}'"' \\"a b\\""`)).toBe(`Run this command in /app?\n\n${title}`);
+	expect(shown(`cd / && ${title}`)).toContain(`cd / && ${title}`);
+});
+
+test('a note that repeats an argument of several lines is left out', () => {
+	const {question} = asked({name: 'ExitPlanMode', rawInput: {plan: 'one\ntwo'}, content: note('one\ntwo')});
+	expect(question).toBe('Use ExitPlanMode in /app?\n\nplan:\n  one\n  two');
+});

@@ -66,6 +66,13 @@ test.each([
 	expect(askPatch(body, more)).toContain(body.replaceAll('\n', '\n  '));
 });
 
+test('an Edit that removes the end of a line shows that Claude joins the next line to it', () => {
+	const cwd = temporaryFolder();
+	writeFileSync(path.join(cwd, 'a.py'), 'a = 1 # old\nb = 2\n');
+	const input = {file_path: 'a.py', old_string: ' # old', new_string: ''};
+	expect(ask(hookEvent(input, {tool: 'Edit', cwd})).text).toContain('\n+a = 1b = 2\n');
+});
+
 test('the end of a command cannot pass for its description', () => {
 	const described = ask(hookEvent({command: 'ls', description: 'lists; git push'})).text;
 	expect(described).toContain('Run this command in');

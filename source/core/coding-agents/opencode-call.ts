@@ -1,0 +1,75 @@
+import {setTimeout} from 'node:timers/promises';
+import type {PlanEntry, ToolCallUpdate} from '@agentclientprotocol/sdk';
+import {parsePatch} from 'diff';
+import {isObject, type JsonObject} from '../../library/protocol/json.js';
+import {type Edit, filesOf} from './edits.js';
+import {objectOr, ReportedCall} from './reported-call.js';
+import type {ToolCall} from './tool-call.js';
+
+/** How long a question waits for arguments that are on their way. */
+const lateInputMs = 2000;
+
+function editOf({filePath, movePath, patch, type = 'add'}: JsonObject): Edit[] {
+	const path = movePath ?? filePath;
+	if (typeof path !== 'string' || typeof patch !== 'string') return [];
+	try {
+		const hunks = parsePatch(patch).flatMap(each => each.hunks);
+		const isWhole = type === 'add' && hunks.every(({oldLines}) => oldLines === 0);
+		return [{path, before: isWhole ? undefined : '', after: '', hunks, deletesFile: type === 'delete'}];
+	} catch {
+		return [];
+	}
+}
+
+/** The diffs in a request's own arguments. For indented code, or a file with a byte order mark, it has no other. */
+const editsIn = ({filepath, diff, files}: JsonObject): Edit[] =>
+	Array.isArray(files) ? files.filter(isObject).flatMap(editOf) : editOf({filePath: filepath, patch: diff});
+
+const isStep = (todo: unknown): todo is PlanEntry =>
+	isObject(todo) && typeof todo.content === 'string' && /^(?:pending|in_progress|completed)$/.test(`${todo.status}`);
+
+/** A tool call of OpenCode, which says in its arguments much that other agents say in the fields of ACP. */
+export class OpenCodeCall extends ReportedCall {
+	#edits: readonly Edit[] = [];
+
+	override get plan(): PlanEntry[] | undefined {
+		if (this.fields.name !== 'todowrite' || this.status === 'failed') return undefined;
+		return [objectOr(this.fields.rawInput).todos].flat().filter(isStep);
+	}
+
+	override update(update: ToolCallUpdate): void {
+		super.update(update);
+		// Only the first title is the tool's name.
+		if (update.status === 'pending') this.fields.name ??= update.title;
+		this.exitCode = objectOr(objectOr(update.rawOutput).metadata).exit;
+	}
+
+	/** It may ask a moment before it reports the tool's arguments, such as the folder in which a command runs. */
+	override async awaitInput(): Promise<void> {
+		for (let waitedMs = 0; this.status === 'pending' && waitedMs < lateInputMs; waitedMs += 20) await setTimeout(20);
+	}
+
+	override addRequest(request: ToolCallUpdate): ToolCall {
+		const given = objectOr(request.rawInput);
+		const outsideFolders = [given.parentDir, given.directories].flat().filter(each => typeof each === 'string');
+		if (request.kind === 'other' && outsideFolders.length > 0) {
+			const {name, folder, input} = this.toolCall;
+			return {name, folder, outsideFolders, input: this.status === 'pending' ? given : input};
+		}
+
+		if (request.kind === 'edit') this.#edits = editsIn(given);
+		return super.addRequest(request);
+	}
+
+	override get toolCall(): ToolCall {
+		const call = super.toolCall;
+		if (this.#edits.length === 0) return call;
+		const shown = filesOf(this.#edits, call.folder);
+		const named = [...filesOf(call.edits ?? [], call.folder), ...(call.unshownFiles ?? [])];
+		const unshownFiles = named.filter(file => !shown.includes(file));
+		// These two repeat the diff, but the model's own patch also says what becomes of a file that has none.
+		const {files: _, patchText, ...others} = objectOr(call.input);
+		const input = unshownFiles.length > 0 && patchText ? {patchText, ...others} : others;
+		return {...call, edits: this.#edits, unshownFiles, notes: [], input};
+	}
+}

@@ -1,0 +1,78 @@
+import {readFileSync, writeFileSync} from 'node:fs';
+import {applyPatch} from 'diff';
+import {expect, test} from 'vitest';
+import {readFile, shell, tool} from './support/index.js';
+import {inOne, workspaceFor} from './support/serving.js';
+
+const edits = {
+	claude: (file_path, old_string, new_string) => tool('Edit', {file_path, old_string, new_string}),
+	gemini: (file_path, old_string, new_string) =>
+		tool('replace', {file_path, old_string, new_string, instruction: 'Edit'}),
+	opencode: (filePath, oldString, newString) => tool('edit', {filePath, oldString, newString}),
+};
+
+/** Has an agent edit a file, and gives the question and what the file then holds. */
+async function editorOf(name) {
+	const {model, folder, serve} = await workspaceFor(name);
+	const {ask} = await serve();
+	let count = 0;
+	return async (text: string, before: string, after: string) => {
+		const file = `${folder}/${++count}.txt`;
+		writeFileSync(file, text);
+		model.on(`edit ${count}:`, readFile(file), edits[name](file, before, after));
+		const {questions} = await ask(`edit ${count}:`, {answer: 'yes', ...inOne});
+		return {question: questions.join(), result: readFileSync(file, 'utf8')};
+	};
+}
+
+test.each(Object.keys(edits))('the diff in a question is the change that %s makes', async name => {
+	const edit = await editorOf(name);
+	for (const [text, before, after] of [
+		['a\r\nb\r\nc\r\nd\r\n', 'b\nc', 'x\ny\nz'],
+		['a\nb\nc\n', 'b', ''],
+		['a = 1 # old\nb = 2\n', ' # old', ''],
+	]) {
+		const {question, result} = await edit(text, before, after);
+		expect(result).not.toBe(text);
+		expect(applyPatch(text, /^--- .*\n(?=\nAnswer)/ms.exec(question)[0]), question).toBe(result);
+	}
+});
+
+test('OpenCode shows a diff for indented code, and for a file with a byte order mark', async () => {
+	const edit = await editorOf('opencode');
+	const indented = await edit(`if a:\n${'  b\n'.repeat(9)}  c\n`, 'c', 'd');
+	expect(indented.question).toMatch(/^Edit 1.txt in .*\n\n--- a.*\n.*\n@@ -7,5 \+7,5 @@\n( b\n){4}-c\n\+d\n/);
+	expect((await edit('\ufeffa\n', 'a', 'b')).question).toMatch(/^Edit 2.txt in .*\n-a\n\+b\n/s);
+});
+
+test("OpenCode's list of tasks is a plan, its failed command fails, and it says when it leaves its folder", async () => {
+	const {model, folder, home, serve} = await workspaceFor('opencode');
+	const {ask} = await serve();
+	const todos = ['completed', 'cancelled', 'pending'].map(status => ({content: status, status, priority: 'low'}));
+	model.on('list:', tool('todowrite', {todos}));
+	expect((await ask('list:', inOne)).activities).toEqual([
+		{type: 'progress', text: 'plan:\n[x] completed\n[ ] pending'},
+	]);
+
+	const {questions, activities} = await ask(`run: touch ${home}/made; exit 3`, {answer: 'yes', ...inOne});
+	expect(questions.map(text => text.split('\n')[0])).toEqual([
+		`Let the tool bash use ${home}, outside ${folder}?`,
+		`Run this command in ${folder}?`,
+	]);
+	expect(activities).toMatchObject([{name: 'bash'}, {isError: true}]);
+});
+
+test('Codex shows a command with both kinds of quotes as the model wrote it', async () => {
+	const {model, serve} = await workspaceFor('codex');
+	const command = `cat > "a b" <<'END'\nit's $HOME, \\ and \`x\`!\nEND`;
+	model.on('quote:', shell(command, {escalate: true}));
+	expect((await (await serve()).ask('quote:', {answer: 'no'})).questions[0]).toContain(`?\n\n${command}\n\n`);
+});
+
+test('Claude Code cannot leave work running that it would take up after its reply', async () => {
+	const {model, serve} = await workspaceFor('claude');
+	await (await serve()).ask('say: Hello.');
+	const {tools} = model.requests.at(-1);
+	expect(tools.map(({name}) => name)).not.toContain('Monitor');
+	expect(tools.find(({name}) => name === 'Bash').input_schema.properties).not.toHaveProperty('run_in_background');
+});
