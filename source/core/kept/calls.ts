@@ -55,8 +55,7 @@ export async function sendKept(
 				epoch,
 			});
 			const sequence = await stream.store(id, 'call', record);
-			const {created: streamCreated, cluster} = info;
-			const call = {id, sequence, epoch, streamCreated, leader: cluster?.leader, isPatient: options.outlastStalls};
+			const call = {id, sequence, epoch, leader: info.cluster?.leader, isPatient: options.outlastStalls};
 			keptId = id;
 			return {
 				replySubject: stream.subject(id, 'reply'),
@@ -85,12 +84,12 @@ function agentOf({agent: {subject, extensions, attachmentsOk, ...parts}}: StartR
 }
 
 /** The one call that has this ID, or an ID that begins with it. */
-async function findStart(stream: KeptStream, id: string): Promise<StoredStart & {streamCreated: string}> {
+async function findStart(stream: KeptStream, id: string): Promise<StoredStart> {
 	const isValid = /^[\da-f]{1,32}$/.test(id);
 	const subject = stream.subject(id, 'reply');
-	const {state, created} = await stream.info(isValid ? subject : undefined);
+	const {state} = await stream.info(isValid ? subject : undefined);
 	const [start, ...others] = isValid ? await findStarts(stream, id) : [];
-	if (start && others.length === 0) return {...start, streamCreated: created};
+	if (start && others.length === 0) return start;
 	if (state.subjects?.[subject]) throw startIsGone();
 	const problem = start
 		? `${others.length + 1} kept calls have an ID that starts with ${id}. Give more of it.`
@@ -106,7 +105,7 @@ export async function takeUp(
 	options: StreamOptions = {},
 ) {
 	const stream = await KeptStream.open(nc, settings);
-	const {id, record, sequence, time, streamCreated} = await findStart(stream, idOrPrefix.toLowerCase());
+	const {id, record, sequence, time} = await findStart(stream, idOrPrefix.toLowerCase());
 	const notes: Note[] = [];
 	await readStored(stream, {subject: stream.subject(id, 'note'), from: sequence}, ({data}) => {
 		const note = decodeNote(data);
@@ -122,7 +121,6 @@ export async function takeUp(
 		id,
 		sequence,
 		epoch: record.epoch,
-		streamCreated,
 		storedAt: time.getTime(),
 		witnessed,
 		isPatient: options.outlastStalls,

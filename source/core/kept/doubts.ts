@@ -1,11 +1,9 @@
 // Only for agents that send no checkpoint. Their kept reply counts as whole unless one of these signs casts doubt on it.
 import {DiscardPolicy, type StreamInfo} from '@nats-io/jetstream';
-import {type Message, request} from '../../library/connection/messages.js';
-import {ConnectionState} from '../../library/connection/state.js';
-import {decodeChunk} from '../../library/protocol/chunks.js';
+import {request} from '../../library/connection/messages.js';
 import {isObject, parseObject, toBytes} from '../../library/protocol/json.js';
 import {explained} from './problems.js';
-import {hasStart, type KeptCall, type Tally} from './records.js';
+import type {KeptCall, Tally} from './records.js';
 import {roomIn} from './room.js';
 import type {KeptStream} from './stream.js';
 
@@ -31,73 +29,26 @@ export async function epochOf(stream: KeptStream, {cluster, config}: StreamInfo)
 	return id && !roomIn(stream.nc, account, config.num_replicas).mayDrop ? id + since : undefined;
 }
 
-const isJetStreamHeader = (name: string): boolean => /^Nats-(?!Service-Error)/i.test(name);
-
-/** Watches a reply being read from the stream, for signs that the stream does not hold all of it. */
-export class Doubts {
-	#hasOutput = false;
-	#hasHeaders = false;
-	/** The stream's last sequence and the connection's count of outages, when reading began. */
-	#begun = {lastSequence: 0, outages: 0};
-	/** The messages since then that were heard directly, and have not been read from the stream. */
-	#unread = 0;
-	#hadStartWhenCaughtUp?: Promise<boolean>;
-
-	constructor(
-		private readonly stream: KeptStream,
-		private readonly call: KeptCall,
-	) {}
-
-	async begin(): Promise<StreamInfo> {
-		const {outages} = ConnectionState.of(this.stream.nc);
-		this.#unread = 0;
-		const info = await this.stream.info();
-		this.#begun = {lastSequence: info.state.last_seq, outages};
-		return info;
+/**
+ * Why messages may be missing from a reply that was read from the stream to its terminator. `due` is how many the agent
+ * is known to have sent, so a reader that has them all lost nothing when the stream overflowed.
+ */
+export async function doubtAbout(stream: KeptStream, call: KeptCall, read: Tally, due: number) {
+	const {witnessed = []} = call;
+	if (witnessed.includes(read.value)) return undefined;
+	if (witnessed.some(tally => Number.parseInt(tally, 10) >= read.count)) {
+		return 'The stream does not hold the reply that its caller heard';
 	}
 
-	onHeard(): void {
-		this.#unread++;
+	if (read.hasJetStreamHeaders) return 'The agent sent headers that can make JetStream drop messages';
+	if (!read.hasOutput) return 'The stream holds no output for this reply';
+	const {info, hasStart} = await stream.holding(call);
+	if (!call.epoch || call.epoch !== (await epochOf(stream, info))) {
+		return 'The server that keeps this reply may have been down or full for some of it';
 	}
 
-	onRead(message: Message, sequence: number): void {
-		if (sequence > this.#begun.lastSequence) this.#unread--;
-		this.#hasOutput ||= decodeChunk(message).type === 'response';
-		if (message.headers) this.#hasHeaders ||= Object.keys(message.headers).some(isJetStreamHeader);
-	}
-
-	onCaughtUp(): void {
-		this.#hadStartWhenCaughtUp ??= this.stream.info().then(
-			info => hasStart(info, this.call),
-			() => false,
-		);
-	}
-
-	/** Why messages may be missing from a reply that was read to its terminator. */
-	async find(stored: Tally): Promise<string | undefined> {
-		const {stream, call} = this;
-		const {witnessed = []} = call;
-		if (witnessed.includes(stored.value)) return undefined;
-		if (witnessed.some(tally => Number.parseInt(tally, 10) >= stored.count)) {
-			return 'The stream does not hold the reply that its caller heard';
-		}
-
-		if (this.#hasHeaders) return 'The agent sent headers that can make JetStream drop messages';
-		if (!this.#hasOutput) return 'The stream holds no output for this reply';
-		const info = await stream.info();
-		if (!call.epoch || call.epoch !== (await epochOf(stream, info)) || info.created !== call.streamCreated) {
-			return 'The server that keeps this reply may have been down or full for some of it';
-		}
-
-		if (!hasStart(info, call) && !(await this.#hasKeptUp())) return 'The stream overflowed while this reply was read';
-		// A later reader could not otherwise tell that a restart came after the end.
-		await stream.note(call.id, {type: 'whole', tally: stored.value});
-		return undefined;
-	}
-
-	/** An overflow costs nothing if we had caught up before it, and have since read all that we heard. */
-	async #hasKeptUp(): Promise<boolean> {
-		const wasConnected = this.#begun.outages === ConnectionState.of(this.stream.nc).outages;
-		return wasConnected && this.#unread === 0 && (await this.#hadStartWhenCaughtUp) === true;
-	}
+	if (!hasStart && read.count < due) return 'The stream overflowed while this reply was read';
+	// A later reader could not otherwise tell that a restart came after the end.
+	await stream.note(call.id, {type: 'whole', tally: read.value});
+	return undefined;
 }

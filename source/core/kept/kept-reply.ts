@@ -5,15 +5,12 @@ import {exchange, listen, type Message, readMessage} from '../../library/connect
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
 import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import {Doubts} from './doubts.js';
-import {NoAnswer, NoConsumer, NoJetStream, startIsGone} from './problems.js';
-import {read, retryMs} from './reading.js';
-import {hasStart, type KeptCall, Tally} from './records.js';
+import {doubtAbout} from './doubts.js';
+import {retrying, retryMs, startIsGone} from './problems.js';
+import {read} from './reading.js';
+import {type KeptCall, Tally} from './records.js';
 import type {KeptStream} from './stream.js';
 
-/** How long to wait for JetStream, and for the connection. Tries are counted, since a clock would run on in sleep. */
-const triesWhileConnected = 120;
-const triesWhileAway = (10 * 60_000) / retryMs;
 /** How often a quiet reply is looked at, in case the stream got a message that we did not hear. */
 const restMs = 5000;
 /** A reconnect this quick, to another server, is a cluster's failover. */
@@ -21,7 +18,6 @@ const failoverMs = 2000;
 const maxHeldBytes = 16 * 1024 * 1024;
 
 const isTerminator = ({data, headers}: Message): boolean => data.length === 0 && !headers;
-const isEnding = (message: Message): boolean => isTerminator(message) || decodeError(message) !== undefined;
 
 const cannotJoin = (): Failure =>
 	new Failure(
@@ -35,80 +31,77 @@ const cannotJoin = (): Failure =>
  */
 export class KeptReply {
 	readonly #stopped = new AbortController();
-	readonly #state: ConnectionState;
 	readonly #subject: string;
 	/** The messages passed on so far, and those read from the stream. */
 	readonly #passed = new Tally();
 	readonly #stored = new Tally();
-	readonly #doubts: Doubts;
 	#sequence: number;
-	#isDirect = false;
-	#hasGap = false;
-	#hasBegun = false;
+	/** A reply stays `direct for good` once the stream is known to have missed more of it than we did. */
+	#mode: 'direct' | 'stream' | 'direct for good' = 'stream';
+	/** The messages that the stream held when reading began, plus those heard since. An outage makes that unknown. */
+	#due = 0;
 	#ending?: Message;
 	#wake = (): void => {};
 	/** Messages heard directly after a reconnect. They replace the stream's if it turns out to have failed over too. */
-	#held?: {readonly messages: Message[]; bytes: number};
+	#held?: {readonly messages: Message[]; bytes: number; readonly since: number};
 
 	constructor(
 		private readonly stream: KeptStream,
 		private readonly call: KeptCall,
 		private readonly listener: ReplyListener,
 	) {
-		this.#state = ConnectionState.of(stream.nc);
 		this.#subject = stream.subject(call.id, 'reply');
 		this.#sequence = call.sequence;
-		this.#doubts = new Doubts(stream, call);
 	}
 
 	/** Publishes the request. Returns a function that stops listening. */
 	send(request: Omit<WireRequest, 'reply'>): () => void {
-		const {nc} = this.stream;
-		const left = {server: nc.getServer(), at: 0};
-		const onConnection = ({type}: ConnectionEvent): void => {
-			if (type === 'down' && this.#isDirect && !this.#hasGap) {
-				left.at = performance.now();
-				this.#held = {messages: [], bytes: 0};
-				this.#follow();
-			} else if (type === 'down') this.#held = undefined;
-			else if (type === 'up' && (nc.getServer() === left.server || performance.now() - left.at > failoverMs))
-				this.#held = undefined;
-		};
-
 		const onDenied = (failure: Failure): void => void this.#noteUnheard().then(() => this.listener.onFailure(failure));
 		const outgoing = {...request, reply: this.#subject};
-		const unsubscribe = exchange(nc, request.subject, outgoing, this.#onDirect, onDenied);
-		this.#isDirect = true;
-		return this.#stopper(unsubscribe, this.#state.on(onConnection));
+		this.#mode = 'direct';
+		return this.#watch(exchange(this.stream.nc, request.subject, outgoing, this.#onHeard, onDenied));
 	}
 
 	/** Reads the reply from its start. Returns a function that stops reading. */
 	takeUp(): () => void {
-		this.#follow();
-		return this.#stopper(listen(this.stream.nc, this.#subject, this.#onDirect));
+		void this.#follow();
+		return this.#watch(listen(this.stream.nc, this.#subject, this.#onHeard));
 	}
 
-	#stopper(...cleanups: (() => void)[]): () => void {
-		const unwatch = this.#state.on(({type}) => {
-			if (type === 'closed') this.listener.onFailure(new Failure('incomplete', 'The connection was closed mid-reply.'));
-			if (type === 'down') this.#wake();
-		});
+	#watch(unsubscribe: () => void): () => void {
+		const server = this.stream.nc.getServer();
+		const unwatch = ConnectionState.of(this.stream.nc).on(event => this.#onConnection(event, server));
 		return () => {
 			this.#stopped.abort();
-			for (const cleanup of [...cleanups, unwatch, this.#wake]) cleanup();
+			for (const cleanup of [unsubscribe, unwatch, this.#wake]) cleanup();
 		};
 	}
 
-	readonly #onDirect = (message: Message): void => {
-		if (!this.#isDirect) {
-			this.#doubts.onHeard();
+	#onConnection({type}: ConnectionEvent, server: string): void {
+		if (type === 'closed') this.listener.onFailure(new Failure('incomplete', 'The connection was closed mid-reply.'));
+		else if (type === 'down' && this.#mode === 'direct') {
+			this.#held = {messages: [], bytes: 0, since: performance.now()};
+			void this.#follow();
+		} else if (type === 'down') {
+			this.#due = Number.POSITIVE_INFINITY;
+			this.#wake();
+		} else if (type === 'up' && this.#held) {
+			const isFailover = this.stream.nc.getServer() !== server && performance.now() - this.#held.since < failoverMs;
+			if (!isFailover) this.#held = undefined;
+		}
+	}
+
+	readonly #onHeard = (message: Message): void => {
+		if (this.#mode === 'stream') {
+			this.#due++;
 			this.#wake();
 			if (!this.#held) return;
 			this.#held.messages.push(message);
 			this.#held.bytes += message.data.length;
 			if (this.#held.bytes > maxHeldBytes) this.#held = undefined;
 		} else if (message.isNoResponders) void this.#noteUnheard().then(() => this.#pass(message));
-		else if (isTerminator(message) && !this.#hasGap && !this.listener.hasAccount()) void this.#endDirectly(message);
+		else if (isTerminator(message) && this.#mode === 'direct' && !this.listener.hasAccount())
+			void this.#endDirectly(message);
 		else this.#pass(message);
 	};
 
@@ -124,68 +117,38 @@ export class KeptReply {
 
 	/** Without a checkpoint, a stream that holds more than we heard is the only sign of a loss between two servers. */
 	async #endDirectly(terminator: Message): Promise<void> {
-		this.#isDirect = false;
+		this.#mode = 'stream';
 		await this.stream.note(this.call.id, {type: 'whole', tally: this.#passed.valueWithTerminator});
-		const info = await this.stream.info(this.#subject).catch(() => undefined);
-		if ((info?.state.subjects?.[this.#subject] ?? 0) > this.#passed.count + 1) this.#follow();
+		const holding = await this.stream.holding(this.call).catch(() => undefined);
+		if (holding && holding.count > this.#passed.count + 1) await this.#follow();
 		else this.#pass(terminator);
 	}
 
-	#follow(): void {
-		this.#isDirect = false;
-		this.#readToEnd().catch((error: unknown) => {
+	async #follow(): Promise<void> {
+		const {stream, call, listener} = this;
+		const {signal} = this.#stopped;
+		const patience = {signal, isPatient: call.isPatient, onWait: () => listener.onBehind(true)};
+		const patiently = <T>(work: () => Promise<T>): Promise<T> => retrying(stream.nc, work, patience);
+		this.#mode = 'stream';
+		try {
+			// The listener is ready only once its source has been started.
+			await Promise.resolve();
+			listener.onBehind(true);
+			if (!(await patiently(() => this.#begin()))) return;
+			while (!this.#ending) await patiently(() => this.#readOn());
+			// The agent's checkpoint settles whether its reply is whole. Only without one is the stream itself questioned.
+			if (isTerminator(this.#ending) && !listener.hasAccount()) {
+				const doubt = await patiently(() => doubtAbout(stream, call, this.#stored, this.#due));
+				if (doubt) listener.onGap(doubt);
+			}
+
+			this.#pass(this.#ending);
+		} catch (error) {
 			const isMissing = error instanceof Failure && error.kind === 'incomplete';
-			this.listener.onFailure(
+			listener.onFailure(
 				isMissing ? error : new Failure('incomplete', `The rest of the reply cannot be read. ${messageOf(error)}`),
 			);
-		});
-	}
-
-	async #readToEnd(): Promise<void> {
-		const {isPatient} = this.call;
-		const state = this.#state;
-		// The listener is ready only once its source has been started.
-		await Promise.resolve();
-		for (let [away, failures] = [0, 0]; !this.#stopped.signal.aborted && !this.#isDirect; await sleep(retryMs)) {
-			this.listener.onBehind(true);
-			if (state.isEnding || (away > triesWhileAway && !isPatient))
-				throw new Failure('incomplete', 'The connection did not come back.');
-			away = state.isUp ? 0 : away + 1;
-			try {
-				while (state.isUp && (await this.#readOn())) failures = 0;
-			} catch (error) {
-				if (error instanceof NoConsumer && isPatient) continue;
-				failures = state.isUp ? failures + 1 : 0;
-				if (!(error instanceof NoAnswer || error instanceof NoJetStream) || failures > triesWhileConnected) throw error;
-			}
 		}
-	}
-
-	/** Reads for a while, and then waits until there may be more. False once there is no more to read. */
-	async #readOn(): Promise<boolean> {
-		const {stream, listener} = this;
-		if (!this.#hasBegun && !(await this.#begin())) return false;
-		const woken = new Promise<void>(resolve => {
-			this.#wake = resolve;
-		});
-		if (!this.#ending) {
-			await read(stream, {
-				subject: this.#subject,
-				from: this.#sequence + 1,
-				signal: this.#stopped.signal,
-				onMessage: message => this.#onStored(message),
-				onCaughtUp: () => {
-					if (this.#stored.count < this.#passed.count) throw cannotJoin();
-					if (!listener.hasAccount()) this.#doubts.onCaughtUp();
-					listener.onBehind(false);
-					return true;
-				},
-			});
-		}
-
-		if (this.#ending) await this.#finish(this.#ending);
-		else await Promise.race([woken, sleep(restMs, undefined, {ref: false})]);
-		return !this.#stopped.signal.aborted && !this.#ending;
 	}
 
 	/**
@@ -193,20 +156,44 @@ export class KeptReply {
 	 * so this goes back to hearing the reply directly, and returns false.
 	 */
 	async #begin(): Promise<boolean> {
-		const info = await this.#doubts.begin();
+		this.#due = 0;
+		const {info, hasStart, count} = await this.stream.holding(this.call);
+		this.#due += count;
 		const held = this.#held?.messages;
 		this.#held = undefined;
 		if (held && info.cluster?.leader !== this.call.leader) {
-			[this.#isDirect, this.#hasGap] = [true, true];
+			this.#mode = 'direct for good';
 			this.listener.onGap();
 			for (const message of held) this.#pass(message);
 			this.listener.onBehind(false);
 			return false;
 		}
 
-		if (!hasStart(info, this.call)) throw startIsGone();
-		this.#hasBegun = true;
+		if (!hasStart) throw startIsGone();
 		return true;
+	}
+
+	/** Reads for a while. Short of the reply's ending, it then waits until there may be more. */
+	async #readOn(): Promise<void> {
+		const {signal} = this.#stopped;
+		const woken = new Promise<void>(resolve => {
+			this.#wake = resolve;
+		});
+		await read(this.stream, {
+			subject: this.#subject,
+			from: this.#sequence + 1,
+			signal,
+			onMessage: message => this.#onStored(message),
+			onCaughtUp: () => {
+				if (this.#stored.count < this.#passed.count) throw cannotJoin();
+				this.listener.onBehind(false);
+				return true;
+			},
+		});
+		if (this.#ending) return;
+		// Leaves a moment in which another reader can have the consumer.
+		await sleep(retryMs, undefined, {signal});
+		await Promise.race([woken, sleep(restMs, undefined, {ref: false})]);
 	}
 
 	/** Passes on a stored message, unless it was heard directly. Returns false at the terminator or an error. */
@@ -215,20 +202,12 @@ export class KeptReply {
 		const {storedAt} = this.call;
 		this.#sequence = stored.seq;
 		this.#stored.add(message);
-		this.#doubts.onRead(message, stored.seq);
 		const behind = this.#passed.count - this.#stored.count;
 		if (behind === 0 && this.#stored.value !== this.#passed.value) throw cannotJoin();
 		if (behind >= 0) return true;
 		if (storedAt !== undefined) this.listener.onStored(Math.round(stored.info.timestampNanos / 1e6 - storedAt));
-		if (isEnding(message)) this.#ending = message;
+		if (isTerminator(message) || decodeError(message)) this.#ending = message;
 		else this.#pass(message);
 		return !this.#ending;
-	}
-
-	/** The agent's checkpoint settles whether its reply is whole. Only without one is the stream itself questioned. */
-	async #finish(ending: Message): Promise<void> {
-		const doubt = isTerminator(ending) && !this.listener.hasAccount() && (await this.#doubts.find(this.#stored));
-		if (doubt) this.listener.onGap(doubt);
-		this.#pass(ending);
 	}
 }

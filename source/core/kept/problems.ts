@@ -1,5 +1,8 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {JetStreamApiCodes, JetStreamApiError} from '@nats-io/jetstream';
+import type {Connection} from '../../library/connection/connect.js';
 import {denial} from '../../library/connection/denial.js';
+import {ConnectionState} from '../../library/connection/state.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {safeLine} from '../text/safe.js';
 
@@ -83,3 +86,32 @@ export const explained = <T>(work: Promise<T>): Promise<T> =>
 	work.catch((error: unknown) => {
 		throw explainJetStream(error);
 	});
+
+export const retryMs = 250;
+/** How long to wait for JetStream, and for the connection. Tries are counted, since a clock would run on in sleep. */
+const triesWhileConnected = 30_000 / retryMs;
+const triesWhileAway = (10 * 60_000) / retryMs;
+
+type Patience = {readonly signal?: AbortSignal; readonly isPatient?: boolean; onWait?(): void};
+
+/** Does some work, and does it again for as long as its problem may pass. */
+export async function retrying<T>(nc: Connection, work: () => Promise<T>, patience: Patience = {}): Promise<T> {
+	const {signal, isPatient, onWait} = patience;
+	const state = ConnectionState.of(nc);
+	for (let [away, failures] = [0, 0]; !state.isEnding && (isPatient || away <= triesWhileAway); ) {
+		signal?.throwIfAborted();
+		try {
+			if (state.isUp) return await work();
+		} catch (error) {
+			if (!(error instanceof NoAnswer || error instanceof NoJetStream)) throw error;
+			if (!(isPatient && error instanceof NoConsumer) && ++failures > triesWhileConnected) throw error;
+		}
+
+		[away, failures] = state.isUp ? [0, failures] : [away + 1, 0];
+		onWait?.();
+		// At random, so that readers who wait for the same consumer do not all ask at once.
+		await sleep(Math.random() * 2 * retryMs);
+	}
+
+	throw new Failure('unreachable', 'The connection did not come back.');
+}

@@ -1,16 +1,16 @@
-import {setTimeout as sleep} from 'node:timers/promises';
-import {AckPolicy, type ConsumerConfig, DeliverPolicy, type JsMsg} from '@nats-io/jetstream';
+import {addAbortListener} from 'node:events';
+import {AckPolicy, DeliverPolicy, type JsMsg} from '@nats-io/jetstream';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {ConnectionState} from '../../library/connection/state.js';
-import {explainJetStream, NoAnswer} from './problems.js';
+import {explainJetStream, NoAnswer, retrying} from './problems.js';
 import type {KeptStream} from './stream.js';
 
-export const retryMs = 250;
 const batchBytes = 8 * 1024 * 1024;
 /** An account may have few consumers, so one that has caught up is given back after this much silence, or this long. */
 const quietMs = 1000;
 const leaseMs = 10_000;
-const troubles = ['heartbeats_missed', 'consumer_deleted', 'consumer_not_found', 'stream_not_found', 'no_responders'];
+/** A reader that has caught up leaves before the first heartbeat, so one means that the messages still due are gone. */
+const troubles = ['heartbeat', 'heartbeats_missed', 'consumer_deleted', 'no_responders'];
 
 type Selection = {
 	readonly subject: string;
@@ -27,99 +27,65 @@ type Reading = Selection & {
 	onCaughtUp(): boolean;
 };
 
-const configFor = ({subject, from = 1, isHeadersOnly}: Selection): Partial<ConsumerConfig> => ({
-	name: crypto.randomUUID(),
-	filter_subject: subject,
-	...(from === 'last'
-		? {deliver_policy: DeliverPolicy.LastPerSubject}
-		: {deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: from}),
-	headers_only: isHeadersOnly,
-	ack_policy: AckPolicy.None,
-	mem_storage: true,
-	inactive_threshold: 10e9,
-});
-
 /**
  * Reads a subject's messages in order, and follows it for a while. Rejects at the first sign that one could be skipped.
  * All reading goes through a consumer, since the answer to a request for one message is in base64 and can exceed
  * `max_payload`, which makes a leaf node drop its link.
  */
 export async function read(stream: KeptStream, reading: Reading): Promise<void> {
-	const {nc, manager} = stream;
-	const {signal, onMessage, onCaughtUp} = reading;
-	const info = await stream.addConsumer(configFor(reading));
-	const consumer = manager.jetstream().consumers.getConsumerFromInfo(info);
+	const {subject, from = 1, isHeadersOnly, signal, onMessage, onCaughtUp} = reading;
+	const info = await stream.addConsumer({
+		name: crypto.randomUUID(),
+		filter_subject: subject,
+		...(from === 'last'
+			? {deliver_policy: DeliverPolicy.LastPerSubject}
+			: {deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: from}),
+		headers_only: isHeadersOnly,
+		ack_policy: AckPolicy.None,
+		mem_storage: true,
+		inactive_threshold: 10e9,
+	});
+	const consumer = stream.manager.jetstream().consumers.getConsumerFromInfo(info);
 	const leaseEndsAt = performance.now() + leaseMs;
-	const cleanups: (() => unknown)[] = [() => void consumer.delete().catch(() => {})];
+	const maxBytes = Math.max(batchBytes, 2 * maxPayloadOf(stream.nc));
+	let delivered = 0;
+	let isCaughtUp = false;
+	const onProgress = (pending: number): void => {
+		isCaughtUp = pending === 0;
+		if (!isCaughtUp) return;
+		if (!onCaughtUp() || performance.now() > leaseEndsAt) messages.stop();
+		else quiet.refresh();
+	};
+
+	const callback = (message: JsMsg): void => {
+		if (message.info.deliverySequence !== ++delivered) throw new NoAnswer('a message was skipped');
+		if (onMessage(message) === false) messages.stop();
+		else onProgress(message.info.pending);
+	};
+
+	const messages = await consumer.consume({callback, max_bytes: maxBytes, expires: 5000, idle_heartbeat: 2000});
+	const statuses = messages.status();
+	const quiet = setTimeout(() => isCaughtUp && messages.stop(), quietMs);
+	const onAbort = signal && addAbortListener(signal, () => messages.stop());
+	const unwatch = ConnectionState.of(stream.nc).on(event => {
+		if (event.type === 'down') messages.stop(new NoAnswer('the connection broke'));
+		if (event.type === 'denied' && event.subject.includes(info.name)) messages.stop(explainJetStream(event));
+	});
 	try {
-		await new Promise<void>((resolve, reject) => {
-			let delivered = 0;
-			let isOver = false;
-			let isCaughtUp = false;
-			const finish = (error?: unknown): void => {
-				isOver = true;
-				if (error) reject(explainJetStream(error));
-				else resolve();
-			};
-
-			const quiet = setTimeout(() => isCaughtUp && finish(), quietMs);
-			const catchUp = (): void => {
-				if (!onCaughtUp() || performance.now() > leaseEndsAt) finish();
-				else quiet.refresh();
-			};
-
-			const onAbort = (): void => finish();
-			signal?.addEventListener('abort', onAbort);
-			cleanups.push(
-				() => clearTimeout(quiet),
-				() => signal?.removeEventListener('abort', onAbort),
-				ConnectionState.of(nc).on(event => {
-					if (event.type === 'down') finish(new NoAnswer('the connection broke'));
-					if (event.type === 'denied' && event.subject.includes(info.name)) finish(event);
-				}),
-			);
-			isCaughtUp = info.num_pending === 0;
-			if (signal?.aborted) finish();
-			else if (isCaughtUp) catchUp();
-			if (isOver) return;
-
-			const callback = (message: JsMsg): void => {
-				if (isOver) return;
-				try {
-					isCaughtUp = message.info.pending === 0;
-					if (message.info.deliverySequence !== ++delivered) finish(new NoAnswer('a message was skipped'));
-					else if (onMessage(message) === false) finish();
-					else if (isCaughtUp) catchUp();
-				} catch (error) {
-					finish(error);
-				}
-			};
-
-			const maxBytes = Math.max(batchBytes, 2 * maxPayloadOf(nc));
-			consumer.consume({callback, max_bytes: maxBytes, expires: 5000, idle_heartbeat: 2000}).then(async messages => {
-				if (isOver) return messages.stop();
-				cleanups.unshift(() => messages.stop());
-				for await (const {type} of messages.status()) if (troubles.includes(type)) finish(new NoAnswer(type));
-			}, finish);
-		});
+		onProgress(info.num_pending);
+		for await (const {type} of statuses) if (troubles.includes(type)) messages.stop(new NoAnswer(type));
+		const error = await messages.closed();
+		if (error) throw explainJetStream(error);
+		if (stream.nc.isClosed()) throw new NoAnswer('the connection was closed');
 	} finally {
-		for (const cleanup of cleanups) cleanup();
-	}
-
-	// Leaves a moment in which another reader can have the consumer.
-	if (signal?.aborted === false && performance.now() > leaseEndsAt) await sleep(retryMs);
-}
-
-/**
- * Reads what the stream holds now. It starts over if the account has no consumer to spare, or if a cluster does not
- * route to a new one yet, so `take` may see a message twice.
- */
-export async function readStored(stream: KeptStream, selection: Selection, take: (message: JsMsg) => void) {
-	for (const giveUpAt = performance.now() + 3 * leaseMs; ; await sleep(retryMs / 5)) {
-		try {
-			return await read(stream, {...selection, onMessage: take, onCaughtUp: () => false});
-		} catch (error) {
-			if (!(error instanceof NoAnswer) || performance.now() > giveUpAt) throw error;
-		}
+		clearTimeout(quiet);
+		onAbort?.[Symbol.dispose]();
+		unwatch();
+		messages.stop();
+		consumer.delete().catch(() => {});
 	}
 }
+
+/** Reads what the stream holds now. It may have to start over, so `take` may see a message twice. */
+export const readStored = (stream: KeptStream, selection: Selection, take: (message: JsMsg) => void): Promise<void> =>
+	retrying(stream.nc, () => read(stream, {...selection, onMessage: take, onCaughtUp: () => false}));

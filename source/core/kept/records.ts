@@ -1,8 +1,8 @@
 import {createHash} from 'node:crypto';
-import type {StreamInfo} from '@nats-io/jetstream';
 import * as v from 'valibot';
 import type {Message} from '../../library/connection/messages.js';
 import {sha256} from '../../library/identity/reply-digest.js';
+import {decodeChunk} from '../../library/protocol/chunks.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import {parseObject} from '../../library/protocol/json.js';
 
@@ -61,8 +61,6 @@ export type KeptCall = {
 	/** The place of its start record in the stream. */
 	readonly sequence: number;
 	readonly epoch?: string;
-	/** When the stream was made, which tells it from a later one of the same name. */
-	readonly streamCreated: string;
 	/** For a call that we send: the server that leads the stream. */
 	readonly leader?: string;
 	/** For a call that is taken up: when its start was stored, by the server's clock. */
@@ -73,12 +71,13 @@ export type KeptCall = {
 	readonly isPatient?: boolean;
 };
 
-/** The oldest messages go first, so while a call's start is in the stream, all that was stored after it is too. */
-export const hasStart = ({state}: StreamInfo, call: KeptCall): boolean => state.first_seq <= call.sequence;
+const isJetStreamHeader = (name: string): boolean => /^Nats-(?!Service-Error)/i.test(name);
 
-/** A fingerprint of a run of messages, for telling whether two readers saw the same. */
+/** A summary of a run of messages. Its `value` tells whether two readers saw the same. */
 export class Tally {
 	count = 0;
+	hasOutput = false;
+	hasJetStreamHeaders = false;
 	readonly #hash = createHash('sha256');
 
 	get value(): string {
@@ -90,8 +89,10 @@ export class Tally {
 		return this.value.replace(/^\d+/, String(this.count + 1));
 	}
 
-	add({data}: Pick<Message, 'data'>): void {
+	add(message: Message): void {
 		this.count++;
-		this.#hash.update(data);
+		this.#hash.update(message.data);
+		this.hasOutput ||= decodeChunk(message).type === 'response';
+		if (message.headers) this.hasJetStreamHeaders ||= Object.keys(message.headers).some(isJetStreamHeader);
 	}
 }

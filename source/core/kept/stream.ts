@@ -12,7 +12,7 @@ import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {isPrefix} from '../../library/protocol/subjects.js';
 import {explained, explainJetStream, isNoSuchTier, NoStorage, NoStream} from './problems.js';
-import {encodeNote, type Note} from './records.js';
+import {encodeNote, type KeptCall, type Note} from './records.js';
 import {fewestReplicas, roomIn} from './room.js';
 import {type KeptNames, keptNames} from './setting.js';
 
@@ -65,6 +65,16 @@ export class KeptStream {
 			'invalid',
 			'Replies are kept under another inbox prefix. Use that one, or start afresh with keep off and keep on.',
 		);
+	}
+
+	/**
+	 * How many messages of a call's reply the stream holds, and whether it still has the call's start. The oldest messages
+	 * go first, so while the start is there, all that was stored after it is too.
+	 */
+	async holding({id, sequence}: Pick<KeptCall, 'id' | 'sequence'>) {
+		const info = await this.info(`${this.names.prefix}.${id}.*`);
+		const countOf = (kind: SubjectKind): number => info.state.subjects?.[this.subject(id, kind)] ?? 0;
+		return {info, count: countOf('reply'), hasStart: countOf('call') > 0 && info.state.first_seq <= sequence};
 	}
 
 	/** Makes the stream, or changes the limits that are given. `isLowered` is set if less room fitted than was wanted. */
@@ -121,7 +131,7 @@ export class KeptStream {
 	/** A server does not tell its own free space to an account, so it is found by asking for less and less. */
 	async #create(limits: Limits, {mayShrink}: {mayShrink: boolean}): Promise<StreamInfo> {
 		const {stream: name, prefix} = this.names;
-		// `hasStart` relies on the stream losing only its oldest messages.
+		// `holding` relies on the stream losing only its oldest messages.
 		const rules = {discard: DiscardPolicy.Old, deny_delete: true};
 		const config = configFor({...limits, forMs: limits.forMs ?? defaultAgeMs});
 		try {
