@@ -1,5 +1,6 @@
 import {spawnSync} from 'node:child_process';
 import {constants, existsSync, openSync, rmSync} from 'node:fs';
+import {Socket} from 'node:net';
 import path from 'node:path';
 import type {Guard} from './guard.js';
 
@@ -9,10 +10,18 @@ const batchSize = 32;
 /** Two descriptors, which the taker must close. */
 export type Pipe = {readonly reader: number; readonly writer: number};
 
+export const readerOf = ({reader}: Pipe): Socket => new Socket({fd: reader, readable: true, writable: false});
+
+/** Unlike `pipe()`, this goes on after a write has failed, so that a full disk holds up no program. */
+async function copyToStderr(source: Socket): Promise<void> {
+	for await (const bytes of source) await new Promise(resolve => process.stderr.write(bytes, resolve));
+}
+
 /** Real pipes. What Node calls a pipe is a socket, which Linux will not let a program open as `/dev/stdout`. */
 export class Pipes {
 	#unused: string[] = [];
 	#folder?: string;
+	#stderr?: Pipe;
 
 	constructor(private readonly guard: Guard) {}
 
@@ -27,6 +36,19 @@ export class Pipes {
 		const writer = openSync(file, constants.O_WRONLY);
 		rmSync(file);
 		return {reader, writer};
+	}
+
+	/**
+	 * The stderr for every program. One that was handed ours and opened `/dev/stderr` would empty a log file, and could
+	 * not open systemd's journal, which is a socket.
+	 */
+	stderr(): number | 'inherit' {
+		if (!this.#stderr && !process.stderr.isTTY) {
+			this.#stderr = this.take();
+			if (this.#stderr) void copyToStderr(readerOf(this.#stderr).unref());
+		}
+
+		return this.#stderr?.writer ?? 'inherit';
 	}
 
 	#makeMore(): void {

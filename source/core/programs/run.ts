@@ -1,15 +1,15 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, openSync, rmSync, writeFileSync} from 'node:fs';
-import {Socket} from 'node:net';
 import path from 'node:path';
+import {setImmediate} from 'node:timers/promises';
 import type {Env} from '../../library/connection/options.js';
 import {publicFailure, type RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
 import type {ProgramCommand} from './find.js';
 import {endGroup} from './group.js';
 import type {Guard} from './guard.js';
-import type {Pipes} from './pipes.js';
+import {type Pipes, readerOf} from './pipes.js';
 import {othersHolding} from './processes.js';
 import {Relay} from './relay.js';
 
@@ -38,12 +38,13 @@ type Result = {
 function start([program, ...args]: ProgramCommand, {input, folder, env, pipes}: Options) {
 	const file = path.join(folder, '.prompt');
 	writeFileSync(file, input, {flag: 'wx', mode: 0o600});
+	const stderr = pipes.stderr();
 	const pipe = pipes.take();
-	const reader = pipe && new Socket({fd: pipe.reader, readable: true, writable: false});
+	const reader = pipe && readerOf(pipe);
 	const stdin = openSync(file, 'r');
 	try {
 		rmSync(file);
-		const child = spawn(program, args, {env, detached: true, stdio: [stdin, pipe?.writer ?? 'pipe', 'inherit']});
+		const child = spawn(program, args, {env, detached: true, stdio: [stdin, pipe?.writer ?? 'pipe', stderr]});
 		return {child, stdout: reader ?? child.stdout, holders: () => (pipe ? othersHolding(pipe.reader) : [])};
 	} finally {
 		closeSync(stdin);
@@ -87,6 +88,9 @@ export async function runProgram(command: ProgramCommand, options: Options): Pro
 	const hadLeftovers = await endGroup(child.pid);
 	unwatch();
 	const [cutBy, [code, killedBy]] = await Promise.all([relay.stop(), exited]);
+	// Node reads its pipes between these two, so the program's last words on stderr come before the log's line on its end.
+	await setImmediate();
+	await setImmediate();
 	signal.throwIfAborted();
 	return {hadLeftovers, failure: cutBy ?? (code === 0 ? held : exitFailure('the program', code, killedBy))};
 }

@@ -50,6 +50,12 @@ test('a program may open /dev/stdout, however many prompts have gone before', as
 	for (let run = 0; run < 40; run++) expect(await ask()).toMatchObject({text: 'a\nb\nc\nc\n', error: undefined});
 });
 
+test('a program may open /dev/stderr when the log is a socket, as the journal is', async () => {
+	const {ask, host} = await serving(sh('set -e; echo warning > /dev/stderr; echo done'));
+	expect(await ask()).toMatchObject({text: 'done\n', error: undefined});
+	await until(() => host.stderr().includes('warning\n'));
+});
+
 test('the files in AGENT_OUTPUT come back, and one that cannot fails the reply', async () => {
 	const {send} = await serving(sh('cd "$AGENT_OUTPUT"; pwd; printf 1 > a.txt; eval "$(cat)"'));
 	const run = async (script: string) => {
