@@ -23,12 +23,14 @@ function callsStartingWith(start: string, calls: readonly FleetCall[]): FleetCal
 	throw new Failure('invalid', `${ids.size} IDs start with ${start}, so nothing was cancelled. Give more of it.`);
 }
 
-function whyUnknown(start: string, agents: readonly Agent[]): Failure {
-	const isTarget = agents.some(({address}) => address.split('/').includes(start));
-	const message = isTarget
-		? `That names an agent, and no prompt. To stop all of its prompts: agent-console cancel --all ${start}`
+function whyUnknown(start: string, agents: readonly Agent[]): string {
+	if (agents.some(({address}) => address.split('/').includes(start))) {
+		return `That names an agent, and no prompt. To stop all of its prompts: agent-console cancel --all ${start}`;
+	}
+
+	return /^[\da-f]{32}$/.test(start)
+		? 'That is a call ID, which hosts keep private, so the prompt may still be running. For its ID, see: agent-console ps'
 		: 'No host lists it, so it may have ended. See: agent-console ps';
-	return new Failure('unreachable', message);
 }
 
 async function cancelByIds(nc: Connection, starts: readonly string[]): Promise<Cancellation[]> {
@@ -38,7 +40,7 @@ async function cancelByIds(nc: Connection, starts: readonly string[]): Promise<C
 	const orders = new Map<Agent, Set<string>>();
 	for (const start of new Set(starts)) {
 		const found = callsStartingWith(start, calls);
-		if (found.length === 0) unknown.push({id: start, failure: whyUnknown(start, agents)});
+		if (found.length === 0) unknown.push({id: start, failure: new Failure('unreachable', whyUnknown(start, agents))});
 		for (const {agent, id} of found) orders.set(agent, (orders.get(agent) ?? new Set<string>()).add(id));
 	}
 

@@ -31,7 +31,7 @@ export async function sendCancelOrder(nc: NatsConnection, agent: Agent, order: C
 	const headers = await senderHeaders(nc, {sub: subject, payload: data, limit: maxPayloadOf(nc)});
 	const reply = await request(nc, subject, {data, headers, timeoutMs});
 	if (reply?.isNoResponders) {
-		const problem = `Nobody listens on ${subject}. The host has gone, or may not subscribe there.`;
+		const problem = `Nobody listens on ${subject}. The host takes no cancel, has gone, or may not subscribe there.`;
 		throw new Failure('unreachable', problem, 'no responders');
 	}
 

@@ -92,9 +92,10 @@ test('an ID that has gone does not spare the others', async () => {
 	const team = await startOperators();
 	const {service} = await team.host({}, hang);
 	await team.send('alice');
-	const result = await team.run('alice', 'cancel', 'gone', 'echo', service.workload.calls[0].id);
+	const result = await team.run('alice', 'cancel', 'gone', 'echo', 'a'.repeat(32), service.workload.calls[0].id);
 	expect(result).toMatchObject({code: 3, stderr: expect.stringContaining('Could not cancel gone. No host lists it')});
 	expect(result.stderr).toContain('agent-console cancel --all echo');
+	expect(result.stderr).toMatch(/a{32}\. That is a call ID.*may still be running/);
 	expect(service.workload.calls).toEqual([]);
 });
 
