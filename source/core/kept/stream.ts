@@ -79,10 +79,18 @@ export class KeptStream {
 
 	/** Makes the stream, or changes the limits that are given. `isLowered` is set if less room fitted than was wanted. */
 	async ensure(limits: Limits): Promise<{info: StreamInfo; isLowered: boolean}> {
+		if ((limits.maxBytes ?? leastMaxBytes) < leastMaxBytes) {
+			throw new Failure('invalid', `--max must be ${describeSize(leastMaxBytes)} or more. Give a unit, as in 500MB.`);
+		}
+
 		const existing = await this.info().catch((error: unknown) => {
 			if (!(error instanceof NoStream)) throw error;
 		});
 		if (existing && Object.keys(configFor(limits)).length === 0) return {info: existing, isLowered: false};
+		// A lone server refuses more replicas for a new stream, but claims to have made them for one that exists.
+		if (existing && !existing.cluster?.name && (limits.replicas ?? 1) > 1) {
+			throw new Failure('invalid', 'This server is in no cluster, so it keeps one copy. Leave --replicas out.');
+		}
 
 		const account = await explained(this.manager.getAccountInfo());
 		const replicas = limits.replicas ?? existing?.config.num_replicas ?? fewestReplicas(account);

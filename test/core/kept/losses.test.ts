@@ -141,6 +141,24 @@ test.concurrent('a reader that fell behind while the stream overflowed says so',
 	expect(await following.exited).toMatchObject({code: 4, stdout: 'one three'});
 });
 
+test.concurrent('a stream that was made again under a reader vouches for nothing', async () => {
+	const {agent, me, streams} = await setUp();
+	const {id, request} = await me.detach(agent);
+	request.text('one ');
+	const following = me.spawn('resume', id);
+	await until(async () => following.stdout() && (await streams.info(stream)).state.consumer_count === 0);
+	following.child.kill('SIGSTOP');
+	const {config} = await streams.info(stream);
+	await streams.delete(stream);
+	await streams.add(config);
+	// The reader carries on from its place in the old stream, which is past the first of these.
+	for (const text of ['two ', 'three ', 'four ']) request.text(text);
+	request.end('five');
+	await agent.nc.flush();
+	following.child.kill('SIGCONT');
+	expect(await following.exited).toMatchObject({code: 4, stdout: 'one five'});
+});
+
 test.concurrent.each([
 	['account', () => limitedAccount('max_file: 100MB'), 99],
 	['server', () => `jetstream {store_dir: "${temporaryFolder()}", max_file_store: 100MB}`, 64],
@@ -148,6 +166,16 @@ test.concurrent.each([
 	const {code, stdout, stderr} = await cliOn(await startServer(config())).run(['keep', 'on', '--json']);
 	expect([code, Math.round(JSON.parse(stdout).maxBytes / 2 ** 20)]).toEqual([0, megabytes]);
 	expect(stderr).toMatch(/room for only .*--max/);
+});
+
+test.concurrent('a size with no unit, or copies that one server cannot make, change nothing', async () => {
+	const {me, streams} = await setUp();
+	const {config} = await streams.info(stream);
+	expect([await me.run('keep', 'on', '--max', '500'), await me.run('keep', 'on', '--replicas', '3')]).toMatchObject([
+		{code: 2, stderr: expect.stringContaining('64 KB or more')},
+		{code: 2, stderr: expect.stringContaining('no cluster')},
+	]);
+	expect((await streams.info(stream)).config).toEqual(config);
 });
 
 test.concurrent("JetStream is reached by a context's domain or prefix, and by their flags", async () => {
