@@ -62,6 +62,7 @@ export class Session {
 	#currentMode?: string;
 	#turn?: TurnListener;
 	#replayed = 0;
+	#lacksTitle = false;
 	#filesFolder?: string;
 
 	constructor(private readonly settings: SessionSettings) {
@@ -116,6 +117,8 @@ export class Session {
 		signal.addEventListener('abort', cancel);
 		this.#turn = turn;
 		try {
+			if (this.#lacksTitle) await this.#setTitle();
+			signal.throwIfAborted();
 			return (await agent.request('session/prompt', {sessionId: this.id, prompt})).stopReason;
 		} catch (error) {
 			const failure = await this.#process.explain(error);
@@ -176,9 +179,7 @@ export class Session {
 		} else {
 			const created: NewSessionResponse = await agent.request('session/new', place);
 			[this.id, offer] = [created.sessionId, created];
-			if (this.known?.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title) {
-				await agent.request('session/set_title', {sessionId: this.id, title: `agent-console ${timestamp()}`});
-			}
+			this.#lacksTitle = Boolean(this.known?.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title);
 		}
 
 		this.mode = chooseMode(offer, this.settings.mode, this.known);
@@ -189,6 +190,12 @@ export class Session {
 			await this.#setMode(offer);
 		} while (stored && this.#replayed > 0);
 		for (const mode of [this.mode, ...(this.known?.askingModes ?? [])]) this.#allowedModes.add(mode);
+	}
+
+	/** This waits for a prompt, since a title saves the session, and every start would leave an empty one to resume. */
+	async #setTitle(): Promise<void> {
+		await this.#process.agent.request('session/set_title', {sessionId: this.id, title: `agent-console ${timestamp()}`});
+		this.#lacksTitle = false;
 	}
 
 	async #setMode({configOptions}: LoadSessionResponse): Promise<void> {

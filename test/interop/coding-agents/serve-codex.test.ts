@@ -1,4 +1,4 @@
-import {mkdirSync, readFileSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {tool} from './support/index.js';
 import {inOne, workspaceFor} from './support/serving.js';
@@ -73,4 +73,13 @@ test('Codex asks no second model for a title, in a new session or a loaded one',
 	}
 
 	expect(model.requests.filter(({body}) => body.model !== 'gpt-5.5')).toEqual([]);
+});
+
+test('a start that nobody prompts leaves no empty session for Codex to resume', async () => {
+	const {home, serve} = await workspaceFor('codex');
+	const {ask, stop} = await serve();
+	expect(existsSync(`${home}/.codex/sessions`)).toBe(false);
+	await ask('say: Hello.', inOne);
+	await stop();
+	expect(existsSync(`${home}/.codex/sessions`)).toBe(true);
 });
