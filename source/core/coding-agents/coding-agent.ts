@@ -73,7 +73,8 @@ export class CodingAgent implements Responder {
 		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.known?.embedsImages};
 		const content = contentOf(prompt, takes, () => session.filesFolder);
 		const before = session.cost;
-		let [reason, failure]: [StopReason?, unknown?] = [];
+		let reason: StopReason;
+		let failure: unknown;
 		try {
 			reason = await session.prompt(content, turn, prompt.signal);
 			prompt.signal.throwIfAborted();

@@ -1,6 +1,6 @@
 import {readFileSync, statSync} from 'node:fs';
 import path from 'node:path';
-import {FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch} from 'diff';
+import {FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk, structuredPatch} from 'diff';
 import {isInside} from './folder.js';
 
 /** A change to one file. `before` may be all of the file or only the part that is replaced. */
@@ -15,7 +15,7 @@ export type Edit = {
 	readonly takesLineBreak?: boolean;
 	readonly deletesFile?: boolean;
 	/** The agent's own diff, which is shown in place of one from `before` and `after`. */
-	readonly hunks?: StructuredPatch['hunks'];
+	readonly hunks?: StructuredPatchHunk[];
 };
 
 const maxFileBytes = 4 * 1024 * 1024;
@@ -80,7 +80,7 @@ export const againstDisk = (edits: readonly Edit[], folder: string): Edit[] =>
 	});
 
 /** Removes every line and adds every line. */
-function replacingAll(names: [string, string], before: string, after: string): StructuredPatch {
+function replacingAll(before: string, after: string): StructuredPatchHunk {
 	const marked = (mark: string, text: string): string[] =>
 		text === ''
 			? []
@@ -89,8 +89,15 @@ function replacingAll(names: [string, string], before: string, after: string): S
 					.split('\n')
 					.map(line => mark + line);
 	const [removed, added] = [marked('-', before), marked('+', after)];
-	const hunk = {oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length};
-	return {...structuredPatch(...names, '', ''), hunks: [{...hunk, lines: [...removed, ...added]}]};
+	return {oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added]};
+}
+
+function hunksOf(edit: Edit): StructuredPatchHunk[] {
+	// An edit of part of a line would otherwise be marked "No newline at end of file".
+	const ending = edit.before && edit.after && !edit.before.endsWith('\n') && !edit.after.endsWith('\n') ? '\n' : '';
+	const [before, after] = [(edit.before ?? '') + ending, edit.after + ending];
+	const patch = structuredPatch('', '', before, after, undefined, undefined, {context: 3, maxEditLength});
+	return patch?.hunks ?? [replacingAll(before, after)];
 }
 
 function diffOf(edit: Edit, folder: string): string {
@@ -100,12 +107,7 @@ function diffOf(edit: Edit, folder: string): string {
 		edit.before === undefined ? '/dev/null' : prefixed('a/'),
 		edit.deletesFile ? '/dev/null' : prefixed('b/'),
 	];
-	if (edit.hunks) return formatPatch({...structuredPatch(...names, '', ''), hunks: edit.hunks}, FILE_HEADERS_ONLY);
-	// An edit of part of a line would otherwise be marked "No newline at end of file".
-	const ending = edit.before && edit.after && !edit.before.endsWith('\n') && !edit.after.endsWith('\n') ? '\n' : '';
-	const [before, after] = [(edit.before ?? '') + ending, edit.after + ending];
-	const patch = structuredPatch(...names, before, after, undefined, undefined, {context: 3, maxEditLength});
-	return formatPatch(patch ?? replacingAll(names, before, after), FILE_HEADERS_ONLY);
+	return formatPatch({...structuredPatch(...names, '', ''), hunks: edit.hunks ?? hunksOf(edit)}, FILE_HEADERS_ONLY);
 }
 
 /** One unified diff, with paths relative to the folder. */

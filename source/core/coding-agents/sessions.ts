@@ -1,7 +1,7 @@
 import {messageOf} from '../../library/protocol/failure.js';
 import {LoginNeeded} from './agent-process.js';
 import {Session, type SessionSettings} from './session.js';
-import type {Store} from './store.js';
+import type {Store, StoredSession} from './store.js';
 
 const idleMs = 30 * 60_000;
 
@@ -65,17 +65,17 @@ export class Sessions {
 		return this.#wake(unused) ?? this.#open(undefined, signal);
 	}
 
-	async #open(...how: Parameters<Session['open']>): Promise<Session> {
+	async #open(stored: StoredSession | undefined, signal: AbortSignal): Promise<Session> {
 		for (const oldest of this.#idle.keys())
 			if (this.#idle.size + this.#busy.size >= this.maxLive) this.#closeIdle(oldest);
 		const session = new Session(this.settings);
 		this.#busy.add(session);
 		try {
-			await session.open(...how);
+			await session.open(stored, signal);
 			return session;
 		} catch (error) {
 			this.#busy.delete(session);
-			if (!how[1].aborted) session.logLastOutput();
+			if (!signal.aborted) session.logLastOutput();
 			throw error;
 		}
 	}
