@@ -6,7 +6,7 @@ import {type ConnectionEvent, ConnectionState} from '../../library/connection/st
 import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {doubtAbout} from './doubts.js';
-import {retrying, retryMs, startIsGone} from './problems.js';
+import {NoStream, retrying, retryMs, startIsGone} from './problems.js';
 import {read} from './reading.js';
 import {type KeptCall, Tally} from './records.js';
 import type {KeptStream} from './stream.js';
@@ -144,10 +144,9 @@ export class KeptReply {
 
 			this.#pass(this.#ending);
 		} catch (error) {
-			const isMissing = error instanceof Failure && error.kind === 'incomplete';
-			listener.onFailure(
-				isMissing ? error : new Failure('incomplete', `The rest of the reply cannot be read. ${messageOf(error)}`),
-			);
+			const problem = `The rest of the reply cannot be read. ${messageOf(error)}`;
+			if (error instanceof Failure && error.kind === 'incomplete') listener.onFailure(error);
+			else listener.onFailure(new Failure('incomplete', problem, error instanceof NoStream ? 'gap' : undefined));
 		}
 	}
 

@@ -140,6 +140,7 @@ test.concurrent('a deleted stream is named by every command, and a plain prompt 
 	await streams.delete(stream);
 	const stderr = expect.stringContaining('has been deleted');
 	expect(await following.exited).toMatchObject({code: 4, stderr});
+	expect(following.stderr()).not.toContain('agent-console resume');
 	for (const args of [['resume', id], ['resume'], ['keep'], ['prompt', agent.address, 'go', '--detach']]) {
 		expect(await me.run(...args)).toMatchObject({code: 2, stderr});
 	}
