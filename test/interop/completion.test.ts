@@ -56,6 +56,10 @@ describe.each(Object.entries(shells))('%s', (_name, shell) => {
 		await completes('confirm "Go on?" --from @p', '<--from><@prod>');
 		await completes('confirm x --from alice,b', '<--from><alice,bob>');
 		await completes('keep of', '<keep><off>');
+		await completes('run cl', '<run><claude>');
+		await completes('run claude codex=.conf', '<run><claude><codex=.config');
+		await completes('serve gem', '<serve><gemini>');
+		await completes('prompt x --attach=my', '<--attach=my receipt.json>');
 		await completes('verify my', '<verify><my receipt.json>');
 		await completes('prompt nob', '<prompt><nob>');
 		expect(ui.screen()).not.toMatch(/agent-console:|error/i);

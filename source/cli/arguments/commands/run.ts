@@ -20,6 +20,7 @@ function wantedAgentOf(word: string): WantedAgent {
 export const run = define({
 	name: 'run',
 	usage: '[name[=folder]...]',
+	names,
 	maxInput: Number.POSITIVE_INFINITY,
 	summary: 'work with your coding agents',
 	about: `Open the console with coding agents in it: claude, codex, gemini or opencode.

@@ -61,6 +61,7 @@ function approversFrom(flags: Values<typeof codingAgentFlags>): Approvers | unde
 export const serve = define({
 	name: 'serve',
 	usage: '<name> | -- <program>',
+	names: Object.keys(knownAgents),
 	maxInput: 1,
 	takesRest: true,
 	summary: 'make a coding agent or program an agent',

@@ -22,7 +22,7 @@ complete -F _agent_console agent-console
 	if found=$(agent-console completion zsh -- "\${(@Q)words[1,CURRENT]}" 2>/dev/null </dev/null); then
 		[[ -n $found ]] && compadd -- "\${(@f)found}"
 	else
-		compset -P '--*='
+		compset -P 1 '[-a-z]##='
 		_files
 	fi
 }
