@@ -86,6 +86,7 @@ test.each([
 	['(*so*), ~~not~~ ***this***.', `(${italic('so')}), ${strike('not')} ${bold(italic('this'))}.`],
 	['**a *b***', bold(`a ${italic('b')}`)],
 	['**1) Go**', bold('1) Go')],
+	['*Not run; it needs Docker.*', italic('Not run; it needs Docker.')],
 	['_so_', italic('_so_')],
 ])('styles %j', (text, styled) => {
 	expect(renderInline(text)).toBe(styled);
