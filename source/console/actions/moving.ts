@@ -86,10 +86,14 @@ export const paneActions: Action[] = [
 export const movingActions: Action[] = [
 	{description: 'up', bindings: [on(scrolling, 'up', 'k')], run: ({app}) => move(app, -1)},
 	{description: 'down', bindings: [on(scrolling, 'down', 'j')], run: ({app}) => move(app, 1)},
-	{description: 'up a page', bindings: [on([...panes, 'page'], 'pageup')], run: ({app}) => move(app, -pageSize(app))},
+	{
+		description: 'up a page',
+		bindings: [on([...panes, 'page'], 'pageup'), on(scrolling, 'ctrl+b')],
+		run: ({app}) => move(app, -pageSize(app)),
+	},
 	{
 		description: 'down a page',
-		bindings: [on([...panes, 'page'], 'pagedown')],
+		bindings: [on([...panes, 'page'], 'pagedown'), on(scrolling, 'ctrl+f'), on('page', 'space')],
 		run: ({app}) => move(app, pageSize(app)),
 	},
 	{description: 'to the top', bindings: [on(scrolling, 'g', 'home')], run: ({app}) => move(app, -allTheWay)},
