@@ -153,6 +153,7 @@ export class Program {
 		this.#hasOnlyText = true;
 		app.fleet.inView = layout.sidebar?.fleet.items ?? [];
 		app.fleet.isOnScreen = layout.sidebar !== undefined;
+		app.isChatOnScreen = layout.chat !== undefined;
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
 		if (layout.chat) app.markSeen();
 		this.#screen.draw(<Console app={app} layout={layout} />, layout.cursor);

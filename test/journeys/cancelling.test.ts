@@ -1,5 +1,6 @@
 import {expect, test} from 'vitest';
-import {consoleOn} from '../support/console.js';
+import {ask, startChat} from '../support/chat.js';
+import {command, consoleOn, send} from '../support/console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {startOperators} from '../support/operating.js';
@@ -57,6 +58,55 @@ test('a console says that it was refused, and who cancelled its own prompt', asy
 	});
 	await team.run('carol', 'cancel', '--all', 'echo');
 	await ui.waitFor('cancelled · by carol');
+});
+
+test('a row stops reading "stuck" as soon as the console has cancelled its own prompt', async () => {
+	const team = await startOperators();
+	await team.host({stuckAfterMs: 1});
+	const ui = open(team, 'bob', ['echo/me/main']);
+	await ui.waitFor('No messages yet');
+	send(ui, 'go');
+	await ui.waitFor('no output yet');
+	await command(ui, 'details');
+	await ui.waitFor('1 running');
+	ui.type('q');
+	await ui.waitFor('! echo/me/main');
+	ui.press('ctrl+c');
+	await ui.waitFor('cancelled');
+	// The next reading by the clock is ten seconds after the last.
+	await ui.waitForGone('! echo/me/main', 6000);
+});
+
+test('Ctrl+C keeps the details under a confirmation, and Ctrl+O leaves them for a waiting question', async () => {
+	const team = await startOperators();
+	const answers: string[] = [];
+	await team.host({}, async (_envelope, stream) => void answers.push((await stream.ask('May I?')).prompt));
+	const ui = open(team, 'bob', ['echo/me/main']);
+	await ui.waitFor('No messages yet');
+	send(ui, 'go');
+	await ui.waitFor('1 waiting');
+	await command(ui, 'details');
+	await ui.waitFor('cancel prompt');
+	ui.type('x');
+	ui.press('ctrl+c');
+	ui.type('x');
+	await ui.waitFor('Cancel the waiting prompt');
+	ui.press('ctrl+o');
+	await ui.waitFor('answer>');
+	send(ui, 'no');
+	await expect.poll(() => answers).toEqual(['no']);
+});
+
+test('Ctrl+C over a list at full width offers to quit, and spares the conversation that it hides', async () => {
+	const {ui, agent} = await startChat();
+	await ask(ui, agent);
+	ui.type('my draft');
+	await command(ui, 'overview');
+	await ui.waitFor('QUEUE');
+	ui.press('ctrl+c');
+	await ui.waitFor('Quit? 1 open stream');
+	ui.type('no');
+	await ui.waitFor(/streaming.*> my draft/s);
 });
 
 test('an inbox is listed as waiting, and its operator can take a request out of it', async () => {

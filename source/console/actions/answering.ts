@@ -42,10 +42,9 @@ function open(context: Context, item: Waiting | undefined): void {
 	const {app, before} = context;
 	const {focus} = app;
 	dismissOverlay(context);
-	if (!item) {
-		focus.overlay = {type: 'no question', editor: newEditor()};
-		return;
-	}
+	// Dismissing a confirmation brings back the page under it, which would take the answer's keys.
+	focus.overlay = item ? undefined : {type: 'no question', editor: newEditor()};
+	if (!item) return;
 
 	const {thread, card} = item;
 	if (before.offersDraft && thread === focus.thread) card?.borrow(thread.draft);

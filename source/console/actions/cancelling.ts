@@ -14,7 +14,7 @@ async function cancel(app: App, agents: readonly Agent[], order: CancelOrder): P
 	const {nc} = app.bus.require();
 	app.notices.say('Cancelling…');
 	const results = (await Promise.all(agents.map(agent => cancelAt(nc, agent, order)))).flat();
-	app.polling.askNow(agents);
+	for (const {address} of agents) app.polling.expire(address);
 	const ended = results.filter(({failure}) => !failure);
 	const done = `Cancelled ${ended.length === 1 ? ended[0]?.id : count(ended.length, 'prompt')}.`;
 	const problems = failureLines(results).join(' ');

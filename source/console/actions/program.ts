@@ -22,12 +22,15 @@ function quit({app, shell}: Context): void {
 }
 
 function interrupt(context: Context): void {
-	const {focus} = context.app;
+	const {focus, isChatOnScreen} = context.app;
 	const {draft, thread, card, overlay} = focus;
 	if (overlay?.type === 'confirm') {
-		focus.overlay = undefined;
+		focus.closeOverlay();
 		if (overlay.onYes === context.shell.quit) overlay.onYes();
-	} else if (draft && !draft.isEmpty) draft.clear();
+	}
+	// A list at full width hides the selected conversation, whose draft or reply would go unnoticed.
+	else if (!focus.isInChat && !isChatOnScreen) quit(context);
+	else if (draft && !draft.isEmpty) draft.clear();
 	else if (card) focus.closeCard();
 	else if (thread?.isListening) thread.interrupt?.();
 	else quit(context);

@@ -36,7 +36,7 @@ const metadataFields = (metadata: Metadata): Block[] =>
 
 export function instanceSummary({liveness, trust, beats, intervalMs, signsBeats, beatFault}: Instance): string {
 	const lastBeat = beats.at(-1);
-	const beat = `beat ${roughly(performance.now() - (lastBeat ?? 0))} ago, every ${intervalMs / 1000} s`;
+	const beat = `beat ${roughly(performance.now() - (lastBeat ?? 0))} ago, every ${intervalMs / 1000}s`;
 	return dotted(
 		liveness,
 		trust,

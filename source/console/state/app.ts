@@ -60,7 +60,7 @@ export class App implements Services {
 	readonly bus: Bus;
 	readonly fleet: Fleet;
 	readonly pinned: Pinned;
-	readonly polling = new Polling(this);
+	readonly polling: Polling = new Polling(this);
 	readonly inbox: InboxList;
 	readonly hosting: Hosting;
 	readonly broadcast: Broadcast;
@@ -71,6 +71,7 @@ export class App implements Services {
 	readonly own: readonly Conversation[];
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
+	isChatOnScreen = false;
 	readonly #requests: Inbox;
 	readonly #earlierCalls: EarlierCalls;
 	#hasConnected = false;

@@ -171,7 +171,11 @@ export class Conversation implements Thread {
 		shown.showIn(this.transcript, ({type}) => {
 			if (type === 'text' || type === 'file' || type === 'query') this.isUnread = true;
 			if (type !== 'end' && type !== 'interruption') return;
-			if (type === 'end') this.#open.delete(shown);
+			if (type === 'end') {
+				this.#open.delete(shown);
+				this.services.polling.expire(this.address);
+			}
+
 			if (!call.log.verdict) return;
 			this.lastCards = shown.cards;
 			this.#onRest(call);

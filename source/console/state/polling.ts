@@ -1,6 +1,5 @@
 import type {BusConnection} from '../../core/bus/bus.js';
 import {StatsPoller} from '../../core/fleet/poller.js';
-import type {Agent} from '../../library/protocol/agent.js';
 import type {Fleet} from './fleet.js';
 import type {Focus} from './focus.js';
 import {figureOrders} from './orders.js';
@@ -30,8 +29,9 @@ export class Polling {
 		});
 	}
 
-	askNow(agents: readonly Agent[]): void {
-		this.#poller?.askNow(agents.map(({instanceId}) => instanceId));
+	/** A prompt at this address has just ended, so its row must not go on reading "busy" or "stuck". */
+	expire(address: string): void {
+		this.#poller?.expire(this.app.fleet.find(address)?.instances ?? []);
 	}
 
 	step(now: number): void {

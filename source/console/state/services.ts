@@ -18,6 +18,7 @@ export type Services = {
 	readonly trusted: TrustedKeys;
 	readonly notices: Notices;
 	readonly received: ReceivedFiles;
+	readonly polling: {expire(address: string): void};
 	/** Asks for a paint, which is batched with others. `text` means that a reply has grown, and nothing else. */
 	changed(what?: 'text'): void;
 	/** Gets the person's attention, with the bell or a desktop notification. */

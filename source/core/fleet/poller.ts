@@ -66,9 +66,12 @@ export class StatsPoller {
 		void this.#inquiry.ask(due.map(({agent}) => serviceSubject('STATS', agent.instanceId)));
 	}
 
-	/** Asks outside the budget, for instances whose figures we have just changed. */
-	askNow(instanceIds: readonly string[]): void {
-		if (!this.#inquiry.denial) void this.#inquiry.ask(instanceIds.map(id => serviceSubject('STATS', id)));
+	/** Makes these due at the next `poll`, however lately they were heard. */
+	expire(instances: readonly Instance[]): void {
+		for (const instance of instances) {
+			const contact = this.#contacts.get(instance);
+			if (contact) contact.at = Number.NEGATIVE_INFINITY;
+		}
 	}
 
 	/** Asks the whole fleet with one request, unless the last such was too recent. */
