@@ -16,19 +16,25 @@ export type Arguments<F extends Flags = Flags> = {input: string[]; flags: Values
 
 export const didYouMean = (word: string): string => `Did you mean \`${word}\`?`;
 
-/** The command that a word in a command's place may be a slip for. */
+const habits = new Map([
+	['ls', 'list'],
+	['version', '--version'],
+]);
+
+/** What a word in a command's place may stand for, by a slip or by a habit from other tools. */
 export const commandNear = (word: string, commands: readonly Syntax[]): string | undefined =>
-	nearMiss(word, [...commands.map(({name}) => name), 'help']);
+	habits.get(word) ?? nearMiss(word, [...commands.map(({name}) => name), 'help']);
 
 // No message quotes a value or an argument, since any of them may be a password.
-function whyUnknown({typed = '', name}: Word, command: Syntax, commands: readonly Syntax[]): string {
+function whyUnknown({typed = '', text = '', name}: Word, command: Syntax, commands: readonly Syntax[]): string {
 	if (name) {
 		const owners = commands.filter(other => other.name && name in other.flags).map(other => other.name);
 		return `${spell(name)} is not for ${command.name || 'the console'}, only for ${owners.join(', ')}.`;
 	}
 
+	// A long flag with one dash, such as -json, has been read as -j with a value.
 	const meant = nearMiss(
-		typed.replace(/^-+/, ''),
+		typed.startsWith('--') ? typed.slice(2) : typed.slice(1) + text,
 		Object.keys(command.flags).map(each => spell(each).slice(2)),
 	);
 	const remedy = meant ? didYouMean(`--${meant}`) : 'If it is text that starts with a dash, put -- before it.';
@@ -37,7 +43,8 @@ function whyUnknown({typed = '', name}: Word, command: Syntax, commands: readonl
 	return `Unknown flag${shown === '-' ? '' : ` ${shown}`}. ${remedy}`;
 }
 
-function whyTooMany({name, takesRest}: Syntax, commands: readonly Syntax[]): string {
+function whyTooMany({name, maxInput, takesRest}: Syntax, commands: readonly Syntax[]): string {
+	if (name && maxInput === 0 && !takesRest) return `${name} takes no arguments.`;
 	const remedy = takesRest ? 'Put -- before the program.' : 'Put quotes around text that has spaces.';
 	return `${name || commands.length === 1 ? 'Too' : 'Unknown command, or too'} many arguments. ${remedy}`;
 }

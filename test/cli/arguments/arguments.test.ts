@@ -118,7 +118,8 @@ test.each([
 	['list --password -hunter2', 'starts with a dash'],
 	['list --json=hunter2', 'takes no value'],
 	['list -s hunter2 --server hunter2', 'only once'],
-	['whoami hunter2', 'Too many arguments'],
+	['whoami hunter2', 'whoami takes no arguments'],
+	['list a hunter2', 'Too many arguments'],
 	['promt a hunter2', 'Unknown command'],
 ])('refuses %s', async (line, message) => {
 	const refusal = await refusalOf(() => parse(line));

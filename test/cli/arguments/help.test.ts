@@ -28,6 +28,9 @@ test.concurrent.each([
 	['lst', 'list'],
 	['lsit api --stats', 'list'],
 	['list --jsno', '--json'],
+	['ls', 'list'],
+	['version', '--version'],
+	['ps -json', '--json'],
 	['list --Stats', '--stats'],
 	['help promt', 'prompt'],
 ])('"%s" suggests %s', async (line, meant) => {
