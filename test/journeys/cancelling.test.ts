@@ -31,7 +31,7 @@ test('a stuck agent is marked, and its details cancel the selected prompt after 
 	ui.type('xy');
 	await ui.waitFor(`Cancelled ${ids[1]}.`);
 	expect((await replies[1].ended).reason).toBe('cancelled');
-	await ui.waitFor('1 running, 1 queued');
+	await ui.waitFor(new RegExp(`1 running, 1 queued.*› ${ids[2]}`, 's'));
 	ui.type('X');
 	await ui.waitFor('Cancel every prompt at echo/me/main');
 	ui.type('y');
@@ -70,7 +70,7 @@ test('a row stops reading "stuck" as soon as the console has cancelled its own p
 	await command(ui, 'details');
 	await ui.waitFor('1 running');
 	ui.type('q');
-	await ui.waitFor('! echo/me/main');
+	await ui.waitFor(/! echo\/me\/main.*\^C stop/s);
 	ui.press('ctrl+c');
 	await ui.waitFor('cancelled');
 	// The next reading by the clock is ten seconds after the last.

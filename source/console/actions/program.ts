@@ -79,6 +79,9 @@ export const programActions: Action[] = [
 	{
 		description: 'clear the draft, else cancel or stop listening, else quit',
 		bindings: [on([...panes, 'confirm'], 'ctrl+c')],
+		hint: 'stop',
+		isHinted: ({app: {focus}}) =>
+			focus.scope === 'composer' && Boolean(focus.conversation?.isListening && focus.draft?.isEmpty),
 		run: interrupt,
 	},
 	{description: 'redraw the screen', bindings: [on(anywhere, 'ctrl+l')], run: ({shell}) => shell.redraw()},

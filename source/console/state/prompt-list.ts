@@ -7,6 +7,7 @@ export class PromptList {
 	/** The line of each call by its ID, as last drawn. A viewport knows a line by its identity. */
 	lines = new Map<string, Block>();
 	#selectedId?: string;
+	#selectedIndex = 0;
 
 	constructor(readonly row: FleetRow) {}
 
@@ -18,13 +19,14 @@ export class PromptList {
 		return this.hosts.flatMap(host => callsOf(host));
 	}
 
-	/** It follows its call, wherever that moves in the list. Once that has ended, it is the first. */
+	/** It follows its call, wherever that moves in the list. Once that has ended, it stays in the same place. */
 	get selected(): FleetCall | undefined {
 		const {calls} = this;
-		return calls.find(({id}) => id === this.#selectedId) ?? calls[0];
+		return calls.find(({id}) => id === this.#selectedId) ?? calls[this.#selectedIndex] ?? calls.at(-1);
 	}
 
 	select(id: string): void {
 		this.#selectedId = id;
+		this.#selectedIndex = [...this.lines.keys()].indexOf(id);
 	}
 }

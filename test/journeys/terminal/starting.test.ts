@@ -27,3 +27,9 @@ test.concurrent.each([
 	expect(ui.screen()).toMatch(/needs a terminal.*list, watch, prompt/s);
 	expect(ui.raw()).not.toContain('\x1b[?');
 });
+
+test.concurrent('with no server, a target is not said to be looked for, and the first steps are offered', async () => {
+	const server = await startServer();
+	await server.stop();
+	await startConsole({args: ['api', '-s', server.url]}).waitFor(/There is no connection.*agent-console run/s);
+});
