@@ -1,5 +1,5 @@
-import {spawnSync} from 'node:child_process';
-import {constants, existsSync, openSync, rmSync} from 'node:fs';
+import {type StdioOptions, spawn, spawnSync} from 'node:child_process';
+import {closeSync, constants, existsSync, openSync, rmSync} from 'node:fs';
 import {Socket} from 'node:net';
 import path from 'node:path';
 import type {Guard} from './guard.js';
@@ -15,6 +15,19 @@ export const readerOf = ({reader}: Pipe): Socket => new Socket({fd: reader, read
 /** Unlike `pipe()`, this goes on after a write has failed, so that a full disk holds up no program. */
 async function copyToStderr(source: Socket): Promise<void> {
 	for await (const bytes of source) await new Promise(resolve => process.stderr.write(bytes, resolve));
+}
+
+/** Unlike a copy of a descriptor, this does not share the non-blocking mode that Node gives to any pipe it uses. */
+const reopen = (descriptor: number, flags: 'r' | 'w'): number => openSync(`/proc/self/fd/${descriptor}`, flags);
+
+/** Has `cat` go on copying once we have ended, or SIGPIPE would kill a daemon, or a program that is tidying up. */
+function copyAfterOurEnd({reader}: Pipe): void {
+	const source = reopen(reader, 'r');
+	const stdio: StdioOptions = ['pipe', 'ignore', 'ignore', source, 2];
+	const options = {env: {PATH: process.env.PATH}, detached: true, stdio};
+	const shell = spawn('/bin/sh', ['-c', 'read -r line; exec cat <&3 >&4', 'agent-console-stderr'], options);
+	shell.on('error', () => {}).unref();
+	closeSync(source);
 }
 
 /** Real pipes. What Node calls a pipe is a socket, which Linux will not let a program open as `/dev/stdout`. */
@@ -39,16 +52,18 @@ export class Pipes {
 	}
 
 	/**
-	 * The stderr for every program. One that was handed ours and opened `/dev/stderr` would empty a log file, and could
-	 * not open systemd's journal, which is a socket.
+	 * A program's stderr, which the taker must close. One that was handed ours and opened `/dev/stderr` would empty a log
+	 * file, and could not open systemd's journal, which is a socket. Gives nothing where ours will do.
 	 */
-	stderr(): number | 'inherit' {
-		if (!this.#stderr && !process.stderr.isTTY) {
+	stderr(): number | undefined {
+		if (!this.#stderr && !process.stderr.isTTY && existsSync('/proc/self/fd')) {
 			this.#stderr = this.take();
-			if (this.#stderr) void copyToStderr(readerOf(this.#stderr).unref());
+			if (!this.#stderr) return undefined;
+			void copyToStderr(readerOf(this.#stderr).unref());
+			copyAfterOurEnd(this.#stderr);
 		}
 
-		return this.#stderr?.writer ?? 'inherit';
+		return this.#stderr && reopen(this.#stderr.writer, 'w');
 	}
 
 	#makeMore(): void {

@@ -44,11 +44,10 @@ function start([program, ...args]: ProgramCommand, {input, folder, env, pipes}: 
 	const stdin = openSync(file, 'r');
 	try {
 		rmSync(file);
-		const child = spawn(program, args, {env, detached: true, stdio: [stdin, pipe?.writer ?? 'pipe', stderr]});
+		const child = spawn(program, args, {env, detached: true, stdio: [stdin, pipe?.writer ?? 'pipe', stderr ?? 2]});
 		return {child, stdout: reader ?? child.stdout, holders: () => (pipe ? othersHolding(pipe.reader) : [])};
 	} finally {
-		closeSync(stdin);
-		if (pipe) closeSync(pipe.writer);
+		for (const descriptor of [stdin, pipe?.writer, stderr]) if (descriptor !== undefined) closeSync(descriptor);
 	}
 }
 

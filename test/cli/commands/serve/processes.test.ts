@@ -127,3 +127,25 @@ test.concurrent.each(['SIGKILL', 'SIGALRM'])('after %s, its programs and folders
 	host.child.kill(signal);
 	await until(() => !isRunning(pid) && !existsSync(folder));
 });
+
+test.concurrent('after SIGKILL, a program that is tidying up can still write to the log', async () => {
+	const {host} = await startRun(sh(`trap 'echo tidying >&2; echo tidied >&2; exit' TERM; echo $$; sleep 60 & wait`));
+	host.child.kill('SIGKILL');
+	expect((await host.exited).stderr).toContain('tidying\ntidied\n');
+});
+
+test.concurrent.runIf(process.platform === 'linux')(
+	"a run that makes its stderr non-blocking does not fail another's writes",
+	async () => {
+		const mark = `${temporaryFolder()}/non-blocking`;
+		const scripts = {
+			writer: `echo $$; until [ -e ${mark} ]; do sleep 0.05; done; dd if=/dev/zero bs=1000000 count=1 >&2`,
+			node: `exec '${process.execPath}' -e 'process.stderr; fs.writeFileSync("${mark}", ""); setInterval(Date, 1000)'`,
+		};
+		const {send} = await serving(['sh'], {flags: ['--allow-anyone', '--concurrency', '2']});
+		const writer = await send(scripts.writer);
+		await firstWords(writer);
+		await send(scripts.node);
+		expect(await writer.ended).toBeUndefined();
+	},
+);
