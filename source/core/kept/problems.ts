@@ -88,30 +88,43 @@ export const explained = <T>(work: Promise<T>): Promise<T> =>
 	});
 
 export const retryMs = 250;
-/** How long to wait for JetStream, and for the connection. Tries are counted, since a clock would run on in sleep. */
-const triesWhileConnected = 30_000 / retryMs;
-const triesWhileAway = (10 * 60_000) / retryMs;
+/** How long to wait for one kind of problem to pass. Pauses are added up, since a clock would run on in sleep. */
+const shortWaitMs = 30_000;
+const longWaitMs = 10 * 60_000;
 
-type Patience = {readonly signal?: AbortSignal; readonly isPatient?: boolean; onWait?(): void};
+type Patience = {
+	readonly signal?: AbortSignal;
+	readonly isPatient?: boolean;
+	/** Brief work asks more often, so that it gets the next free consumer. Other work waits longer for its turn. */
+	readonly isBrief?: boolean;
+	onWait?(): void;
+};
 
 /** Does some work, and does it again for as long as its problem may pass. */
-export async function retrying<T>(nc: Connection, work: () => Promise<T>, patience: Patience = {}): Promise<T> {
-	const {signal, isPatient, onWait} = patience;
+export async function retrying<T>(nc: Connection, work: () => Promise<T>, patience: Patience): Promise<T> {
+	const {signal, isPatient, isBrief, onWait} = patience;
 	const state = ConnectionState.of(nc);
-	for (let [away, failures] = [0, 0]; !state.isEnding && (isPatient || away <= triesWhileAway); ) {
+	const longMs = isPatient ? Number.POSITIVE_INFINITY : longWaitMs;
+	const waits = {
+		connection: {pauseMs: retryMs, limitMs: longMs},
+		answer: {pauseMs: retryMs, limitMs: shortWaitMs},
+		consumer: isBrief ? {pauseMs: retryMs / 10, limitMs: shortWaitMs} : {pauseMs: retryMs, limitMs: longMs},
+	};
+	for (let [last, waitedMs] = [waits.connection, 0]; ; ) {
 		signal?.throwIfAborted();
+		let problem = new Failure('unreachable', 'The connection did not come back.');
 		try {
-			if (state.isUp) return await work();
+			if (state.canSend) return await work();
 		} catch (error) {
 			if (!(error instanceof NoAnswer || error instanceof NoJetStream)) throw error;
-			if (!(isPatient && error instanceof NoConsumer) && ++failures > triesWhileConnected) throw error;
+			problem = error;
 		}
 
-		[away, failures] = state.isUp ? [0, failures] : [away + 1, 0];
+		const wait = state.isUp ? waits[problem instanceof NoConsumer ? 'consumer' : 'answer'] : waits.connection;
+		[last, waitedMs] = [wait, wait === last ? waitedMs + wait.pauseMs : 0];
+		if (state.isEnding || waitedMs > wait.limitMs) throw problem;
 		onWait?.();
 		// At random, so that readers who wait for the same consumer do not all ask at once.
-		await sleep(Math.random() * 2 * retryMs);
+		await sleep(Math.random() * 2 * wait.pauseMs);
 	}
-
-	throw new Failure('unreachable', 'The connection did not come back.');
 }

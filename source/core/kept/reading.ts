@@ -88,4 +88,4 @@ export async function read(stream: KeptStream, reading: Reading): Promise<void> 
 
 /** Reads what the stream holds now. It may have to start over, so `take` may see a message twice. */
 export const readStored = (stream: KeptStream, selection: Selection, take: (message: JsMsg) => void): Promise<void> =>
-	retrying(stream.nc, () => read(stream, {...selection, onMessage: take, onCaughtUp: () => false}));
+	retrying(stream.nc, () => read(stream, {...selection, onMessage: take, onCaughtUp: () => false}), {isBrief: true});
