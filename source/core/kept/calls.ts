@@ -123,6 +123,7 @@ export async function takeUp(
 		epoch: record.epoch,
 		storedAt: time.getTime(),
 		witnessed,
+		isShort: notes.some(({type}) => type === 'short'),
 		isPatient: options.outlastStalls,
 	};
 	const request = {...record.request, replySubject: stream.subject(id, 'reply')};

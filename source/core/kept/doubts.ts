@@ -30,24 +30,32 @@ export async function epochOf(stream: KeptStream, {cluster, config}: StreamInfo)
 }
 
 /**
- * Why messages may be missing from a reply that was read from the stream to its terminator. `due` is how many the agent
- * is known to have sent, so a reader that has them all lost nothing when the stream overflowed.
+ * How many messages the agent has sent: those that the stream held when reading began, plus those heard since. It is a
+ * range, since one heard while the stream was counting may be in both, and any number can go unheard in an outage.
  */
-export async function doubtAbout(stream: KeptStream, call: KeptCall, read: Tally, due: number) {
+export type Due = {least: number; most: number};
+
+const notAsHeard = 'The stream does not hold the reply that its caller heard';
+
+/** Why messages may be missing from a reply that was read from the stream to its terminator. */
+export async function doubtAbout(stream: KeptStream, call: KeptCall, read: Tally, due: Due) {
 	const {witnessed = []} = call;
 	if (witnessed.includes(read.value)) return undefined;
-	if (witnessed.some(tally => Number.parseInt(tally, 10) >= read.count)) {
-		return 'The stream does not hold the reply that its caller heard';
-	}
-
+	if (call.isShort || witnessed.some(tally => Number.parseInt(tally, 10) >= read.count)) return notAsHeard;
 	if (read.hasJetStreamHeaders) return 'The agent sent headers that can make JetStream drop messages';
 	if (!read.hasOutput) return 'The stream holds no output for this reply';
-	const {info, hasStart} = await stream.holding(call);
+	const {info, hasStart, count} = await stream.holding(call);
 	if (!call.epoch || call.epoch !== (await epochOf(stream, info))) {
 		return 'The server that keeps this reply may have been down or full for some of it';
 	}
 
-	if (!hasStart && read.count < due) return 'The stream overflowed while this reply was read';
+	if (!hasStart && read.count < due.most) return 'The stream overflowed while this reply was read';
+	// The stream's count includes anything that the agent sent after its terminator.
+	if (Math.max(read.count, count) < due.least) {
+		await stream.note(call.id, {type: 'short'});
+		return notAsHeard;
+	}
+
 	// A later reader could not otherwise tell that a restart came after the end.
 	await stream.note(call.id, {type: 'whole', tally: read.value});
 	return undefined;

@@ -5,7 +5,7 @@ import {exchange, listen, type Message, readMessage} from '../../library/connect
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
 import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import {doubtAbout} from './doubts.js';
+import {type Due, doubtAbout} from './doubts.js';
 import {NoStream, retrying, retryMs, startIsGone} from './problems.js';
 import {read} from './reading.js';
 import {type KeptCall, Tally} from './records.js';
@@ -38,8 +38,7 @@ export class KeptReply {
 	#sequence: number;
 	/** A reply stays `direct for good` once the stream is known to have missed more of it than we did. */
 	#mode: 'direct' | 'stream' | 'direct for good' = 'stream';
-	/** The messages that the stream held when reading began, plus those heard since. An outage makes that unknown. */
-	#due = 0;
+	readonly #due: Due = {least: 0, most: 0};
 	#ending?: Message;
 	#wake = (): void => {};
 	/** Messages heard directly after a reconnect. They replace the stream's if it turns out to have failed over too. */
@@ -83,7 +82,7 @@ export class KeptReply {
 			this.#held = {messages: [], bytes: 0, since: performance.now()};
 			void this.#follow();
 		} else if (type === 'down') {
-			this.#due = Number.POSITIVE_INFINITY;
+			this.#due.most = Number.POSITIVE_INFINITY;
 			this.#wake();
 		} else if (type === 'up' && this.#held) {
 			const isFailover = this.stream.nc.getServer() !== server && performance.now() - this.#held.since < failoverMs;
@@ -93,7 +92,8 @@ export class KeptReply {
 
 	readonly #onHeard = (message: Message): void => {
 		if (this.#mode === 'stream') {
-			this.#due++;
+			this.#due.least++;
+			this.#due.most++;
 			this.#wake();
 			if (!this.#held) return;
 			this.#held.messages.push(message);
@@ -138,7 +138,7 @@ export class KeptReply {
 			while (!this.#ending) await patiently(() => this.#readOn());
 			// The agent's checkpoint settles whether its reply is whole. Only without one is the stream itself questioned.
 			if (isTerminator(this.#ending) && !listener.hasAccount()) {
-				const doubt = await patiently(() => doubtAbout(stream, call, this.#stored, this.#due));
+				const doubt = await patiently(() => doubtAbout(stream, call, this.#stored, {...this.#due}));
 				if (doubt) listener.onGap(doubt);
 			}
 
@@ -155,9 +155,10 @@ export class KeptReply {
 	 * so this goes back to hearing the reply directly, and returns false.
 	 */
 	async #begin(): Promise<boolean> {
-		this.#due = 0;
+		this.#due.most = 0;
 		const {info, hasStart, count} = await this.stream.holding(this.call);
-		this.#due += count;
+		this.#due.most += count;
+		this.#due.least = count;
 		const held = this.#held?.messages;
 		this.#held = undefined;
 		if (held && info.cluster?.leader !== this.call.leader) {

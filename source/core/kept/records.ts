@@ -28,6 +28,8 @@ const note = v.variant('type', [
 	v.object({type: v.literal('answer'), subject: text, hash: text}),
 	/** Someone saw the reply whole, and this is its `Tally`. */
 	v.object({type: v.literal('whole'), tally: text}),
+	/** Someone heard the agent send more than the stream holds. */
+	v.object({type: v.literal('short')}),
 	/** No agent took the prompt. */
 	v.object({type: v.literal('unheard')}),
 ]);
@@ -67,6 +69,8 @@ export type KeptCall = {
 	readonly storedAt?: number;
 	/** The `Tally` of each earlier reader who found the reply whole. */
 	readonly witnessed?: readonly string[];
+	/** Whether an earlier reader found it short. */
+	readonly isShort?: boolean;
 	/** Whether to wait without limit for the connection, and for a consumer. */
 	readonly isPatient?: boolean;
 };

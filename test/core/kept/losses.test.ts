@@ -1,7 +1,8 @@
 import {jetstreamManager} from '@nats-io/jetstream';
-import {expect, test} from 'vitest';
+import {expect, test, vi} from 'vitest';
 import {type BusConnection, track} from '../../../source/core/bus/bus.js';
 import {sendKept, takeUp} from '../../../source/core/kept/calls.js';
+import {readStored} from '../../../source/core/kept/reading.js';
 import {keptNames} from '../../../source/core/kept/setting.js';
 import {KeptStream} from '../../../source/core/kept/stream.js';
 import {settingsOf} from '../../../source/library/connection/connect.js';
@@ -100,6 +101,40 @@ test.concurrent('a stream that holds less than the caller heard is not believed 
 	request.end('c');
 	expect(await heard).toMatchObject({code: 0, stdout: 'abc'});
 	expect(await me.run('resume', request.reply.split('.').at(-2))).toMatchObject({code: 4, stdout: 'ac'});
+});
+
+test.concurrent('a reader that heard a chunk which the stream refused says so, and tells later readers', async () => {
+	const {agent, me} = await setUp();
+	const {id, request} = await me.detach(agent);
+	request.text('a');
+	const following = me.spawn('resume', id);
+	await until(() => following.stdout());
+	request.raw(chunkOf('b'), {'Nats-Expected-Stream': 'ANOTHER'});
+	request.end('c');
+	expect(await following.exited).toMatchObject({code: 4, stdout: 'ac'});
+	expect(await me.run('resume', id)).toMatchObject({code: 4, stdout: 'ac'});
+});
+
+test.concurrent('a second terminator casts no doubt on a reply', async () => {
+	const {agent, me} = await setUp();
+	const {id, request} = await me.detach(agent);
+	request.end('whole');
+	request.end();
+	await agent.nc.flush();
+	expect(await me.run('resume', id)).toMatchObject({code: 0, stdout: 'whole'});
+});
+
+test.concurrent('a reading ends though the messages that it was promised have gone', async () => {
+	const {nc, streams} = await setUp();
+	const kept = await KeptStream.open(nc, settingsOf(nc));
+	await kept.store('id', 'note', 'soon gone');
+	const addConsumer = kept.addConsumer.bind(kept);
+	vi.spyOn(kept, 'addConsumer').mockImplementationOnce(config =>
+		addConsumer(config).finally(() => streams.purge(stream)),
+	);
+	const take = vi.fn();
+	await readStored(kept, {subject: kept.subject('id', 'note')}, take);
+	expect(take).not.toHaveBeenCalled();
 });
 
 test.concurrent.each(['ours', 'another'])(
