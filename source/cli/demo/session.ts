@@ -1,4 +1,5 @@
 import {randomBytes} from 'node:crypto';
+import {count} from '../../core/text/words.js';
 import {type AgentService, type Connection, RequestRejectedError} from '../../library/index.js';
 import {type ScriptContext, scriptedService, typeOut} from './script.js';
 
@@ -43,7 +44,7 @@ export class DemoSession {
 		}).onPrompt(async ({prompt}, stream) => {
 			this.#lastActivity = new Date();
 			this.#activeCount++;
-			const text = `I am the scripted session \`${session_id}\`. Your prompt had ${[...prompt].length} characters.`;
+			const text = `I am the scripted session \`${session_id}\`. Your prompt had ${count([...prompt].length, 'character')}.`;
 			await typeOut(context, stream, text).finally(() => this.#activeCount--);
 		});
 	}
