@@ -11,7 +11,7 @@ const maxTerminalLength = 8 * 1024 * 1024;
 const kindNames: Readonly<Record<string, string>> = {execute: 'Shell', switch_mode: 'Switch mode', other: 'Tool'};
 
 /** Gemini CLI says where a command runs only in these words. */
-const folderNote = /^\[(?:current working directory|in) (.+?)\](?: |$)/;
+const folderNote = /^\[(?:current working directory|in) (.+?)\](?: (?=\(|\[background\]$)|$)/;
 
 const textOr = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
@@ -98,7 +98,7 @@ export class ReportedCall {
 
 	get toolCall(): ToolCall {
 		const {folder, kind} = this;
-		const {name, title, content, locations, rawInput} = this.fields;
+		const {title, content, locations, rawInput} = this.fields;
 		const input = objectOr(rawInput);
 		const texts = textsIn(content ?? []);
 		// Another kind of tool may have an argument called `command`, which it need not run here, or in a shell.
@@ -111,13 +111,14 @@ export class ReportedCall {
 		};
 		const edits = (content ?? []).flatMap((part): Edit[] => {
 			if (part.type !== 'diff') return [];
-			const deletesFile = part._meta?.kind === 'delete';
+			// Gemini CLI says this of a file that it only empties.
+			const deletesFile = part._meta?.kind === 'delete' && this.agent?.agent !== 'gemini';
 			return [{path: part.path, before: part.oldText ?? undefined, after: part.newText, deletesFile, ...manner}];
 		});
 		const edited = new Set(filesOf(edits, folder));
 		const paths = (locations ?? []).map(({path}) => path).filter(path => !edited.has(shortPath(path, folder)));
 		return {
-			name: name ?? kindNames[kind] ?? kind.replace(/^./, first => first.toUpperCase()),
+			name: this.#name,
 			folder,
 			command,
 			commandFolder: source === 'note' ? folderNote.exec(texts[0] ?? '')?.[1] : source && textOr(input[source]),
@@ -131,6 +132,16 @@ export class ReportedCall {
 			].filter(Boolean),
 			input: rawInput,
 		};
+	}
+
+	/** Gemini CLI and Codex give the tool of an MCP server no name, and Codex gives it the kind of a shell command. */
+	get #name(): string {
+		const {kind, fields} = this;
+		const {server_name, tool_name} = objectOr(objectOr(objectOr(fields._meta)['gemini-cli']).mcp);
+		const {server = server_name, tool = tool_name} = kind === 'execute' ? objectOr(fields.rawInput) : {};
+		if (fields.name) return fields.name;
+		if (typeof server === 'string' && typeof tool === 'string') return `mcp__${server}__${tool}`;
+		return kindNames[kind] ?? kind.replace(/^./, first => first.toUpperCase());
 	}
 
 	/** The first field of its input is the one that a closed card shows. */
@@ -158,7 +169,9 @@ export class ReportedCall {
 	get result(): Activity {
 		const {rawOutput} = this.fields;
 		const raw = objectOr(rawOutput);
-		const output = textOr(rawOutput) ?? (this.#output || textOr(raw.output ?? raw.formatted_output ?? raw.error) || '');
+		const mcpTexts = [objectOr(raw.result).content].flat().flatMap(part => textOr(objectOr(part).text) ?? []);
+		const said = textOr(raw.output ?? raw.formatted_output ?? objectOr(raw.error).message ?? raw.error);
+		const output = textOr(rawOutput) ?? (this.#output || said || mcpTexts.join('\n'));
 		const isError = this.status === 'failed' || (this.isRejected && !this.isOver) || Boolean(this.exitCode);
 		return {type: 'tool_result', id: this.id, output: output || (this.isRejected ? 'Not allowed.' : ''), isError};
 	}

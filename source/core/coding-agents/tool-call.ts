@@ -85,8 +85,13 @@ export function describeToolCall(call: ToolCall): string {
 	const heading = headingOf(call);
 	const diff = unifiedDiff(againstDisk(edits, folder), folder).replace(/\n$/, '');
 	const warnings = unshownFiles.map(
-		file => `The agent gives no diff for ${file}, which it may change, move or delete.`,
+		file => `The agent gives no diff for ${file}, which it may change, delete, or move over another file here.`,
 	);
+	// Gemini CLI gives a summary in their place, which it cuts short. A fetch's summary may even lack its URL.
+	if (command === undefined && edits.length === 0 && call.input === undefined) {
+		warnings.push("The agent does not give the tool's exact arguments, so this may not be all.");
+	}
+
 	const input = otherInput(call);
 	const fields = Object.entries(input).map(fieldOf);
 	// A field indents a text of several lines, so a note that repeats one is found only in the value.

@@ -23,6 +23,7 @@ test.each([
 	['opencode', {cwd: '/tmp', workdir: 'sub'}, '', '/app/sub?\n\nrm a\n\ncwd: /tmp'],
 	['codex', {cwd: '/tmp'}, '', '/tmp?\n\nrm a'],
 	['gemini', {}, '[in sub] (tidy)', '/app/sub?\n\nrm a\n\n(tidy)'],
+	['gemini', {}, '[in [id] x] (tidy) [background]', '/app/[id] x?\n\nrm a\n\n(tidy) [background]'],
 	['another', {cwd: '/tmp'}, '[in sub]', '/tmp?\n\nrm a\n\n[in sub]'],
 ])('the folder of a command is the one that %s would use, given %j and "%s"', (agent, input, text, rest) => {
 	const {question} = asked({kind: 'execute', rawInput: {command: 'rm a', ...input}, content: note(text)}, {agent});
@@ -32,6 +33,26 @@ test.each([
 test('a tool with an argument called command is not taken for the shell', () => {
 	const {question} = asked({kind: 'other', name: 'mcp__prod__ssh', rawInput: {command: 'rm -r data', cwd: '/app'}});
 	expect(question).toBe('Use mcp__prod__ssh in /app?\n\ncommand: rm -r data\ncwd: /app');
+});
+
+test('the tool of an MCP server is named, and a summary of its arguments is not passed off as all of them', () => {
+	const _meta = {'gemini-cli': {mcp: {server_name: 'db', tool_name: 'query'}}};
+	expect(asked({kind: 'other', title: 'DROP ALL', _meta}, {agent: 'gemini'}).question).toBe(
+		"Use mcp__db__query in /app?\n\nThe agent does not give the tool's exact arguments, so this may not be all.\nDROP ALL",
+	);
+	const rawInput = {server: 'db', tool: 'query', arguments: {}};
+	expect(asked({kind: 'execute', rawInput}, {agent: 'codex'}).question).toMatch(/^Use mcp__db__query in /);
+});
+
+test("the result of Codex's call to an MCP server has that server's text", () => {
+	const call = new ReportedCall('1', '/app', knownAgents.codex);
+	call.update({toolCallId: '1', status: 'completed', rawOutput: {result: {content: [{type: 'text', text: '3 rows'}]}}});
+	expect(call.result).toMatchObject({output: '3 rows', isError: false});
+});
+
+test('a file that Gemini CLI empties is not called deleted', () => {
+	const {question} = asked({kind: 'edit', content: [diff('/app/a', 'one\n', '', 'delete')]}, {agent: 'gemini'});
+	expect(question).toBe('Edit a in /app?\n\n--- a/a\n+++ b/a\n@@ -1,1 +0,0 @@\n-one');
 });
 
 test('the hunks of one file are one edit', () => {
