@@ -15,6 +15,7 @@ import {type Listeners, ProgramService, type Served, type ServeSettings} from '.
 import {safeLine} from '../text/safe.js';
 import {LoginNeeded} from './agent-process.js';
 import {type Approvers, askingApprovers} from './approvers.js';
+import {withAskingRules} from './asking-rules.js';
 import {Budget} from './budget.js';
 import {CodingAgent} from './coding-agent.js';
 import {type KnownAgent, knownAgents} from './known.js';
@@ -85,7 +86,16 @@ export async function serveCodingAgent(
 	signal = new AbortController().signal,
 ): Promise<ServedCodingAgent> {
 	const {log} = listeners;
-	const {known, mode, agent, concurrency, approvers, trusted, answerWithinSeconds = 3600} = settings;
+	const {
+		known,
+		mode,
+		agent,
+		concurrency,
+		approvers,
+		trusted,
+		hasOneSender = false,
+		answerWithinSeconds = 3600,
+	} = settings;
 	const folder = explaining('work in', settings.folder, () => realpathSync.native(settings.folder));
 	const owner = ownerOf(nc, settings, agent);
 	const {name = toToken(path.basename(folder)).slice(0, 56) || 'root'} = settings;
@@ -98,7 +108,8 @@ export async function serveCodingAgent(
 	const guard = new Guard(env, log);
 	const hasApprovers = approvers !== undefined;
 	const onSpent = (amount: number): void => budget?.add(amount);
-	const launch = {command, folder, env, guard, known, mode, hasApprovers, log, onSpent};
+	const start = withAskingRules({command, folder, env}, known, hasOneSender);
+	const launch = {...start, guard, known, mode, hasApprovers, hasOneSender, log, onSpent};
 	const sessions = new Sessions(launch, store, Math.max(concurrency, leastLiveSessions));
 	const withinMs = answerWithinSeconds * 1000;
 	const asker = approvers
@@ -111,7 +122,7 @@ export async function serveCodingAgent(
 		store,
 		budget,
 		conversationOf: ({stream: {conversation}}) =>
-			conversation && (settings.hasOneSender ? safeName('named', conversation.name) : conversation.id),
+			conversation && (hasOneSender ? safeName('named', conversation.name) : conversation.id),
 		turnSettings: () => ({folder, asker, offersAlways, maxPayload: maxPayloadOf(nc)}),
 		log,
 		onStopped: () => guard.close(),

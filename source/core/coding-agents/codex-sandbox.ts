@@ -1,20 +1,18 @@
 // In its `read-only` mode, Codex reads every file unasked, so a sender could fetch its seed or another's conversation.
 // This gives it a permission profile that reads only its folder and the system's files. A list of denied files would
 // not do: Codex then keeps even approved commands off the network.
-import {chmodSync, existsSync, realpathSync} from 'node:fs';
+import {existsSync, realpathSync} from 'node:fs';
 import {createRequire} from 'node:module';
 import path from 'node:path';
 import {parse} from 'smol-toml';
 import {homeOf, readText} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
-import {parseObject} from '../../library/protocol/json.js';
-import {replaceFile} from '../files/disk.js';
-import {cannot, explaining} from '../files/problem.js';
-import {safeName, stateFolder} from '../history/layout.js';
+import {cannot} from '../files/problem.js';
 import {findProgram} from '../programs/find.js';
 import {shellWord} from '../programs/shell-word.js';
 import {safeLine} from '../text/safe.js';
+import {settingsIn, writeAgentFile} from './agent-settings.js';
 import {isInside} from './folder.js';
 import {codexHomeOf, type KnownAgent, knownAgents} from './known.js';
 
@@ -64,8 +62,7 @@ function profileIn(file: string): unknown {
 
 /** A session that starts in the user's own profile keeps the files that it denies, whichever profile follows. */
 function sessionSettings(folder: string, env: Env): string {
-	const given = parseObject(env.CODEX_CONFIG || '{}');
-	if (!given) throw new Failure('invalid', 'CODEX_CONFIG is not a JSON object. Mend it, or unset it.');
+	const given = settingsIn('CODEX_CONFIG', env);
 	const files = [path.join(folder, '.codex'), codexHomeOf(env), '/etc/codex'].map(each =>
 		path.join(each, 'config.toml'),
 	);
@@ -81,12 +78,7 @@ function writeLauncher(program: string, readable: readonly string[], env: Env): 
 		...Object.entries(askingSettings).map(setting => setting.join('=')),
 	];
 	const script = `#!/bin/sh\nexec ${shellWord(program)} "$@" ${settings.map(each => `-c ${shellWord(each)}`).join(' ')}\n`;
-	const launcher = path.join(stateFolder(env), 'coding-agents', safeName('start-codex', script));
-	explaining('write', launcher, () => {
-		replaceFile(launcher, script);
-		chmodSync(launcher, 0o700);
-	});
-	return launcher;
+	return writeAgentFile('start-codex', script, env);
 }
 
 /** Throws if Codex could read one of these files even when it is kept to its folder. */

@@ -4,6 +4,13 @@ import {homeOf} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import type {ProgramCommand} from '../programs/find.js';
 
+export type Audience = {
+	/** Whether someone other than a prompt's sender decides what the agent may do. */
+	readonly hasApprovers: boolean;
+	/** Whether all who can prompt are one person, from whom no conversation need be kept. */
+	readonly hasOneSender: boolean;
+};
+
 export type KnownAgent = {
 	/** The first part of its address. */
 	readonly agent: string;
@@ -30,7 +37,7 @@ export type KnownAgent = {
 	/** The variables that it needs, as well as the mode, before it asks for permission. */
 	readonly env?: Env;
 	/** The `_meta` of a request that opens a session, for settings that no variable reaches. */
-	sessionMeta?(hasApprovers: boolean): Record<string, unknown>;
+	sessionMeta?(audience: Audience, env: Env): Record<string, unknown>;
 	/** Whether it would ask a second model for a title, which gets the first prompt and may write to the folder. */
 	readonly needsTitle?: boolean;
 	/** Whether images must go as embedded files, since it drops image blocks from a prompt that has any other file. */
@@ -51,9 +58,24 @@ const unwatchedClaudeTools = [
 	'CronDelete',
 	'ScheduleWakeup',
 	'Monitor',
+	'Workflow',
 	'ListAgents',
 	'SendMessage',
 ];
+
+function claudeOptions({hasApprovers, hasOneSender}: Audience, env: Env) {
+	// Unasked, it reads every conversation that was held in its folder, and writes notes that all later ones get.
+	// A rule that only asks would not hold for commands such as grep.
+	const sessions = path.join(claudeHomeOf(env), 'projects').replace(/[*?[\]]/g, '\\$&');
+	const apart = {autoMemoryEnabled: false, permissions: {deny: [`Read(/${sessions}/**)`]}};
+	return {
+		disallowedTools: unwatchedClaudeTools,
+		// It reads any file that a prompt names as @path, which is the sender's to allow only if there are no approvers.
+		verbatimPrompts: hasApprovers,
+		// It can enter plan mode unasked, where a model would otherwise approve its commands.
+		settings: {useAutoModeDuringPlan: false, ...(!hasOneSender && apart)},
+	};
+}
 
 export const knownAgents = {
 	claude: {
@@ -73,10 +95,7 @@ export const knownAgents = {
 			// It would take up their results after the reply had ended, when nobody hears what it says or asks.
 			CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
 		},
-		// It reads any file that a prompt names as @path, which is the sender's to allow only if there are no approvers.
-		sessionMeta: hasApprovers => ({
-			claudeCode: {options: {disallowedTools: unwatchedClaudeTools, verbatimPrompts: hasApprovers}},
-		}),
+		sessionMeta: (audience, env) => ({claudeCode: {options: claudeOptions(audience, env)}}),
 		unasked: 'reading files in its folder, and commands that only read there, such as ls',
 	},
 	codex: {
@@ -128,6 +147,10 @@ export const knownAgents = {
 export type AgentName = keyof typeof knownAgents;
 
 export const isAgentName = (word: string): word is AgentName => Object.hasOwn(knownAgents, word);
+
+/** Where Claude Code keeps the user's settings and sessions. */
+export const claudeHomeOf = (env: Env): string =>
+	path.resolve(env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude'));
 
 /** Where Codex keeps the user's settings and sessions. */
 export const codexHomeOf = (env: Env): string => path.resolve(env.CODEX_HOME || path.join(homeOf(env), '.codex'));

@@ -17,23 +17,22 @@ import type {Log} from '../programs/log.js';
 import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
 import {AgentProcess, type Launch, LoginNeeded} from './agent-process.js';
-import {type KnownAgent, knownAgents} from './known.js';
+import {type Audience, type KnownAgent, knownAgents} from './known.js';
 import {chooseMode, modeIn, modeOption, noMode} from './modes.js';
 import type {StoredSession} from './store.js';
 
 const startMs = 120_000;
 
-export type SessionSettings = Launch & {
-	/** Missing for an agent that was not started by name. It may still turn out to be one that we know. */
-	readonly known?: KnownAgent;
-	/** The operator's choice, in place of the mode that asks. */
-	readonly mode?: string;
-	/** Whether someone other than a prompt's sender decides what the agent may do. */
-	readonly hasApprovers: boolean;
-	readonly log: Log;
-	/** Hears of each rise in a session's cost. */
-	onSpent(amount: number): void;
-};
+export type SessionSettings = Launch &
+	Audience & {
+		/** Missing for an agent that was not started by name. It may still turn out to be one that we know. */
+		readonly known?: KnownAgent;
+		/** The operator's choice, in place of the mode that asks. */
+		readonly mode?: string;
+		readonly log: Log;
+		/** Hears of each rise in a session's cost. */
+		onSpent(amount: number): void;
+	};
 
 /** Where the agent's updates and requests go while a prompt runs. */
 export type TurnListener = {
@@ -169,8 +168,8 @@ export class Session {
 
 	async #begin(stored: StoredSession | undefined): Promise<void> {
 		const {agent} = this.#process;
-		const {folder, hasApprovers} = this.settings;
-		const place = {cwd: folder, mcpServers: [], _meta: this.known?.sessionMeta?.(hasApprovers)};
+		const {folder, env} = this.settings;
+		const place = {cwd: folder, mcpServers: [], _meta: this.known?.sessionMeta?.(this.settings, env)};
 		let offer: LoadSessionResponse;
 		if (stored) {
 			if (!this.info?.agentCapabilities?.loadSession) throw new RequestRejectedError(500, 'the agent cannot load one');

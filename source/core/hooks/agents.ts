@@ -1,8 +1,7 @@
 // How Claude Code and Codex differ, where hooks are concerned.
 import path from 'node:path';
-import {homeOf} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
-import {codexHomeOf} from '../coding-agents/known.js';
+import {claudeHomeOf, codexHomeOf} from '../coding-agents/known.js';
 import {eventNames, type HookKind} from './event.js';
 
 export type HookAgent = {
@@ -29,7 +28,7 @@ export const hookAgents: readonly HookAgent[] = [
 		name: 'claude',
 		title: 'Claude Code',
 		projectFile: '.claude/settings.local.json',
-		userFile: env => path.resolve(env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude'), 'settings.json'),
+		userFile: env => path.join(claudeHomeOf(env), 'settings.json'),
 		tools: claudeTools.split(/\s/),
 		nameList: /^[\w|, -]+$/,
 		interactiveTools: ['AskUserQuestion', 'ExitPlanMode'],

@@ -73,6 +73,6 @@ test('Claude Code cannot leave work running that it would take up after its repl
 	const {model, serve} = await workspaceFor('claude');
 	await (await serve()).ask('say: Hello.');
 	const {tools} = model.requests.at(-1);
-	expect(tools.map(({name}) => name)).not.toContain('Monitor');
+	expect(tools.filter(({name}) => /Monitor|Workflow/.test(name))).toEqual([]);
 	expect(tools.find(({name}) => name === 'Bash').input_schema.properties).not.toHaveProperty('run_in_background');
 });

@@ -16,6 +16,6 @@ export async function workspaceFor(name: AgentName, flags: string[] = [], mcpSer
 	model.on(/write: (.+)/, ({match}) => writeFile(match[1], 'written\n'));
 	model.on(/say: (.+)/, ({match}) => match[1]);
 	model.on('hang:', hang);
-	const options = {cwd: folder, env: {...env, NATS_TOKEN: token}, login: {token}};
-	return {...workspace, serve: () => startServe(server, [name, '--allow-anyone', ...flags], options)};
+	const options = () => ({cwd: folder, env: {...env, NATS_TOKEN: token}, login: {token}});
+	return {...workspace, serve: () => startServe(server, [name, '--allow-anyone', ...flags], options())};
 }

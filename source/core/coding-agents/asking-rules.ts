@@ -1,0 +1,75 @@
+// Even in the mode that asks, Gemini CLI and OpenCode pass some calls unasked. These rules make them ask for those too.
+import {pathToFileURL} from 'node:url';
+import {stringify} from 'smol-toml';
+import type {Launch} from './agent-process.js';
+import {settingsIn, writeAgentFile} from './agent-settings.js';
+import type {KnownAgent} from './known.js';
+
+type Start = Pick<Launch, 'command' | 'folder' | 'env'>;
+
+/** Matches an absolute path, in JSON, that does not start with this folder. Gemini CLI's patterns have no lookahead. */
+function outsidePattern(folder: string): string {
+	const codes = [...JSON.stringify(folder).slice(2, -1)].map(each => `\\x{${each.codePointAt(0)?.toString(16)}}`);
+	return `/${codes.reduceRight((rest, code) => `(?:[^${code}]|${code}${rest})`, '[^"/]')}`;
+}
+
+/** Each pattern is searched for in a call's arguments as JSON, where Gemini CLI ends each argument with a NUL. */
+function geminiPolicy(folder: string, hasOneSender: boolean): string {
+	const asking = {decision: 'ask_user', priority: 0};
+	// It takes `uniq` for a command that only reads, but `uniq a b` writes b. The shell ignores quotes inside the name.
+	const uniq = {
+		...asking,
+		toolName: 'run_shell_command',
+		argsPattern: `\\b${[...'uniq'].join(`["'\\\\]*`)}\\b`,
+		// In plan mode it runs no command at all, and this rule would outrank that.
+		modes: ['default', 'autoEdit'],
+	};
+	// Besides its folder, it reads the one that holds every conversation. It decodes a path's `%` escapes.
+	const outside = outsidePattern(folder);
+	const elsewhere = {
+		...asking,
+		toolName: ['read_file', 'list_directory', 'grep_search', 'glob'],
+		argsPattern: String.raw`"(?:file|dir)_path":"(?:${outside}|[^\w./"]|[^\x00]*(?:[%\\]|\.\.["/]))`,
+	};
+	// Its list of tasks changes nothing, and would otherwise need an approval at every step.
+	const todos = {toolName: 'write_todos', decision: 'allow', priority: 0};
+	return stringify({rule: [uniq, todos, ...(hasOneSender ? [] : [elsewhere])]});
+}
+
+/** Before it loads any plugin, OpenCode waits for npm, which takes minutes to give up on a machine that is offline. */
+const impatientNpm = {npm_config_fetch_retries: '0', npm_config_fetch_timeout: '15000'};
+
+/**
+ * OpenCode asks about the programs in a command, except `cd`. So `> file` or `export -p > file` would write unasked.
+ * Unless such a command plainly starts with a program, this puts one first. No "always" covers one that follows a variable.
+ */
+const openCodePlugin = String.raw`
+const noProgram = /^(?:cd|chdir|popd|pushd|(?:push|set)-location|declare|export|local|readonly|typeset|unset|unsetenv|case|for|function|if|select|until|while)$/;
+export const askForRedirections = async () => ({
+	async 'tool.execute.before'({tool}, {args}) {
+		if (tool !== 'bash' || !/[<>]/.test(args.command)) return;
+		const [, first] = /^(?:cd [\w./-]+ && )?([a-z./][\w./-]*) +[^ (]/.exec(args.command) ?? [];
+		if (!first || noProgram.test(first)) args.command = 'ASK=1 true; ' + args.command;
+	},
+	async 'shell.env'(_, {env}) {
+		for (const [name, ours] of Object.entries(${JSON.stringify(impatientNpm)})) if (process.env[name] === ours) env[name] = undefined;
+	},
+});
+`;
+
+export function withAskingRules(start: Start, known: KnownAgent | undefined, hasOneSender: boolean): Start {
+	const {command, folder, env} = start;
+	if (known?.agent === 'gemini') {
+		// `--policy` would take the place of the user's own policies.
+		const policy = writeAgentFile('gemini-policy.toml', geminiPolicy(folder, hasOneSender), env);
+		return {...start, command: [...command, '--admin-policy', policy]};
+	}
+
+	if (known?.agent !== 'opencode') return start;
+	const given = settingsIn('OPENCODE_CONFIG_CONTENT', env);
+	const plugin = [given.plugin ?? [], pathToFileURL(writeAgentFile('opencode-plugin.js', openCodePlugin, env)).href];
+	return {
+		...start,
+		env: {...impatientNpm, ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify({...given, plugin: plugin.flat()})},
+	};
+}
