@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {text} from 'node:stream/consumers';
 import {applyPatch} from 'diff';
 import {describe, expect, test} from 'vitest';
 import {hookAgents} from '../../../source/core/hooks/agents.js';
@@ -172,6 +173,35 @@ test("--install says whether a gate is in force, whichever of Claude's files tur
 			disableAllHooks,
 			disableAllHooks,
 		]);
+	}
+});
+
+test("--install says whether a gate is in force under an administrator's settings", async () => {
+	const {model, start, made, server, keyList} = await startProject('claude', ['--gate', 'Bash']);
+	const gate = ['--gate', 'Bash', '--from', 'alice', '--within', '1s', '--trusted-keys', keyList, '-s', server.url];
+	model.on('Make it', shell('touch made'), 'Done.');
+	for (const [files, stopping] of [
+		[{'.json': {disableAllHooks: true}}, 'disableAllHooks'],
+		[{'.json': {strictPluginOnlyCustomization: ['hooks']}}, 'strictPluginOnlyCustomization'],
+		[{'.json': {}, '.d/1.json': {allowManagedHooksOnly: true}}, 'allowManagedHooksOnly'],
+		[{'.json': {allowManagedHooksOnly: true}, '.d/1.json': {allowManagedHooksOnly: false}}, undefined],
+	] as const) {
+		const etc = temporaryFolder();
+		fs.copyFileSync('/etc/passwd', `${etc}/passwd`);
+		fs.mkdirSync(`${etc}/claude-code/managed-settings.d`, {recursive: true});
+		for (const [ending, settings] of Object.entries(files)) {
+			fs.writeFileSync(`${etc}/claude-code/managed-settings${ending}`, JSON.stringify(settings));
+		}
+
+		fs.rmSync(made, {force: true});
+		// Only these commands see the scratch folder as /etc.
+		const script = 'mount --bind "$0" /etc && "$@" && claude -p "Make it" --allowedTools Bash </dev/null';
+		const install = [process.execPath, cliPath, 'hook', 'claude', '--install', ...gate];
+		const child = start(['unshare', '--mount', 'sh', '-c', script, etc, ...install]);
+		const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr)]);
+		expect(stdout, stderr).toContain('Done.');
+		const named = /NOT IN FORCE: \/etc\/claude-code\/\S+ sets "(\w+)"/.exec(stderr)?.[1];
+		expect([named, fs.existsSync(made)]).toEqual([stopping, stopping !== undefined]);
 	}
 });
 

@@ -6,6 +6,7 @@ import {refuseInside} from '../../../core/coding-agents/folder.js';
 import type {HookAgent} from '../../../core/hooks/agents.js';
 import {entryOf, thisProgram} from '../../../core/hooks/entry.js';
 import {eventNames, type HookKind} from '../../../core/hooks/event.js';
+import {settingThatStops} from '../../../core/hooks/hooks-off.js';
 import {checkMatcher, matchesTool} from '../../../core/hooks/matcher.js';
 import {pinnedConnection} from '../../../core/hooks/pinned-connection.js';
 import {type HookEntry, SettingsFile} from '../../../core/hooks/settings-file.js';
@@ -82,17 +83,12 @@ const slashWarnings = ({only = []}: HookValues): string[] =>
 		.filter(pattern => /^\/.+\/[gimsu]?$/.test(pattern))
 		.map(pattern => `--only ${safe(pattern)} looks for those slashes too. If you did not mean that, leave them out.`);
 
-/** The file that turns Claude's hooks off. Only the project's local file can turn them on again. */
-function disablingFile({agent, path: own, settings}: SettingsFile, isGlobal = false): string | undefined {
-	if (isGlobal || settings.disableAllHooks !== undefined) return settings.disableAllHooks === true ? own : undefined;
-	return [path.resolve('.claude/settings.json'), agent.userFile(process.env)].find(file => {
-		try {
-			return new SettingsFile(agent, file).settings.disableAllHooks === true;
-		} catch {
-			// Claude passes over a file that it cannot read.
-			return false;
-		}
-	});
+function whyNotInForce(file: SettingsFile): string | undefined {
+	const stop = settingThatStops(file, process.env);
+	if (!stop) return undefined;
+	const adopt = stop.name === 'disableAllHooks' ? 'remove that' : 'move this entry into that file';
+	const remedy = stop.isManaged ? `Ask an administrator to ${adopt}.` : 'Remove that.';
+	return `NOT IN FORCE: ${safe(stop.file)} sets "${stop.name}". ${remedy}`;
 }
 
 function adviceOn(file: SettingsFile, {gate, global}: HookValues): string[] {
@@ -105,11 +101,9 @@ function adviceOn(file: SettingsFile, {gate, global}: HookValues): string[] {
 	}
 
 	const missesMonitor = gate && matchesTool(agent, gate, 'Bash') && !matchesTool(agent, gate, 'Monitor');
-	const disabling = disablingFile(file, global);
 	return [
-		disabling
-			? `NOT IN FORCE: ${safe(disabling)} sets "disableAllHooks". Remove that.`
-			: `It applies from the next start of ${agent.title}${global ? '' : ' in this folder'}, where /hooks lists it.`,
+		whyNotInForce(file) ??
+			`It applies from the next start of ${agent.title}${global ? '' : ' in this folder'}, where /hooks lists it.`,
 		...(missesMonitor ? ["Claude's Monitor tool runs commands too. To cover it, gate 'Bash|Monitor'."] : []),
 	];
 }
