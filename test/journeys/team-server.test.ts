@@ -107,6 +107,8 @@ test.concurrent('a newcomer without the key list is told how to get the right ad
 	const newcomer = (...args) => team.spawn('carol', ['inbox', ...args], {env: {HOME: temporaryFolder()}}).exited;
 	expect(await newcomer()).toMatchObject({code: 3, stderr: expect.stringContaining(remedy)});
 	expect(await newcomer('--owner', 'carol')).toMatchObject({code: 0});
+	const serving = team.spawn(agent, ['serve', '--allow-anyone', '--', 'cat'], {env: {HOME: temporaryFolder()}});
+	expect(await serving.exited).toMatchObject({code: 3, stderr: expect.stringContaining(remedy)});
 	const ui = startConsole({args: ['host', ...team.as('carol')], cols: 400});
 	expect([(await ui.exited).exitCode, ui.raw()]).toEqual([3, expect.stringContaining(remedy)]);
 	expect(await team.run('ci', 'inbox')).toMatchObject({code: 3, stderr: expect.not.stringContaining(remedy)});

@@ -1,3 +1,4 @@
+import {withOwnerRemedy} from '../../core/inbox/registration.js';
 import {withoutSecrets} from '../../core/programs/environment.js';
 import {type ProgramCommand, runnable} from '../../core/programs/find.js';
 import {rerunUnderInit} from '../../core/programs/init.js';
@@ -48,7 +49,7 @@ async function serveOn(nc: Connection, options: ServeOptions, start: Start): Pro
 		const error = await ended;
 		if (error) throw error;
 	} catch (error) {
-		if (!interrupted.signal.aborted) throw error;
+		if (!interrupted.signal.aborted) throw withOwnerRemedy(error, nc, options);
 	} finally {
 		stopLogging();
 		heedSignals();
