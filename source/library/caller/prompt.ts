@@ -89,6 +89,7 @@ export async function promptBy(
 	text: string,
 	options: PromptOptions,
 ): Promise<PromptStream> {
+	if (!agent?.address) throw new Failure('invalid', 'prompt() needs an agent that discover() found. Is it running?');
 	const endpoint = promptEndpointOf(agent);
 	const {attachments = [], extras, identity, subject = endpoint.subject, sub = endpoint.subject} = options;
 	if (text === '') throw new Failure('invalid', 'A prompt needs some text.');

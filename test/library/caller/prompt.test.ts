@@ -19,6 +19,12 @@ test.concurrent('discovery waits for a distant agent, and tells sessions apart',
 	expect(agents.map(({address}) => address)).toEqual(['openclaw/alice/one', 'openclaw/alice/two']);
 });
 
+test.concurrent('a prompt to an agent that discovery did not find says so', async () => {
+	const nc = await connectWith({server: (await startServer()).url});
+	for (const agent of [undefined, 'mock/alice/main'])
+		await expect(prompt(nc, agent, 'go')).rejects.toThrow('discover()');
+});
+
 test.concurrent('an empty bus is an empty list, and a denied one is not', async () => {
 	const {server, limited} = await startLimitedServer('publish: {deny: "$SRV.>"}');
 	expect(await discover(await connectWith({server: server.url}))).toEqual([]);
