@@ -8,7 +8,7 @@ import type {Agent, Metadata} from '../protocol/agent.js';
 import {defaultDecisionMs, maxTimerMs} from '../protocol/durations.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
 import {newCallId} from '../protocol/extensions.js';
-import {Failure} from '../protocol/failure.js';
+import {checkOptionNames, Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {formatAddress, isPublishable, isStandardSubject, subjectFor} from '../protocol/subjects.js';
 import {type Addressee, Ballot} from './ballot.js';
@@ -48,6 +48,19 @@ export type ConfirmOptions = {
 	readonly tracker?: Tracker;
 };
 
+const optionNames = [
+	'text',
+	'attachments',
+	'policy',
+	'keys',
+	'within',
+	'signal',
+	'onNews',
+	'extras',
+	'askingKey',
+	'tracker',
+] satisfies (keyof ConfirmOptions)[];
+
 export type ConfirmResult = ApprovalVerdict & {
 	readonly request: ApprovalRequest;
 	/** The decisions that arrived, in the order of `rulings`. */
@@ -81,8 +94,9 @@ export class Confirmation {
 		private readonly nc: Connection,
 		private readonly options: ConfirmOptions,
 	) {
+		checkOptionNames('confirm()', options, optionNames);
 		const {text, attachments, policy, keys, within = defaultDecisionMs, signal} = options;
-		if (text.trim() === '') throw new Failure('invalid', 'A request for approval needs some text.');
+		if (!text?.trim()) throw new Failure('invalid', 'A request for approval needs some text.');
 		if (!(within > 0 && within <= maxTimerMs))
 			throw new Failure('invalid', '`within` must be a number of milliseconds, of at most 24 days.');
 		const currentKeys = typeof keys === 'function' ? keys : () => keys;

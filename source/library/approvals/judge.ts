@@ -2,6 +2,7 @@
 import {isUserKey, shortKey} from '../identity/keys.js';
 import {openReceipt, type ReceiptClaims} from '../identity/receipt.js';
 import {asksForDecision} from '../protocol/extensions.js';
+import {checkOptionNames} from '../protocol/failure.js';
 import {type KeyList, maySignOn} from './key-list.js';
 import {countNamed, type Demand, demandOf, type Policy, peopleOf} from './policy.js';
 import type {ApprovalRequest} from './request.js';
@@ -141,6 +142,7 @@ function namesOf(whos: readonly string[], keys: KeyList): string[] {
  * receipt rejects it. Any validly signed rejection counts, so pass in only the receipts that were kept for this request.
  */
 export function judge(given: Case): ApprovalVerdict {
+	checkOptionNames('judge()', given, ['request', 'receipts', 'policy', 'keys', 'notBefore']);
 	const {request, receipts, policy, keys} = given;
 	const {terms} = request;
 	const demands = [policy && demandOf(policy, keys), terms].filter(demand => demand !== undefined);
@@ -180,8 +182,10 @@ export function judge(given: Case): ApprovalVerdict {
 /** Judges the signer of a plain reply, whose receipt the caller has already matched to what it sent and received. */
 export function judgeReply(
 	claims: ReceiptClaims,
-	{policy, keys, askingKey}: {readonly policy: Policy; readonly keys: KeyList; readonly askingKey?: string},
+	demands: {readonly policy: Policy; readonly keys: KeyList; readonly askingKey?: string},
 ): Standing | Shortfall['type'] {
+	checkOptionNames('judgeReply()', demands, ['policy', 'keys', 'askingKey']);
+	const {policy, keys, askingKey} = demands;
 	const demand = demandOf(policy, keys);
 	const standing = standingAmong(demand.from, claims, keys);
 	if (standing !== 'counts') return standing;

@@ -1,4 +1,4 @@
-import {Failure} from '../protocol/failure.js';
+import {checkOptionNames, Failure} from '../protocol/failure.js';
 import {nearMiss} from '../protocol/near-miss.js';
 import {whyNoKey, whyNoName} from './key-lines.js';
 import {type KeyList, ownerName} from './key-list.js';
@@ -26,6 +26,11 @@ const asOptions: PolicyLabels = {from: '`from`', need: '`need`', for: '`for`'};
 
 const refuse = (message: string): Failure => new Failure('invalid', message);
 
+function checkShape(policy: Policy): void {
+	if (!Array.isArray(policy?.from)) throw refuse("A policy has a list in `from`, as in {from: ['alice']}.");
+	checkOptionNames('A policy', policy, Object.keys(asOptions));
+}
+
 /** The distinct people behind some names and keys. */
 export const peopleOf = (whos: readonly string[], keys: KeyList): Set<string> =>
 	new Set(whos.map(who => keys.personOf(who)));
@@ -42,6 +47,7 @@ export const countNamed = (whos: readonly string[], keys: KeyList): number =>
 
 /** What a policy demands, by this key list. One that names nobody demands an approval that cannot come. */
 export function demandOf(policy: Policy, keys: KeyList): Demand {
+	checkShape(policy);
 	const whos = [...new Set(policy.from)];
 	const all = (from: readonly string[]): number => Math.max(1, countNamed(from, keys));
 	const people = whos.filter(who => !keys.group(who));
@@ -113,6 +119,7 @@ function shortageOf({from, need}: Threshold, keys: KeyList): string | undefined 
 
 /** Throws the reason if a policy is mistyped, or if nobody could meet it by this key list. */
 export function checkPolicy(policy: Policy, keys: KeyList, labels = asOptions): Demand {
+	checkShape(policy);
 	const {from, need} = policy;
 	if (from.length === 0) throw refuse(`Say who may decide with ${labels.from}, by trusted name, key or group.`);
 	if (need !== undefined && !(Number.isInteger(need) && need > 0))

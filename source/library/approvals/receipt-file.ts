@@ -3,7 +3,7 @@ import {openReceipt} from '../identity/receipt.js';
 import {sha256} from '../identity/reply-digest.js';
 import {decodeAttachment, encodeAttachments} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
-import {Failure, messageOf} from '../protocol/failure.js';
+import {checkOptionNames, Failure, messageOf} from '../protocol/failure.js';
 import {parseObject, toBytes, toText} from '../protocol/json.js';
 import {type Evidence, holds} from './evidence.js';
 import {type ApprovalOutcome, type ApprovalVerdict, type Case, judge} from './judge.js';
@@ -84,7 +84,9 @@ export function readReceiptFile(text: string, name = 'This'): ReceiptFile {
 
 const fingerprint = (contents: readonly Uint8Array[]): string => contents.map(sha256).sort().join();
 
-export function judgeReceiptFile(file: ReceiptFile, {text, attachments, ...rest}: FileDemands): FileVerdict {
+export function judgeReceiptFile(file: ReceiptFile, demands: FileDemands): FileVerdict {
+	checkOptionNames('judgeReceiptFile()', demands, ['policy', 'keys', 'notBefore', 'text', 'attachments']);
+	const {text, attachments, ...rest} = demands;
 	const {request, evidence} = file;
 	const {prompt, attachments: held} = request.envelope;
 	const faults = [...file.faults];

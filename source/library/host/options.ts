@@ -1,11 +1,11 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import type {Message} from '../connection/messages.js';
 import type {Identity} from '../identity/agent-id.js';
-import {checkOptionNames, gateOptionNames, type SenderGateOptions} from '../identity/gate.js';
+import {gateOptionNames, type SenderGateOptions} from '../identity/gate.js';
 import {isUserKey, type Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
-import {Failure, type RequestRejectedError} from '../protocol/failure.js';
+import {checkOptionNames, Failure, type RequestRejectedError} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
 import type {Interceptor} from './interceptors.js';
 import type {FinishedReply, RequestId} from './reply-record.js';

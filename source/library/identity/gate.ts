@@ -1,5 +1,5 @@
 import type {Agent} from '../protocol/agent.js';
-import {Failure, RequestRejectedError} from '../protocol/failure.js';
+import {checkOptionNames, Failure, RequestRejectedError} from '../protocol/failure.js';
 import type {AgentId} from './agent-id.js';
 import type {Arrival} from './arrival.js';
 import {defaultReplayWindowMs, NonceCache} from './nonces.js';
@@ -33,12 +33,6 @@ export const gateOptionNames = [
 	'operatorAttested',
 	'onError',
 ] as const satisfies (keyof SenderGateOptions)[];
-
-/** Throws for an unknown option, since a misspelt one could leave a service open to everyone. */
-export function checkOptionNames(taker: string, options: object, names: readonly string[]): void {
-	const unknown = Object.keys(options).find(name => !names.includes(name));
-	if (unknown) throw new Failure('invalid', `${taker} has no option "${unknown}". It takes ${names.join(', ')}.`);
-}
 
 const signatureRequired = (): Error => new RequestRejectedError(401, 'signature required');
 

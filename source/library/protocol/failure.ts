@@ -83,4 +83,10 @@ export class ProtocolError extends RequestRejectedError {
 	}
 }
 
+/** Throws for an unknown option, since a misspelt one could leave a service open, or drop a condition of an approval. */
+export function checkOptionNames(taker: string, options: object, names: readonly string[]): void {
+	const unknown = Object.keys(options).find(name => !names.includes(name));
+	if (unknown) throw new Failure('invalid', `${taker} has no option "${unknown}". It takes ${names.join(', ')}.`);
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

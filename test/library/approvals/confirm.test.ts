@@ -24,6 +24,11 @@ async function asking(policy, options = {}) {
 	return {team, list, keys, news, result, heard, forget};
 }
 
+test.concurrent('a misspelt option is refused, so nobody signs without the file', async () => {
+	const {result} = await asking({from: ['alice']}, {attachment: {filename: 'a.diff', content: Buffer.from('+a')}});
+	await expect(result).rejects.toThrow('no option "attachment"');
+});
+
 test.concurrent('each decision is forwarded to everyone, to its signer and to whoever comes later', async () => {
 	const policy = {from: ['alice', 'bob', 'carol'], need: 2};
 	const {team, keys, result, heard} = await asking(policy);

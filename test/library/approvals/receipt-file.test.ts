@@ -25,6 +25,15 @@ test('a receipt file of 0.1.0 has no terms, and is judged by the policy alone', 
 		expect(verdictOf(approved, {attachments}).decision).toBe('invalid');
 });
 
+test.each([
+	[{prompt: 'Deploy 43?'}, 'no option "prompt"'],
+	[{maxAge: 1}, 'no option "maxAge"'],
+	[{policy: {from: ['alice', 'bob'], needs: 3}}, 'no option "needs"'],
+	[{policy: {from: 'alice'}}, 'a list in `from`'],
+])('a mistaken demand is refused, and not left out: %j', (demands, problem) => {
+	expect(() => verdictOf(released('approved.json'), demands)).toThrow(problem);
+});
+
 test('a rejection counts whoever the policy names, and whatever has become of its key', () => {
 	const withoutBob = new KeyList(keys.lines.filter(({name}) => name === 'alice'));
 	for (const list of [keys, withoutBob])
