@@ -1,20 +1,18 @@
 // Even in the mode that asks, Gemini CLI and OpenCode pass some calls unasked. These rules make them ask for those too.
+import path from 'node:path';
 import {pathToFileURL} from 'node:url';
 import {stringify} from 'smol-toml';
+import {homeOf} from '../../library/connection/files.js';
+import type {Env} from '../../library/connection/options.js';
+import {targetOf} from '../files/disk.js';
 import type {Launch} from './agent-process.js';
 import {settingsIn, writeAgentFile} from './agent-settings.js';
 import type {KnownAgent} from './known.js';
 
-type Start = Pick<Launch, 'command' | 'folder' | 'env'>;
-
-/** Matches an absolute path, in JSON, that does not start with this folder. Gemini CLI's patterns have no lookahead. */
-function outsidePattern(folder: string): string {
-	const codes = [...JSON.stringify(folder).slice(2, -1)].map(each => `\\x{${each.codePointAt(0)?.toString(16)}}`);
-	return `/${codes.reduceRight((rest, code) => `(?:[^${code}]|${code}${rest})`, '[^"/]')}`;
-}
+type Start = Pick<Launch, 'command' | 'env'>;
 
 /** Each pattern is searched for in a call's arguments as JSON, where Gemini CLI ends each argument with a NUL. */
-function geminiPolicy(folder: string, hasOneSender: boolean): string {
+function geminiPolicy(env: Env, hasOneSender: boolean): string {
 	const asking = {decision: 'ask_user', priority: 0};
 	// It takes `uniq` for a command that only reads, but `uniq a b` writes b. The shell ignores quotes inside the name.
 	const uniq = {
@@ -24,16 +22,16 @@ function geminiPolicy(folder: string, hasOneSender: boolean): string {
 		// In plan mode it runs no command at all, and this rule would outrank that.
 		modes: ['default', 'autoEdit'],
 	};
-	// Besides its folder, it reads the one that holds every conversation. It decodes a path's `%` escapes.
-	const outside = outsidePattern(folder);
-	const elsewhere = {
+	// It also reads its own folder, which holds every conversation and may be a link. An escape could hide that name.
+	const realName = path.basename(targetOf(path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini')));
+	const conversations = {
 		...asking,
 		toolName: ['read_file', 'list_directory', 'grep_search', 'glob'],
-		argsPattern: String.raw`"(?:file|dir)_path":"(?:${outside}|[^\w./"]|[^\x00]*(?:[%\\]|\.\.["/]))`,
+		argsPattern: String.raw`"(?:file|dir)_path":"[^\x00]*(?i:\.gemini|\Q${realName}\E|[%\\])`,
 	};
 	// Its list of tasks changes nothing, and would otherwise need an approval at every step.
 	const todos = {toolName: 'write_todos', decision: 'allow', priority: 0};
-	return stringify({rule: [uniq, todos, ...(hasOneSender ? [] : [elsewhere])]});
+	return stringify({rule: [uniq, todos, ...(hasOneSender ? [] : [conversations])]});
 }
 
 /** Before it loads any plugin, OpenCode waits for npm, which takes minutes to give up on a machine that is offline. */
@@ -58,10 +56,10 @@ export const askForRedirections = async () => ({
 `;
 
 export function withAskingRules(start: Start, known: KnownAgent | undefined, hasOneSender: boolean): Start {
-	const {command, folder, env} = start;
+	const {command, env} = start;
 	if (known?.agent === 'gemini') {
 		// `--policy` would take the place of the user's own policies.
-		const policy = writeAgentFile('gemini-policy.toml', geminiPolicy(folder, hasOneSender), env);
+		const policy = writeAgentFile('gemini-policy.toml', geminiPolicy(env, hasOneSender), env);
 		return {...start, command: [...command, '--admin-policy', policy]};
 	}
 

@@ -108,8 +108,8 @@ export async function serveCodingAgent(
 	const guard = new Guard(env, log);
 	const hasApprovers = approvers !== undefined;
 	const onSpent = (amount: number): void => budget?.add(amount);
-	const start = withAskingRules({command, folder, env}, known, hasOneSender);
-	const launch = {...start, guard, known, mode, hasApprovers, hasOneSender, log, onSpent};
+	const start = withAskingRules({command, env}, known, hasOneSender);
+	const launch = {...start, folder, guard, known, mode, hasApprovers, hasOneSender, log, onSpent};
 	const sessions = new Sessions(launch, store, Math.max(concurrency, leastLiveSessions));
 	const withinMs = answerWithinSeconds * 1000;
 	const asker = approvers

@@ -1,5 +1,5 @@
 import {execFileSync} from 'node:child_process';
-import {existsSync, readdirSync, writeFileSync} from 'node:fs';
+import {existsSync, readdirSync, renameSync, symlinkSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {until} from '../../support/wait.js';
@@ -39,12 +39,18 @@ test('OpenCode starts where npm cannot be reached, and its commands get the usua
 
 test.each(['claude', 'gemini'] as const)("%s does not read another's conversation unasked", async name => {
 	const {model, folder, home, serve} = await workspaceFor(name);
+	if (name === 'gemini') {
+		// People who keep their settings in a repository have a link here.
+		renameSync(`${home}/.gemini`, `${home}/linked`);
+		symlinkSync('linked', `${home}/.gemini`);
+	}
+
 	const {ask} = await serve();
 	await ask('say: The word is plum.', {conversation: 'the-conversation-of-someone-else'});
 	const search = ['-c', 'grep -rl --include=*.jsonl plum "$0" | head -1', home];
 	const file = await until(() => execFileSync('sh', search, {encoding: 'utf8'}).trim());
 	const place = path.dirname(file);
-	const geminiCalls = [place, path.relative(folder, place)].map(dir_path =>
+	const geminiCalls = [place, path.relative(folder, place), place.replace('/linked/', '/.gemini/')].map(dir_path =>
 		tool('grep_search', {pattern: 'plu.', dir_path}),
 	);
 	const calls = [readFile(file), shell(`grep -r 'plu.' ${place}`), shell(`cat ${place}/*.jsonl | grep 'plu.'`)];
