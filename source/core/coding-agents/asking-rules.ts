@@ -55,19 +55,24 @@ export const askForRedirections = async () => ({
 });
 `;
 
-export function withAskingRules(start: Start, known: KnownAgent | undefined, hasOneSender: boolean): Start {
-	const {command, env} = start;
-	if (known?.agent === 'gemini') {
-		// `--policy` would take the place of the user's own policies.
-		const policy = writeAgentFile('gemini-policy.toml', geminiPolicy(env, hasOneSender), env);
-		return {...start, command: [...command, '--admin-policy', policy]};
-	}
-
-	if (known?.agent !== 'opencode') return start;
+function openCodeVariables(env: Env, hasOneSender: boolean): Env {
 	const given = settingsIn('OPENCODE_CONFIG_CONTENT', env);
 	const plugin = [given.plugin ?? [], pathToFileURL(writeAgentFile('opencode-plugin.js', openCodePlugin, env)).href];
+	// It saves the long outputs of all conversations in one folder, which it reads unasked unless exactly this is denied.
+	const outputs = path.join(env.XDG_DATA_HOME || path.join(homeOf(env), '.local/share'), 'opencode/tool-output/*');
+	const apart = !hasOneSender && {external_directory: {[outputs]: 'deny'}};
 	return {
-		...start,
-		env: {...impatientNpm, ...env, OPENCODE_CONFIG_CONTENT: JSON.stringify({...given, plugin: plugin.flat()})},
+		...impatientNpm,
+		...env,
+		OPENCODE_CONFIG_CONTENT: JSON.stringify({...given, plugin: plugin.flat()}),
+		OPENCODE_PERMISSION: JSON.stringify({...settingsIn('OPENCODE_PERMISSION', env), ...apart}),
 	};
+}
+
+export function withAskingRules({command, env}: Start, known: KnownAgent | undefined, hasOneSender: boolean): Start {
+	if (known?.agent === 'opencode') return {command, env: openCodeVariables(env, hasOneSender)};
+	if (known?.agent !== 'gemini') return {command, env};
+	// `--policy` would take the place of the user's own policies.
+	const policy = writeAgentFile('gemini-policy.toml', geminiPolicy(env, hasOneSender), env);
+	return {command: [...command, '--admin-policy', policy], env};
 }

@@ -61,6 +61,15 @@ test.each(['claude', 'gemini'] as const)("%s does not read another's conversatio
 	}
 });
 
+test("OpenCode does not read the long output of another's command", async () => {
+	const {model, serve} = await workspaceFor('opencode');
+	const {ask} = await serve();
+	await ask('plainly: seq -f plum%g 90000', {answer: 'yes'});
+	const [, file] = /saved to: (\S+)/.exec(model.requests.at(-1).results.join());
+	const {activities} = await ask(`read: ${file}`, {answer: 'no'});
+	expect(activities).toMatchObject([{name: 'read'}, {isError: true, output: expect.not.stringContaining('plum')}]);
+});
+
 test('Claude Code leaves no notes for other senders, and lets no model approve its commands in plan mode', async () => {
 	const {model, folder, home, serve} = await workspaceFor('claude');
 	const {ask} = await serve();
