@@ -24,12 +24,12 @@ function quit({app, shell}: Context): void {
 function interrupt(context: Context): void {
 	const {focus, isChatOnScreen} = context.app;
 	const {draft, thread, card, overlay} = focus;
+	// A list at full width hides the selected conversation, and its draft or reply must not be lost unseen.
+	const isChatHidden = !focus.isInChat && !isChatOnScreen;
 	if (overlay?.type === 'confirm') {
 		focus.closeOverlay();
 		if (overlay.onYes === context.shell.quit) overlay.onYes();
-	}
-	// A list at full width hides the selected conversation, whose draft or reply would go unnoticed.
-	else if (!focus.isInChat && !isChatOnScreen) quit(context);
+	} else if (isChatHidden) quit(context);
 	else if (draft && !draft.isEmpty) draft.clear();
 	else if (card) focus.closeCard();
 	else if (thread?.isListening) thread.interrupt?.();
