@@ -1,4 +1,5 @@
-export {type ApprovalNews, type ConfirmOptions, type ConfirmResult, confirm} from './approvals/confirm.js';
+export {type ConfirmResult, confirm} from './approvals/confirm.js';
+export type {ApprovalNews, ConfirmOptions} from './approvals/confirm-options.js';
 export type {Evidence} from './approvals/evidence.js';
 export {
 	type ApprovalVerdict,

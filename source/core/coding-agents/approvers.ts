@@ -1,5 +1,6 @@
 // Puts a coding agent's requests for permission to named people as signed decisions, in place of the prompt's caller.
-import {type ApprovalNews, type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
+import {type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
+import type {ApprovalNews} from '../../library/approvals/confirm-options.js';
 import {rejectionNotesOf} from '../../library/approvals/evidence.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';

@@ -1,4 +1,5 @@
-import {Confirmation, type ConfirmOptions} from '../../library/approvals/confirm.js';
+import {Confirmation} from '../../library/approvals/confirm.js';
+import type {ConfirmOptions} from '../../library/approvals/confirm-options.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {decisionsAsData} from '../approvals/wording.js';
 import type {BusConnection} from '../bus/bus.js';

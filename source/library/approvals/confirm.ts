@@ -5,61 +5,19 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message} from '../connection/messages.js';
 import {senderHeaderName} from '../identity/sender-header.js';
 import type {Agent, Metadata} from '../protocol/agent.js';
-import {defaultDecisionMs, maxTimerMs} from '../protocol/durations.js';
-import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
+import {encodeEnvelope} from '../protocol/envelope.js';
 import {newCallId} from '../protocol/extensions.js';
-import {checkOptionNames, Failure} from '../protocol/failure.js';
+import {Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {formatAddress, isPublishable, isStandardSubject, subjectFor} from '../protocol/subjects.js';
 import {type Addressee, Ballot} from './ballot.js';
+import {type ApprovalNews, type ConfirmOptions, checkConfirmOptions} from './confirm-options.js';
 import {DecisionRequest} from './decision-request.js';
 import {type Evidence, HeardContent} from './evidence.js';
 import {type ApprovalVerdict, summaryOf} from './judge.js';
-import type {KeyList} from './key-list.js';
-import type {Policy} from './policy.js';
 import {writeReceiptFile} from './receipt-file.js';
 import {type ApprovalRequest, readRequest, termsOf} from './request.js';
 import {isVisitorName} from './visitor.js';
-
-export type ApprovalNews =
-	/** How it stands: at the start, and whenever the key list changes. */
-	| {readonly type: 'waiting'; readonly verdict: ApprovalVerdict; readonly request: ApprovalRequest}
-	| {readonly type: 'asked'; readonly address: string}
-	/** `text` may quote whoever answered, so treat it as untrusted. */
-	| {readonly type: 'note'; readonly address: string; readonly text: string}
-	| {readonly type: 'decided'; readonly verdict: ApprovalVerdict; readonly evidence: Evidence};
-
-export type ConfirmOptions = {
-	readonly text: string;
-	readonly attachments?: readonly Attachment[];
-	readonly policy: Policy;
-	/** A function is called again for each receipt and at the end, so that a change to the list counts at once. */
-	readonly keys: KeyList | (() => KeyList);
-	/** How long people have, in milliseconds. The default is an hour. */
-	readonly within?: number;
-	/** Withdraws the request. If its reason is a string, the people who were asked see it. */
-	readonly signal?: AbortSignal;
-	onNews?(news: ApprovalNews): void;
-	/** More fields for the envelope, which people sign with the rest. */
-	readonly extras?: Readonly<Record<string, unknown>>;
-	/** The asker's public key, if they have one besides the login's. Its owner cannot approve alone. */
-	readonly askingKey?: string;
-	/** A started tracker on the same connection, if there is one already. */
-	readonly tracker?: Tracker;
-};
-
-const optionNames = [
-	'text',
-	'attachments',
-	'policy',
-	'keys',
-	'within',
-	'signal',
-	'onNews',
-	'extras',
-	'askingKey',
-	'tracker',
-] satisfies (keyof ConfirmOptions)[];
 
 export type ConfirmResult = ApprovalVerdict & {
 	readonly request: ApprovalRequest;
@@ -94,11 +52,7 @@ export class Confirmation {
 		private readonly nc: Connection,
 		private readonly options: ConfirmOptions,
 	) {
-		checkOptionNames('confirm()', options, optionNames);
-		const {text, attachments, policy, keys, within = defaultDecisionMs, signal} = options;
-		if (!text?.trim()) throw new Failure('invalid', 'A request for approval needs some text.');
-		if (!(within > 0 && within <= maxTimerMs))
-			throw new Failure('invalid', '`within` must be a number of milliseconds, of at most 24 days.');
+		const {text, attachments, policy, keys, within, signal} = checkConfirmOptions(options);
 		const currentKeys = typeof keys === 'function' ? keys : () => keys;
 		const login = settingsOf(nc)?.login;
 		const askingKeys = [login?.signer?.user, login?.jwt?.id?.user, nc.identity?.signer.user, options.askingKey];

@@ -1,5 +1,6 @@
 import {type Notification, Notifier} from '../../../core/approvals/notifier.js';
-import type {ApprovalNews, ConfirmResult} from '../../../library/approvals/confirm.js';
+import type {ConfirmResult} from '../../../library/approvals/confirm.js';
+import type {ApprovalNews} from '../../../library/approvals/confirm-options.js';
 import {shortId} from '../../../library/approvals/request.js';
 import {interruptedBy, onInterrupt} from '../../script/interrupts.js';
 import {note, showStatus} from '../../script/output.js';
