@@ -73,9 +73,9 @@ const hasWholeBrackets = (text: string): boolean =>
 const touchesSlash = ({before, after}: Run): boolean => /[/\\]$/.test(before) || after.startsWith('/');
 const raisesToPower = ({after}: Run): boolean => /^\d/.test(after);
 
-/** As in `int *p; char* s`: the stars enclose the end of a statement and no whole sentence, or one follows a C type. */
+/** As in `int *p; char* s`: a statement ends between the stars, or one of them follows a C type. */
 const declaresPointers = (opener: Run, closer: Run, between: string): boolean =>
-	(between.includes(';') && !/[.!?]$/.test(between)) ||
+	between.includes(';') ||
 	[opener, closer].some(({before}) => /(?:\b(?:int|char|void|float|const)|_t) ?$/.test(before));
 
 /** Whether two runs that could open and close were meant for each other. `between` is the source that they enclose. */
