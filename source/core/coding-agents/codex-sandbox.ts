@@ -8,6 +8,7 @@ import {parse} from 'smol-toml';
 import {homeOf, readText} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {ifReadable} from '../files/disk.js';
 import {cannot} from '../files/problem.js';
 import {findProgram} from '../programs/find.js';
 import {shellWord} from '../programs/shell-word.js';
@@ -26,13 +27,8 @@ const askingSettings = {approval_policy: 'on-request', approvals_reviewer: 'user
 const systemFolders = ['/etc', '/usr'];
 
 /** A file of an npm package, as `importer` would find it. */
-function packageFile(name: string, importer: string): string | undefined {
-	try {
-		return createRequire(realpathSync(importer)).resolve(name);
-	} catch {
-		return undefined;
-	}
-}
+const packageFile = (name: string, importer: string): string | undefined =>
+	ifReadable(() => createRequire(realpathSync(importer)).resolve(name));
 
 /** The Codex that the adapter would start. */
 function codexProgram(env: Env): string | undefined {

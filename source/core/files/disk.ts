@@ -11,6 +11,15 @@ export function ifPresent<T>(action: () => T): T | undefined {
 	}
 }
 
+/** Gives nothing if the read fails, whatever the cause. */
+export function ifReadable<T>(read: () => T): T | undefined {
+	try {
+		return read();
+	} catch {
+		return undefined;
+	}
+}
+
 export function withFile<T>(file: string, flags: 'r' | 'a+', action: (descriptor: number) => T): T {
 	const descriptor = fs.openSync(file, flags, 0o600);
 	try {
@@ -34,21 +43,13 @@ export function makePrivateFolder(folder: string): void {
 /** How many links to missing files are followed for one path, so that a loop of them ends. */
 const maxLinks = 40;
 
-function linkTarget(file: string): string | undefined {
-	try {
-		return fs.readlinkSync(file);
-	} catch {
-		return undefined;
-	}
-}
-
 /** The absolute path where a write to this one lands: at the end of any symbolic links, even if no file is there yet. */
 export function targetOf(given: string, links = {left: maxLinks}): string {
 	const file = path.resolve(given);
 	if (fs.existsSync(file)) return fs.realpathSync.native(file);
 	if (path.dirname(file) === file) return file;
 	const parent = targetOf(path.dirname(file), links);
-	const target = linkTarget(file);
+	const target = ifReadable(() => fs.readlinkSync(file));
 	if (target === undefined || links.left-- <= 0) return path.join(parent, path.basename(file));
 	return targetOf(path.resolve(parent, target), links);
 }

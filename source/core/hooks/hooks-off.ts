@@ -4,25 +4,18 @@ import path from 'node:path';
 import {readText} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import {type JsonObject, parseObject} from '../../library/protocol/json.js';
+import {ifReadable} from '../files/disk.js';
 import type {SettingsFile} from './settings-file.js';
 
 const managedFolder = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 /** Claude passes over what it cannot read. */
-function orNothing<T>(read: () => T): T | undefined {
-	try {
-		return read();
-	} catch {
-		return undefined;
-	}
-}
-
-const settingsAt = (file: string): JsonObject => orNothing(() => parseObject(readText(file, 'settings file'))) ?? {};
+const settingsAt = (file: string): JsonObject => ifReadable(() => parseObject(readText(file, 'settings file'))) ?? {};
 
 /** An administrator's files, starting with the one that wins. */
 function managedFiles(): string[] {
 	const dropIns = path.join(managedFolder, 'managed-settings.d');
-	const names = orNothing(() => readdirSync(dropIns).filter(name => /^[^.].*\.json$/.test(name))) ?? [];
+	const names = ifReadable(() => readdirSync(dropIns).filter(name => /^[^.].*\.json$/.test(name))) ?? [];
 	return [
 		path.join(managedFolder, 'managed-settings.json'),
 		...names.sort().map(name => path.join(dropIns, name)),
