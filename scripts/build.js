@@ -59,6 +59,8 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		target: 'node20.19',
 		define: {'process.env.NODE_ENV': '"production"'},
 		external: ['./devtools.js'],
+		// Its main file is UMD, whose imports a bundler cannot follow.
+		alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'},
 		metafile: true,
 		write: false,
 	};

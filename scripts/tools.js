@@ -70,7 +70,12 @@ const codingAgents = {
 const peers = {
 	nats: goProgram('nats', 'github.com/nats-io/natscli/nats@v0.5.0'),
 	'nats-server': goProgram('nats-server', 'github.com/nats-io/nats-server/v2@v2.15.3'),
-	python: pythonWith('synadia-ai-agents==0.8.1', 'synadia-ai-agent-service==0.5.0', 'nats-py==2.17.0'),
+	python: pythonWith(
+		'synadia-ai-agents==0.8.1',
+		'synadia-ai-agent-service==0.5.0',
+		'synadia-ai-agent-fabric==0.2.0',
+		'nats-py==2.17.0',
+	),
 	promtool,
 	zsh: fromConda('zsh', 'zsh=5.9'),
 	fish: fromConda('fish', 'fish=4.6.0'),
