@@ -35,11 +35,11 @@ export const policyLabels: PolicyLabels = {from: '--from', need: '--need', for: 
 export const trustedKeysFrom = (flags: Values<typeof trustFlags>): TrustedKeys =>
 	new TrustedKeys(keysFileOf(flags.trustedKeys, process.env));
 
-/** The items of a repeatable flag that also takes commas. A value with none at all is likely an unset variable. */
+/** The items of a repeatable flag that also takes commas, or lines. A value with none at all is likely an unset variable. */
 export const listOf = (values: readonly string[] = [], flag: string): string[] =>
 	values.flatMap(value => {
 		notBlank(value.replaceAll(',', ''), flag);
-		return value.split(',').flatMap(item => item.trim() || []);
+		return value.split(/[,\r\n]/).flatMap(item => item.trim() || []);
 	});
 
 /** It is not checked against the key list here: `checkPolicy` does that. */

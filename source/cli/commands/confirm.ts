@@ -9,8 +9,8 @@ import {type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
 import type {ApprovalNews} from '../../library/approvals/confirm-options.js';
 import {type ApprovalVerdict, progressOf, summaryOf} from '../../library/approvals/judge.js';
 import {checkPolicy, type Policy} from '../../library/approvals/policy.js';
-import {settingsOf} from '../../library/connection/connect.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
+import {ownKeysOf} from '../../library/connection/own-keys.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {policyLabels} from '../arguments/trust-flags.js';
@@ -90,8 +90,7 @@ async function ask(
 	const heedSignals = onInterrupt(() => withdrawal.abort('the caller was interrupted'));
 	const within = Math.max(1, deadline - performance.now());
 	const keys = () => trusted.load();
-	const ownKey = settingsOf(nc)?.login.signer?.user ?? askingKey;
-	const asker = trusted.nameOrKey(ownKey);
+	const asker = trusted.nameOrKey(ownKeysOf(nc, askingKey)[0]);
 	const result = await confirm(nc, {
 		text,
 		attachments,

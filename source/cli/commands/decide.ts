@@ -8,6 +8,7 @@ import {visit} from '../../core/inbox/visit.js';
 import {safeLine} from '../../core/text/safe.js';
 import {type Connection, settingsOf} from '../../library/connection/connect.js';
 import {patienceOf} from '../../library/connection/dialled.js';
+import {receiptSignerOf} from '../../library/connection/own-keys.js';
 import type {Decision} from '../../library/identity/receipt.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {withConnection} from '../script/connection.js';
@@ -79,7 +80,7 @@ export function runDecide(options: DecideCommandOptions): Promise<number> {
 	const {id, host, trusted, decision} = options;
 	trusted.load();
 	return withConnection(options.connect, nc => {
-		const key = (host.signingKey ?? settingsOf(nc)?.login.signer)?.user;
+		const key = receiptSignerOf(nc, host.signingKey)?.user;
 		if (!key) throw new Failure('invalid', 'A decision counts only if it is signed. Give --nkey or --signing-key.');
 		return visit(nc, host, {...visitOptions(options), keepSigned: keeper(nc, options)}, async found => {
 			const request = onlyRequest(found, id);

@@ -11,6 +11,7 @@ import {rejectionNotesOf} from '../../library/approvals/evidence.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
 import {checkPolicy} from '../../library/approvals/policy.js';
 import {closeConnection, dial} from '../../library/connection/connect.js';
+import {ownKeysOf} from '../../library/connection/own-keys.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {HookValues} from '../arguments/hook-flags.js';
@@ -82,8 +83,7 @@ async function ask(
 	const stopWatching = watchAgent(agent, event, process.env, reason => withdrawal.abort(reason));
 	const nc = await dial(resolveSettings(options.connect, {ignoresVariables: isInstalled}));
 	const notifications = notify === undefined ? undefined : new ConfirmNotifications(notify);
-	const ownKey = nc.identity?.signer.user ?? request.askingKey;
-	const asker = trusted.nameOrKey(ownKey);
+	const asker = trusted.nameOrKey(ownKeysOf(nc, request.askingKey)[0]);
 	let result: ConfirmResult | undefined;
 	try {
 		result = await confirm(nc, {...request, signal, onNews: news => notifications?.onNews(news, asker, withinMs)});

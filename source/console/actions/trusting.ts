@@ -1,7 +1,7 @@
 import {isLive} from '../../core/fleet/running.js';
 import {addKey} from '../../core/trust/changes.js';
 import {whyNoName} from '../../library/approvals/key-lines.js';
-import {ownerName} from '../../library/approvals/key-list.js';
+import {ownerName} from '../../library/approvals/who.js';
 import {isUserKey} from '../../library/identity/keys.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {App} from '../state/app.js';

@@ -12,6 +12,7 @@ export const whyNotCounted: Record<Exclude<Standing, 'counts'> | Shortfall['type
 	'no decision': 'it is no decision',
 	'too old': 'it is older than --max-age',
 	'untrusted key': 'that key is not trusted here, or has since been removed',
+	'retired key': 'that key has been retired',
 	'not named': 'that key is not trusted for anyone who was named',
 	'wrong address': 'that key signed for an address at which it is not trusted',
 	'too few': 'one signature is too few',

@@ -1,6 +1,7 @@
 import {hostname, userInfo} from 'node:os';
 import {KeyList} from '../../library/approvals/key-list.js';
-import {type Connection, settingsOf} from '../../library/connection/connect.js';
+import type {Connection} from '../../library/connection/connect.js';
+import {ownKeysOf, receiptSignerOf} from '../../library/connection/own-keys.js';
 import {signingOf} from '../../library/connection/signing.js';
 import type {AgentServiceOptions} from '../../library/host/options.js';
 import {Failure} from '../../library/protocol/failure.js';
@@ -16,15 +17,13 @@ function userName(): string {
 	}
 }
 
-const ownKeysOf = (nc: Connection, {signingKey}: HostSettings): string[] =>
-	[signingKey, settingsOf(nc)?.login.signer].flatMap(signer => signer?.user ?? []);
-
 /** The owner in an agent's address: the one that was given, else the one that our own key is trusted as, else the user. */
 export function ownerOf(nc: Connection, settings: HostSettings, agent = 'human'): string {
-	const {owner, trusted} = settings;
+	const {owner, trusted, signingKey} = settings;
 	if (owner !== undefined) return owner;
-	const entries = ownKeysOf(nc, settings).flatMap(own => trusted?.load().entries.filter(({key}) => key === own) ?? []);
-	const names = entries.map(({name}) => name.split('/'));
+	// The key that signs receipts comes first, since callers judge us by that one.
+	const ownKeys = [signingKey?.user ?? [], ownKeysOf(nc)].flat();
+	const names = ownKeys.flatMap(key => trusted?.load().namesOf(key) ?? []).map(name => name.split('/'));
 	const ofAddresses = names.flatMap(([first, second]) => (first === agent && second) || []);
 	const ofPeople = names.flatMap(parts => (parts.length === 1 ? parts : []));
 	// A person's key may also be trusted at a shared inbox, or for an agent that has another owner.
@@ -35,7 +34,7 @@ export function ownerOf(nc: Connection, settings: HostSettings, agent = 'human')
 /** A newcomer who lacks the team's key list gets an address that the server denies, and no permission is missing. */
 export function withOwnerRemedy(error: unknown, nc: Connection, settings: HostSettings): unknown {
 	const {owner, trusted} = settings;
-	const ownKeys = ownKeysOf(nc, settings);
+	const ownKeys = ownKeysOf(nc, settings.signingKey?.user);
 	const isUnlisted = owner === undefined && ownKeys.length > 0 && !ownKeys.some(key => trusted?.nameOf(key));
 	if (!(isUnlisted && error instanceof Failure && error.reason === 'denied')) return error;
 	const remedy = `Your key is not in the key list, so that address has your user name. If the team knows you by another, give --owner, or its list with --trusted-keys.`;
@@ -46,14 +45,7 @@ export const machineName = (): string => toToken(hostname().split('.')[0] ?? '')
 
 /** The options of a service that say who it is, and who may ask or stop it. `onRefused` hears of each key that is turned away. */
 export async function identityOptions(nc: Connection, settings: HostSettings, onRefused: (key: string) => void) {
-	const {
-		allow,
-		operators = [],
-		trusted,
-		minSenderTrust,
-		heartbeatSeconds,
-		signingKey = settingsOf(nc)?.login.signer,
-	} = settings;
+	const {allow, operators = [], trusted, minSenderTrust, heartbeatSeconds} = settings;
 	const signing = await signingOf(nc);
 	// With a seed, callers may be relying on our signature, so there is no falling back to unsigned.
 	if (!signing.signs && (signing.isRequired || nc.identity)) {
@@ -69,7 +61,7 @@ export async function identityOptions(nc: Connection, settings: HostSettings, on
 	return {
 		nc,
 		identity: nc.identity,
-		signingKey,
+		signingKey: receiptSignerOf(nc, settings.signingKey),
 		heartbeatSeconds,
 		minSenderTrust: allow.length > 0 ? 'signed' : minSenderTrust,
 		operators: operators.length > 0 ? (key: string) => admits(operators, key) : undefined,

@@ -1,10 +1,10 @@
-import {isUserKey} from '../identity/keys.js';
 import type {Agent} from '../protocol/agent.js';
 import {type Evidence, holds} from './evidence.js';
 import {type ApprovalVerdict, judge, standingAmong} from './judge.js';
-import {type KeyList, standsFor} from './key-list.js';
+import type {KeyList} from './key-list.js';
 import type {Policy} from './policy.js';
 import type {ApprovalRequest} from './request.js';
+import {isKey, type Party, standsFor} from './who.js';
 
 /** Somewhere to send a request, as discovery or a heartbeat describes it. None of it is verified. */
 export type Addressee = Pick<Agent, 'address' | 'agent' | 'metadata'>;
@@ -16,7 +16,7 @@ export class Ballot {
 	/** The key list that `verdict` was reached with. */
 	keys: KeyList;
 	/** Each version of the key list since the request went out, with the people whom it had asked. */
-	readonly #askedBy = new Map<KeyList, readonly string[]>();
+	readonly #askedBy = new Map<KeyList, readonly Party[]>();
 
 	constructor(
 		private readonly request: ApprovalRequest,
@@ -63,11 +63,11 @@ export class Ballot {
 	/** Whether somebody who has not decided could be at this address. */
 	awaits({address, agent, metadata}: Addressee): boolean {
 		const {keys, verdict} = this;
-		const isThere = (who: string): boolean =>
-			isUserKey(who)
+		const isThere = (who: Party): boolean =>
+			isKey(who)
 				? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who)
 				: standsFor(who, address);
-		const hasDecided = (who: string): boolean =>
+		const hasDecided = (who: Party): boolean =>
 			verdict.rulings.some(
 				({standing, claims}) => standing === 'counts' && claims && keys.personOf(claims.by) === keys.personOf(who),
 			);

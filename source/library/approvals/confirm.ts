@@ -1,8 +1,9 @@
 import {checkSize} from '../caller/request.js';
 import {Tracker, type TrackerEvent} from '../caller/tracker.js';
-import {type Connection, settingsOf} from '../connection/connect.js';
+import type {Connection} from '../connection/connect.js';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message} from '../connection/messages.js';
+import {ownKeysOf} from '../connection/own-keys.js';
 import {senderHeaderName} from '../identity/sender-header.js';
 import type {Agent, Metadata} from '../protocol/agent.js';
 import {encodeEnvelope} from '../protocol/envelope.js';
@@ -54,15 +55,8 @@ export class Confirmation {
 	) {
 		const {text, attachments, policy, keys, within, signal} = checkConfirmOptions(options);
 		const currentKeys = typeof keys === 'function' ? keys : () => keys;
-		const login = settingsOf(nc)?.login;
-		const askingKeys = [login?.signer?.user, login?.jwt?.id?.user, nc.identity?.signer.user, options.askingKey];
 		const until = new Date(Date.now() + within);
-		const terms = termsOf(
-			policy,
-			currentKeys(),
-			askingKeys.filter(key => key !== undefined),
-			until,
-		);
+		const terms = termsOf(policy, currentKeys(), ownKeysOf(nc, options.askingKey), until);
 		const extras = {...options.extras, call_id: this.callId, confirm: true, terms};
 		const payload = encodeEnvelope({prompt: text, attachments, extras});
 		checkSize(payload.length, maxPayloadOf(nc));

@@ -1,11 +1,12 @@
 // The one place that says whether signatures amount to an approval. Nothing here reads a file, a clock or the network.
-import {isUserKey, shortKey} from '../identity/keys.js';
+import {shortKey, type UserKey} from '../identity/keys.js';
 import {openReceipt, type ReceiptClaims} from '../identity/receipt.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {checkOptionNames} from '../protocol/failure.js';
-import {type KeyList, maySignOn} from './key-list.js';
+import type {KeyList} from './key-list.js';
 import {countNamed, type Demand, demandOf, type Policy, peopleOf} from './policy.js';
 import type {ApprovalRequest} from './request.js';
+import {type GroupName, type Holder, isKey, maySignOn, type Party, type Person} from './who.js';
 
 export type ApprovalOutcome = 'approved' | 'rejected' | 'undecided';
 
@@ -14,23 +15,37 @@ export type ApprovalOutcome = 'approved' | 'rejected' | 'undecided';
  * - `invalid`: it is malformed, or its signature is bad. `other request`: it was signed for something else.
  * - `no decision`: it is a plain reply or an error. `too old`: it was signed before `notBefore`.
  * - `untrusted key`: the key is not in the list, or no longer. `not named`: its owner was not asked.
+ * - `retired key`: the key has been retired, and either it signed after that or `countsRetired` was not given.
  * - `wrong address`: the key is that of someone named, and it signed for a program or another address.
  */
 export type Standing =
-	'counts' | 'invalid' | 'other request' | 'no decision' | 'too old' | 'untrusted key' | 'not named' | 'wrong address';
+	| 'counts'
+	| 'invalid'
+	| 'other request'
+	| 'no decision'
+	| 'too old'
+	| 'untrusted key'
+	| 'retired key'
+	| 'not named'
+	| 'wrong address';
 
-/** `claims` is missing only from an invalid receipt. `name` is the key's trusted name. */
-export type Ruling = {readonly standing: Standing; readonly claims?: ReceiptClaims; readonly name?: string};
+/** `claims` is missing only from an invalid receipt. `name` is the key's trusted name, and `retired` when that ended. */
+export type Ruling = {
+	readonly standing: Standing;
+	readonly claims?: ReceiptClaims;
+	readonly name?: Holder;
+	readonly retired?: string;
+};
 
 /** What is still missing: approvals, or one from somebody other than those who asked. */
 export type Shortfall =
-	| {readonly type: 'too few'; readonly group?: string; readonly need: number; readonly approved: number}
+	| {readonly type: 'too few'; readonly group?: GroupName; readonly need: number; readonly approved: number}
 	| {readonly type: 'four eyes'};
 
 export type ApprovalVerdict = {
 	readonly decision: ApprovalOutcome;
 	/** Everyone whom the policy or the terms name, with groups written out. */
-	readonly from: readonly string[];
+	readonly from: readonly Party[];
 	readonly need: number;
 	readonly approvedBy: readonly string[];
 	readonly rejectedBy: readonly string[];
@@ -49,31 +64,34 @@ export type Case = {
 	readonly keys: KeyList;
 	/** An approval that was signed before this time does not count. A rejection always does. */
 	readonly notBefore?: Date;
+	/** For looking back, and never for a gate: an approval counts if it says that it came before its key was retired. */
+	readonly countsRetired?: boolean;
 };
 
 /** A key that is named as such may sign a reply anywhere, but only people decide. */
-function signsFor(who: string, claims: ReceiptClaims, keys: KeyList): boolean {
-	const isAnywhere = isUserKey(who) && claims.decision === null;
+function signsFor(who: Party, claims: ReceiptClaims, keys: KeyList): boolean {
+	const isAnywhere = isKey(who) && claims.decision === null;
 	return keys.keysOf(who).includes(claims.by) && (isAnywhere || maySignOn(who, claims.subject));
 }
 
 /** Whether a receipt's signer is one of these people, signing as themselves. */
-export function standingAmong(whos: readonly string[], claims: ReceiptClaims, keys: KeyList): Standing {
+export function standingAmong(whos: readonly Party[], claims: ReceiptClaims, keys: KeyList): Standing {
 	if (whos.some(who => signsFor(who, claims, keys))) return 'counts';
+	if (keys.retiredAt(claims.by)) return 'retired key';
 	if (keys.admits(whos, claims.by)) return 'wrong address';
 	return keys.nameOf(claims.by) === undefined ? 'untrusted key' : 'not named';
 }
 
 /** Those among `whos` for whom somebody signed. */
-const answeredAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
+const answeredAmong = (whos: readonly Party[], signed: readonly ReceiptClaims[], keys: KeyList): Party[] =>
 	whos.filter(who => signed.some(claims => signsFor(who, claims, keys)));
 
 /** The keys that signed for anyone among `whos`. */
-const signersAmong = (whos: readonly string[], signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
+const signersAmong = (whos: readonly Party[], signed: readonly ReceiptClaims[], keys: KeyList): UserKey[] =>
 	signed.filter(claims => whos.some(who => signsFor(who, claims, keys))).map(({by}) => by);
 
 /** Each who is named counts once, and so does each person, since several people may sign for one address. */
-const countApprovals = (whos: readonly string[], approvals: readonly ReceiptClaims[], keys: KeyList): number =>
+const countApprovals = (whos: readonly Party[], approvals: readonly ReceiptClaims[], keys: KeyList): number =>
 	Math.min(
 		peopleOf(answeredAmong(whos, approvals, keys), keys).size,
 		peopleOf(signersAmong(whos, approvals, keys), keys).size,
@@ -83,7 +101,7 @@ const countApprovals = (whos: readonly string[], approvals: readonly ReceiptClai
  * Where several are named, somebody who did not ask must approve. If all who are named are askers, two of them must,
  * since each is then somebody else to the other.
  */
-function hasFourEyes(from: readonly string[], approvers: Set<string>, askers: Set<string>, keys: KeyList): boolean {
+function hasFourEyes(from: readonly Party[], approvers: Set<Person>, askers: Set<Person>, keys: KeyList): boolean {
 	if (countNamed(from, keys) < 2 || [...approvers].some(person => !askers.has(person))) return true;
 	return approvers.size > 1 && from.every(who => askers.has(keys.personOf(who)));
 }
@@ -91,7 +109,7 @@ function hasFourEyes(from: readonly string[], approvers: Set<string>, askers: Se
 function shortfallsOf(
 	demand: Demand,
 	approvals: readonly ReceiptClaims[],
-	askers: readonly string[],
+	askers: readonly Party[],
 	keys: KeyList,
 ): Shortfall[] {
 	const tooFew = [...(demand.groups ?? []), {...demand, name: undefined}].flatMap(({name, from, need}) => {
@@ -99,17 +117,17 @@ function shortfallsOf(
 		return approved >= need ? [] : {type: 'too few' as const, group: name, need, approved};
 	});
 	if (tooFew.length > 0) return tooFew;
-	const anyCase = new Set(askers.map(name => name.toLowerCase()));
-	const spellings = [...askers, ...keys.names.filter(name => anyCase.has(name.toLowerCase()))];
+	const spellings = askers.flatMap(asker => [asker, ...keys.spellingsOf(asker)]);
 	const approvers = peopleOf(signersAmong(demand.from, approvals, keys), keys);
 	return hasFourEyes(demand.from, approvers, peopleOf(spellings, keys), keys) ? [] : [{type: 'four eyes'}];
 }
 
 /** The keys that signed a request and then answered it, by their own receipts. */
-const selfAskers = (signed: readonly ReceiptClaims[], keys: KeyList): string[] =>
+const selfAskers = (signed: readonly ReceiptClaims[], keys: KeyList): UserKey[] =>
 	signed.filter(({by, from}) => from !== null && keys.personOf(from) === keys.personOf(by)).map(({by}) => by);
 
-function ruleOn(envelope: unknown, from: readonly string[], {request, keys, notBefore}: Case): Ruling {
+function ruleOn(envelope: unknown, from: readonly Party[], given: Case): Ruling {
+	const {request, keys, notBefore, countsRetired} = given;
 	let claims: ReceiptClaims;
 	try {
 		({claims} = openReceipt(envelope));
@@ -117,24 +135,24 @@ function ruleOn(envelope: unknown, from: readonly string[], {request, keys, notB
 		return {standing: 'invalid'};
 	}
 
-	const ruling = (standing: Standing): Ruling => ({
-		standing,
-		claims,
-		name: keys.signerOf(claims) ?? keys.nameOf(claims.by),
-	});
+	const {withRetired} = keys;
+	const name = withRetired.signerOf(claims) ?? withRetired.nameOf(claims.by);
+	const retired = keys.retiredAt(claims.by);
+	const ruling = (standing: Standing): Ruling => ({standing, claims, name, retired});
 	if (claims.request !== request.digest) return ruling('other request');
 	// Whatever has become of its key, or else removing a person would remove their veto.
 	if (claims.decision === 'reject') return ruling('counts');
 	if (!claims.decision || claims.error !== null || !asksForDecision(request.envelope)) return ruling('no decision');
-	const standing = standingAmong(from, claims, keys);
+	const wasInUse = countsRetired && retired && Date.parse(claims.at) <= Date.parse(retired);
+	const standing = standingAmong(from, claims, wasInUse ? withRetired : keys);
 	const isFresh = !notBefore || Date.parse(claims.at) >= notBefore.getTime();
 	return ruling(standing === 'counts' && !isFresh ? 'too old' : standing);
 }
 
 /** One name for each person. */
-function namesOf(whos: readonly string[], keys: KeyList): string[] {
+function namesOf(whos: readonly Party[], keys: KeyList): string[] {
 	const byPerson = new Map(whos.map(who => [keys.personOf(who), who]));
-	return [...byPerson.values()].map(who => (isUserKey(who) ? (keys.nameOf(who) ?? shortKey(who)) : who));
+	return [...byPerson.values()].map(who => (isKey(who) ? (keys.withRetired.nameOf(who) ?? shortKey(who)) : who));
 }
 
 /**
@@ -142,8 +160,9 @@ function namesOf(whos: readonly string[], keys: KeyList): string[] {
  * receipt rejects it. Any validly signed rejection counts, so pass in only the receipts that were kept for this request.
  */
 export function judge(given: Case): ApprovalVerdict {
-	checkOptionNames('judge()', given, ['request', 'receipts', 'policy', 'keys', 'notBefore']);
-	const {request, receipts, policy, keys} = given;
+	checkOptionNames('judge()', given, ['request', 'receipts', 'policy', 'keys', 'notBefore', 'countsRetired']);
+	const {request, receipts, policy} = given;
+	const keys = given.countsRetired ? given.keys.withRetired : given.keys;
 	const {terms} = request;
 	const demands = [policy && demandOf(policy, keys), terms].filter(demand => demand !== undefined);
 	if (demands.length === 0) demands.push({from: [], need: 1});
@@ -153,11 +172,7 @@ export function judge(given: Case): ApprovalVerdict {
 	const approvals = counted.filter(({decision}) => decision === 'approve');
 	const rejecters = counted.filter(({decision}) => decision === 'reject').map(({by}) => by);
 
-	// A request without terms comes from a release that had no four-eyes rule, so only the policy's `for` applies to it.
-	const askers = [
-		policy?.for?.trim(),
-		...(terms ? [terms.for, ...(terms.askers ?? []), ...selfAskers(approvals, keys)] : []),
-	];
+	const askers = [policy?.for?.trim(), terms?.for, ...(terms?.askers ?? []), ...selfAskers(approvals, keys)];
 	const known = askers.filter(who => who !== undefined);
 	const missing = demands.flatMap(demand => shortfallsOf(demand, approvals, known, keys));
 	// The policy and the terms often say the same.
@@ -182,7 +197,7 @@ export function judge(given: Case): ApprovalVerdict {
 /** Judges the signer of a plain reply, whose receipt the caller has already matched to what it sent and received. */
 export function judgeReply(
 	claims: ReceiptClaims,
-	demands: {readonly policy: Policy; readonly keys: KeyList; readonly askingKey?: string},
+	demands: {readonly policy: Policy; readonly keys: KeyList; readonly askingKey?: UserKey},
 ): Standing | Shortfall['type'] {
 	checkOptionNames('judgeReply()', demands, ['policy', 'keys', 'askingKey']);
 	const {policy, keys, askingKey} = demands;

@@ -1,36 +1,29 @@
-import {isUserKey, shortKey} from '../identity/keys.js';
+import {shortKey, type UserKey} from '../identity/keys.js';
 import type {ReceiptClaims} from '../identity/receipt.js';
 import {Failure, messageOf} from '../protocol/failure.js';
-import {isStandardSubject} from '../protocol/subjects.js';
-import {type Group, isGroup, type KeyLine, parseLine, type TrustedKey} from './key-lines.js';
-
-/** A bare name is a person, and stands for all their addresses. */
-export const standsFor = (name: string, address: string): boolean =>
-	name.includes('/') ? name === address : address.startsWith(`human/${name}/`);
-
-/** `alice` for `human/alice/laptop`. Any other name stays as it is. */
-export const ownerName = (name: string): string => /^human\/([^/]+)\//.exec(name)?.[1] ?? name;
-
-/**
- * Whether a name may sign on a subject. A person's key often signs for their programs too, so a person counts only at
- * a `human/` address: their own, or a shared inbox. An address counts only on its own subject.
- */
-export function maySignOn(name: string, subject: string): boolean {
-	const [, , , owner = '', last = ''] = subject.split('.');
-	const [agent = ''] = name.includes('/') ? name.split('/') : ['human'];
-	const isItsOwn = !name.includes('/') || name === `${agent}/${owner}/${last}`;
-	return isItsOwn && isStandardSubject(subject, {agent, owner, name: last});
-}
+import {groupBy} from '../protocol/group-by.js';
+import {type Group, hasKey, isGroup, type KeyLine, parseLine, type TrustedKey} from './key-lines.js';
+import {People, peopleFirst} from './people.js';
+import {type Holder, isKey, maySignOn, normalized, ownerName, type Party, type Person, type Who} from './who.js';
 
 /** Whose keys are trusted, and the groups that they form. It never changes: parse the text again for a newer one. */
 export class KeyList {
-	/** The lines that hold a key. */
+	/** The lines that hold a key which has not been retired. */
 	readonly entries: readonly TrustedKey[];
-	#linked?: ReadonlyMap<string, string>;
+	/** Every person and address, with or without a key. */
+	readonly names: Holder[];
+	readonly groups: Group[];
+	readonly #byName: ReadonlyMap<Who, TrustedKey[]>;
+	readonly #byKey: ReadonlyMap<UserKey, TrustedKey[]>;
+	readonly #groupsByName: ReadonlyMap<Who, Group>;
+	readonly #retired: ReadonlyMap<UserKey, TrustedKey[]>;
+	#spellings?: ReadonlyMap<string, Holder[]>;
+	#people?: People;
+	#withRetired?: KeyList;
 
 	/** One bad line fails the whole list, since skipping it could quietly take away someone's veto. */
 	static parse(text: string, origin = 'the key list'): KeyList {
-		const isGroupByName = new Map<string, boolean>();
+		const isGroupByName = new Map<Who, boolean>();
 		const lines = text.split(/\r\n?|\n/).flatMap((source, index) => {
 			try {
 				const line = parseLine(source);
@@ -51,91 +44,96 @@ export class KeyList {
 		readonly lines: readonly KeyLine[] = [],
 		readonly origin = 'the key list',
 	) {
-		this.entries = lines.filter((line): line is TrustedKey => !isGroup(line) && line.key !== undefined);
+		const keyed = lines.filter(hasKey);
+		this.#retired = groupBy(
+			keyed.filter(({retired}) => retired),
+			({key}) => key,
+		);
+		// One line retires a key under all its names.
+		this.entries = keyed.filter(({key}) => !this.#retired.has(key));
+		this.names = [...new Set(lines.flatMap(line => (isGroup(line) ? [] : line.name)))];
+		this.groups = lines.filter(isGroup);
+		this.#byName = groupBy(this.entries, ({name}) => name);
+		this.#byKey = groupBy(this.entries, ({key}) => key);
+		this.#groupsByName = new Map(this.groups.map(group => [group.name, group]));
 	}
 
-	/** Every person and address, with or without a key. */
-	get names(): string[] {
-		return [...new Set(this.lines.filter(line => !isGroup(line)).map(({name}) => name))];
+	/** The list as it would be had no key been retired. It says whose a key was, and never that it counts today. */
+	get withRetired(): KeyList {
+		if (this.#retired.size === 0) return this;
+		this.#withRetired ??= new KeyList(
+			this.lines.map(line => (hasKey(line) ? {...line, retired: undefined} : line)),
+			this.origin,
+		);
+		return this.#withRetired;
 	}
 
-	get groups(): Group[] {
-		return this.lines.filter(isGroup);
+	/** When a key was retired, in RFC 3339. */
+	retiredAt(key: UserKey): string | undefined {
+		return this.#retired
+			.get(key)
+			?.map(({retired}) => retired)
+			.sort()[0];
 	}
 
-	group(name: string): Group | undefined {
-		return this.groups.find(group => group.name === name);
+	group(name: Who): Group | undefined {
+		return this.#groupsByName.get(normalized(name));
+	}
+
+	/** The people and addresses that a name stands for if letter case is ignored. */
+	spellingsOf(name: Who): Holder[] {
+		this.#spellings ??= groupBy([...new Set(this.names.flatMap(each => [each, ownerName(each)]))], each =>
+			each.toLowerCase(),
+		);
+		return this.#spellings.get(normalized(name).toLowerCase()) ?? [];
 	}
 
 	/** A person or an address as the list spells it, given in any letter case. */
-	spellingOf(name: string): string | undefined {
-		const names = this.names.flatMap(each => [each, ownerName(each)]);
-		return names.includes(name) ? name : names.find(each => each.toLowerCase() === name.toLowerCase());
+	spellingOf(name: Who): Holder | undefined {
+		const spellings = this.spellingsOf(name);
+		return spellings.find(each => each === normalized(name)) ?? spellings[0];
+	}
+
+	/** All that a key is trusted as: bare names, then people's addresses, then programs' addresses. */
+	namesOf(key: UserKey): Holder[] {
+		return peopleFirst(this.#byKey.get(key) ?? []).map(({name}) => name);
 	}
 
 	/** The person whose key this is, or else its first address. For the signer of a receipt, use `signerOf`. */
-	nameOf(key: string): string | undefined {
-		return peopleFirst(this.entries.filter(entry => entry.key === key))[0]?.name;
+	nameOf(key: UserKey): Holder | undefined {
+		return this.namesOf(key)[0];
 	}
 
 	/** A key in short, after its name if it has one. A name or a group is given back as it is. */
-	describe(key: string, name = this.nameOf(key)): string {
-		if (!isUserKey(key)) return key;
-		return name === undefined ? shortKey(key) : `${name} (${shortKey(key)})`;
+	describe(who: Who, name?: Holder): string {
+		if (!isKey(who)) return who;
+		const owner = name ?? this.withRetired.nameOf(who);
+		const key = shortKey(who) + (this.#retired.has(who) ? ', retired' : '');
+		return owner === undefined ? key : `${owner} (${key})`;
 	}
 
-	/** The keys of a name, an address or a group's members. A key stands for itself, listed or not. */
-	keysOf(who: string): string[] {
-		if (isUserKey(who)) return [who];
+	/** The keys of a name, an address or a group's members. A key stands for itself, listed or not, unless it is retired. */
+	keysOf(who: Who): UserKey[] {
+		if (isKey(who)) return this.#retired.has(who) ? [] : [who];
 		const members = this.group(who)?.members;
 		if (members) return members.flatMap(member => this.keysOf(member));
-		const isTheirs = (name: string): boolean => (who.includes('/') ? standsFor(name, who) : name === who);
-		return this.entries.filter(({name}) => isTheirs(name)).map(({key}) => key);
+		const names = new Set([normalized(who), ownerName(who)]);
+		return [...names].flatMap(name => this.#byName.get(name) ?? []).map(({key}) => key);
 	}
 
 	/** Whether a key belongs to any of these names, addresses, keys or groups. One member of a group is enough. */
-	admits(whos: readonly string[], key: string): boolean {
+	admits(whos: readonly Who[], key: UserKey): boolean {
 		return whos.some(who => this.keysOf(who).includes(key));
 	}
 
 	/** The name under which a receipt's key is trusted where it signed. Only then may a reply be called verified. */
-	signerOf({by, subject}: Pick<ReceiptClaims, 'by' | 'subject'>): string | undefined {
-		return this.entries.find(({name, key}) => key === by && maySignOn(name, subject))?.name;
+	signerOf({by, subject}: Pick<ReceiptClaims, 'by' | 'subject'>): Holder | undefined {
+		return this.#byKey.get(by)?.find(({name}) => maySignOn(name, subject))?.name;
 	}
 
-	/** The same text for all the names and keys of one person. Names that share a key are one person. */
-	personOf(who: string): string {
-		this.#linked ??= link(this.entries);
-		return rootOf(this.#linked, ownerName(who));
+	/** Names that share a key are one person, and a key stays theirs when it is retired. */
+	personOf(party: Party): Person {
+		this.#people ??= new People(this.lines.filter(hasKey));
+		return this.#people.personOf(party);
 	}
-}
-
-function rootOf(parents: ReadonlyMap<string, string>, start: string): string {
-	let root = start;
-	for (let next = parents.get(root); next !== undefined; next = parents.get(root)) root = next;
-	return root;
-}
-
-/** Bare names, then people's addresses, then programs' addresses. */
-function peopleFirst(entries: readonly TrustedKey[]): TrustedKey[] {
-	const rank = ({name}: TrustedKey): number => Number(name.includes('/')) + Number(ownerName(name).includes('/'));
-	return [...entries].sort((a, b) => rank(a) - rank(b));
-}
-
-/** Joins each key to its name, as a forest in which every tree is one person. */
-function link(entries: readonly TrustedKey[]): Map<string, string> {
-	const parents = new Map<string, string>();
-	/** The roots of the trees that hold a person's name, and not only programs. */
-	const people = new Set<string>();
-	for (const {name, key} of peopleFirst(entries)) {
-		const owner = ownerName(name);
-		const [ofName, ofKey] = [rootOf(parents, owner), rootOf(parents, key)];
-		// Several people may run one program or share an inbox, and that does not make them one person.
-		const isShared = name.includes('/') && people.has(ofName) && people.has(ofKey);
-		if (ofName === ofKey || isShared) continue;
-		parents.set(ofKey, ofName);
-		if (people.has(ofKey) || !owner.includes('/')) people.add(ofName);
-	}
-
-	return parents;
 }

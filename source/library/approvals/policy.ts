@@ -1,23 +1,25 @@
 import {checkOptionNames, Failure} from '../protocol/failure.js';
+import {groupBy} from '../protocol/group-by.js';
 import {nearMiss} from '../protocol/near-miss.js';
 import {whyNoKey, whyNoName} from './key-lines.js';
-import {type KeyList, ownerName} from './key-list.js';
+import type {KeyList} from './key-list.js';
+import {type GroupName, type Holder, isKey, normalized, ownerName, type Party, type Person, type Who} from './who.js';
 
 /** Who may decide, how many must, and on whose behalf it is asked. */
 export type Policy = {
 	/** Names, addresses, public keys and groups. Each group must be satisfied. */
-	readonly from: readonly string[];
+	readonly from: readonly Who[];
 	/** How many people must approve. The default is everyone named, and each group's own number. */
 	readonly need?: number;
 	/** A name in the key list, in any letter case. If they are one of several named, somebody else must approve. */
-	readonly for?: string;
+	readonly for?: Holder;
 };
 
 /** `need` of the people in `from` must approve. */
-export type Threshold = {readonly from: readonly string[]; readonly need: number};
+export type Threshold = {readonly from: readonly Party[]; readonly need: number};
 
 /** A policy with its groups written out. The people who were named beside a group form one with no name. */
-export type Demand = Threshold & {readonly groups?: readonly (Threshold & {readonly name?: string})[]};
+export type Demand = Threshold & {readonly groups?: readonly (Threshold & {readonly name?: GroupName})[]};
 
 /** What errors call the parts of a policy. */
 export type PolicyLabels = Readonly<Record<keyof Policy, string>>;
@@ -32,32 +34,32 @@ function checkShape(policy: Policy): void {
 }
 
 /** The distinct people behind some names and keys. */
-export const peopleOf = (whos: readonly string[], keys: KeyList): Set<string> =>
-	new Set(whos.map(who => keys.personOf(who)));
+export const peopleOf = (parties: readonly Party[], keys: KeyList): Set<Person> =>
+	new Set(parties.map(party => keys.personOf(party)));
 
-const countPeople = (whos: readonly string[], keys: KeyList): number => peopleOf(whos, keys).size;
+const countPeople = (parties: readonly Party[], keys: KeyList): number => peopleOf(parties, keys).size;
 
 /**
  * How many people a list of names and keys stands for. Two names that share a key count as two here, although they can
  * give only one approval. So such a mistake in the key list can never satisfy "all of them", or pass for one person
  * who asks only themselves.
  */
-export const countNamed = (whos: readonly string[], keys: KeyList): number =>
-	new Set(whos.map(who => ownerName(keys.nameOf(who) ?? who))).size;
+export const countNamed = (parties: readonly Party[], keys: KeyList): number =>
+	new Set(parties.map(party => ownerName((isKey(party) && keys.withRetired.nameOf(party)) || party))).size;
 
 /** What a policy demands, by this key list. One that names nobody demands an approval that cannot come. */
 export function demandOf(policy: Policy, keys: KeyList): Demand {
 	checkShape(policy);
-	const whos = [...new Set(policy.from)];
-	const all = (from: readonly string[]): number => Math.max(1, countNamed(from, keys));
-	const people = whos.filter(who => !keys.group(who));
+	const whos = [...new Set(policy.from.map(normalized))];
+	const all = (from: readonly Party[]): number => Math.max(1, countNamed(from, keys));
+	const people = whos.filter((who): who is Party => !keys.group(who));
 	if (people.length === whos.length) return {from: people, need: Math.max(1, policy.need || all(people))};
 
 	const named = whos
 		.flatMap(who => keys.group(who) ?? [])
 		.map(({name, members, need}) => ({name, from: members, need: need ?? all(members)}));
 	const groups = people.length > 0 && !policy.need ? [...named, {from: people, need: all(people)}] : named;
-	const members = groups.flatMap(group => group.from);
+	const members = groups.flatMap<Party>(group => group.from);
 	const needs = groups.map(group => group.need);
 	const isDisjoint = countPeople(members, keys) === members.length;
 	const least = isDisjoint ? needs.reduce((sum, need) => sum + need) : Math.max(...needs);
@@ -65,15 +67,15 @@ export function demandOf(policy: Policy, keys: KeyList): Demand {
 }
 
 /** Throws unless the list knows this name, address or group, or it is a key. `label` is what the error blames. */
-export function checkKnown(who: string, keys: KeyList, label: string): void {
+export function checkKnown(who: Who, keys: KeyList, label: string): void {
 	if (whyNoName(who)) {
 		const problem = /\s/.test(who) ? 'Put commas between several.' : whyNoKey(who);
 		if (problem) throw refuse(`${label} takes a trusted name or a public key. ${problem}`);
 		return;
 	}
 
-	const known = keys.lines.map(({name}) => name);
-	const isKnown = (name: string): boolean => known.includes(name) || keys.keysOf(name).length > 0;
+	const known = new Set<Who>(keys.lines.map(({name}) => name));
+	const isKnown = (name: Who): boolean => known.has(normalized(name)) || keys.keysOf(name).length > 0;
 	// A member may have been removed, but one in another letter case would lose their veto in silence.
 	for (const member of keys.group(who)?.members.filter(each => !isKnown(each)) ?? []) {
 		const meant = keys.spellingOf(member);
@@ -84,13 +86,13 @@ export function checkKnown(who: string, keys: KeyList, label: string): void {
 	const [problem, example] = who.startsWith('@')
 		? [`there is no group ${who}`, '<names>']
 		: [`no key is trusted as "${who}"`, '<key>'];
-	const meant = nearMiss(who, known);
+	const meant = nearMiss(who, [...known]);
 	const remedy = meant ? `Did you mean ${meant}?` : `Add one: agent-console trust ${who} ${example}`;
 	throw refuse(`${label}: ${problem} in ${keys.origin}. ${remedy}`);
 }
 
 /** The name as the list spells it. Logins such as GitHub's come in any letter case. */
-export function spelledName(given: string, keys: KeyList, label = asOptions.for): string {
+export function spelledName(given: string, keys: KeyList, label = asOptions.for): Holder {
 	const name = given.trim();
 	if (name === '') throw refuse(`${label} is empty. If it comes from a variable, set that.`);
 	if (whyNoName(name)) throw refuse(`${label} takes a name from ${keys.origin}.`);
@@ -104,12 +106,11 @@ export function spelledName(given: string, keys: KeyList, label = asOptions.for)
 /** If too few of those named could approve, says how many could, and why. */
 function shortageOf({from, need}: Threshold, keys: KeyList): string | undefined {
 	const keyless = from.filter(who => keys.keysOf(who).length === 0);
-	const withKeys = from.filter(who => !keyless.includes(who));
+	const withKeys = from.filter(who => keys.keysOf(who).length > 0);
 	const able = countPeople(withKeys, keys);
 	if (able >= need) return undefined;
-	const sharing = withKeys.filter(who =>
-		withKeys.some(other => other !== who && countPeople([who, other], keys) === 1),
-	);
+	const byPerson = groupBy(withKeys, who => keys.personOf(who));
+	const sharing = [...byPerson.values()].filter(names => names.length > 1).flat();
 	return [
 		able === 0 ? 'nobody with a key.' : `only ${able} ${able === 1 ? 'person' : 'people'} with a key.`,
 		...(keyless.length > 0 ? [`No key is trusted for ${keyless.join(', ')}.`] : []),

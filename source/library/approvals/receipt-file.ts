@@ -26,7 +26,7 @@ export type ReceiptFile = {
 };
 
 /** What a verifier demands of a receipt file. */
-export type FileDemands = Pick<Case, 'policy' | 'keys' | 'notBefore'> & {
+export type FileDemands = Pick<Case, 'policy' | 'keys' | 'notBefore' | 'countsRetired'> & {
 	/** What must have been asked, exactly. */
 	readonly text?: string;
 	/** The contents of all the files that the request must have held, in any order. */
@@ -85,7 +85,14 @@ export function readReceiptFile(text: string, name = 'This'): ReceiptFile {
 const fingerprint = (contents: readonly Uint8Array[]): string => contents.map(sha256).sort().join();
 
 export function judgeReceiptFile(file: ReceiptFile, demands: FileDemands): FileVerdict {
-	checkOptionNames('judgeReceiptFile()', demands, ['policy', 'keys', 'notBefore', 'text', 'attachments']);
+	checkOptionNames('judgeReceiptFile()', demands, [
+		'policy',
+		'keys',
+		'notBefore',
+		'countsRetired',
+		'text',
+		'attachments',
+	]);
 	const {text, attachments, ...rest} = demands;
 	const {request, evidence} = file;
 	const {prompt, attachments: held} = request.envelope;

@@ -1,17 +1,18 @@
 import * as v from 'valibot';
-import {isUserKey, shortKey} from '../identity/keys.js';
+import {isUserKey, shortKey, type UserKey} from '../identity/keys.js';
 import {sha256} from '../identity/reply-digest.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
 import {whyNoName} from './key-lines.js';
 import type {KeyList} from './key-list.js';
 import {checkPolicy, type Demand, type Policy, spelledName, type Threshold} from './policy.js';
+import type {GroupName, Party} from './who.js';
 
 /** The policy as a request carries it, so that people see it and sign it. It is the asker's own word. */
 export type ApprovalTerms = Demand & {
-	readonly for?: string;
+	readonly for?: Party;
 	/** The owners of the keys that asked, where they are not the person in `for`. */
-	readonly askers?: readonly string[];
+	readonly askers?: readonly Party[];
 	/** When the asker stops waiting, in RFC 3339. It is shown, and never judged. */
 	readonly until?: string;
 };
@@ -58,9 +59,11 @@ export function readRequest(payload: Uint8Array): ApprovalRequest {
 }
 
 /** Throws as `checkPolicy` does. `askingKeys` are the asker's own, the login's first. */
-export function termsOf(policy: Policy, keys: KeyList, askingKeys: readonly string[], until: Date): ApprovalTerms {
+export function termsOf(policy: Policy, keys: KeyList, askingKeys: readonly UserKey[], until: Date): ApprovalTerms {
 	const demand = checkPolicy(policy, keys);
-	const owners = askingKeys.flatMap(key => keys.nameOf(key) ?? (demand.from.includes(key) ? key : []));
+	const owners = askingKeys.flatMap<Party>(
+		key => keys.withRetired.nameOf(key) ?? (demand.from.includes(key) ? key : []),
+	);
 	const onBehalfOf = policy.for === undefined ? owners[0] : spelledName(policy.for, keys);
 	const askers = [...new Set(owners)].filter(owner => owner !== onBehalfOf);
 	return {...demand, for: onBehalfOf, askers: askers.length > 0 ? askers : undefined, until: until.toISOString()};
@@ -68,7 +71,7 @@ export function termsOf(policy: Policy, keys: KeyList, askingKeys: readonly stri
 
 /** Such as "2 of @prod", "1 of alice, bob" or "alice". */
 export function describeDemand({from, need, groups = []}: Demand): string {
-	const describe = (part: Threshold & {readonly name?: string}): string => {
+	const describe = (part: Threshold & {readonly name?: GroupName}): string => {
 		const names = part.from.map(each => (isUserKey(each) ? shortKey(each) : each)).join(', ');
 		return !part.name && part.need === 1 && part.from.length === 1 ? names : `${part.need} of ${part.name ?? names}`;
 	};

@@ -4,8 +4,11 @@ import {Failure} from '../protocol/failure.js';
 import {toBytes} from '../protocol/json.js';
 import {decodeKey, encodeKey} from './nkey-codec.js';
 
+/** A user's public NKEY. A plain string passes for one, but a name or an address does not. */
+export type UserKey = string & {readonly kind?: 'key'};
+
 /** Signs as one user NKEY, without giving its seed away. */
-export type Signer = {readonly user: string; sign(input: Uint8Array): Uint8Array};
+export type Signer = {readonly user: UserKey; sign(input: Uint8Array): Uint8Array};
 
 const pkcs8Prefix = Buffer.from('302e020100300506032b657004220420', 'hex');
 /** Room for a whole large fleet: its agents beat in turn, so a smaller cache would never be hit. */

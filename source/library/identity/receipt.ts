@@ -1,7 +1,7 @@
 import {decodeBase64} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
 import {isObject, parseObject} from '../protocol/json.js';
-import {isUserKey, type Signer, verifyBytes} from './keys.js';
+import {isUserKey, type Signer, type UserKey, verifyBytes} from './keys.js';
 import type {ReplyHashes} from './reply-digest.js';
 
 const payloadType = 'application/vnd.agent-console.receipt+json';
@@ -21,7 +21,7 @@ export type ReceiptFacts = ReplyHashes & {
 	/** The prompt subject that the host advertises. */
 	readonly subject: string;
 	/** The user NKEY of the request's verified sender. */
-	readonly from: string | null;
+	readonly from: UserKey | null;
 	/** The SHA-256 of the request's payload. */
 	readonly request: string;
 	readonly error: number | null;
@@ -30,7 +30,7 @@ export type ReceiptFacts = ReplyHashes & {
 export type ReceiptClaims = ReceiptFacts & {
 	readonly v: 1;
 	/** The signer's user NKEY. */
-	readonly by: string;
+	readonly by: UserKey;
 	/** RFC 3339, by the signer's clock. */
 	readonly at: string;
 	readonly decision: Decision | null;

@@ -207,3 +207,50 @@ test("a program's other keys are its owner's too, whichever line comes first", (
 		expect(list.personOf(signers.stranger.user)).toBe(list.personOf('alice'));
 	}
 });
+
+test('whoever asks cannot approve alone, even where the request has no terms', () => {
+	const receipts = [receiptBy('alice', plain, {from: signers.alice.user}).envelope];
+	const verdict = from => judge({request: plain, receipts, policy: {from, need: 1}, keys});
+	expect(verdict(['alice', 'bob']).shortfalls).toEqual([{type: 'four eyes'}]);
+	expect(verdict(['alice']).decision).toBe('approved');
+});
+
+describe('a retired key', () => {
+	const {alice, aliceDesktop} = signers;
+	const lines = [`alice retired 2026-01-01T00:00:00Z ${alice.user}`, ...keyLines.slice(1), ...groupLines];
+	const list = KeyList.parse(lines.join('\n'));
+	const verdict = (change, more = {}, name = 'alice') =>
+		judge({
+			request: plain,
+			receipts: [receiptBy(name, plain, change).envelope],
+			policy: {from: ['alice']},
+			keys: list,
+			...more,
+		});
+
+	test('never counts at a gate, by its name or as itself', () => {
+		for (const from of [['alice'], [alice.user]])
+			expect(verdict({}, {policy: {from}})).toMatchObject({
+				decision: 'undecided',
+				rulings: [{standing: 'retired key', name: 'alice', retired: '2026-01-01T00:00:00Z'}],
+			});
+		expect(list.admits(['@prod', alice.user], alice.user)).toBe(false);
+		expect(list.signerOf(receiptBy('alice', plain).claims)).toBeUndefined();
+	});
+
+	test('counts when looking back, for what it signed until then', () => {
+		expect(summaryOf(verdict({}, {countsRetired: true}))).toBe('approved by alice');
+		expect(verdict({at: '2026-01-01T00:00:01Z'}, {countsRetired: true}).decision).toBe('undecided');
+	});
+
+	test('still rejects, and is still its owner when it asks', () => {
+		expect(summaryOf(verdict({decision: 'reject'}))).toBe('rejected by alice');
+		const policy = {from: ['alice', 'bob'], need: 1};
+		expect(verdict({from: alice.user}, {policy}, 'aliceDesktop').shortfalls).toEqual([{type: 'four eyes'}]);
+		expect(termsOf(policy, list, [alice.user], new Date()).for).toBe(list.nameOf(aliceDesktop.user));
+	});
+
+	test('is retired under all its names', () => {
+		expect(KeyList.parse([...lines, `echo/alice/main ${alice.user}`].join('\n')).namesOf(alice.user)).toEqual([]);
+	});
+});

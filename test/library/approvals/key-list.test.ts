@@ -67,3 +67,25 @@ test.each([
 	const neutral = Buffer.from(`01${'00'.repeat(63)}`, 'hex');
 	expect([...'abcdefghijklmnop'].filter(text => verifyBytes(key, Buffer.from(text), neutral))).toEqual([]);
 });
+
+test.each(['retired', 'retired 2026-02-31', 'retired yesterday', 'retired 2026-01-31T12:00'])(
+	'"alice %s <key>" fails the list',
+	words => expect(() => KeyList.parse(`alice ${words} ${signers.alice.user}`)).toThrow('A retired key has a UTC time'),
+);
+
+test('a name is the same however its accents are composed', () => {
+	const forms = ['NFC', 'NFD'].map(form => 'josé'.normalize(form));
+	const by = signers.alice.user;
+	for (const [written, typed] of [forms, forms.toReversed()]) {
+		const list = KeyList.parse(`${written} ${by}\necho/${written}/main ${by}\n@team ${typed}`);
+		for (const who of [typed, '@team', `human/${typed}/laptop`]) expect(list.keysOf(who)).toEqual([by]);
+		expect(list.signerOf({by, subject: `agents.prompt.echo.${typed}.main`})).toBe('echo/josé/main');
+	}
+});
+
+test('a name in another encoding is refused with its line, and a comment in one is not', () => {
+	const parse = (text: string) => KeyList.parse(Buffer.from(text, 'latin1').toString());
+	expect(parse(`jo ${signers.alice.user} Büro`).names).toEqual(['jo']);
+	for (const line of [`josé ${signers.alice.user}`, '@team josé'])
+		expect(() => parse(`# Team\n${line}`)).toThrow(/^Line 2 .* Save the file as UTF-8/);
+});

@@ -13,7 +13,7 @@ test('a key list of 0.1.0 opens whole, with a name that starts with @', () => {
 	expect([keys.groups, keys.keysOf('@carol').length]).toEqual([[], 1]);
 });
 
-test('a receipt file of 0.1.0 has no terms, and is judged by the policy alone', () => {
+test('a receipt file of 0.1.0 has no terms, and opens whole', () => {
 	const approved = released('approved.json');
 	const plan = Buffer.from('the plan\n');
 	expect(verdictOf(approved, {text: 'Deploy 42?', attachments: [plan]})).toMatchObject({

@@ -12,11 +12,13 @@ import {pinnedConnection} from '../../../core/hooks/pinned-connection.js';
 import {type HookEntry, SettingsFile} from '../../../core/hooks/settings-file.js';
 import {shellWord} from '../../../core/programs/shell-word.js';
 import {safe} from '../../../core/text/safe.js';
-import {type KeyList, ownerName} from '../../../library/approvals/key-list.js';
+import type {KeyList} from '../../../library/approvals/key-list.js';
 import {checkPolicy, countNamed, spelledName} from '../../../library/approvals/policy.js';
+import {ownerName} from '../../../library/approvals/who.js';
 import {survey} from '../../../library/caller/discover.js';
 import {closeConnection, dial} from '../../../library/connection/connect.js';
 import {expandHome} from '../../../library/connection/files.js';
+import {ownKeysOf} from '../../../library/connection/own-keys.js';
 import {resolveSettings, type Settings} from '../../../library/connection/settings.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {connectionFlags} from '../../arguments/connection-flags.js';
@@ -43,9 +45,9 @@ function wordsOf(values: Readonly<Record<string, unknown>>): string[] {
 }
 
 /** Whose agent it is. Without that, a gate that names several people could be passed by its own user alone. */
-function userOf(options: HookOptions, {login}: Settings, keys: KeyList): string {
-	const ownKeys = [login.signer?.user, login.jwt?.id.user, signingKeyFrom(options, process.env)?.user];
-	const owner = ownKeys.map(key => key && keys.nameOf(key)).find(Boolean);
+function userOf(options: HookOptions, settings: Settings, keys: KeyList): string {
+	const ownKeys = ownKeysOf(settings, signingKeyFrom(options, process.env)?.user);
+	const owner = ownKeys.map(key => keys.nameOf(key)).find(Boolean);
 	const account = userInfo().username.toLowerCase();
 	const name = owner ?? keys.names.map(ownerName).find(each => each.toLowerCase() === account);
 	if (name !== undefined) return name;
