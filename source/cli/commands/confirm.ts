@@ -13,6 +13,7 @@ import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {ownKeysOf} from '../../library/connection/own-keys.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
+import type {Trace} from '../../library/trace/thread.js';
 import {policyLabels} from '../arguments/trust-flags.js';
 import type {ScriptOptions} from '../script/connection.js';
 import {decisionLine} from '../script/decisions.js';
@@ -32,6 +33,7 @@ export type ConfirmCommandOptions = ScriptOptions & {
 	readonly readsStdin: boolean;
 	readonly receipt?: string;
 	readonly notify?: string;
+	readonly trace: Trace;
 };
 
 const exitCodes = {approved: 0, rejected: 1, undecided: 4};
@@ -72,7 +74,7 @@ function showProgress(deadline: number, trusted: TrustedKeys) {
 async function ask(
 	{nc, tracker}: BusConnection,
 	files: ConfirmAttachments,
-	{text, policy, trusted, askingKey, withinMs}: ConfirmCommandOptions,
+	{text, policy, trusted, askingKey, withinMs, trace}: ConfirmCommandOptions,
 	notifications?: ConfirmNotifications,
 ): Promise<ConfirmResult> {
 	const deadline = performance.now() + withinMs;
@@ -100,6 +102,7 @@ async function ask(
 		within,
 		signal,
 		tracker,
+		trace,
 		onNews(news) {
 			onNews(news);
 			notifications?.onNews(news, asker, within);

@@ -10,6 +10,7 @@ import {settingsOf} from '../../library/connection/connect.js';
 import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import {Failure} from '../../library/protocol/failure.js';
+import type {Trace} from '../../library/trace/thread.js';
 import type {ReplyOptions} from '../arguments/reply-flags.js';
 import {whyEmpty} from '../script/connection.js';
 import {withFleet} from '../script/fleet.js';
@@ -26,6 +27,7 @@ export type PromptCommandOptions = ReplyOptions & {
 	readonly attach: readonly string[];
 	readonly conversation?: string;
 	readonly detaches: boolean;
+	readonly trace: Trace;
 };
 
 async function findAgent(connection: BusConnection, target: string): Promise<Agent> {
@@ -53,7 +55,7 @@ async function detach(call: Call, isJson: boolean): Promise<void> {
 
 export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 	reporting(options, async reporter => {
-		const {target, expect, idleTimeoutMs, conversation, detaches} = options;
+		const {target, expect, idleTimeoutMs, conversation, detaches, trace} = options;
 		const files = options.attach.map(inspectFile);
 		const proof = new Proof(options);
 		const input = new PromptInput(options);
@@ -79,7 +81,7 @@ export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 					connection,
 					agent,
 					{text, files},
-					{idleTimeoutMs, callId, extras, conversation, mustKeep: detaches},
+					{idleTimeoutMs, callId, extras, conversation, trace, mustKeep: detaches},
 				),
 			);
 			if (detaches) return detach(call, options.isJson);

@@ -5,6 +5,7 @@ import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {KeyList} from '../../library/approvals/key-list.js';
 import {shortKey} from '../../library/identity/keys.js';
+import type {Chain} from '../../library/trace/trace-log.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import type {Turn} from './turn.js';
 
@@ -47,6 +48,16 @@ export const verdictText = ({outcome, text}: Verdict): string => (outcome === 'e
 export const paintVerdict = (verdict: Verdict, text = verdictText(verdict)): string =>
 	(outcomePaint[verdict.outcome] ?? style.yellow)(text);
 
+/** Such as `alice (claimed) → deployer → you`. */
+function chainCaption(chain: Chain, trusted?: TrustedKeys): string {
+	const links = chain.map((key, index) => {
+		if (key === null) return style.dim('unknown');
+		const name = trusted?.nameOf(key) ?? shortKey(key);
+		return index === chain.length - 1 ? name : `${name}\u00a0${trustPaint.claimed('(claimed)')}`;
+	});
+	return `${style.dim('chain')} ${[...links, 'you'].join(' → ')}`;
+}
+
 export function askerCaption({from, opening, display}: Turn): string {
 	const time = style.dim(moment(opening.at, display.now));
 	if (!from) return `${style.bold(style.blue('you'))}  ${time}`;
@@ -55,6 +66,7 @@ export function askerCaption({from, opening, display}: Turn): string {
 		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'}\u00a0${from.id}`),
 		trustedName(from, display.trusted) && style.green('you trust this key'),
 		from.name && style.dim(`unproved name: "${from.name}"`),
+		from.chain && chainCaption(from.chain, display.trusted),
 	]
 		.filter(Boolean)
 		.join('\n');

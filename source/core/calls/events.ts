@@ -1,5 +1,6 @@
 import type {Decision, ReceiptEnvelope} from '../../library/identity/receipt.js';
 import type {Attachment} from '../../library/protocol/envelope.js';
+import type {Chain} from '../../library/trace/trace-log.js';
 
 /** A file's name and size. Its content is never stored. */
 export type FileNote = {readonly name: string; readonly size: number};
@@ -10,6 +11,7 @@ export type SenderNote = {
 	readonly id?: string;
 	readonly name?: string;
 	readonly address?: string;
+	readonly chain?: Chain;
 };
 
 export const queryOutcomes = ['sent', 'not delivered', 'unconfirmed', 'answered', 'expired', 'unanswerable'] as const;

@@ -48,7 +48,9 @@ export async function sendPrompt(
 	const {nc, tracker} = connection;
 	const attachments = files.length > 0 ? readFiles(files, fileLimit(connection, agent)) : [];
 	const id = given.callId ?? newCallId();
-	const options = {...given, attachments, tracker, callId: agent.prompt?.extensions.length ? id : given.callId};
+	const callId = agent.prompt?.extensions.length ? id : given.callId;
+	// A person's own prompt is no part of a traced request that is waiting in their inbox.
+	const options = {...given, attachments, tracker, callId, trace: given.trace ?? false};
 	const request = {id, text, files: attachments.map(file => ({...file, isOurs: true}))};
 	const settings = settingsOf(nc);
 	// A captured subject always has a listener, so a person could no longer see that their caller had left.

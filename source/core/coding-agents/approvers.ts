@@ -74,6 +74,7 @@ export const askingApprovers =
 					keys: () => trusted.load(),
 					within: withinMs,
 					signal: stays,
+					trace: false,
 					onNews(news) {
 						const line = progressLine(news);
 						if (line) tell(line);

@@ -16,6 +16,7 @@ export const from = v.object({
 	id: v.optional(text),
 	name: v.optional(text),
 	address: v.optional(text),
+	chain: v.optional(v.array(v.nullable(text))),
 });
 const envelope = v.object({
 	payloadType: text,

@@ -5,6 +5,8 @@ import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {asksForDecision, hasCallId} from '../../library/protocol/extensions.js';
 import {type JsonObject, toText} from '../../library/protocol/json.js';
 import {describeSize} from '../../library/protocol/sizes.js';
+import {threadOf} from '../../library/trace/thread.js';
+import {recordsIn} from '../../library/trace/trace-log.js';
 import {withoutDecoration} from '../text/inert.js';
 import {safe} from '../text/safe.js';
 import {count} from '../text/words.js';
@@ -100,9 +102,16 @@ function termsSection(envelope: Envelope): Section[] {
 	return terms ? [{kind: 'fields', heading: termsInFull(terms), notes: [], text: ''}] : [];
 }
 
-/** The envelope's fields, less its terms and those that only say what kind of request it is. */
+/** The envelope's fields, less its terms, its trace, and those that only say what kind of request it is. */
 export function furtherFields(envelope: Envelope): JsonObject {
 	const fields = {...envelope.extras};
+	if (threadOf(envelope)) {
+		delete fields.thread_id;
+		delete fields.root_id;
+		// A record has room for any text, and nothing is hidden from someone whose answer lets something go ahead.
+		if (recordsIn(envelope) && !fields.confirm && fields.expect === undefined) delete fields.trace_records;
+	}
+
 	if (!hasCallId(envelope)) return fields;
 	delete fields.call_id;
 	if (fields.confirm === true) delete fields.confirm;

@@ -7,6 +7,7 @@ import type {Agent} from '../../library/protocol/agent.js';
 import {hasCallId} from '../../library/protocol/extensions.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, subjectFor} from '../../library/protocol/subjects.js';
+import {TraceLog} from '../../library/trace/trace-log.js';
 import type {Bus, BusConnection} from '../bus/bus.js';
 import type {SenderNote} from '../calls/events.js';
 import {isLive} from '../fleet/running.js';
@@ -15,7 +16,7 @@ import {safeLine} from '../text/safe.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
 import {identityOptions, machineName, ownerOf, withOwnerRemedy} from './registration.js';
-import {noteSender} from './request.js';
+import {noteSender, type RequestOptions} from './request.js';
 
 const agent = 'human';
 
@@ -64,6 +65,7 @@ export class Hosting {
 	/** By call ID where there is one, since such a caller asks again and again. */
 	readonly #turnedAway = new Map<unknown, TurnedAway>();
 	#service?: AgentService;
+	#traces?: TraceLog;
 	#isStarting = false;
 	readonly #ownInstances = new Set<string | undefined>();
 	#announced = '';
@@ -113,6 +115,7 @@ export class Hosting {
 		this.#service = undefined;
 		this.address = undefined;
 		this.awayNote = undefined;
+		this.#traces?.stop();
 		await service?.stop();
 	}
 
@@ -163,13 +166,18 @@ export class Hosting {
 			maxConcurrentPrompts: Number.POSITIVE_INFINITY,
 			onError: error => this.#onError(error),
 		});
-		const options = {answerWithinMs: answerWithinSeconds * 1000, keepSigned: history?.keepSigned.bind(history)};
+		const options: RequestOptions = {
+			answerWithinMs: answerWithinSeconds * 1000,
+			keepSigned: history?.keepSigned.bind(history),
+			chainOf: (envelope, sender) => this.#traces?.chainOf(envelope, sender),
+		};
 		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, options));
 		await service.start().catch(error => {
 			throw withOwnerRemedy(error, nc, this.settings);
 		});
 		this.#ownInstances.add(service.instanceId);
 		this.#service = service;
+		this.#traces = new TraceLog(nc);
 		this.address = service.address;
 		this.signingKey = identity.signingKey?.user;
 		if (!this.isWanted) await this.stop();

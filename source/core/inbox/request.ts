@@ -7,6 +7,7 @@ import type {Sender} from '../../library/identity/sender.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {asksForDecision, CancelledError, hasCallId} from '../../library/protocol/extensions.js';
 import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {Chain} from '../../library/trace/trace-log.js';
 import type {SenderNote, Terms, Verdict} from '../calls/events.js';
 import {CallLog} from '../calls/log.js';
 import {noteOf} from '../files/received.js';
@@ -32,7 +33,11 @@ function expectationOf(envelope: Envelope): Terms['terms'] {
 		: {expect: typeof expect === 'string' ? safeLine(expect) : undefined};
 }
 
-export type RequestOptions = {readonly answerWithinMs: number; keepSigned?(signed: Signed): void};
+export type RequestOptions = {
+	readonly answerWithinMs: number;
+	keepSigned?(signed: Signed): void;
+	chainOf?(envelope: Envelope, sender: Sender): Chain | undefined;
+};
 
 /** A prompt to the person, from its arrival to its end: the mirror image of a call. */
 export class InboxRequest {
@@ -60,7 +65,7 @@ export class InboxRequest {
 		this.terms = expectationOf(envelope);
 		this.deciders = new Deciders(envelope, stream);
 		this.#asked = {text: envelope.prompt, files: envelope.attachments.map(noteOf)};
-		this.from = noteSender(stream.sender);
+		this.from = {...noteSender(stream.sender), chain: options.chainOf?.(envelope, stream.sender)};
 		this.log.add({
 			type: 'request',
 			text: envelope.prompt,

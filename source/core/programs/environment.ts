@@ -4,7 +4,8 @@ import {asInCode, type ConnectOptions, type Env} from '../../library/connection/
 import {maskSeeds} from '../text/secrets.js';
 
 /** The variables with which we log in and sign, and those that we set for each request. */
-const ours = /^(?:NATS_.*|AGENT_CONSOLE_SIGNING_KEY|AGENT_(?:SENDER|SENDER_NAME|ATTACHMENTS|OUTPUT|CONVERSATION))$/;
+const ours =
+	/^(?:NATS_.*|AGENT_CONSOLE_SIGNING_KEY|AGENT_(?:SENDER|SENDER_NAME|ATTACHMENTS|OUTPUT|CONVERSATION|THREAD_ID|ROOT_ID))$/;
 
 const texts = (values: readonly unknown[]): string[] =>
 	values.filter(value => typeof value === 'string').filter(Boolean);

@@ -2,6 +2,7 @@ import type {Tracker} from '../caller/tracker.js';
 import {defaultDecisionMs, maxTimerMs} from '../protocol/durations.js';
 import type {Attachment} from '../protocol/envelope.js';
 import {checkOptionNames, Failure} from '../protocol/failure.js';
+import type {Trace} from '../trace/thread.js';
 import type {Evidence} from './evidence.js';
 import type {ApprovalVerdict} from './judge.js';
 import type {KeyList} from './key-list.js';
@@ -33,6 +34,7 @@ export type ConfirmOptions = {
 	readonly askingKey?: string;
 	/** A started tracker on the same connection, if there is one already. */
 	readonly tracker?: Tracker;
+	readonly trace?: Trace;
 };
 
 const optionNames = [
@@ -46,6 +48,7 @@ const optionNames = [
 	'extras',
 	'askingKey',
 	'tracker',
+	'trace',
 ] satisfies (keyof ConfirmOptions)[];
 
 /** Throws if an option is misspelt or unusable. Gives the options with their defaults. */

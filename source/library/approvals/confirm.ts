@@ -6,11 +6,12 @@ import {listen, type Message} from '../connection/messages.js';
 import {ownKeysOf} from '../connection/own-keys.js';
 import {senderHeaderName} from '../identity/sender-header.js';
 import type {Agent, Metadata} from '../protocol/agent.js';
-import {encodeEnvelope} from '../protocol/envelope.js';
 import {newCallId} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {formatAddress, isPublishable, isStandardSubject, subjectFor} from '../protocol/subjects.js';
+import {publishEdge} from '../trace/records.js';
+import {encodeTraced} from '../trace/thread.js';
 import {type Addressee, Ballot} from './ballot.js';
 import {type ApprovalNews, type ConfirmOptions, checkConfirmOptions} from './confirm-options.js';
 import {DecisionRequest} from './decision-request.js';
@@ -58,11 +59,13 @@ export class Confirmation {
 		const until = new Date(Date.now() + within);
 		const terms = termsOf(policy, currentKeys(), ownKeysOf(nc, options.askingKey), until);
 		const extras = {...options.extras, call_id: this.callId, confirm: true, terms};
-		const payload = encodeEnvelope({prompt: text, attachments, extras});
-		checkSize(payload.length, maxPayloadOf(nc));
+		const limit = maxPayloadOf(nc);
+		const {payload, edge} = encodeTraced({prompt: text, attachments, extras}, {trace: options.trace, limit});
+		checkSize(payload.length, limit);
 		this.request = readRequest(payload);
 		this.ballot = new Ballot(this.request, policy, currentKeys);
 		this.#tracker = options.tracker ?? new Tracker(nc);
+		if (edge) void publishEdge(nc, edge);
 		this.ended = this.#run(within, signal);
 	}
 

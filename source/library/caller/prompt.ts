@@ -8,9 +8,11 @@ import {
 	leastUnverifiedLength,
 	newConversationName,
 } from '../protocol/conversation.js';
-import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
+import type {Attachment} from '../protocol/envelope.js';
 import {isCallId, newCallId} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
+import {publishEdge} from '../trace/records.js';
+import {encodeTraced, type Trace} from '../trace/thread.js';
 import {PromptStream, type StreamOptions} from './prompt-stream.js';
 import {liveReply, type ReplySource, type WireRequest} from './reply-source.js';
 import {
@@ -36,6 +38,7 @@ export type PromptOptions = StreamOptions & {
 	readonly conversation?: string;
 	/** Asks for a decision, which the receipt then carries. */
 	readonly confirm?: boolean;
+	readonly trace?: Trace;
 	/** Where to publish, if an import has renamed the subject that discovery reports. */
 	readonly subject?: string;
 	/** The subject to sign, if not the one that discovery reports. */
@@ -104,15 +107,16 @@ export async function promptBy(
 
 	const optIn = callId && {call_id: callId, ...(confirm && {confirm})};
 	const {conversation} = options;
-	const data = encodeEnvelope({
-		prompt: text,
-		attachments,
-		extras: {...extras, ...(conversation && {conversation}), ...optIn},
-	});
+	const limit = payloadLimit(nc, agent);
+	const {payload: data, edge} = encodeTraced(
+		{prompt: text, attachments, extras: {...extras, ...(conversation && {conversation}), ...optIn}},
+		{trace: options.trace, callId, limit},
+	);
 	const requiredBy = endpoint.minSenderTrust === 'signed' ? agent.address : undefined;
-	const headers = await senderHeaders(nc, {sub, payload: data, limit: payloadLimit(nc, agent), identity, requiredBy});
+	const headers = await senderHeaders(nc, {sub, payload: data, limit, identity, requiredBy});
 	if (conversation !== undefined) checkConversation(conversation, agent, headers !== undefined);
 	const request = {digest: sha256(data), callId, from: signerIn(headers), asksForDecision: confirm};
+	if (edge && headers) await publishEdge(nc, edge, identity);
 	const {replySubject, source} = await route(request, {subject, data, headers});
 	const stream = new PromptStream(nc, agent, {...request, replySubject}, source, options);
 	const sentHeaders = headers && Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, [value]]));

@@ -8,6 +8,7 @@ import {conversationOf} from '../protocol/conversation.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {CancelledError, hasCallId} from '../protocol/extensions.js';
 import {ProtocolError, publicFailure, RequestRejectedError} from '../protocol/failure.js';
+import {serving} from '../trace/thread.js';
 import {AdmittedCalls} from './admitted-calls.js';
 import type {CallerCheck} from './ask.js';
 import {Control} from './control.js';
@@ -76,7 +77,7 @@ export class PromptRunner {
 			if (!context) return;
 			this.stats.prompts++;
 			const handle = (): Promise<void> => this.#handle(context, reply, handler);
-			await intercept(this.options.interceptors ?? [], context, handle, this.onError);
+			await serving(context.envelope, () => intercept(this.options.interceptors ?? [], context, handle, this.onError));
 			await reply.end();
 		} catch (error) {
 			// After a cancel or the end, an exception is only the handler noticing.

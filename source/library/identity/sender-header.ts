@@ -13,6 +13,8 @@ export type SenderHeader = AgentId & {readonly name?: string; readonly proof?: S
 const maxValueBytes = 2048;
 const framingBytes = `NATS/1.0\r\n${senderHeaderName}: \r\n\r\n`.length;
 
+export const maxSenderHeaderBytes = maxValueBytes + framingBytes;
+
 /** What the header costs against `max_payload`. */
 export const headerBlockBytes = (value: string): number => Buffer.byteLength(value) + framingBytes;
 

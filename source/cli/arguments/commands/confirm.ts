@@ -3,6 +3,7 @@ import {Failure} from '../../../library/protocol/failure.js';
 import {define} from '../command.js';
 import {scriptFlags, scriptOptions} from '../connection-flags.js';
 import {badUsage, unreachable} from '../help.js';
+import {traceFlag, traceFrom} from '../trace-flag.js';
 import {askingFlags, policyFlags, policyFrom, signingKeyFrom, trustedKeysFrom} from '../trust-flags.js';
 import {durationOf, notBlank} from '../values.js';
 
@@ -23,6 +24,7 @@ it with the text.`,
 		noStdin: {help: 'leave piped input unread'},
 		receipt: {value: '<file>', help: 'save the signed decisions for verify, in this file or folder'},
 		...askingFlags,
+		...traceFlag,
 		...scriptFlags('the result as one object'),
 	},
 	examples: [
@@ -46,6 +48,7 @@ it with the text.`,
 			readsStdin: !flags.noStdin,
 			receipt: notBlank(flags.receipt, '--receipt'),
 			notify: notBlank(flags.notify, '--notify'),
+			trace: traceFrom(flags),
 		};
 		return (await import('../../commands/confirm.js')).runConfirm(options);
 	},

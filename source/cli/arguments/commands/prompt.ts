@@ -2,6 +2,7 @@ import {Failure} from '../../../library/protocol/failure.js';
 import {define} from '../command.js';
 import {aboutTargets, callExitCodes} from '../help.js';
 import {replyFlags, replyOptions} from '../reply-flags.js';
+import {traceFlag, traceFrom} from '../trace-flag.js';
 import {notBlank} from '../values.js';
 
 export const prompt = define({
@@ -24,6 +25,7 @@ Ctrl+C cancels, where the agent supports that.`,
 		conversation: {value: '<name>', help: 'have the agent remember earlier prompts that had this name'},
 		noStdin: {help: 'send only the text, and leave piped input unread'},
 		detach: {help: 'print a call ID once the agent has the prompt, and leave the reply for resume'},
+		...traceFlag,
 		...replyFlags,
 	},
 	examples: [
@@ -46,6 +48,7 @@ Ctrl+C cancels, where the agent supports that.`,
 			attach: flags.attach ?? [],
 			conversation: notBlank(flags.conversation, '--conversation'),
 			detaches: flags.detach === true,
+			trace: traceFrom(flags),
 		};
 		return (await import('../../commands/prompt.js')).runPrompt(options);
 	},
