@@ -6,6 +6,8 @@ import type {Receipt} from '../identity/receipt.js';
 import {sha256} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
+import type {Update} from '../protocol/controls.js';
+import {encodeSteer} from '../protocol/controls-wire.js';
 import type {Attachment} from '../protocol/envelope.js';
 import {encodeCancel} from '../protocol/extensions.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
@@ -34,6 +36,8 @@ export type PromptEvent =
 	| {readonly type: 'response'; readonly text: string; readonly attachments: readonly Attachment[]}
 	| {readonly type: 'status'; readonly status: string}
 	| {readonly type: 'query'; readonly query: Query}
+	/** Only for a request with `controls: {updates: true}`. */
+	| {readonly type: 'update'; readonly update: Update}
 	/** Comes last. A key signed exactly this request and reply, which also proves that nothing was lost. */
 	| {readonly type: 'receipt'; readonly receipt: Receipt}
 	/** Our connection broke here, so the stream ends as incomplete unless a checkpoint or a receipt shows it whole. */
@@ -154,6 +158,12 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		return subject === undefined ? 'not delivered' : this.#send(subject, encodeCancel(reason));
 	}
 
+	/** Offers more words to the running turn. They have joined it only if an update of the kind `steer` repeats them. */
+	async steer(text: string): Promise<Delivery> {
+		const subject = this.canCancel ? await this.#control : undefined;
+		return subject === undefined ? 'not delivered' : this.#send(subject, encodeSteer(text));
+	}
+
 	/** Stops listening, and leaves the agent running. */
 	stop(): void {
 		this.#end(new Failure('incomplete', 'Stopped listening. The agent may still be working.', 'stopped'));
@@ -181,6 +191,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 			this.#idle.movedOn();
 			this.#events.push({type: 'response', text: chunk.text, attachments: chunk.attachments});
 		} else if (chunk.type === 'status') this.#events.push({type: 'status', status: chunk.status});
+		else if (chunk.type === 'update') this.#events.push(chunk);
 		else if (chunk.type === 'query') this.#onQuery(chunk);
 		else if (chunk.type === 'malformed') this.#warn('malformed');
 		// Some agents send no terminator after an error, so it is not waited for.

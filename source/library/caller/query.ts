@@ -2,13 +2,14 @@ import type {NatsConnection} from '@nats-io/transport-node';
 import type {Delivery} from '../connection/delivery.js';
 import type {Agent} from '../protocol/agent.js';
 import type {Chunk} from '../protocol/chunks.js';
+import type {QuestionForm} from '../protocol/controls.js';
 import {type Attachment, encodeEnvelope} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
 import {checkAttachmentsOk, checkSize, payloadLimit} from './request.js';
 
 /** A question that an agent asks in the middle of its reply (§7). */
-export type Query = {
+export type Query = QuestionForm & {
 	readonly id: string;
 	readonly prompt: string;
 	readonly attachments: readonly Attachment[];
@@ -59,5 +60,6 @@ export function createQuery(
 		}
 	}
 
-	return {id: chunk.id, prompt: chunk.prompt, attachments: chunk.attachments, canAnswer, wasAnswered, answer};
+	const {id, prompt, attachments, choices, isPermission} = chunk;
+	return {id, prompt, attachments, choices, isPermission, canAnswer, wasAnswered, answer};
 }

@@ -1,7 +1,7 @@
 import {isDeepStrictEqual} from 'node:util';
 import type {NatsConnection} from '@nats-io/transport-node';
 import {mismatchOf, openReceipt, type Receipt} from '../identity/receipt.js';
-import {type QuestionHash, ReplyDigest, sha256} from '../identity/reply-digest.js';
+import {type QuestionHash, ReplyDigest, sha256, steerMark} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
 import {hashLists} from '../protocol/checkpoint.js';
 import type {Chunk} from '../protocol/chunks.js';
@@ -53,6 +53,7 @@ export class ReplyCheck {
 	/** Notes a chunk. Returns false for a mid-reply checkpoint, as older hosts send, that differs from the text so far. */
 	take(chunk: Chunk): boolean {
 		if (chunk.type === 'response') this.digest.add(chunk.text, chunk.attachments);
+		else if (chunk.type === 'update' && chunk.update.kind === 'steer') this.ask(steerMark, sha256(chunk.update.text));
 		else if (chunk.type === 'receipt') this.#receipt = chunk;
 		else if (chunk.type === 'status' || chunk.type === 'control') this.#isPromised ||= chunk.isPromise === true;
 		else if (chunk.type === 'checkpoint') {

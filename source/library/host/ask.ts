@@ -2,6 +2,7 @@ import {randomUUID} from 'node:crypto';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message, newInbox} from '../connection/messages.js';
 import {encodeQuery} from '../protocol/chunks.js';
+import type {QuestionForm} from '../protocol/controls.js';
 import {maxTimerMs} from '../protocol/durations.js';
 import {type Attachment, decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
@@ -11,6 +12,8 @@ export type AskOptions = {
 	/** How long to wait for the answer. The default is 5 minutes. */
 	readonly timeoutMs?: number;
 	readonly attachments?: readonly Attachment[];
+	/** The choices, which only a caller that asked for updates gets. So the question's text must name them too. */
+	readonly form?: QuestionForm;
 	/** Withdraws the question, which then rejects with the signal's reason. */
 	readonly signal?: AbortSignal;
 };
@@ -21,11 +24,11 @@ export type CallerCheck = (message: Message) => boolean;
 export function ask(reply: Reply, isFromCaller: CallerCheck, prompt: string, options: AskOptions): Promise<Envelope> {
 	const {nc} = reply;
 	const signal = options.signal ? AbortSignal.any([reply.signal, options.signal]) : reply.signal;
-	const {timeoutMs = 300_000, attachments = []} = options;
+	const {timeoutMs = 300_000, attachments = [], form} = options;
 	return new Promise((resolve, reject) => {
 		signal.throwIfAborted();
 		const replySubject = newInbox(nc);
-		const chunk = encodeQuery({id: randomUUID(), replySubject, prompt, attachments}, maxPayloadOf(nc));
+		const chunk = encodeQuery({id: randomUUID(), replySubject, prompt, attachments, form}, maxPayloadOf(nc));
 		const noteAnswer = reply.record?.digest.ask(prompt);
 		const settle = (result: Message | Error): void => {
 			// Unsubscribing is what tells a late answerer that nobody waits.

@@ -2,8 +2,10 @@ import {type Delivery, deliver, maxPayloadOf} from '../connection/delivery.js';
 import {disconnected} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Decision, Receipt} from '../identity/receipt.js';
+import {steerMark} from '../identity/reply-digest.js';
 import type {Sender} from '../identity/sender.js';
-import {encodeStatus} from '../protocol/chunks.js';
+import {encodeStatus, encodeUpdate} from '../protocol/chunks.js';
+import type {Controls, Update} from '../protocol/controls.js';
 import type {NamedConversation} from '../protocol/conversation.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
@@ -29,6 +31,8 @@ export type ResponseStream = {
 	readonly sender: Sender;
 	/** Set if the service has `conversations` on, and the request names one. */
 	readonly conversation?: NamedConversation;
+	/** What the request asks of the extension `controls`. It is empty unless the service has `controls` on. */
+	readonly controls: Controls;
 	/** Whether the prompt had to wait for its turn, so that its caller may have left meanwhile. */
 	readonly wasQueued: boolean;
 	/** Aborted by a cancel, with a `CancelledError`, and once the stream is over, as on `stop()` or `promptTimeoutMs`. */
@@ -42,6 +46,10 @@ export type ResponseStream = {
 	/** Sends part of the reply. Text of any length is split to fit. */
 	send(content: Content): Promise<void>;
 	status(text: string): Promise<void>;
+	/** Does nothing unless the caller asked for updates. The reply's receipt covers one of the kind `steer`. */
+	update(update: Update): Promise<void>;
+	/** Hears the words that the caller offers to the running turn. Confirm with `update` those that join it. */
+	onSteer(listener: (text: string) => void): void;
 	/** Asks the caller (§7). Rejects if no answer comes in time: there is no default answer. */
 	ask(question: string, options?: AskOptions): Promise<Envelope>;
 	/** Gives what the promise does. Until then the prompt reads as waiting, as it does in `ask`, and is never stuck. */
@@ -74,6 +82,7 @@ export const decisionText = (decision: Decision, note = ''): string =>
 	`${decision === 'approve' ? 'yes' : 'no'}${note && `: ${note}`}`;
 
 type Request = Pick<ResponseStream, 'sender' | 'conversation' | 'wasQueued'> & {
+	readonly controls?: Controls;
 	readonly envelope: Envelope;
 	readonly isFromCaller: CallerCheck;
 	readonly control?: Control;
@@ -81,7 +90,7 @@ type Request = Pick<ResponseStream, 'sender' | 'conversation' | 'wasQueued'> & {
 
 export function createResponseStream(
 	reply: Reply,
-	{envelope, isFromCaller, control, ...facts}: Request,
+	{envelope, isFromCaller, control, controls = {}, ...facts}: Request,
 ): ResponseStream {
 	const {nc, signal, record} = reply;
 
@@ -129,8 +138,16 @@ export function createResponseStream(
 		return delivery.catch(() => 'not delivered');
 	}
 
+	async function update(news: Update): Promise<void> {
+		if (!controls.updates) return;
+		const chunk = encodeUpdate(news, maxPayloadOf(nc));
+		if (news.kind === 'steer') record?.digest.ask(steerMark)(news.text);
+		return reply.write([chunk]);
+	}
+
 	return {
 		...facts,
+		controls,
 		id: reply.id,
 		signal,
 		asksForDecision: asksForDecision(envelope),
@@ -143,11 +160,14 @@ export function createResponseStream(
 			return reply.write(reply.encode(output), {output});
 		},
 		status: async text => reply.write([encodeStatus(text, maxPayloadOf(nc))]),
-		ask: (question, options = {}) => reply.waitFor(ask(reply, isFromCaller, question, options)),
+		update,
+		onSteer: listener => control?.steers.listen(listener),
+		ask: (question, options = {}) =>
+			reply.waitFor(ask(reply, isFromCaller, question, controls.updates ? options : {...options, form: undefined})),
 		waitFor: answer => reply.waitFor(answer),
 		probe: async () => (reply.ended.aborted ? 'not delivered' : publishAll([reply.ack])),
 		deliver: async (content, {isFinal = false} = {}) => deliverOutput(toOutput(content), isFinal),
 		decide,
-		onDecided: listener => control?.onDecided(listener),
+		onDecided: listener => control?.decisions.listen(listener),
 	};
 }

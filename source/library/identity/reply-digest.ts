@@ -3,6 +3,9 @@ import type {Attachment} from '../protocol/envelope.js';
 
 export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
+/** A steer counts among a reply's questions, as the answer to this one. */
+export const steerMark = '';
+
 export type FileHash = {readonly filename: string; readonly sha256: string};
 export type QuestionHash = {readonly prompt: string; readonly answer: string | null};
 

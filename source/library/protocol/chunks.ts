@@ -1,3 +1,5 @@
+import type {QuestionForm, Update} from './controls.js';
+import {decodeQuestionForm, decodeUpdate, encodeQuestionForm} from './controls-wire.js';
 import {type Attachment, decodeAttachment, encodeAttachments} from './envelope.js';
 import {AgentError, type ErrorCode, Failure, type RequestRejectedError} from './failure.js';
 import {isObject, type JsonObject, parseObject, toBytes} from './json.js';
@@ -15,7 +17,9 @@ type Promising = {readonly isPromise?: true};
 export type Chunk =
 	| ({readonly type: 'status'; readonly status: string} & Promising)
 	| ({readonly type: 'response'; readonly text: string} & Files)
-	| ({readonly type: 'query'; readonly id: string; readonly replySubject: string; readonly prompt: string} & Files)
+	| ({readonly type: 'query'; readonly id: string; readonly replySubject: string; readonly prompt: string} & Files &
+			QuestionForm)
+	| {readonly type: 'update'; readonly update: Update}
 	| ({readonly type: 'control'; readonly subject: string} & Promising)
 	| {readonly type: 'receipt'; readonly envelope: unknown}
 	/** The host's account of what it has sent so far. */
@@ -64,8 +68,12 @@ export function decodeChunk(message: Received): Chunk {
 	} else if (type === 'query') {
 		if (isObject(data) && typeof data.prompt === 'string') {
 			const replySubject = textOr(data.reply_subject, '');
-			return {type, id: textOr(data.id, ''), replySubject, prompt: data.prompt, ...decodeFiles(data.attachments)};
+			const extras = {...decodeFiles(data.attachments), ...decodeQuestionForm(data)};
+			return {type, id: textOr(data.id, ''), replySubject, prompt: data.prompt, ...extras};
 		}
+	} else if (type === 'update') {
+		const update = decodeUpdate(data);
+		return update ? {type, update} : {type: 'unknown'};
 	} else if (type === 'receipt') return {type, envelope: data};
 	else if (type === 'control' && isObject(data) && typeof data.subject === 'string')
 		return {type, subject: data.subject, ...promiseIn(extensions)};
@@ -83,6 +91,8 @@ function encode(type: string, data: unknown, maxBytes: number, extensions?: read
 
 export const encodeStatus = (status: string, maxBytes: number): Uint8Array => encode('status', status, maxBytes);
 
+export const encodeUpdate = (update: Update, maxBytes: number): Uint8Array => encode('update', update, maxBytes);
+
 const promise = ['checkpoint'];
 
 /** For a request with a call ID, the ack and the control chunk both promise the closing checkpoint. */
@@ -99,12 +109,12 @@ export function encodeReceipt(envelope: object | undefined, maxBytes: number): U
 }
 
 export function encodeQuery(
-	query: {id: string; replySubject: string; prompt: string; attachments: readonly Attachment[]},
+	query: {id: string; replySubject: string; prompt: string; attachments: readonly Attachment[]; form?: QuestionForm},
 	maxBytes: number,
 ): Uint8Array {
-	const {id, replySubject, prompt, attachments} = query;
+	const {id, replySubject, prompt, attachments, form = {}} = query;
 	const data = {id, reply_subject: replySubject, prompt, attachments: encodeAttachments(attachments)};
-	return encode('query', data, maxBytes);
+	return encode('query', {...data, ...encodeQuestionForm(form)}, maxBytes);
 }
 
 function encodeText(text: string, maxBytes: number): Uint8Array[] {
