@@ -1,0 +1,60 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import {maxTimerMs} from '../protocol/durations.js';
+import {ConnectionState} from './state.js';
+
+export type Pace = {
+	readonly firstMs: number;
+	/** The longest pause. It is read before each one. */
+	readonly mostMs: number;
+};
+
+const usualPace: Pace = {firstMs: 500, mostMs: 10_000};
+
+/**
+ * NATS delivers a message at most once, so whatever must arrive is sent until the other side shows that it has it. This
+ * calls `send` after a pause that doubles each time, and at once after a reconnect, until `stop`. The first message is
+ * the owner's to send. The receiver must take any number of copies as one.
+ */
+export class Repeater {
+	readonly #state: ConnectionState;
+	readonly #unwatch: () => void;
+	#timer?: NodeJS.Timeout;
+	#isStopped = false;
+
+	/** A `send` that rejects has sent nothing, and is tried again like any other. */
+	constructor(
+		nc: NatsConnection,
+		private readonly send: () => Promise<unknown> | void,
+		private readonly pace = usualPace,
+	) {
+		this.#state = ConnectionState.of(nc);
+		this.#unwatch = this.#state.on(({type}) => {
+			if (type === 'up') this.now();
+			if (type === 'closed') this.stop();
+		});
+		this.#wait(pace.firstMs);
+	}
+
+	/** Sends at once, and starts again from the shortest pause. */
+	now(): void {
+		this.#sendAndWait(this.pace.firstMs);
+	}
+
+	stop(): void {
+		this.#isStopped = true;
+		clearTimeout(this.#timer);
+		this.#unwatch();
+	}
+
+	#sendAndWait(pauseMs: number): void {
+		if (this.#isStopped) return;
+		this.#wait(pauseMs);
+		if (this.#state.canSend) this.send()?.catch(() => {});
+	}
+
+	#wait(wantedMs: number): void {
+		const pauseMs = Math.min(wantedMs, this.pace.mostMs, maxTimerMs);
+		clearTimeout(this.#timer);
+		this.#timer = setTimeout(() => this.#sendAndWait(2 * pauseMs), pauseMs).unref();
+	}
+}
