@@ -69,7 +69,7 @@ async function work(
 	onStarted: () => void,
 ): Promise<number> {
 	const {server, ready, leftOut, isNamed} = plan;
-	note(`Starting ${new Intl.ListFormat('en-GB').format(new Set(ready.map(({known}) => known.title)))}…`);
+	note(`Starting ${new Intl.ListFormat('en-GB').format(new Set(ready.map(({kind}) => kind.title)))}…`);
 	const bus = await startPrivateBus(server, ['person', 'agents']);
 	const agents = new LocalAgents(bus, project, env);
 	try {

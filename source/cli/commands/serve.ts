@@ -3,7 +3,7 @@ import {withoutSecrets} from '../../core/programs/environment.js';
 import {type ProgramCommand, runnable} from '../../core/programs/find.js';
 import {rerunUnderInit} from '../../core/programs/init.js';
 import {PlainProgram} from '../../core/programs/plain-program.js';
-import {type Listeners, ProgramService, type Served, type ServeSettings} from '../../core/programs/service.js';
+import {type Listeners, ResponderService, type Served, type ServeSettings} from '../../core/programs/service.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import {type Connection, type ConnectOptions, settingsOf} from '../../library/connection/connect.js';
@@ -14,7 +14,7 @@ import {withConnection} from '../script/connection.js';
 import {onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
 
-export type ServeOptions = ServeSettings & {readonly command: ProgramCommand; readonly connect: ConnectOptions};
+export type ServeOptions = ServeSettings & {readonly connect: ConnectOptions};
 
 /** Puts the program on the bus. `env` holds none of our secrets, and `signal` gives up a slow start. */
 type Start = (nc: Connection, env: Env, listeners: Listeners, signal: AbortSignal) => Promise<Served>;
@@ -64,10 +64,10 @@ export async function serveWith(options: ServeOptions, start: Start): Promise<nu
 	return 0;
 }
 
-export function serveProgram(options: ServeOptions): Promise<number> {
-	const command = runnable(options.command, process.env);
+export function serveProgram(options: ServeOptions, program: ProgramCommand): Promise<number> {
+	const command = runnable(program, process.env);
 	return serveWith(options, (nc, env, listeners) =>
-		new ProgramService(options, new PlainProgram(command, env, log), listeners).start(nc),
+		new ResponderService(options, new PlainProgram(command, env, log), listeners).start(nc),
 	);
 }
 

@@ -1,4 +1,4 @@
-// Claude Code and Codex speak ACP only through an adapter, which `run` can keep in the user's cache.
+// Some agents speak ACP only through an adapter, which `run` can keep in the user's cache.
 import {execFile} from 'node:child_process';
 import {mkdirSync, mkdtempSync} from 'node:fs';
 import {rename, rm} from 'node:fs/promises';
@@ -10,11 +10,11 @@ import {Failure} from '../../library/protocol/failure.js';
 import {explaining} from '../files/problem.js';
 import {findProgram} from '../programs/find.js';
 import {safeLine} from '../text/safe.js';
-import type {KnownAgent} from './known.js';
+import type {KnownAgent} from './agents/kind.js';
 
-export const pinnedPackage = (known: KnownAgent): string => `${known.package}@${known.version}`;
+export const pinnedPackage = ({release}: KnownAgent): string => `${release.package}@${release.version}`;
 
-export function adapterFolder({command, version}: KnownAgent, env: Env): string {
+export function adapterFolder({command, release: {version}}: KnownAgent, env: Env): string {
 	const cache = env.XDG_CACHE_HOME || path.join(homeOf(env), '.cache');
 	return path.resolve(cache, 'agent-console', 'adapters', `${command[0]}-${version}`);
 }

@@ -26,7 +26,7 @@ const keptOutputLength = 2000;
 const exitMs = 1000;
 const loginRequired = -32000;
 
-export type Launch = {
+type ProcessSettings = {
 	readonly command: ProgramCommand;
 	readonly folder: string;
 	readonly env: Env;
@@ -57,7 +57,7 @@ export class AgentProcess {
 	readonly #unwatch?: () => void;
 	#ending?: Promise<void>;
 
-	constructor({command: [program, ...args], folder, env, guard}: Launch, listeners: AgentListeners) {
+	constructor({command: [program, ...args], folder, env, guard}: ProcessSettings, listeners: AgentListeners) {
 		this.#mark = guard.newMark();
 		const child = spawn(program, args, {cwd: folder, env: {...env, [markName]: this.#mark}, detached: true});
 		this.#child = child;

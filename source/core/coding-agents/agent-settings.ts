@@ -1,4 +1,4 @@
-// Some settings reach an agent only in a file: a script that starts Codex, a policy for Gemini CLI, a plugin for OpenCode.
+// Some settings reach an agent only in a file, such as a policy or a plugin.
 import {chmodSync} from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';

@@ -70,7 +70,7 @@ export class CodingAgent implements Responder {
 
 	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
 		const turn = new AcpTurn(prompt, session, this.parts.turnSettings());
-		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.known?.embedsImages};
+		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.kind.embedsImages};
 		const content = contentOf(prompt, takes, () => session.filesFolder);
 		const before = session.cost;
 		let reason: StopReason;

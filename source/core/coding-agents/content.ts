@@ -16,7 +16,7 @@ const imageTypes: Readonly<Record<string, string>> = {
 
 /**
  * Agents take a prompt that starts with / or $ as a command of their own, and obey it without asking: to log out, to
- * install an extension, or in OpenCode to run any shell command. So only /compact reaches them as one.
+ * install an extension, or even to run any shell command. So only /compact reaches them as one.
  */
 const asWords = (text: string): string =>
 	/^\s*[/$!]/.test(text) && text.trim() !== '/compact' ? `The user writes:\n${text}` : text;

@@ -2,7 +2,7 @@ import {execFileSync} from 'node:child_process';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {findProgram, firstLineOf} from '../programs/find.js';
-import type {KnownAgent} from './known.js';
+import type {AgentKind} from './agents/kind.js';
 
 function nodeMajor(env: Env): number {
 	try {
@@ -13,15 +13,17 @@ function nodeMajor(env: Env): number {
 }
 
 /** Why this agent cannot start here, with the line that mends it. */
-export function whyUnavailable(known: KnownAgent, env: Env): string | undefined {
-	const [program] = known.command;
+export function whyUnavailable(kind: AgentKind, env: Env): string | undefined {
+	if (!kind.release) return undefined;
+	const [program] = kind.command;
 	const file = findProgram(program, env);
-	if (!file) return `${known.title} needs ${program} on the PATH. Run: npm install --global ${known.package}`;
-	return /\benv node$/.test(firstLineOf(file) ?? '') ? whyNodeUnfit(known, env) : undefined;
+	if (!file) return `${kind.title} needs ${program} on the PATH. Run: npm install --global ${kind.release.package}`;
+	return /\benv node$/.test(firstLineOf(file) ?? '') ? whyNodeUnfit(kind, env) : undefined;
 }
 
 /** Why the node on the PATH could not run this agent's npm package. */
-export function whyNodeUnfit({command, node}: KnownAgent, env: Env): string | undefined {
+export function whyNodeUnfit({command, release}: AgentKind, env: Env): string | undefined {
+	const node = release?.node;
 	if (!node) return undefined;
 	const major = nodeMajor(env);
 	if (major >= node) return undefined;

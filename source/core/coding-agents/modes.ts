@@ -2,7 +2,6 @@
 import type {LoadSessionResponse, SessionConfigOption, SessionUpdate} from '@agentclientprotocol/sdk';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {safeLine} from '../text/safe.js';
-import type {KnownAgent} from './known.js';
 
 /** What `--mode` takes for an agent that offers no modes. */
 export const noMode = 'none';
@@ -21,24 +20,26 @@ function offeredModes({modes, configOptions}: LoadSessionResponse): string[] {
 }
 
 /** The mode for a session: the operator's choice, or else the one that asks. Throws if it is not on offer. */
-export function chooseMode(session: LoadSessionResponse, chosen: string | undefined, known?: KnownAgent): string {
+export function chooseMode(
+	session: LoadSessionResponse,
+	chosen: string | undefined,
+	asking: readonly string[],
+): string {
 	const offered = offeredModes(session);
 	if (chosen === noMode && offered.length === 0) return noMode;
-	const wanted = chosen === undefined ? (known?.askingModes.slice(0, 1) ?? usualAskingModes) : [chosen];
+	const usual = asking.length > 0 ? asking.slice(0, 1) : usualAskingModes;
+	const wanted = chosen === undefined ? usual : [chosen];
 	const found = wanted.find(mode => offered.includes(mode));
 	if (found !== undefined) return found;
 	const problem =
 		offered.length === 0
-			? `the agent has no modes, so serve cannot make it ask. If its own settings do, give --mode ${noMode}`
+			? `the agent has no modes, so it cannot be made to ask. If its own settings do, give --mode ${noMode}`
 			: `the agent has no mode ${chosen ?? 'that is known to ask'}. Give --mode with one of: ${offered.join(', ')}`;
 	throw new RequestRejectedError(500, safeLine(problem, 500));
 }
 
 /** The mode that an update says the session is in, if it says. */
-export function modeIn(update: SessionUpdate, known?: KnownAgent): string | undefined {
+export function modeIn(update: SessionUpdate): string | undefined {
 	if (update.sessionUpdate === 'current_mode_update') return update.currentModeId;
-	if (update.sessionUpdate === 'config_option_update') return modeOption(update.configOptions)?.currentValue;
-	// Gemini CLI announces a change of mode in the text of a message.
-	if (known?.agent !== 'gemini' || update.sessionUpdate !== 'agent_message_chunk') return undefined;
-	return update.content.type === 'text' ? /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1] : undefined;
+	return update.sessionUpdate === 'config_option_update' ? modeOption(update.configOptions)?.currentValue : undefined;
 }

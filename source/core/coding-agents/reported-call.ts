@@ -1,8 +1,7 @@
-import type {PlanEntry, ToolCallContent, ToolCallUpdate} from '@agentclientprotocol/sdk';
+import type {Diff, PlanEntry, ToolCallContent, ToolCallUpdate} from '@agentclientprotocol/sdk';
 import type {Activity} from '../../library/protocol/activity.js';
 import {isObject, type JsonObject} from '../../library/protocol/json.js';
 import {againstDisk, type Edit, filesOf, shortPath, unifiedDiff} from './edits.js';
-import type {KnownAgent} from './known.js';
 import {otherInput, type ToolCall} from './tool-call.js';
 
 /** A command's output beyond this is not kept while it runs. */
@@ -10,10 +9,7 @@ const maxTerminalLength = 8 * 1024 * 1024;
 
 const kindNames: Readonly<Record<string, string>> = {execute: 'Shell', switch_mode: 'Switch mode', other: 'Tool'};
 
-/** Gemini CLI says where a command runs only in these words. */
-const folderNote = /^\[(?:current working directory|in) (.+?)\](?: (?=\(|\[background\]$)|$)/;
-
-const textOr = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+export const textOr = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const objectOr = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 const textsIn = (content: readonly ToolCallContent[]): string[] =>
@@ -22,11 +18,8 @@ const textsIn = (content: readonly ToolCallContent[]): string[] =>
 		return part.content.type === 'text' ? part.content.text : `(${part.content.type.replace('_', ' ')})`;
 	});
 
-const unquoted = (word: string): string =>
-	word.replace(
-		/'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"/gs,
-		(_, single, double) => single ?? double.replace(/\\([$`"\\])/g, '$1'),
-	);
+export const mcpToolName = (server: unknown, tool: unknown): string | undefined =>
+	typeof server === 'string' && typeof tool === 'string' ? `mcp__${server}__${tool}` : undefined;
 
 /** One tool call, pieced together from the updates and the request for permission that an ACP agent sends of it. */
 export class ReportedCall {
@@ -41,7 +34,6 @@ export class ReportedCall {
 	constructor(
 		readonly id: string,
 		private readonly folder: string,
-		private readonly agent?: KnownAgent,
 	) {}
 
 	get status() {
@@ -75,7 +67,7 @@ export class ReportedCall {
 		const texts = this.status === 'pending' ? [] : textsIn(update.content ?? []);
 		if (texts.length > 0) this.#output = texts.join('\n');
 
-		// Codex streams a command's output in fields of its own.
+		// Some agents stream a command's output in fields that ACP does not define.
 		const {terminal_output, terminal_output_delta, terminal_exit} = objectOr(update._meta);
 		const more = textOr(objectOr(terminal_output ?? terminal_output_delta).data) ?? '';
 		if (this.#output.length < maxTerminalLength) this.#output += more;
@@ -88,8 +80,6 @@ export class ReportedCall {
 	/** Takes in a request for permission, which may leave out what the updates before it said. Gives what it asks for. */
 	addRequest({rawInput, status: _, ...rest}: ToolCallUpdate): ToolCall {
 		const merged = {...objectOr(this.fields.rawInput), ...objectOr(rawInput)};
-		// Codex quotes a command for its shell. If that took both kinds of quotes, only the title has them taken off again.
-		if (this.agent?.agent === 'codex' && unquoted(`${merged.command}`) === rest.title) merged.command = rest.title;
 		const output = this.#output;
 		this.update({...rest, rawInput: isObject(rawInput) ? merged : rawInput});
 		this.#output = output;
@@ -97,51 +87,51 @@ export class ReportedCall {
 	}
 
 	get toolCall(): ToolCall {
-		const {folder, kind} = this;
+		const {folder, kind, input} = this;
 		const {title, content, locations, rawInput} = this.fields;
-		const input = objectOr(rawInput);
-		const texts = textsIn(content ?? []);
 		// Another kind of tool may have an argument called `command`, which it need not run here, or in a shell.
 		const command = kind === 'execute' ? textOr(rawInput === undefined ? title : input.command) : undefined;
-		const usualSource = 'workdir' in input ? 'workdir' : 'cwd';
-		const source = this.agent ? this.agent.commandFolderIn : usualSource;
-		const manner = {
-			isEverywhere: input.replace_all === true || input.replaceAll === true,
-			takesLineBreak: this.agent?.agent === 'claude-code',
-		};
-		const edits = (content ?? []).flatMap((part): Edit[] => {
-			if (part.type !== 'diff') return [];
-			// Gemini CLI says this of a file that it only empties.
-			const deletesFile = part._meta?.kind === 'delete' && this.agent?.agent !== 'gemini';
-			return [{path: part.path, before: part.oldText ?? undefined, after: part.newText, deletesFile, ...manner}];
-		});
+		const edits = (content ?? []).flatMap(part => (part.type === 'diff' ? this.editOf(part) : []));
 		const edited = new Set(filesOf(edits, folder));
 		const paths = (locations ?? []).map(({path}) => path).filter(path => !edited.has(shortPath(path, folder)));
 		return {
-			name: this.#name,
+			name: this.name ?? kindNames[kind] ?? kind.replace(/^./, first => first.toUpperCase()),
 			folder,
 			command,
-			commandFolder: source === 'note' ? folderNote.exec(texts[0] ?? '')?.[1] : source && textOr(input[source]),
+			commandFolder: this.commandFolder,
 			edits,
-			// Codex gives no diff for a file that it moves away, or for a change of over 1 MB.
+			// An agent may give no diff for a file that it moves away, or for a very large change.
 			unshownFiles: kind === 'edit' ? paths.map(path => shortPath(path, folder)) : [],
 			notes: [
 				...(command === undefined && edits.length === 0 ? [title ?? ''] : []),
-				...texts.map(text => (source === 'note' && command !== undefined ? text.replace(folderNote, '') : text)),
+				...this.texts,
 				...(command === undefined && kind !== 'edit' ? paths : []),
 			].filter(Boolean),
 			input: rawInput,
 		};
 	}
 
-	/** Gemini CLI and Codex give the tool of an MCP server no name, and Codex gives it the kind of a shell command. */
-	get #name(): string {
-		const {kind, fields} = this;
-		const {server_name, tool_name} = objectOr(objectOr(objectOr(fields._meta)['gemini-cli']).mcp);
-		const {server = server_name, tool = tool_name} = kind === 'execute' ? objectOr(fields.rawInput) : {};
-		if (fields.name) return fields.name;
-		if (typeof server === 'string' && typeof tool === 'string') return `mcp__${server}__${tool}`;
-		return kindNames[kind] ?? kind.replace(/^./, first => first.toUpperCase());
+	protected get input(): JsonObject {
+		return objectOr(this.fields.rawInput);
+	}
+
+	/** What the agent says of the call. */
+	protected get texts(): string[] {
+		return textsIn(this.fields.content ?? []);
+	}
+
+	protected get name(): string | undefined {
+		return this.fields.name ?? undefined;
+	}
+
+	/** Where a command runs. The model can write any argument, so of a known agent only the one it obeys is believed. */
+	protected get commandFolder(): string | undefined {
+		return textOr(this.input.workdir ?? this.input.cwd);
+	}
+
+	protected editOf({path, oldText, newText, _meta}: Diff): Edit {
+		const isEverywhere = this.input.replace_all === true || this.input.replaceAll === true;
+		return {path, before: oldText ?? undefined, after: newText, deletesFile: _meta?.kind === 'delete', isEverywhere};
 	}
 
 	/** The first field of its input is the one that a closed card shows. */

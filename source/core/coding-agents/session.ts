@@ -13,26 +13,35 @@ import {
 import {timestamp} from '../../library/identity/sender-header.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {graceMs} from '../programs/group.js';
+import type {Guard} from '../programs/guard.js';
 import type {Log} from '../programs/log.js';
 import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
-import {AgentProcess, type Launch, LoginNeeded} from './agent-process.js';
-import {type Audience, type KnownAgent, knownAgents} from './known.js';
+import {AgentProcess, LoginNeeded} from './agent-process.js';
+import type {AgentKind} from './agents/kind.js';
+import type {AgentLaunch, Launcher} from './launcher.js';
 import {chooseMode, modeIn, modeOption, noMode} from './modes.js';
 import type {StoredSession} from './store.js';
 
 const startMs = 120_000;
 
-export type SessionSettings = Launch &
-	Audience & {
-		/** Missing for an agent that was not started by name. It may still turn out to be one that we know. */
-		readonly known?: KnownAgent;
-		/** The operator's choice, in place of the mode that asks. */
-		readonly mode?: string;
-		readonly log: Log;
-		/** Hears of each rise in a session's cost. */
-		onSpent(amount: number): void;
-	};
+export type SessionSettings = {
+	readonly launcher: Launcher;
+	readonly folder: string;
+	readonly guard: Guard;
+	/** The operator's choice, in place of the mode that asks. */
+	readonly mode?: string;
+	readonly log: Log;
+	/** Hears of each rise in a session's cost. */
+	onSpent(amount: number): void;
+};
+
+/** The program has turned out to be an agent that we know, and must start again under that agent's rules. */
+export class Recognised extends RequestRejectedError {
+	constructor() {
+		super(500, 'the agent must start again');
+	}
+}
 
 /** Where the agent's updates and requests go while a prompt runs. */
 export type TurnListener = {
@@ -49,7 +58,7 @@ export const costSince = (before: number, now: number): number =>
 export class Session {
 	id = '';
 	mode = noMode;
-	known?: KnownAgent;
+	readonly kind: AgentKind;
 	info?: InitializeResponse;
 	/** The running total. It has a currency only once this process has reported it. */
 	cost: Pick<Cost, 'amount'> & Partial<Cost> = {amount: 0};
@@ -64,13 +73,21 @@ export class Session {
 	#lacksTitle = false;
 	#filesFolder?: string;
 
-	constructor(private readonly settings: SessionSettings) {
-		this.#process = new AgentProcess(settings, {
-			onUpdate: (sessionId, update) => sessionId === this.id && this.#onUpdate(update),
-			// Between prompts there is nobody to ask.
-			onPermission: async (...request) => this.#turn?.onPermission(...request) ?? {outcome: {outcome: 'cancelled'}},
-			whenReady: () => this.#turn?.whenReady(),
-		});
+	constructor(
+		private readonly settings: SessionSettings,
+		readonly launch: AgentLaunch,
+	) {
+		this.kind = launch.kind;
+		this.#process = new AgentProcess(
+			{...settings, ...launch},
+			{
+				onUpdate: (sessionId, update) =>
+					sessionId === this.id && this.#onUpdate(this.kind.normalise?.(update) ?? update),
+				// Between prompts there is nobody to ask.
+				onPermission: async (...request) => this.#turn?.onPermission(...request) ?? {outcome: {outcome: 'cancelled'}},
+				whenReady: () => this.#turn?.whenReady(),
+			},
+		);
 	}
 
 	get closed(): AbortSignal {
@@ -133,7 +150,7 @@ export class Session {
 
 	/** A person has allowed all edits, which some agents carry out by changing their mode. */
 	allowEditingMode(): void {
-		if (this.known?.editingMode) this.#allowedModes.add(this.known.editingMode);
+		if (this.kind.editingMode) this.#allowedModes.add(this.kind.editingMode);
 	}
 
 	/** Tells the operator what the agent printed last, which often says why it failed. */
@@ -159,17 +176,17 @@ export class Session {
 		}
 
 		this.info = info;
-		this.known =
-			this.settings.known ?? Object.values(knownAgents).find(each => each.reportsAs === info.agentInfo?.name);
-		// Claude Code opens a session without a login, and fails only at the first prompt.
+		this.settings.launcher.recognise(info.agentInfo?.name);
+		if (this.settings.launcher.kind !== this.kind) throw new Recognised();
+		// An agent may open a session without a login, and fail only at the first prompt.
 		const status = info.agentCapabilities?.auth?.status && (await agent.request('auth/status', {}).catch(() => {}));
 		if (status?.state === 'unauthenticated') throw new LoginNeeded();
 	}
 
 	async #begin(stored: StoredSession | undefined): Promise<void> {
 		const {agent} = this.#process;
-		const {folder, env} = this.settings;
-		const place = {cwd: folder, mcpServers: [], _meta: this.known?.sessionMeta?.(this.settings, env)};
+		const {askingModes} = this.launch.guarantee;
+		const place = {cwd: this.settings.folder, mcpServers: [], _meta: this.launch.sessionMeta};
 		let offer: LoadSessionResponse;
 		if (stored) {
 			if (!this.info?.agentCapabilities?.loadSession) throw new RequestRejectedError(500, 'the agent cannot load one');
@@ -178,17 +195,17 @@ export class Session {
 		} else {
 			const created: NewSessionResponse = await agent.request('session/new', place);
 			[this.id, offer] = [created.sessionId, created];
-			this.#lacksTitle = Boolean(this.known?.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title);
+			this.#lacksTitle = Boolean(this.kind.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title);
 		}
 
-		this.mode = chooseMode(offer, this.settings.mode, this.known);
+		this.mode = chooseMode(offer, this.settings.mode, askingModes);
 		if (this.mode === noMode) return;
-		// Gemini CLI goes on replaying after its load has returned, so this repeats until a round trip brings no more.
+		// An agent may go on replaying after its load has returned, so this repeats until a round trip brings no more.
 		do {
 			this.#replayed = 0;
 			await this.#setMode(offer);
 		} while (stored && this.#replayed > 0);
-		for (const mode of [this.mode, ...(this.known?.askingModes ?? [])]) this.#allowedModes.add(mode);
+		for (const mode of [this.mode, ...askingModes]) this.#allowedModes.add(mode);
 	}
 
 	/** This waits for a prompt, since a title saves the session, and every start would leave an empty one to resume. */
@@ -213,7 +230,7 @@ export class Session {
 	}
 
 	#onUpdate(update: SessionUpdate): void {
-		const mode = modeIn(update, this.known);
+		const mode = modeIn(update);
 		if (mode !== undefined) this.#onMode(mode);
 		else if (update.sessionUpdate === 'usage_update') this.#onCost(update.cost);
 		else if (this.#turn) this.#turn.onUpdate(update);

@@ -1,6 +1,6 @@
 import {messageOf} from '../../library/protocol/failure.js';
 import {LoginNeeded} from './agent-process.js';
-import {Session, type SessionSettings} from './session.js';
+import {Recognised, Session, type SessionSettings} from './session.js';
 import type {Store, StoredSession} from './store.js';
 
 const idleMs = 30 * 60_000;
@@ -14,6 +14,7 @@ export class Sessions {
 	readonly #idle = new Map<string, {readonly session: Session; readonly timer: NodeJS.Timeout}>();
 	readonly #busy = new Set<Session>();
 	readonly #closing = new Map<Promise<void>, string | undefined>();
+	#warming?: Promise<Session>;
 
 	constructor(
 		private readonly settings: SessionSettings,
@@ -21,16 +22,26 @@ export class Sessions {
 		private readonly maxLive: number,
 	) {}
 
-	/** Shows that the agent starts, is logged in and takes its mode. */
-	async openFirst(signal: AbortSignal): Promise<Session> {
-		const session = await this.#open(undefined, signal);
-		this.#busy.delete(session);
-		this.#rest(unused, session);
-		return session;
+	/** Shows that the agent starts, is logged in and takes its mode. It starts no process if one is running. */
+	warmUp(signal: AbortSignal): Promise<Session> {
+		const [live] = [...this.#busy, ...[...this.#idle.values()].map(({session}) => session)].filter(
+			each => !each.closed.aborted,
+		);
+		if (live && !this.#warming) return Promise.resolve(live);
+		this.#warming ??= this.#takeNew(signal)
+			.then(session => {
+				this.giveBack(unused, session);
+				return session;
+			})
+			.finally(() => {
+				this.#warming = undefined;
+			});
+		return this.#warming;
 	}
 
 	/** The session of a conversation, or a new one. `isForgotten` if there was one that could not be loaded. */
 	async take(conversation: string | undefined, signal: AbortSignal): Promise<{session: Session; isForgotten?: true}> {
+		if (this.#warming) await this.#warming.catch(() => {});
 		if (conversation === undefined) return {session: await this.#takeNew(signal)};
 		const live = this.#wake(conversation);
 		if (live) return {session: live};
@@ -57,6 +68,7 @@ export class Sessions {
 
 	/** Closes every session. Call it only once no prompt is running. */
 	async closeAll(): Promise<void> {
+		await this.#warming?.catch(() => {});
 		for (const conversation of this.#idle.keys()) this.#closeIdle(conversation);
 		await Promise.all(this.#closing.keys());
 	}
@@ -66,15 +78,17 @@ export class Sessions {
 	}
 
 	async #open(stored: StoredSession | undefined, signal: AbortSignal): Promise<Session> {
+		const launch = await this.settings.launcher.launch();
 		for (const oldest of this.#idle.keys())
 			if (this.#idle.size + this.#busy.size >= this.maxLive) this.#closeIdle(oldest);
-		const session = new Session(this.settings);
+		const session = new Session(this.settings, launch);
 		this.#busy.add(session);
 		try {
 			await session.open(stored, signal);
 			return session;
 		} catch (error) {
 			this.#busy.delete(session);
+			if (error instanceof Recognised) return this.#open(stored, signal);
 			if (!signal.aborted) session.logLastOutput();
 			throw error;
 		}

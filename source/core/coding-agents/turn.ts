@@ -9,9 +9,8 @@ import type {Activity} from '../../library/protocol/activity.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Prompt} from '../programs/service.js';
 import {replyPartOf} from './content.js';
-import {OpenCodeCall} from './opencode-call.js';
 import {type Asker, askPermission} from './permission.js';
-import {ReportedCall} from './reported-call.js';
+import type {ReportedCall} from './reported-call.js';
 import type {Session, TurnListener} from './session.js';
 import {fitted, planText} from './statuses.js';
 
@@ -27,7 +26,7 @@ export type TurnSettings = {
 
 /** One prompt to a coding agent: passes on what the agent says and does, and puts its questions to people. */
 export class AcpTurn implements TurnListener {
-	/** Whether a request for permission was refused, at which Codex cancels the prompt. */
+	/** Whether a request for permission was refused, at which some agents cancel the prompt. */
 	hasRejected = false;
 	readonly #calls = new Map<string, ReportedCall>();
 	readonly #ended = new AbortController();
@@ -109,7 +108,7 @@ export class AcpTurn implements TurnListener {
 	async end(): Promise<unknown> {
 		this.#ended.abort();
 		this.#think('\n');
-		// Codex reports no end to an edit that was refused, so its card would look as if it still ran.
+		// An agent may report no end to an edit that was refused, so its card would look as if it still ran.
 		for (const call of this.#calls.values()) if (call.isRejected) this.report(call.result);
 		await this.#sending;
 		return this.#failure;
@@ -144,9 +143,7 @@ export class AcpTurn implements TurnListener {
 	}
 
 	#callOf(id: string): ReportedCall {
-		const {known} = this.session;
-		const Call = known?.agent === 'opencode' ? OpenCodeCall : ReportedCall;
-		const call = this.#calls.get(id) ?? new Call(id, this.settings.folder, known);
+		const call = this.#calls.get(id) ?? new this.session.kind.Call(id, this.settings.folder);
 		this.#calls.set(id, call);
 		return call;
 	}

@@ -1,7 +1,8 @@
 // How Claude Code and Codex differ, where hooks are concerned.
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
-import {claudeHomeOf, codexHomeOf} from '../coding-agents/known.js';
+import {claudeHomeOf} from '../coding-agents/agents/claude/home.js';
+import {codexHomeOf} from '../coding-agents/agents/codex/home.js';
 import {eventNames, type HookKind} from './event.js';
 
 export type HookAgent = {

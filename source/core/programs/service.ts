@@ -87,7 +87,7 @@ function logStuck(service: {readonly workload: Workload}, describe: (key?: strin
 }
 
 /** Puts a responder on the bus, with the admission, queue, limits and log of `serve`. */
-export class ProgramService {
+export class ResponderService {
 	readonly #open = new Set<Promise<void>>();
 	readonly #logRefusal: Log;
 	#service?: AgentService;

@@ -1,12 +1,11 @@
 import {writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {knownAgents} from '../../../source/core/coding-agents/known.js';
-import {OpenCodeCall} from '../../../source/core/coding-agents/opencode-call.js';
+import {OpenCodeCall} from '../../../source/core/coding-agents/agents/opencode/call.js';
 import {describeToolCall} from '../../../source/core/coding-agents/tool-call.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 
 function running(title: string, kind, rawInput: object, folder = '/app') {
-	const call = new OpenCodeCall('1', folder, knownAgents.opencode);
+	const call = new OpenCodeCall('1', folder);
 	call.update({toolCallId: '1', title, kind, status: 'pending', rawInput: {}});
 	call.update({toolCallId: '1', status: 'in_progress', rawInput});
 	return call;

@@ -1,6 +1,6 @@
 import {realpathSync, symlinkSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {knownAgents} from '../../../source/core/coding-agents/known.js';
+import {agentNamed} from '../../../source/core/coding-agents/agents/known.js';
 import {ReportedCall} from '../../../source/core/coding-agents/reported-call.js';
 import {describeToolCall} from '../../../source/core/coding-agents/tool-call.js';
 import {temporaryFolder} from '../../support/cleanup.js';
@@ -8,7 +8,7 @@ import {temporaryFolder} from '../../support/cleanup.js';
 const newFolder = () => realpathSync(temporaryFolder());
 
 function asked(request, {folder = '/app', agent = undefined} = {}) {
-	const call = new ReportedCall('1', folder, knownAgents[agent]);
+	const call = new (agentNamed(agent)?.Call ?? ReportedCall)('1', folder);
 	call.addRequest({toolCallId: '1', ...request});
 	return {question: describeToolCall(call.toolCall), card: call.card({isAsking: true})};
 }
@@ -45,7 +45,7 @@ test('the tool of an MCP server is named, and a summary of its arguments is not 
 });
 
 test("the result of Codex's call to an MCP server has that server's text", () => {
-	const call = new ReportedCall('1', '/app', knownAgents.codex);
+	const call = new (agentNamed('codex').Call)('1', '/app');
 	call.update({toolCallId: '1', status: 'completed', rawOutput: {result: {content: [{type: 'text', text: '3 rows'}]}}});
 	expect(call.result).toMatchObject({output: '3 rows', isError: false});
 });

@@ -1,4 +1,4 @@
-import {isAgentName, knownAgents} from '../../../core/coding-agents/known.js';
+import {agentNamed, agentNames as names} from '../../../core/coding-agents/agents/known.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {nearMiss} from '../../../library/protocol/near-miss.js';
 import type {WantedAgent} from '../../commands/run/choose.js';
@@ -6,11 +6,10 @@ import {didYouMean} from '../arguments.js';
 import {define} from '../command.js';
 import {notBlank} from '../values.js';
 
-const names = Object.keys(knownAgents);
-
 function wantedAgentOf(word: string): WantedAgent {
 	const [, name = '', folder] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-	if (isAgentName(name)) return {name, folder: notBlank(folder, `The folder of ${name}`) ?? '.'};
+	const kind = agentNamed(name);
+	if (kind) return {kind, folder: notBlank(folder, `The folder of ${name}`) ?? '.'};
 	// People also type a program's full name, such as claude-code.
 	const meant = nearMiss(name, names) ?? names.find(each => name.toLowerCase().startsWith(each));
 	const remedy = meant ? didYouMean(meant) : 'For a folder, write claude=<folder>. For another agent, see serve --acp.';

@@ -1,6 +1,7 @@
 import path from 'node:path';
+import type {KnownAgent} from '../../../core/coding-agents/agents/kind.js';
+import {agentNamed, kindOf, agentNames as names} from '../../../core/coding-agents/agents/known.js';
 import type {Approvers} from '../../../core/coding-agents/approvers.js';
-import {isAgentName, type KnownAgent, knownAgents} from '../../../core/coding-agents/known.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {nearMiss} from '../../../library/protocol/near-miss.js';
 import {toToken} from '../../../library/protocol/subjects.js';
@@ -13,8 +14,6 @@ import {listOf, policyFlags, signingKeyFileFrom, trustedKeysFrom, trustFlags} fr
 import {countOf, durationOf, notBlank} from '../values.js';
 
 const refuse = (problem: string): Failure => new Failure('invalid', `${problem} See: agent-console serve --help`);
-
-const names = Object.keys(knownAgents);
 
 const codingAgentFlags = under('Coding agents', {
 	acp: {help: 'the program after -- speaks the Agent Client Protocol'},
@@ -33,8 +32,9 @@ const codingAgentFlags = under('Coding agents', {
 
 function knownAgentOf(name: string | undefined, hasProgram: boolean): KnownAgent | undefined {
 	if (name === undefined) return undefined;
-	if (isAgentName(name) && hasProgram) throw refuse('Give a coding agent by name, or a program after --, not both.');
-	if (isAgentName(name)) return knownAgents[name];
+	const known = agentNamed(name);
+	if (known && hasProgram) throw refuse('Give a coding agent by name, or a program after --, not both.');
+	if (known) return known;
 	const meant = nearMiss(name, names);
 	throw refuse(meant ? `Did you mean ${meant}?` : `Name one of ${names.join(', ')}. Put -- before the program.`);
 }
@@ -61,7 +61,7 @@ function approversFrom(flags: Values<typeof codingAgentFlags>): Approvers | unde
 export const serve = define({
 	name: 'serve',
 	usage: '<name> | -- <program>',
-	names: Object.keys(knownAgents),
+	names,
 	maxInput: 1,
 	takesRest: true,
 	summary: 'make a coding agent or program an agent',
@@ -118,20 +118,20 @@ its stdin, and its stdout streams as the reply.`,
 
 		const trusted = trustedKeysFrom(flags);
 		const agent = tokenOf(flags.agent, '--agent') ?? known?.agent ?? (toToken(path.parse(program).name) || 'program');
+		const command = [notBlank(program, 'The program'), ...args] as const;
 		const options = {
 			...hostSettingsFrom(flags, process.env, trusted, agent),
 			agent,
 			trusted,
-			command: [notBlank(program, 'The program'), ...args] as const,
 			concurrency: countOf(flags.concurrency, '--concurrency') ?? (isCodingAgent ? 4 : 1),
 			timeLimitMs: durationOf(flags.timeLimit, '--time-limit'),
 			stuckAfterMs: durationOf(flags.stuckAfter, '--stuck-after'),
 			connect: optionsFromFlags(flags),
 		};
-		if (!isCodingAgent) return serveProgram(options);
+		if (!isCodingAgent) return serveProgram(options, command);
 		return (await import('../../commands/serve-coding-agent.js')).runCodingAgent({
 			...options,
-			known,
+			kind: known ?? kindOf(command),
 			mode: flags.mode,
 			allowsAlways: flags.allowAlways,
 			approvers: approversFrom(flags),

@@ -1,6 +1,5 @@
-import {serveCodingAgent} from '../../../core/coding-agents/bridge.js';
+import {AgentHost} from '../../../core/coding-agents/host.js';
 import type {Project} from '../../../core/coding-agents/project.js';
-import type {Served} from '../../../core/programs/service.js';
 import {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import {type Connection, closeConnection, connect} from '../../../library/connection/connect.js';
 import {shown} from '../../../library/connection/files.js';
@@ -18,8 +17,7 @@ export class LocalAgents {
 	/** Hears what the agents' services log once they have started. */
 	log: (line: string) => void = () => {};
 	onLost: (error: unknown) => void = () => {};
-	readonly #connections: Connection[] = [];
-	readonly #served: Served[] = [];
+	#joined?: Promise<{nc: Connection; host: AgentHost}>;
 
 	constructor(
 		private readonly bus: PrivateBus,
@@ -28,35 +26,30 @@ export class LocalAgents {
 	) {}
 
 	/** Resolves with the agent's address, or with why it did not start. */
-	async start({known, folder}: Candidate, signal: AbortSignal): Promise<{address?: string; problem?: string}> {
+	async start({kind, folder}: Candidate, signal: AbortSignal): Promise<{address?: string; problem?: string}> {
 		const {bus, project, env} = this;
-		const label = folder === project.folder ? known.title : `${known.title} in ${shown(folder)}`;
+		const label = folder === project.folder ? kind.title : `${kind.title} in ${shown(folder)}`;
 		let early: string[] | undefined = [];
 		const log = (line: string): void => void (early ? early.push(line) : this.log(`${label}: ${line}`));
 		try {
 			const name = project.tokenFor(folder);
-			const nc = await connect(bus.loginOf('agents'));
-			this.#connections.push(nc);
+			this.#joined ??= connect(bus.loginOf('agents')).then(nc => ({nc, host: new AgentHost(nc)}));
+			const {host} = await this.#joined;
 			const settings = {
-				known,
-				agent: known.agent,
-				command: known.command,
+				kind,
+				agent: kind.agent,
 				name,
 				folder,
-				env,
-				description: [
-					`${known.title} works in ${shown(folder)}, and asks before it changes anything.`,
-					`Allowed without asking: ${known.unasked}; and whatever its own settings allow.`,
-				].join(' '),
+				env: () => env,
+				describe: (promise: string) => `${kind.title} works in ${shown(folder)}. ${promise}`,
 				allow: [bus.keyOf('person')],
 				trusted: new TrustedKeys(undefined, [{name: 'you', key: bus.keyOf('person'), comment: ''}]),
 				concurrency: 1,
 				answerWithinSeconds,
 				allowsAlways: true,
-				hasOneSender: true,
+				separatesSenders: false,
 			};
-			const served = await serveCodingAgent(nc, settings, {log, onLost: error => this.onLost(error)}, signal);
-			this.#served.push(served);
+			const served = await host.start(settings, {log, onLost: error => this.onLost(error)}, {signal});
 			early = undefined;
 			note(`${label} is ready.`);
 			return {address: served.address};
@@ -67,7 +60,8 @@ export class LocalAgents {
 
 	/** Resolves once every agent, and all that it started, has ended. */
 	async stop(): Promise<void> {
-		await Promise.allSettled(this.#served.map(served => served.stop()));
-		await Promise.allSettled(this.#connections.map(nc => closeConnection(nc)));
+		const joined = await this.#joined?.catch(() => undefined);
+		await joined?.host.stopAll();
+		if (joined) await closeConnection(joined.nc).catch(() => {});
 	}
 }

@@ -2,8 +2,9 @@
 import {realpathSync, statSync} from 'node:fs';
 import {createInterface} from 'node:readline/promises';
 import {adapterFolder, installAdapter, pinnedPackage, withCachedAdapter} from '../../../core/coding-agents/adapters.js';
+import type {KnownAgent} from '../../../core/coding-agents/agents/kind.js';
+import {knownAgents} from '../../../core/coding-agents/agents/known.js';
 import {whyNodeUnfit, whyUnavailable} from '../../../core/coding-agents/installed.js';
-import {type AgentName, type KnownAgent, knownAgents} from '../../../core/coding-agents/known.js';
 import {cannot, explaining} from '../../../core/files/problem.js';
 import {findProgram} from '../../../core/programs/find.js';
 import {decisionIn} from '../../../core/text/decision-words.js';
@@ -12,12 +13,11 @@ import type {Env} from '../../../library/connection/options.js';
 import {messageOf} from '../../../library/protocol/failure.js';
 import {note} from '../../script/output.js';
 
-export type WantedAgent = {readonly name: AgentName; readonly folder: string};
+export type WantedAgent = {readonly kind: KnownAgent; readonly folder: string};
 
 /** One agent in one folder, and whether it can start there. */
 export type Candidate = {
-	readonly name: AgentName;
-	readonly known: KnownAgent;
+	readonly kind: KnownAgent;
 	/** The folder that it works in, with symbolic links resolved. */
 	readonly folder: string;
 	/** Why it cannot start. Each sentence comes with its remedy. */
@@ -43,23 +43,23 @@ function resolveFolder(given: string, env: Env): {folder: string; problem?: stri
 	}
 }
 
-function inspect({name, folder: given}: WantedAgent, env: Env): Candidate {
-	const known = withCachedAdapter(knownAgents[name], env);
+function inspect({kind: wanted, folder: given}: WantedAgent, env: Env): Candidate {
+	const kind = withCachedAdapter(wanted, env);
 	const {folder, problem} = resolveFolder(given, env);
-	const hasCommand = findProgram(known.command[0], env) !== undefined;
+	const hasCommand = findProgram(kind.command[0], env) !== undefined;
 	// Each agent's own program has the agent's name, whether or not that program speaks ACP.
-	const isPresent = hasCommand || findProgram(name, env) !== undefined;
-	const nodeProblem = isPresent && !hasCommand ? whyNodeUnfit(known, env) : undefined;
-	const problems = [problem, whyUnavailable(known, env), nodeProblem].filter(each => each !== undefined);
+	const isPresent = hasCommand || findProgram(kind.name, env) !== undefined;
+	const nodeProblem = isPresent && !hasCommand ? whyNodeUnfit(kind, env) : undefined;
+	const problems = [problem, whyUnavailable(kind, env), nodeProblem].filter(each => each !== undefined);
 	const isInstallable = isPresent && !hasCommand && problems.length === 1 && findProgram('npm', env) !== undefined;
-	return {name, known, folder, problems, isPresent, isInstallable};
+	return {kind, folder, problems, isPresent, isInstallable};
 }
 
-/** With none wanted, all four in this folder. One that is named twice for a folder is there once. */
+/** With none wanted, every known agent in this folder. One that is named twice for a folder is there once. */
 export function candidatesFor(wanted: readonly WantedAgent[], env: Env): Candidate[] {
-	const all = Object.keys(knownAgents).map(name => ({name: name as AgentName, folder: '.'}));
+	const all = knownAgents.map(kind => ({kind, folder: '.'}));
 	const candidates = (wanted.length > 0 ? wanted : all).map(each => inspect(each, env));
-	return [...new Map(candidates.map(each => [`${each.name} ${each.folder}`, each])).values()];
+	return [...new Map(candidates.map(each => [`${each.kind.name} ${each.folder}`, each])).values()];
 }
 
 /** Asks on the terminal, and gives true only for a plain yes. The end of input is a no. */
@@ -76,20 +76,19 @@ async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
 
 /** Offers each missing adapter once, and gives the candidates as they then stand. */
 export async function offerAdapters(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
-	const failures = new Map<AgentName, string>();
-	for (const name of new Set(candidates.filter(each => each.isInstallable).map(each => each.name))) {
-		const known = knownAgents[name];
-		note(`${known.title} needs an adapter to work here: ${pinnedPackage(known)}`);
-		if (!(await agrees(`Install it with npm, into ${shown(adapterFolder(known, env))}?`, signal))) continue;
+	const failures = new Map<string, string>();
+	for (const kind of new Set(candidates.filter(each => each.isInstallable).map(each => each.kind))) {
+		note(`${kind.title} needs an adapter to work here: ${pinnedPackage(kind)}`);
+		if (!(await agrees(`Install it with npm, into ${shown(adapterFolder(kind, env))}?`, signal))) continue;
 		note('Installing. This can take a minute.');
-		await installAdapter(known, env, signal).catch(error => {
+		await installAdapter(kind, env, signal).catch(error => {
 			signal.throwIfAborted();
-			failures.set(name, messageOf(error));
+			failures.set(kind.name, messageOf(error));
 		});
 	}
 
 	return candidates.map((each): Candidate => {
-		const failure = failures.get(each.name);
+		const failure = failures.get(each.kind.name);
 		if (failure) return {...each, problems: [failure]};
 		return each.isInstallable ? inspect(each, env) : each;
 	});

@@ -5,20 +5,18 @@ import {existsSync, realpathSync} from 'node:fs';
 import {createRequire} from 'node:module';
 import path from 'node:path';
 import {parse} from 'smol-toml';
-import {homeOf, readText} from '../../library/connection/files.js';
-import type {Env} from '../../library/connection/options.js';
-import {Failure} from '../../library/protocol/failure.js';
-import {ifReadable} from '../files/disk.js';
-import {cannot} from '../files/problem.js';
-import {findProgram} from '../programs/find.js';
-import {shellWord} from '../programs/shell-word.js';
-import {safeLine} from '../text/safe.js';
-import {settingsIn, writeAgentFile} from './agent-settings.js';
-import {isInside} from './folder.js';
-import {codexHomeOf, type KnownAgent, knownAgents} from './known.js';
+import {homeOf, readText} from '../../../../library/connection/files.js';
+import type {Env} from '../../../../library/connection/options.js';
+import {ifReadable} from '../../../files/disk.js';
+import {cannot} from '../../../files/problem.js';
+import {findProgram} from '../../../programs/find.js';
+import {shellWord} from '../../../programs/shell-word.js';
+import {settingsIn, writeAgentFile} from '../../agent-settings.js';
+import type {Launch, Start} from '../kind.js';
+import {codexHomeOf} from './home.js';
 
 const profile = 'read-only-folder';
-export const confinedCodexMode = `permission-profile:${profile}`;
+const confinedMode = `permission-profile:${profile}`;
 
 /** Unlike the adapter's own modes, a profile would take these from the user's settings. */
 const askingSettings = {approval_policy: 'on-request', approvals_reviewer: 'user'};
@@ -31,9 +29,9 @@ const packageFile = (name: string, importer: string): string | undefined =>
 	ifReadable(() => createRequire(realpathSync(importer)).resolve(name));
 
 /** The Codex that the adapter would start. */
-function codexProgram(env: Env): string | undefined {
+function codexProgram({command, env}: Start): string | undefined {
 	if (env.CODEX_PATH) return findProgram(env.CODEX_PATH, env);
-	const adapter = findProgram(knownAgents.codex.command[0], env);
+	const adapter = findProgram(command[0], env);
 	return (adapter && packageFile('@openai/codex/bin/codex.js', adapter)) ?? findProgram('codex', env);
 }
 
@@ -77,23 +75,24 @@ function writeLauncher(program: string, readable: readonly string[], env: Env): 
 	return writeAgentFile('start-codex', script, env);
 }
 
-/** Throws if Codex could read one of these files even when it is kept to its folder. */
-export function refuseSystemSeeds(seeds: readonly string[]): void {
-	const exposed = seeds.find(seed => systemFolders.some(each => isInside(seed, each)));
-	if (exposed === undefined) return;
-	const problem = `The seed ${safeLine(exposed)} is under ${systemFolders.join(' or ')}, which Codex reads unasked.`;
-	throw new Failure('invalid', `${problem} Move it elsewhere, such as to your home folder.`);
-}
+export function launch(start: Start): Launch {
+	const {command, folder, env, mode = confinedMode} = start;
+	const isToBeConfined = start.separatesSenders && !start.isWrapped && mode === confinedMode;
+	const program = isToBeConfined ? codexProgram(start) : undefined;
+	if (!program) {
+		const unasked = 'any command in a sandbox that cannot write, but can read every file that you can';
+		const notes = isToBeConfined ? ['To keep Codex to its folder, set CODEX_PATH to the codex program.'] : [];
+		return {command, env, guarantee: {askingModes: ['read-only'], unasked, notes}};
+	}
 
-/** Codex with a mode that reads only `folder`. Undefined if the program behind the adapter cannot be found. */
-export function confinedCodex(folder: string, env: Env): KnownAgent | undefined {
-	const program = codexProgram(env);
-	if (!program) return undefined;
 	const launcher = writeLauncher(path.resolve(program), ownFiles(program, env), env);
 	return {
-		...knownAgents.codex,
-		askingModes: [confinedCodexMode],
-		env: {CODEX_PATH: launcher, CODEX_CONFIG: sessionSettings(folder, env)},
-		unasked: "any command in a sandbox that cannot write, and reads only its folder and the system's files",
+		command,
+		env: {...env, CODEX_PATH: launcher, CODEX_CONFIG: sessionSettings(folder, env)},
+		guarantee: {
+			askingModes: [confinedMode],
+			unasked: "any command in a sandbox that cannot write, and reads only its folder and the system's files",
+			readsAlso: systemFolders,
+		},
 	};
 }

@@ -1,10 +1,10 @@
 import {setTimeout} from 'node:timers/promises';
 import type {PlanEntry, ToolCallUpdate} from '@agentclientprotocol/sdk';
 import {parsePatch} from 'diff';
-import {isObject, type JsonObject} from '../../library/protocol/json.js';
-import {type Edit, filesOf} from './edits.js';
-import {objectOr, ReportedCall} from './reported-call.js';
-import type {ToolCall} from './tool-call.js';
+import {isObject, type JsonObject} from '../../../../library/protocol/json.js';
+import {type Edit, filesOf} from '../../edits.js';
+import {objectOr, ReportedCall, textOr} from '../../reported-call.js';
+import type {ToolCall} from '../../tool-call.js';
 
 /** How long a question waits for arguments that are on their way. */
 const lateInputMs = 2000;
@@ -35,6 +35,10 @@ export class OpenCodeCall extends ReportedCall {
 	override get plan(): PlanEntry[] | undefined {
 		if (this.fields.name !== 'todowrite' || this.status === 'failed') return undefined;
 		return [objectOr(this.fields.rawInput).todos].flat().filter(isStep);
+	}
+
+	protected override get commandFolder(): string | undefined {
+		return textOr(this.input.workdir);
 	}
 
 	override update(update: ToolCallUpdate): void {

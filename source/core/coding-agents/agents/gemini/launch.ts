@@ -1,0 +1,44 @@
+// Even in the mode that asks, Gemini CLI passes some calls unasked. A policy makes it ask for those too.
+import path from 'node:path';
+import {stringify} from 'smol-toml';
+import {homeOf} from '../../../../library/connection/files.js';
+import {targetOf} from '../../../files/disk.js';
+import {writeAgentFile} from '../../agent-settings.js';
+import type {Launch, Start} from '../kind.js';
+
+/** Each pattern is searched for in a call's arguments as JSON, where Gemini CLI ends each argument with a NUL. */
+function policyFor({env, separatesSenders}: Start): string {
+	const asking = {decision: 'ask_user', priority: 0};
+	// It takes `uniq` for a command that only reads, but `uniq a b` writes b. The shell ignores quotes inside the name.
+	const uniq = {
+		...asking,
+		toolName: 'run_shell_command',
+		argsPattern: `\\b${[...'uniq'].join(`["'\\\\]*`)}\\b`,
+		// In plan mode it runs no command at all, and this rule would outrank that.
+		modes: ['default', 'autoEdit'],
+	};
+	// It also reads its own folder, which holds every conversation and may be a link. An escape could hide that name.
+	const realName = path.basename(targetOf(path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini')));
+	const conversations = {
+		...asking,
+		toolName: ['read_file', 'list_directory', 'grep_search', 'glob'],
+		argsPattern: String.raw`"(?:file|dir)_path":"[^\x00]*(?i:\.gemini|\Q${realName}\E|[%\\])`,
+	};
+	// Its list of tasks changes nothing, and would otherwise need an approval at every step.
+	const todos = {toolName: 'write_todos', decision: 'allow', priority: 0};
+	return stringify({rule: [uniq, todos, ...(separatesSenders ? [conversations] : [])]});
+}
+
+export function launch(start: Start): Launch {
+	const {command, isWrapped, env} = start;
+	// `--policy` would take the place of the user's own policies.
+	const flags = isWrapped ? [] : ['--admin-policy', writeAgentFile('gemini-policy.toml', policyFor(start), env)];
+	return {
+		command: [...command, ...flags],
+		env,
+		guarantee: {
+			askingModes: ['default', 'plan'],
+			unasked: 'reading files in its folder, and commands that only read there, such as cat',
+		},
+	};
+}

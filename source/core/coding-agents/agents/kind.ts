@@ -1,0 +1,81 @@
+// All that the rest of the program may know of a coding agent. No file outside this folder tests for a vendor's name.
+import type {SessionUpdate} from '@agentclientprotocol/sdk';
+import type {Env} from '../../../library/connection/options.js';
+import type {ProgramCommand} from '../../programs/find.js';
+import type {ReportedCall} from '../reported-call.js';
+
+/** Who can prompt the agent, and who decides for it. */
+export type Audience = {
+	/** Whether someone other than a prompt's sender decides what the agent may do. */
+	readonly hasApprovers: boolean;
+	/** Whether senders are kept from each other and from the host. They need not be if all are the host's own user. */
+	readonly separatesSenders: boolean;
+};
+
+/** Where and for whom an agent is about to start. */
+export type Start = Audience & {
+	readonly command: ProgramCommand;
+	/** Whether the command is someone's own way to start the agent, which need not pass on what we add. */
+	readonly isWrapped: boolean;
+	readonly folder: string;
+	readonly env: Env;
+	/** The operator's choice, in place of the mode that asks. */
+	readonly mode?: string;
+};
+
+/** What a launch has put in force. Every promise that a person reads is made from this. */
+export type Guarantee = {
+	/** The modes that ask before any change. A session starts in the first. */
+	readonly askingModes: readonly string[];
+	/** What it does without asking in those modes. Missing if we cannot know. */
+	readonly unasked?: string;
+	/** Folders that it reads unasked, although it is otherwise kept to its own. */
+	readonly readsAlso?: readonly string[];
+	/** What else the operator should be told at the start. */
+	readonly notes?: readonly string[];
+};
+
+export type Launch = {
+	readonly command: ProgramCommand;
+	readonly env: Env;
+	/** The `_meta` of a request that opens a session, for settings that no variable reaches. */
+	readonly sessionMeta?: Record<string, unknown>;
+	readonly guarantee: Guarantee;
+};
+
+/** The npm package of an agent's command, at the version that the tests run. */
+export type Release = {
+	readonly package: string;
+	readonly version: string;
+	/** The `agentInfo.name` that it reports. */
+	readonly reportsAs: string;
+	/** The major version of Node that it needs on the PATH. */
+	readonly node?: number;
+};
+
+export type AgentKind = {
+	/** What a person types for it. */
+	readonly name: string;
+	/** The first part of its address. */
+	readonly agent: string;
+	readonly title: string;
+	/** What starts it as an ACP agent. */
+	readonly command: ProgramCommand;
+	/** Missing for an agent that we do not know. */
+	readonly release?: Release;
+	readonly logIn: string;
+	/** The mode that it moves to when a person allows all edits. */
+	readonly editingMode?: string;
+	/** Whether it would ask a second model for a title, which gets the first prompt and may write to the folder. */
+	readonly needsTitle?: boolean;
+	/** Whether images must go as embedded files, since it drops image blocks from a prompt that has any other file. */
+	readonly embedsImages?: boolean;
+	/** Pieces one of its tool calls together from several updates. */
+	readonly Call: typeof ReportedCall;
+	/** Throws if it cannot be made to keep its promise to this audience. */
+	launch(start: Start): Launch | Promise<Launch>;
+	/** An update as plain ACP would have put it. */
+	normalise?(update: SessionUpdate): SessionUpdate;
+};
+
+export type KnownAgent = AgentKind & {readonly release: Release};

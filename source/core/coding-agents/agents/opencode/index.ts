@@ -1,0 +1,14 @@
+import type {KnownAgent} from '../kind.js';
+import {OpenCodeCall} from './call.js';
+import {launch} from './launch.js';
+
+export const opencode: KnownAgent = {
+	name: 'opencode',
+	agent: 'opencode',
+	title: 'OpenCode',
+	command: ['opencode', 'acp'],
+	release: {package: 'opencode-ai', version: '1.19.5', reportsAs: 'OpenCode'},
+	logIn: 'Run: opencode auth login',
+	Call: OpenCodeCall,
+	launch,
+};

@@ -1,0 +1,171 @@
+import {realpathSync} from 'node:fs';
+import path from 'node:path';
+import type {Connection} from '../../library/connection/connect.js';
+import {maxPayloadOf} from '../../library/connection/delivery.js';
+import {request} from '../../library/connection/messages.js';
+import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
+import {formatAddress, subjectFor, toToken} from '../../library/protocol/subjects.js';
+import {explaining} from '../files/problem.js';
+import {safeName} from '../history/layout.js';
+import {ownerOf} from '../inbox/registration.js';
+import {Guard} from '../programs/guard.js';
+import {type Listeners, ResponderService, type Served, type ServeSettings} from '../programs/service.js';
+import {LoginNeeded} from './agent-process.js';
+import type {AgentKind} from './agents/kind.js';
+import {type Approvers, askingApprovers} from './approvers.js';
+import {Budget} from './budget.js';
+import {CodingAgent} from './coding-agent.js';
+import {Launcher, type LaunchSettings, promiseOf} from './launcher.js';
+import {askingCaller} from './permission.js';
+import type {Session} from './session.js';
+import {Sessions} from './sessions.js';
+import {Store} from './store.js';
+
+/** However few prompts may run at once, this many conversations keep their processes. */
+const leastLiveSessions = 4;
+/** Only a retry sends a prompt again, and it comes soon. The agent keeps the whole conversation itself. */
+const maxKeptReplyBytes = 512 * 1024;
+const statusMs = 2000;
+
+export type CodingAgentSettings = ServeSettings &
+	Omit<LaunchSettings, 'hasApprovers'> & {
+		readonly allowsAlways?: boolean;
+		/** The most that it may spend in a day, in the currency that it reports. */
+		readonly budget?: number;
+		/** Who decides on the agent's requests, in place of each prompt's caller. */
+		readonly approvers?: Approvers;
+		/** Makes the description that callers see from what we can promise. */
+		describe?(promise: string): string;
+	};
+
+export type HostedAgent = Served & {
+	readonly kind: AgentKind;
+	readonly folder: string;
+	/** Starts a process unless one is running, and says what is in force in it. Throws why it cannot, with the remedy. */
+	warmUp(signal?: AbortSignal): Promise<string[]>;
+};
+
+type StartOptions = {
+	/** Gives up the start. */
+	readonly signal?: AbortSignal;
+	/** Takes the address at once, and leaves the process to the first prompt or `warmUp`. */
+	readonly isLazy?: boolean;
+};
+
+const inForce = ({mode, launch}: Session): string[] => [
+	`Mode ${mode}: ${promiseOf(launch, mode)}`,
+	...(launch.guarantee.notes ?? []),
+];
+
+/** The next prompt of a conversation would reach either instance, and only one has the session. */
+async function refuseShared(nc: Connection, place: {agent: string; owner: string; name: string}): Promise<void> {
+	// If this login may not ask for status, we cannot tell, and take the address as free.
+	const reply = await request(nc, subjectFor('status', place), {timeoutMs: statusMs}).catch(() => undefined);
+	if (!reply || reply.isNoResponders) return;
+	const problem = `An agent already runs at ${formatAddress(place)}, and a coding agent cannot share an address.`;
+	throw new Failure('invalid', `${problem} Stop that one, or give another --name.`);
+}
+
+function whyNotStarted(error: unknown, {title, logIn}: AgentKind): unknown {
+	if (error instanceof LoginNeeded) return new Failure('invalid', `${title} is not logged in. ${logIn}`);
+	return error instanceof RequestRejectedError
+		? new Failure('invalid', `Cannot start ${title}: ${error.message}.`)
+		: error;
+}
+
+async function serveAgent(
+	nc: Connection,
+	settings: CodingAgentSettings,
+	listeners: Listeners,
+	options: StartOptions,
+): Promise<HostedAgent> {
+	const {log} = listeners;
+	const {kind, mode, agent, concurrency, approvers, trusted, separatesSenders, answerWithinSeconds = 3600} = settings;
+	const folder = explaining('work in', settings.folder, () => realpathSync.native(settings.folder));
+	const owner = ownerOf(nc, settings, agent);
+	const {name = toToken(path.basename(folder)).slice(0, 56) || 'root'} = settings;
+	const address = formatAddress({agent, owner, name});
+	const hasApprovers = approvers !== undefined;
+	const launcher = new Launcher({...settings, folder, hasApprovers});
+	const description =
+		settings.describe?.(promiseOf(await launcher.launch(), mode)) ??
+		`${kind.release ? kind.title : 'A coding agent'}, served by agent-console`;
+	const store = new Store(address, folder, settings.env());
+	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
+	const guard = new Guard(settings.env(), log);
+	const onSpent = (amount: number): void => budget?.add(amount);
+	const sessions = new Sessions(
+		{launcher, folder, guard, mode, log, onSpent},
+		store,
+		Math.max(concurrency, leastLiveSessions),
+	);
+	const withinMs = answerWithinSeconds * 1000;
+	const asker = approvers
+		? askingApprovers(nc, {...approvers, address, trusted, knowsSenders: settings.allow.length > 0, withinMs, log})
+		: askingCaller(withinMs);
+	const offersAlways = Boolean(settings.allowsAlways) && !hasApprovers;
+	const responder = new CodingAgent({
+		description,
+		sessions,
+		store,
+		budget,
+		// One person's key may change, so their conversation goes by its name alone.
+		conversationOf: ({stream: {conversation}}) =>
+			conversation && (separatesSenders ? conversation.id : safeName('named', conversation.name)),
+		turnSettings: () => ({folder, asker, offersAlways, maxPayload: maxPayloadOf(nc)}),
+		log,
+		onStopped: () => guard.close(),
+	});
+	const service = new ResponderService({...settings, owner, name, maxKeptReplyBytes}, responder, listeners);
+	const stopping = new AbortController();
+	const warmUp = (signal = stopping.signal): Promise<string[]> =>
+		sessions.warmUp(AbortSignal.any([signal, stopping.signal])).then(inForce, error => {
+			throw whyNotStarted(error, launcher.kind);
+		});
+	const stop = (): Promise<void> => {
+		stopping.abort();
+		return service.stop();
+	};
+
+	try {
+		if (!options.isLazy) await warmUp(options.signal);
+		await refuseShared(nc, {agent, owner, name});
+		return {...(await service.start(nc)), kind, folder, warmUp, stop};
+	} catch (error) {
+		await stop();
+		throw error;
+	}
+}
+
+/** The coding agents of one process, on one connection. Nothing is printed: all news goes to each agent's listeners. */
+export class AgentHost {
+	readonly #agents = new Map<string, HostedAgent>();
+
+	constructor(private readonly nc: Connection) {}
+
+	/** Puts an agent on the bus. Unless it `isLazy`, it must first be seen to start in the mode that asks. */
+	async start(settings: CodingAgentSettings, listeners: Listeners, options: StartOptions = {}): Promise<HostedAgent> {
+		const served = await serveAgent(this.nc, settings, listeners, options);
+		const stop = (): Promise<void> => {
+			this.#agents.delete(served.address);
+			return served.stop();
+		};
+
+		const agent = {...served, stop};
+		this.#agents.set(agent.address, agent);
+		return agent;
+	}
+
+	list(): HostedAgent[] {
+		return [...this.#agents.values()];
+	}
+
+	/** Resolves once the agent, and all that it started, has ended. */
+	async stop(address: string): Promise<void> {
+		await this.#agents.get(address)?.stop();
+	}
+
+	async stopAll(): Promise<void> {
+		await Promise.allSettled(this.list().map(agent => agent.stop()));
+	}
+}
