@@ -1,5 +1,5 @@
 import {matchTarget} from '../../core/bus/targets.js';
-import {judge, type Rules} from '../../core/fleet/health.js';
+import {checkHealth, type Rules} from '../../core/fleet/health.js';
 import {maxFailuresInARow} from '../../core/fleet/load.js';
 import {isPerson} from '../../core/fleet/person.js';
 import {statsOf} from '../../core/fleet/snapshot.js';
@@ -47,7 +47,7 @@ export function runHealth({connect, filter, isJson, trusted, ...given}: HealthOp
 	return withConnection(connect, async nc => {
 		const agents = matchTarget(await discover(nc), filter ?? '');
 		const stats = await statsFor(nc, agents, rules);
-		const {reasons, unreported, unchecked} = judge(agents, stats, rules, namesIn(trusted));
+		const {reasons, unreported, unchecked} = checkHealth(agents, stats, rules, namesIn(trusted));
 		const checked = rules.checksWork
 			? agents.filter(agent => isPerson(agent) || stats.get(agent.instanceId)?.workload).length
 			: 0;

@@ -96,7 +96,7 @@ function failingReason({agent, workload}: Reporting, stats?: Stats): Reason | un
 }
 
 /** Judges the agents that answered discovery. `stats` is by instance id. */
-export function judge(
+export function checkHealth(
 	agents: readonly Agent[],
 	stats: ReadonlyMap<string, Stats>,
 	rules: Rules,

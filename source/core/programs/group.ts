@@ -16,14 +16,14 @@ function signal(group: number, name: NodeJS.Signals | 0): boolean {
 }
 
 /** A dead process takes signals until it is collected, which some containers never do. */
-const isRunning = (group: number): boolean =>
+const hasLiveMember = (group: number): boolean =>
 	signal(group, 0) && (!hasProc || runningProcesses().some(each => each.group === group));
 
 /** Resolves once no process of the group runs. Gives whether any did. */
 export async function endGroup(group: number): Promise<boolean> {
 	if (!signal(group, 'SIGTERM')) return false;
 	const killAt = performance.now() + graceMs;
-	for (let pauseMs = 2; isRunning(group); pauseMs = Math.min(2 * pauseMs, 100)) {
+	for (let pauseMs = 2; hasLiveMember(group); pauseMs = Math.min(2 * pauseMs, 100)) {
 		if (performance.now() >= killAt) signal(group, 'SIGKILL');
 		await setTimeout(pauseMs);
 	}
