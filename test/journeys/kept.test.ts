@@ -179,3 +179,39 @@ test.concurrent('more open calls than the account has consumers are all taken up
 	for (const request of requests) request.end('The end.');
 	await until(() => stored(env.HOME).match(/"outcome":"complete"/g)?.length === 8);
 });
+
+test.concurrent('the same login on another machine takes up an open call, and answers its question', async () => {
+	const server = await startServer(jetstream());
+	const agent = await mockAgent(server);
+	const [office, home] = [await keeping(server.url), await keeping(server.url)];
+	(await office.detach(agent)).request.end('Over already.');
+	const {request} = await office.detach(agent);
+	request.text('So far. ');
+	const query = request.query('Which?');
+	const first = await openChat(server, agent, {env: home.env});
+	await first.waitFor(/1 waiting.*the long job.*So far.*Which\?/s);
+	first.press('ctrl+o');
+	send(first, 'this one');
+	await first.waitFor('you answered this one');
+	expect(query.answers).toEqual(['this one']);
+	first.signal('SIGTERM');
+	await first.exited;
+
+	const second = await openChat(server, agent, {env: home.env});
+	request.end('The end.');
+	await second.waitFor(/The end\..*took/s);
+	expect((await exported(second)).match(/the long job|So far|this one|Over already|incomplete/g)).toEqual([
+		'the long job',
+		'So far',
+		'this one',
+	]);
+});
+
+test.concurrent('with keeping off, quitting in the middle of a reply says what keep on would give', async () => {
+	const server = await startServer();
+	const agent = await mockAgent(server);
+	const ui = await openChat(server, agent);
+	await ask(ui, agent);
+	send(ui, '/quit');
+	await ui.waitFor(/cut off.*keep\s+on/s);
+});

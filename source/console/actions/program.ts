@@ -1,3 +1,4 @@
+import {isKeeping} from '../../core/kept/setting.js';
 import {count} from '../../core/text/words.js';
 import {identityOf} from '../pages/identity.js';
 import type {App} from '../state/app.js';
@@ -6,11 +7,12 @@ import {type Action, anywhere, browsing, type Context, lists, on, panes} from '.
 import {helpFor} from './help.js';
 
 /** What leaving the bus would cut short, in sentences. */
-export function lossesOf({waiting, streaming, history}: App): string[] {
+export function lossesOf({waiting, streaming, history, bus}: App): string[] {
 	const unrecorded = history?.unrecorded.length ?? 0;
 	return [
 		waiting.length > 0 && `${count(waiting.length, 'question')} will go unanswered.`,
 		streaming > 0 && `${count(streaming, 'open stream')} will be cut off.`,
+		streaming > 0 && !isKeeping(bus.settings) && 'After agent-console keep on, replies would wait for your return.',
 		unrecorded > 0 && `The disk has refused ${count(unrecorded, 'signed decision')}, which audit will never show.`,
 	].filter(loss => loss !== false);
 }

@@ -85,7 +85,7 @@ export class App implements Services {
 			now: Date.now(),
 			showsTools: false,
 			hidesProof: options.ownAgents !== undefined,
-			isOpenElsewhere: id => this.#earlierCalls.isOpenElsewhere(id),
+			isOpenElsewhere: id => this.#earlierCalls.whyOpen(id) !== undefined,
 			trusted: this.trusted,
 			unrecorded: () => this.history?.unrecorded ?? [],
 		};

@@ -1,12 +1,13 @@
 import {agentFor} from '../../core/bus/targets.js';
 import type {Call} from '../../core/calls/call.js';
 import {fileLimit, type Outgoing} from '../../core/calls/source.js';
+import type {StoredPart} from '../../core/calls/stored-part.js';
 import type {OpenCall} from '../../core/history/open-calls.js';
 import {safe, safeLine} from '../../core/text/safe.js';
 import {hasConversations} from '../../library/caller/prompt.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {newConversationName} from '../../library/protocol/conversation.js';
-import {Failure, messageOf} from '../../library/protocol/failure.js';
+import {messageOf} from '../../library/protocol/failure.js';
 import type {Viewport} from '../../tui/viewport.js';
 import {Transcript} from '../transcript/transcript.js';
 import type {Card} from './card.js';
@@ -88,24 +89,9 @@ export class Conversation implements Thread {
 		}
 	}
 
-	/** Carries on with a kept call that an earlier console left unfinished. False if it should be tried again. */
-	async takeUp(open: OpenCall): Promise<boolean> {
-		const {transcript, services} = this;
-		while (!transcript.list.pages.some(({turn}) => turn === open.id) && transcript.findOlder());
-		const stored = transcript.list.storedPart(open.id);
-		try {
-			if (!stored || stored.hasEnded) services.history?.forgetOpenCall(open.id);
-			else this.#show(await ShownCall.takeUp(services, open, stored), () => {});
-			services.notices.resolve('kept later');
-		} catch (error) {
-			const isOutOfReach = error instanceof Failure && error.kind === 'unreachable' && error.reason !== 'no responders';
-			const problem = `cannot be completed${isOutOfReach ? ' yet' : ''}. ${messageOf(error)}`;
-			services.notices.raise(isOutOfReach ? 'kept later' : 'kept', `A reply from ${this.title} ${problem}`);
-			if (isOutOfReach) return false;
-			if (error instanceof Failure) services.history?.forgetOpenCall(open.id);
-		}
-
-		return true;
+	/** Carries on with a kept call of which history holds this much. Rejects if its stream no longer has it. */
+	async takeUp(open: OpenCall, stored: StoredPart): Promise<void> {
+		this.#show(await ShownCall.takeUp(this.services, open, stored), () => {});
 	}
 
 	fileLimit(): number {

@@ -2,10 +2,10 @@ import {Tracker, type TrackerEvent} from '../../library/caller/tracker.js';
 import {type Connection, closeConnection, dial} from '../../library/connection/connect.js';
 import {closedForGood, explain} from '../../library/connection/explain.js';
 import {disconnected} from '../../library/connection/messages.js';
-import type {Settings} from '../../library/connection/settings.js';
 import {type Signing, signingOf} from '../../library/connection/signing.js';
 import {type ConnectionEvent, ConnectionState} from '../../library/connection/state.js';
 import type {Failure} from '../../library/protocol/failure.js';
+import type {KeptSettings} from '../kept/setting.js';
 import {statusSubjectFor} from './filter.js';
 
 const redialMs = 1000;
@@ -44,7 +44,7 @@ export class Bus {
 	#isClosed = false;
 
 	constructor(
-		readonly settings: Settings,
+		readonly settings: KeptSettings,
 		private readonly emit: (event: BusEvent) => void,
 	) {}
 

@@ -18,6 +18,8 @@ export class LogBuffer {
 	constructor(
 		private readonly folder: string,
 		private readonly onError: (error: unknown) => void,
+		/** Throws if nothing may be written. */
+		private readonly checkRight: () => void,
 	) {}
 
 	get bytes(): number {
@@ -60,6 +62,7 @@ export class LogBuffer {
 		const queue = this.#queues.get(key);
 		if (!queue) return;
 		try {
+			this.checkRight();
 			const file = prepareLog(this.folder, key);
 			while (queue.entries.length > 0) {
 				// While writes fail, one line is enough to find out whether they still do.

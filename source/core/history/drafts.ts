@@ -5,7 +5,7 @@ import * as v from 'valibot';
 import {isObject} from '../../library/protocol/json.js';
 import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion, toStoredJson} from './lines.js';
-import {isRunning, nobody, thisProcess} from './owners.js';
+import {type isRunning, nobody, thisProcess} from './owners.js';
 
 const fileName = /^drafts-(\d+)-(\d+)-[\w-]+\.json(\.\d+\.tmp)?$/;
 
@@ -29,7 +29,10 @@ export class Drafts {
 	#file: string;
 	#isDirty = false;
 
-	constructor(private readonly folder: string) {
+	constructor(
+		private readonly folder: string,
+		private readonly isHeld: typeof isRunning,
+	) {
 		this.#file = this.#newFile(thisProcess);
 	}
 
@@ -48,7 +51,7 @@ export class Drafts {
 	take(found: Map<string, string>): void {
 		for (const name of ifPresent(() => fs.readdirSync(this.folder)) ?? []) {
 			const [, pid, started, unfinished] = fileName.exec(name) ?? [];
-			if (pid === undefined || isRunning(Number(pid), Number(started))) continue;
+			if (pid === undefined || this.isHeld(Number(pid), Number(started))) continue;
 			const file = path.join(this.folder, name);
 			if (unfinished) fs.rmSync(file, {force: true});
 			const drafts = readDrafts(file);

@@ -10,6 +10,7 @@ import {LogBuffer} from './buffer.js';
 import {Drafts} from './drafts.js';
 import {historyFolder, inboxKey, logFile, recentKeys, removeLog} from './layout.js';
 import {type OpenCall, OpenCalls} from './open-calls.js';
+import {isRunning} from './owners.js';
 import {LogReader} from './reader.js';
 import {type Signed, SignedLog} from './signed.js';
 import {LogWriter} from './writer.js';
@@ -21,6 +22,10 @@ export type HistoryOptions = {
 	/** In place of the folder that the servers and the login lead to. */
 	readonly folder?: string;
 	readonly env?: NodeJS.ProcessEnv;
+	/** Set where one console at a time may write. It takes what others hold, and writes no more once it is taken over. */
+	readonly isExclusive?: boolean;
+	/** Called once history needs nothing more of a call that was open. */
+	onCallSettled?(id: string): void;
 	/** Called once for each kind of trouble, and again if it comes back. */
 	onProblem(message: string): void;
 	/** Called once everything that had failed to save is on disk. */
@@ -43,10 +48,15 @@ export class History {
 
 	constructor(private readonly options: HistoryOptions) {
 		this.folder = options.folder ?? historyFolder(options.servers, options.principal, options.env ?? process.env);
-		this.#buffer = new LogBuffer(this.folder, error => this.#report('saved', error));
+		const isHeld = options.isExclusive ? () => false : isRunning;
+		const checkRight = (): void => {
+			if (options.isExclusive && this.#openCalls.isTakenOver) throw new Error('another console has taken over');
+		};
+
+		this.#buffer = new LogBuffer(this.folder, error => this.#report('saved', error), checkRight);
 		this.#writer = new LogWriter(this.#buffer);
-		this.#drafts = new Drafts(this.folder);
-		this.#openCalls = new OpenCalls(this.folder);
+		this.#drafts = new Drafts(this.folder, isHeld);
+		this.#openCalls = new OpenCalls(this.folder, isHeld);
 		this.#signed = new SignedLog(this.folder);
 	}
 
@@ -54,7 +64,8 @@ export class History {
 		this.#writer.append(key, record);
 		if (record.type === 'end' && this.#openCalls.has(record.turn)) {
 			this.#buffer.flush(key);
-			this.forgetOpenCall(record.turn);
+			// If the disk has refused it, the next console can still read it from its stream.
+			if (!this.#buffer.isFailing(key)) this.forgetOpenCall(record.turn);
 		}
 
 		this.#flushSoon();
@@ -108,6 +119,7 @@ export class History {
 
 	forgetOpenCall(id: string): void {
 		this.#attempt('saved', () => this.#openCalls.remove(id));
+		this.options.onCallSettled?.(id);
 	}
 
 	callsElsewhere(): OpenCall[] {

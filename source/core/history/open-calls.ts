@@ -3,7 +3,7 @@ import path from 'node:path';
 import {parseObject} from '../../library/protocol/json.js';
 import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion} from './lines.js';
-import {isRunning, nobody, thisProcess} from './owners.js';
+import {type isRunning, nobody, thisProcess} from './owners.js';
 
 /** A `call` is kept, so another console can take it up. A `live` one ends with its console. */
 type Kind = 'call' | 'live';
@@ -16,7 +16,15 @@ export type OpenCall = {readonly id: string; readonly address: string};
 export class OpenCalls {
 	readonly #ours = new Map<string, Kind>();
 
-	constructor(private readonly folder: string) {}
+	constructor(
+		private readonly folder: string,
+		private readonly isHeld: typeof isRunning,
+	) {}
+
+	/** Whether another console has taken over one of ours. */
+	get isTakenOver(): boolean {
+		return [...this.#ours].some(([id, kind]) => !fs.existsSync(this.#file(kind, thisProcess, id)));
+	}
 
 	add({id, address}: OpenCall, {isKept}: {isKept: boolean}): void {
 		const kind = isKept ? 'call' : 'live';
@@ -69,7 +77,7 @@ export class OpenCalls {
 			const file = path.join(this.folder, name);
 			const {v, address} = ifPresent(() => parseObject(fs.readFileSync(file))) ?? {};
 			if (v !== formatVersion || typeof address !== 'string') return [];
-			return {id, address, kind, file, isOwned: isRunning(Number(pid), Number(started))};
+			return {id, address, kind, file, isOwned: this.isHeld(Number(pid), Number(started))};
 		});
 	}
 

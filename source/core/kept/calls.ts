@@ -2,18 +2,18 @@ import {liveRoute, type PromptOptions, promptBy, type Route} from '../../library
 import {PromptStream, type StreamOptions} from '../../library/caller/prompt-stream.js';
 import {promisesCheckpoint} from '../../library/caller/reply-check.js';
 import {promptEndpointOf} from '../../library/caller/request.js';
-import type {Settings} from '../../library/connection/settings.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import type {BusConnection} from '../bus/bus.js';
-import {safeLine} from '../text/safe.js';
+import {safe, safeLine} from '../text/safe.js';
 import {epochOf} from './doubts.js';
 import {KeptReply} from './kept-reply.js';
 import {findStarts, type StoredStart} from './list.js';
 import {startIsGone} from './problems.js';
 import {readStored} from './reading.js';
 import {decodeNote, encodeStart, type Note, type StartRecord} from './records.js';
+import type {KeptSettings} from './setting.js';
 import {KeptStream} from './stream.js';
 
 /** Notes each answer in the stream, so that whoever reads the reply again is not asked again. */
@@ -33,7 +33,7 @@ type Sending = {readonly text: string; readonly mustKeep?: boolean} & PromptOpti
 /** Sends a prompt whose reply the stream captures. If it cannot, this warns and sends it unkept, unless `mustKeep`. */
 export async function sendKept(
 	{nc, tracker}: BusConnection,
-	settings: Settings,
+	settings: KeptSettings,
 	agent: Agent,
 	{text, mustKeep, ...options}: Sending,
 ): Promise<{reply: PromptStream; id?: string; isKept?: true; warning?: string}> {
@@ -50,6 +50,8 @@ export async function sendKept(
 			const {owner, name} = agent;
 			const {id, record} = encodeStart({
 				gist: safeLine(text),
+				prompt: settings.isPrivate ? safe(text) : undefined,
+				conversation: request.from && options.conversation,
 				agent: {agent: agent.agent, owner, name, subject, extensions, attachmentsOk},
 				request,
 				epoch,
@@ -100,7 +102,7 @@ async function findStart(stream: KeptStream, id: string): Promise<StoredStart> {
 /** A call that was sent earlier, by any process, with its reply from the start. */
 export async function takeUp(
 	{nc, tracker}: BusConnection,
-	settings: Settings,
+	settings: KeptSettings,
 	idOrPrefix: string,
 	options: StreamOptions = {},
 ) {
@@ -124,6 +126,8 @@ export async function takeUp(
 		storedAt: time.getTime(),
 		witnessed,
 		isShort: notes.some(({type}) => type === 'short'),
+		// A private bus has new keys each time that it starts, and no agent outlives it.
+		isAgentGone: settings.isPrivate && record.request.from !== settings.identity?.signer.user,
 		isPatient: options.outlastStalls,
 	};
 	const request = {...record.request, replySubject: stream.subject(id, 'reply')};

@@ -185,6 +185,7 @@ export class KeptReply {
 			signal,
 			onMessage: message => this.#onStored(message),
 			onCaughtUp: () => {
+				if (this.call.isAgentGone) throw new Failure('incomplete', 'The agent was ended before it had finished.');
 				if (this.#stored.count < this.#passed.count) throw cannotJoin();
 				this.listener.onBehind(false);
 				return true;

@@ -11,6 +11,10 @@ const text = v.string();
 const start = v.object({
 	/** The first 200 characters of the prompt, with any seed masked. */
 	gist: text,
+	/** The whole prompt, which only a private stream holds. */
+	prompt: v.optional(text),
+	/** The name of its conversation, if it was signed. Otherwise that name is a secret. */
+	conversation: v.optional(text),
 	agent: v.object({
 		agent: text,
 		owner: text,
@@ -71,6 +75,8 @@ export type KeptCall = {
 	readonly witnessed?: readonly string[];
 	/** Whether an earlier reader found it short. */
 	readonly isShort?: boolean;
+	/** Whether its agent is known to have ended, so that the stream holds all that will ever come. */
+	readonly isAgentGone?: boolean;
 	/** Whether to wait without limit for the connection, and for a consumer. */
 	readonly isPatient?: boolean;
 };

@@ -8,13 +8,16 @@ import {replaceFile} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
 import {historyFolder} from '../history/layout.js';
 
-type Login = Pick<Settings, 'principal' | 'inboxPrefix'>;
+/** A private bus always keeps replies, in one stream, since its port and its keys change at each start. */
+export type KeptSettings = Settings & {readonly isPrivate?: boolean};
+
+type Login = Pick<KeptSettings, 'principal' | 'inboxPrefix' | 'isPrivate'>;
 
 /** A login's stream, and the start of the subjects that it captures. */
 export type KeptNames = {readonly stream: string; readonly prefix: string};
 
-export function keptNames({principal, inboxPrefix = '_INBOX'}: Login): KeptNames {
-	const hash = sha256(principal).slice(0, 16);
+export function keptNames({principal, inboxPrefix = '_INBOX', isPrivate}: Login): KeptNames {
+	const hash = isPrivate ? 'run' : sha256(principal).slice(0, 16);
 	return {stream: `AGENT_CONSOLE_${hash}`, prefix: `${inboxPrefix}.kept.${hash}`};
 }
 
@@ -22,8 +25,8 @@ const fileOf = ({servers, principal}: Settings): string =>
 	path.join(historyFolder(servers, principal, process.env), 'keep.json');
 
 /** Whether `keep on` was run on this machine, for this bus and login. Until then, JetStream is never asked anything. */
-export const isKeeping = (settings: Settings | undefined): settings is Settings =>
-	settings !== undefined && fs.existsSync(fileOf(settings));
+export const isKeeping = (settings: KeptSettings | undefined): settings is KeptSettings =>
+	settings !== undefined && (settings.isPrivate === true || fs.existsSync(fileOf(settings)));
 
 export function setKeeping(settings: Settings, isOn: boolean): void {
 	const file = fileOf(settings);

@@ -7,14 +7,13 @@ import {
 	type StreamInfo,
 } from '@nats-io/jetstream';
 import type {Connection} from '../../library/connection/connect.js';
-import type {Settings} from '../../library/connection/settings.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {isPrefix} from '../../library/protocol/subjects.js';
 import {explained, explainJetStream, isNoSuchTier, NoStorage, NoStream} from './problems.js';
 import {encodeNote, type KeptCall, type Note} from './records.js';
 import {fewestReplicas, roomIn} from './room.js';
-import {type KeptNames, keptNames} from './setting.js';
+import {type KeptNames, type KeptSettings, keptNames} from './setting.js';
 
 const timeout = 3000;
 const defaultAgeMs = 7 * 86_400_000;
@@ -34,7 +33,7 @@ const configFor = ({forMs, maxBytes, replicas}: Limits) => ({
 
 /** One login's stream of replies. */
 export class KeptStream {
-	static async open(nc: Connection, settings: Settings): Promise<KeptStream> {
+	static async open(nc: Connection, settings: KeptSettings): Promise<KeptStream> {
 		const {jsDomain, jsApiPrefix = '$JS.API'} = settings;
 		const apiPrefix = jsDomain ? `$JS.${jsDomain}.API` : jsApiPrefix.replace(/\.$/, '');
 		if (!isPrefix(apiPrefix)) {
@@ -107,6 +106,22 @@ export class KeptStream {
 			? await explained(this.manager.streams.update(this.names.stream, configFor(fitted)))
 			: await this.#create(fitted, {mayShrink: limits.maxBytes === undefined});
 		return {info, isLowered: info.config.max_bytes < (wanted ?? 0)};
+	}
+
+	/** Makes a private bus's stream, unless it is there. It has no limits, since calls leave it once history has them. */
+	async ensureUnlimited(): Promise<void> {
+		const {stream: name, prefix} = this.names;
+		await explained(this.manager.streams.add({name, subjects: [`${prefix}.>`]}));
+	}
+
+	/** The IDs of the calls of which it holds anything. */
+	async callIds(kind: SubjectKind | '*' = '*'): Promise<string[]> {
+		const {state} = await this.info(`${this.names.prefix}.*.${kind}`);
+		return [...new Set(Object.keys(state.subjects ?? {}).flatMap(subject => subject.split('.').at(-2) ?? []))];
+	}
+
+	async purge(callId: string): Promise<void> {
+		await explained(this.manager.streams.purge(this.names.stream, {filter: `${this.names.prefix}.${callId}.*`}));
 	}
 
 	async delete(): Promise<void> {
