@@ -13,7 +13,7 @@ import {onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
 import {runConsole} from './console.js';
 import {LocalAgents} from './run/agents.js';
-import {type Candidate, candidatesFor, offerAdapters, realFolder, type WantedAgent} from './run/choose.js';
+import {type Candidate, candidatesFor, prepare, realFolder, type WantedAgent} from './run/choose.js';
 
 /** How long the console says why an agent was left out. Its log keeps that. */
 const leftOutMs = 30_000;
@@ -54,7 +54,7 @@ async function planFor(wanted: readonly WantedAgent[], env: Env, signal: AbortSi
 	if (!hasAgents) throw cannotStart(missing, heading);
 
 	needTerminal();
-	const candidates = await offerAdapters(found, env, signal);
+	const candidates = await prepare(found, env, signal);
 	const ready = candidates.filter(({problems}) => problems.length === 0);
 	if (ready.length < (isNamed ? candidates.length : 1)) throw cannotStart(problemsOf(candidates));
 	return {server, ready, leftOut: problemsOf(candidates), isNamed};

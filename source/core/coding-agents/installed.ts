@@ -1,7 +1,8 @@
 import {execFileSync} from 'node:child_process';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
-import {findProgram, firstLineOf} from '../programs/find.js';
+import {cannot} from '../files/problem.js';
+import {findProgram, firstLineOf, whyNotFound} from '../programs/find.js';
 import type {AgentKind} from './agents/kind.js';
 
 function nodeMajor(env: Env): number {
@@ -14,10 +15,11 @@ function nodeMajor(env: Env): number {
 
 /** Why this agent cannot start here, with the line that mends it. */
 export function whyUnavailable(kind: AgentKind, env: Env): string | undefined {
-	if (!kind.release) return undefined;
 	const [program] = kind.command;
 	const file = findProgram(program, env);
-	if (!file) return `${kind.title} needs ${program} on the PATH. Run: npm install --global ${kind.release.package}`;
+	if (!file && kind.release)
+		return `${kind.title} needs ${program} on the PATH. Run: npm install --global ${kind.release.package}`;
+	if (!file) return cannot('run', program, whyNotFound(program, env)).message;
 	return /\benv node$/.test(firstLineOf(file) ?? '') ? whyNodeUnfit(kind, env) : undefined;
 }
 

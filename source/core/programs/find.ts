@@ -41,7 +41,7 @@ const placesOf = (program: string, env: Env): string[] =>
 /** The file that a program's name stands for, if there is one. */
 export const findProgram = (program: string, env: Env): string | undefined => placesOf(program, env).find(isExecutable);
 
-function whyNotFound(program: string, env: Env): string {
+export function whyNotFound(program: string, env: Env): string {
 	const present = placesOf(program, env).find(file => existsSync(file));
 	if (present && statSync(present).isDirectory()) return 'it is a folder. Name a program.';
 	if (present) return 'it is not executable. Use chmod +x, or put its interpreter before it.';

@@ -30,8 +30,25 @@ test.each([
 	['./api', 'claude=<folder>'],
 	['claude=', 'The folder of claude is empty'],
 	['claude', 'needs a terminal'],
+	['--acp', '--acp needs a program'],
+	['--mode=plan', '--mode goes with --acp'],
+	['-- goose acp', 'A program goes with --acp'],
+	['--acp -- goose acp', 'goose: it is not on the PATH'],
 ])('run %s is refused with %j', async (word, remedy) => {
-	expect(await userWith('claude').runPiped([word])).toMatchObject({code: 2, stderr: expect.stringContaining(remedy)});
+	expect(await userWith('claude').runPiped(word.split(' '))).toMatchObject({
+		code: 2,
+		stderr: expect.stringContaining(remedy),
+	});
+});
+
+test('any ACP agent works, in the mode that is given, and nothing is promised of it', async () => {
+	const user = userWith('claude');
+	user.install('goose', standIn('claude', {modes: ['auto', 'careful']}));
+	const ui = user.run(['--acp', '--mode', 'careful', '--', 'goose', 'acp'], {cols: 160});
+	await ui.waitFor(/goose works in .*Only the agent's own manual/s);
+	expect(ui.screen()).not.toContain('claude');
+	send(ui, 'say("mode " + session.mode)');
+	await ui.waitFor('mode careful');
 });
 
 test('an agent that is not logged in stops a run that names it, and is left out of one that does not', async () => {

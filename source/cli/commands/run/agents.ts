@@ -26,7 +26,7 @@ export class LocalAgents {
 	) {}
 
 	/** Resolves with the agent's address, or with why it did not start. */
-	async start({kind, folder}: Candidate, signal: AbortSignal): Promise<{address?: string; problem?: string}> {
+	async start({kind, folder, mode}: Candidate, signal: AbortSignal): Promise<{address?: string; problem?: string}> {
 		const {bus, project, env} = this;
 		const label = folder === project.folder ? kind.title : `${kind.title} in ${shown(folder)}`;
 		let early: string[] | undefined = [];
@@ -40,6 +40,7 @@ export class LocalAgents {
 				agent: kind.agent,
 				name,
 				folder,
+				mode,
 				env: () => env,
 				describe: (promise: string) => `${kind.title} works in ${shown(folder)}. ${promise}`,
 				allow: [bus.keyOf('person')],

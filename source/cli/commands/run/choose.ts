@@ -2,8 +2,8 @@
 import {realpathSync, statSync} from 'node:fs';
 import {createInterface} from 'node:readline/promises';
 import {adapterFolder, installAdapter, pinnedPackage, withCachedAdapter} from '../../../core/coding-agents/adapters.js';
-import type {KnownAgent} from '../../../core/coding-agents/agents/kind.js';
-import {knownAgents} from '../../../core/coding-agents/agents/known.js';
+import type {AgentKind} from '../../../core/coding-agents/agents/kind.js';
+import {isKnown, knownAgents} from '../../../core/coding-agents/agents/known.js';
 import {whyNodeUnfit, whyUnavailable} from '../../../core/coding-agents/installed.js';
 import {cannot, explaining} from '../../../core/files/problem.js';
 import {findProgram} from '../../../core/programs/find.js';
@@ -13,11 +13,10 @@ import type {Env} from '../../../library/connection/options.js';
 import {messageOf} from '../../../library/protocol/failure.js';
 import {note} from '../../script/output.js';
 
-export type WantedAgent = {readonly kind: KnownAgent; readonly folder: string};
+export type WantedAgent = {readonly kind: AgentKind; readonly folder: string; readonly mode?: string};
 
 /** One agent in one folder, and whether it can start there. */
-export type Candidate = {
-	readonly kind: KnownAgent;
+export type Candidate = WantedAgent & {
 	/** The folder that it works in, with symbolic links resolved. */
 	readonly folder: string;
 	/** Why it cannot start. Each sentence comes with its remedy. */
@@ -43,16 +42,17 @@ function resolveFolder(given: string, env: Env): {folder: string; problem?: stri
 	}
 }
 
-function inspect({kind: wanted, folder: given}: WantedAgent, env: Env): Candidate {
-	const kind = withCachedAdapter(wanted, env);
+function inspect({kind: wanted, folder: given, mode}: WantedAgent, env: Env): Candidate {
+	const kind = isKnown(wanted) ? withCachedAdapter(wanted, env) : wanted;
 	const {folder, problem} = resolveFolder(given, env);
 	const hasCommand = findProgram(kind.command[0], env) !== undefined;
 	// Each agent's own program has the agent's name, whether or not that program speaks ACP.
 	const isPresent = hasCommand || findProgram(kind.name, env) !== undefined;
 	const nodeProblem = isPresent && !hasCommand ? whyNodeUnfit(kind, env) : undefined;
 	const problems = [problem, whyUnavailable(kind, env), nodeProblem].filter(each => each !== undefined);
-	const isInstallable = isPresent && !hasCommand && problems.length === 1 && findProgram('npm', env) !== undefined;
-	return {kind, folder, problems, isPresent, isInstallable};
+	const isInstallable =
+		isKnown(kind) && isPresent && !hasCommand && problems.length === 1 && findProgram('npm', env) !== undefined;
+	return {kind, folder, mode, problems, isPresent, isInstallable};
 }
 
 /** With none wanted, every known agent in this folder. One that is named twice for a folder is there once. */
@@ -74,10 +74,15 @@ async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
 	}
 }
 
-/** Offers each missing adapter once, and gives the candidates as they then stand. */
-export async function offerAdapters(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
+/** Asks the person for what the agents need before they start, and gives the candidates as they then stand. */
+export async function prepare(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
 	const failures = new Map<string, string>();
-	for (const kind of new Set(candidates.filter(each => each.isInstallable).map(each => each.kind))) {
+	for (const kind of new Set(
+		candidates
+			.filter(each => each.isInstallable)
+			.map(each => each.kind)
+			.filter(isKnown),
+	)) {
 		note(`${kind.title} needs an adapter to work here: ${pinnedPackage(kind)}`);
 		if (!(await agrees(`Install it with npm, into ${shown(adapterFolder(kind, env))}?`, signal))) continue;
 		note('Installing. This can take a minute.');

@@ -12,6 +12,8 @@ export const knownAgents: readonly KnownAgent[] = [claude, codex, gemini, openco
 
 export const agentNames: readonly string[] = knownAgents.map(({name}) => name);
 
+export const isKnown = (kind: AgentKind): kind is KnownAgent => kind.release !== undefined;
+
 export const agentNamed = (name: string): KnownAgent | undefined => knownAgents.find(each => each.name === name);
 
 /** The agent that a person's own command starts. Any further argument could change what a known one does unasked. */
