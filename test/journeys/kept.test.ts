@@ -192,7 +192,7 @@ test.concurrent('the same login on another machine takes up an open call, and an
 	await first.waitFor(/1 waiting.*the long job.*So far.*Which\?/s);
 	first.press('ctrl+o');
 	send(first, 'this one');
-	await first.waitFor('you answered this one');
+	await first.waitFor('→ this one');
 	expect(query.answers).toEqual(['this one']);
 	first.signal('SIGTERM');
 	await first.exited;
