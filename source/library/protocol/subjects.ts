@@ -3,6 +3,8 @@ export const serviceName = 'agents';
 export const heartbeatSubjects = 'agents.hb.*.*.*';
 /** Where agents on protocol 0.2 beat (§11). */
 export const oldHeartbeatSubjects = 'agents.*.*.*.heartbeat';
+/** Synadia's SDKs all take their replies under this prefix, so each of them can read the others'. */
+export const officialInboxPrefix = '_INBOX.agents';
 
 // The server closes a connection whose control line is too long, so a remote subject must not get near that.
 const maxSubjectLength = 1024;

@@ -60,6 +60,25 @@ test("nobody may read another's replies, take another's requests or beat in anot
 	expect(await allowed('review')).toEqual([...usesAgents, ...answers, ...asks]);
 });
 
+test('only official agents share an inbox, and only the agents that are marked may call agents', async () => {
+	const [official, caller] = ['python/ops/main', 'planner/ops/main'];
+	const {connect, violations, env} = await startTeamServer({
+		names: ['alice', 'ci', agent, official, caller],
+		groups: ['@askers ci', `@official-agents ${official}`, `@agent-callers ${caller}`],
+	});
+	const [shared, calls, traces] = ['sub _INBOX.agents.x', 'pub agents.prompt.review.ops.main', 'pub TRACE.edges'];
+	const oversees = ['sub TRACE.edges', 'pub agents.cancel.review.ops.main.x'];
+	const allowed = async name =>
+		allowedOf(await connect(name), violations, [shared, calls, traces, ...oversees, 'sub _INBOX.>']);
+	expect(await allowed('alice')).toEqual([calls, traces, ...oversees]);
+	for (const name of ['ci', agent]) expect(await allowed(name)).toEqual([traces]);
+	expect(await allowed(official)).toEqual([shared, traces]);
+	expect(await allowed(caller)).toEqual([calls, traces]);
+	expect((await runCli(['trust', '--server-config'], {env})).stderr).toContain(
+		`each other's replies and questions: ${official}`,
+	);
+});
+
 test('a key that is not in the list cannot log in, and a request may be 8 MB', async () => {
 	const {server, connect} = await startTeamServer();
 	await expect(connectWith({server: server.url, nkey: newUser().nkey})).rejects.toMatchObject({kind: 'unreachable'});
@@ -91,6 +110,7 @@ test.each([
 	['alice.> KEY', 'cannot be part of a NATS subject'],
 	['review/*/main KEY', 'cannot be part of a NATS subject'],
 	['alice oops', 'Line 1'],
+	['agents KEY\n@official-agents agents', 'under another name'],
 ])('the list "%s" gives an error, and output that no server starts with', async (list, problem) => {
 	const file = temporaryFile(list.replace('KEY', newUser().user));
 	const {code, stdout, stderr} = await runCli(['trust', '--server-config', '--trusted-keys', file]);
