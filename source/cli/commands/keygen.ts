@@ -1,4 +1,4 @@
-import {lstatSync, mkdirSync, writeFileSync} from 'node:fs';
+import {closeSync, fsyncSync, lstatSync, mkdirSync, openSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {cannot, explaining} from '../../core/files/problem.js';
 import {configFolder} from '../../core/trust/trusted-keys.js';
@@ -12,7 +12,17 @@ export function runKeygen(file = path.join(configFolder(process.env), 'key.nk'))
 		if (lstatSync(file, {throwIfNoEntry: false}))
 			throw cannot('write', file, 'it exists, and may hold a key. Name another file.');
 		mkdirSync(path.dirname(file), {recursive: true});
-		writeFileSync(file, `${seed}\n`, {flag: 'wx', mode: 0o600});
+		const descriptor = openSync(file, 'wx', 0o600);
+		try {
+			writeFileSync(descriptor, `${seed}\n`);
+			// Others are about to trust this key, and some disks report that they are full only now.
+			fsyncSync(descriptor);
+		} catch (error) {
+			rmSync(file);
+			throw error;
+		} finally {
+			closeSync(descriptor);
+		}
 	});
 	print(`${user}\n`);
 	note(`The secret seed is in ${file}. Share only the public key. Next:

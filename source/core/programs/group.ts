@@ -19,11 +19,13 @@ function signal(group: number, name: NodeJS.Signals | 0): boolean {
 const hasLiveMember = (group: number): boolean =>
 	signal(group, 0) && (!hasProc || runningProcesses().some(each => each.group === group));
 
-/** Resolves once no process of the group runs. Gives whether any did. */
+/** Resolves once no process of the group runs, or once SIGKILL has had its time too. Gives whether any ran. */
 export async function endGroup(group: number): Promise<boolean> {
 	if (!signal(group, 'SIGTERM')) return false;
 	const killAt = performance.now() + graceMs;
 	for (let pauseMs = 2; hasLiveMember(group); pauseMs = Math.min(2 * pauseMs, 100)) {
+		// A member that has changed its user, as under sudo, is not ours to signal, and may never end.
+		if (performance.now() >= killAt + graceMs) break;
 		if (performance.now() >= killAt) signal(group, 'SIGKILL');
 		await setTimeout(pauseMs);
 	}

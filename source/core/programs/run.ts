@@ -2,12 +2,12 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {closeSync, openSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {setImmediate} from 'node:timers/promises';
+import {setImmediate, setTimeout} from 'node:timers/promises';
 import type {Env} from '../../library/connection/options.js';
 import {publicFailure, type RequestRejectedError} from '../../library/protocol/failure.js';
 import {codeOf} from '../files/problem.js';
 import type {ProgramCommand} from './find.js';
-import {endGroup} from './group.js';
+import {endGroup, graceMs} from './group.js';
 import type {Guard} from './guard.js';
 import {type Pipes, readerOf} from './pipes.js';
 import {othersHolding} from './processes.js';
@@ -86,7 +86,9 @@ export async function runProgram(command: ProgramCommand, options: Options): Pro
 	]);
 	const hadLeftovers = await endGroup(child.pid);
 	unwatch();
-	const [cutBy, [code, killedBy]] = await Promise.all([relay.stop(), exited]);
+	// A program that we may not signal is given up, or it would hold its slot for ever.
+	const ending = Promise.race([exited, setTimeout(graceMs, [null, 'SIGKILL'], {ref: false})]);
+	const [cutBy, [code, killedBy]] = await Promise.all([relay.stop(), ending]);
 	// Node reads its pipes between these two, so the program's last words on stderr come before the log's line on its end.
 	await setImmediate();
 	await setImmediate();

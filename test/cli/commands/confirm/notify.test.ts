@@ -67,6 +67,15 @@ test.concurrent('a command that hangs is stopped with all that it started, and h
 	expect(runningProcesses().filter(each => each.group === group)).toEqual([]);
 });
 
+test.concurrent('a command that hangs does not outlive kill -9', async () => {
+	const {gate, cwd} = await asking('Deploy?', ['--from', 'alice', '--notify', 'cat >&2; echo $$ > group; sleep 600']);
+	const group = await until(() => linesIn(`${cwd}/group`)[0]);
+	const members = () => runningProcesses().filter(each => each.group === group);
+	expect(members()).not.toEqual([]);
+	gate.child.kill('SIGKILL');
+	await until(() => members().length === 0);
+});
+
 test.concurrent('host tells of each request and its end, and shows a failure', async () => {
 	const {as, env, violations} = await startTeamServer();
 	const cwd = temporaryFolder();
