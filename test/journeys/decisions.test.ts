@@ -29,7 +29,7 @@ test.concurrent('only yes or no decides, the files can be read first, and audit 
 	await ui.waitFor('approved · sent');
 
 	const audit = (...args) => runCli(['audit', ...args], {env: {HOME: ui.home}});
-	expect((await audit()).stdout).toMatch(/approved.*Deploy 42\?.*yes: staging first/s);
+	expect((await audit()).stdout).toMatch(/Z {2}[\da-f]{8} {2}approved by U.*Deploy 42\?.*yes: staging first/s);
 	expect(JSON.parse((await audit('--json', '--since', '1h')).stdout)).toMatchObject([
 		{decision: 'approve', by: team.keys.alice.user},
 	]);

@@ -30,10 +30,12 @@ const timeOf = ({evidence}: ReceiptFile): string | undefined =>
 
 function decidersOf({rulings}: FileVerdict): string[] {
 	return (['approve', 'reject'] as const).map(decision => {
-		const names = rulings.flatMap(({claims, name, standing}) => {
+		const names = rulings.flatMap(({claims, name, standing, retired}) => {
 			if (claims?.decision !== decision) return [];
 			if (name === undefined) return `${shortKey(claims.by)} (not trusted)`;
-			return standing === 'counts' ? name : `${name} (${standing})`;
+			if (standing === 'retired key') return `${name} (after the key was retired)`;
+			if (standing !== 'counts') return `${name} (${standing})`;
+			return retired ? `${name} (key retired ${retired.slice(0, 10)})` : name;
 		});
 		return names.length > 0 ? `${pastTense[decision]} by ${[...new Set(names)].join(', ')}` : '';
 	});
@@ -55,7 +57,7 @@ function toLine(logged: LoggedRequest, keys: KeyList, policy?: Policy): string {
 	if (verdict.decision === 'invalid') return invalid(verdict.faults[0] ?? '');
 	const {digest, envelope, terms} = file.request;
 	const key = askerOf(file);
-	const asker = key ? (keys.nameOf(key) ?? shortKey(key)) : 'an unverified sender';
+	const asker = key ? (keys.withRetired.nameOf(key) ?? shortKey(key)) : 'an unverified sender';
 	const onBehalf = terms?.for && terms.for !== asker ? ` for ${terms.for}` : '';
 	const files = envelope.attachments.length > 0 && count(envelope.attachments.length, 'file');
 	const facts = dotted(findingOf(verdict, policy), ...decidersOf(verdict), `${asker} asked${onBehalf}`, files);
@@ -71,7 +73,7 @@ function toJson(logged: LoggedRequest, keys: KeyList) {
 
 export async function runAuditFolder({folder, policy, since, trusted, isJson}: AuditFolderOptions): Promise<number> {
 	const keys = trusted.load();
-	if (policy) checkPolicy(policy, keys, policyLabels);
+	if (policy) checkPolicy(policy, keys.withRetired, policyLabels);
 	if (!explaining('list', folder, () => fs.statSync(folder).isDirectory()))
 		throw cannot('list', folder, 'it is not a folder. To check one file, use: agent-console verify');
 

@@ -7,6 +7,7 @@ import {type Signed, SignedLog} from '../../core/history/signed.js';
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
+import {shortId} from '../../library/approvals/request.js';
 import {pastTense} from '../script/decisions.js';
 import {JsonArrayPrinter, note, print} from '../script/output.js';
 
@@ -30,14 +31,17 @@ function* signedSince(root: string, since: number): Generator<Signed> {
 }
 
 function toJson({text, files, reply, receipt: {claims, envelope}}: Signed, trusted: TrustedKeys) {
-	const {at, by, subject, from, decision} = claims;
+	const {at, request, by, subject, from, decision} = claims;
+	const keys = trusted.latest.withRetired;
 	return {
 		at,
+		id: request,
 		decision,
 		by,
+		byName: keys.nameOf(by) ?? null,
 		subject,
 		from,
-		fromName: (from && trusted.nameOf(from)) ?? null,
+		fromName: (from && keys.nameOf(from)) ?? null,
 		text,
 		files,
 		reply,
@@ -48,7 +52,7 @@ function toJson({text, files, reply, receipt: {claims, envelope}}: Signed, trust
 function toLine({text, reply, receipt: {claims}}: Signed, trusted: TrustedKeys): string {
 	const verb = claims.decision ? pastTense[claims.decision] : 'answered';
 	const asker = claims.from ? trusted.describe(claims.from) : 'an unverified sender';
-	return `${claims.at}  ${verb}  for ${asker}\n  ┃ ${safeLine(text, 300)}\n  → ${safeLine(reply, 300)}\n`;
+	return `${claims.at}  ${shortId(claims.request)}  ${verb} by ${trusted.describe(claims.by)} for ${asker}\n  ┃ ${safeLine(text, 300)}\n  → ${safeLine(reply, 300)}\n`;
 }
 
 export function runAudit({since, trusted, isJson}: AuditOptions): number {

@@ -1,24 +1,26 @@
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
-import {addKey, removeFromList, setGroup} from '../../core/trust/changes.js';
-import {askersGroup, serverConfigOf} from '../../core/trust/server-config.js';
+import {addKey, removeFromList, retireKey, setGroup} from '../../core/trust/changes.js';
+import {askersGroup, officialGroup, serverConfigOf} from '../../core/trust/server-config.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {definitionOf} from '../../library/approvals/key-lines.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import {checkPolicy} from '../../library/approvals/policy.js';
+import {normalized} from '../../library/approvals/who.js';
 import {isUserKey} from '../../library/identity/keys.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {nearMiss} from '../../library/protocol/near-miss.js';
 import {note, print} from '../script/output.js';
 
 function list(keys: KeyList): void {
-	const {lines, origin, names} = keys;
+	const {lines, origin} = keys;
+	const names = new Set(keys.names);
 	const width = lines.reduce((most, {name}) => Math.max(most, name.length), 0);
 	for (const line of lines)
 		print(`${`${line.name.padEnd(width)}  ${definitionOf(line)}  ${safeLine(line.comment)}`.trimEnd()}\n`);
 	if (lines.length === 0) note(`No key is trusted in ${origin}. Add one with: agent-console trust <name> <key>`);
 	for (const {name, members} of keys.groups) {
-		const unknown = members.filter(member => !names.includes(member) && keys.keysOf(member).length === 0);
+		const unknown = members.filter(member => !names.has(member) && keys.keysOf(member).length === 0);
 		if (unknown.length > 0) note(`${name} lists ${unknown.join(', ')}, whom the list lacks, so they are never asked.`);
 	}
 }
@@ -46,7 +48,7 @@ function add(trusted: TrustedKeys, name: string, key: string): void {
 	else {
 		note(`Trusted as ${name}, in ${after.origin}`);
 		for (const earlier of before.entries.filter(entry => entry.name === name))
-			note(`An earlier key of ${name} still counts. If it is lost, run: agent-console trust --remove ${earlier.key}`);
+			note(`An earlier key of ${name} still counts. If it is lost, run: agent-console trust --retire ${earlier.key}`);
 	}
 }
 
@@ -59,7 +61,7 @@ function remove(trusted: TrustedKeys, who: string): void {
 		throw new Failure('invalid', `There is no such name or key in ${origin}. ${remedy}`);
 	}
 
-	const gone = before.entries.length - after.entries.length;
+	const gone = before.withRetired.entries.length - after.withRetired.entries.length;
 	// A program's key is often its owner's, who is not meant when the program is removed.
 	const removedKeys = who.includes('/') || before.group(who) ? [] : before.keysOf(who);
 	if (isUserKey(who)) note(`Removed the key ${before.describe(who)} from ${origin}`);
@@ -72,10 +74,24 @@ function remove(trusted: TrustedKeys, who: string): void {
 	}
 }
 
+function retire(trusted: TrustedKeys, key: string): void {
+	const {before, after} = retireKey(trusted, key);
+	if (after === before) note(`That key was retired at ${before.retiredAt(key)}.`);
+	else note(`Retired the key ${before.describe(key)} in ${after.origin}. Only audit counts what it has signed so far.`);
+	note(`A thief could backdate a signature. If it may have been stolen, run: agent-console trust --remove ${key}`);
+	for (const {name} of before.groups) if (before.admits([name], key)) warnIfTooFew(name, after);
+}
+
 /** `words` are a name and a key, a group and its definition, or none. */
-export function runTrust(trusted: TrustedKeys, [name, ...rest]: readonly string[], toRemove?: string): number {
+export function runTrust(
+	trusted: TrustedKeys,
+	words: readonly string[],
+	flags: {readonly remove?: string; readonly retire?: string},
+): number {
+	const [name, ...rest] = words.map(normalized);
 	const definition = rest.join(' ').trim();
-	if (toRemove !== undefined) remove(trusted, toRemove.trim());
+	if (flags.remove !== undefined) remove(trusted, normalized(flags.remove.trim()));
+	else if (flags.retire !== undefined) retire(trusted, flags.retire.trim());
 	else if (name === undefined) list(trusted.load());
 	else if (!name.startsWith('@') || isUserKey(definition)) add(trusted, name, definition);
 	else reportGroup(name, setGroup(trusted, name, definition).after);
@@ -97,6 +113,13 @@ export function printServerConfig(trusted: TrustedKeys, keepsReplies: boolean): 
 	for (const asker of keys.group(askersGroup)?.members ?? []) {
 		const other = keys.groups.find(({name, need, members}) => name !== askersGroup && need && members.includes(asker));
 		if (other) note(`${asker} is in ${askersGroup}, so can take no requests, and cannot approve for ${other.name}.`);
+	}
+
+	const officials = keys.group(officialGroup)?.members ?? [];
+	if (officials.length > 0) {
+		note(
+			`The members of ${officialGroup} share one inbox, so they can read, forge and answer each other's replies and questions: ${officials.join(', ')}.`,
+		);
 	}
 
 	if (keepsReplies) {

@@ -17,6 +17,9 @@ export const maxReceiptFileBytes = 80 * 1024 * 1024;
 export const loadReceiptFile = (file: string, name?: string): ReceiptFile =>
 	readReceiptFile(readText(file, 'receipt file', maxReceiptFileBytes), name);
 
+/** A receipt holds the whole request, such as a diff. A file that was there already keeps the mode that its owner gave it. */
+const privateMode = 0o600;
+
 const statOf = (place: string) => fs.statSync(place, {throwIfNoEntry: false});
 
 const isFolder = (place: string): boolean => /[\\/]$/.test(place) || statOf(place)?.isDirectory() === true;
@@ -64,7 +67,7 @@ export function saveReceipt(place: string, {receiptFile, request}: ConfirmResult
 	const content = Buffer.from(receiptFile);
 	if (explaining('write', place, () => isFolder(place))) {
 		prepareFolder(place);
-		return saveFile(place, `${stampOf(new Date())}-${shortId(request.digest)}.json`, content);
+		return saveFile(place, `${stampOf(new Date())}-${shortId(request.digest)}.json`, content, privateMode);
 	}
 
 	// Another run may have written here during the wait.
@@ -72,8 +75,8 @@ export function saveReceipt(place: string, {receiptFile, request}: ConfirmResult
 	return explaining('write', place, () => {
 		const stats = statOf(place);
 		const isTaken = stats?.isFile() && stats.size > 0 && !place.startsWith('/dev/');
-		if (isTaken) return saveFile(path.dirname(place), path.basename(place), content);
-		fs.appendFileSync(place, content, {flush: !stats || stats.isFile()});
+		if (isTaken) return saveFile(path.dirname(place), path.basename(place), content, privateMode);
+		fs.appendFileSync(place, content, {mode: privateMode, flush: !stats || stats.isFile()});
 		return place;
 	});
 }

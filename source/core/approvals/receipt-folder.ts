@@ -50,7 +50,7 @@ export function* pathsIn(folder: string, namesAtOnce = 20_000): Generator<string
 
 /** A request from before there were terms states no demand, so any one trusted signer meets it. */
 function anyTrustedSigner({request, evidence}: ReceiptFile, keys: KeyList): Policy | undefined {
-	const from = evidence.flatMap(({receipt}) => keys.signerOf(receipt.claims) ?? []);
+	const from = evidence.flatMap(({receipt}) => keys.withRetired.signerOf(receipt.claims) ?? []);
 	return request.terms || from.length === 0 ? undefined : {from, need: 1};
 }
 
@@ -65,5 +65,9 @@ export function readLogged(place: string, keys: KeyList, policy?: Policy): Logge
 		return /\.json$/i.test(place) ? {path: place, unreadable: messageOf(error)} : undefined;
 	}
 
-	return {path: place, file, verdict: judgeReceiptFile(file, {keys, policy: policy ?? anyTrustedSigner(file, keys)})};
+	return {
+		path: place,
+		file,
+		verdict: judgeReceiptFile(file, {keys, policy: policy ?? anyTrustedSigner(file, keys), countsRetired: true}),
+	};
 }

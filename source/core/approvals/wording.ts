@@ -32,7 +32,7 @@ export function fileAsData(file: ReceiptFile, {decision, need, rulings, faults}:
 		need,
 		text: envelope.prompt,
 		files: envelope.attachments.map(hashFile),
-		asker: key && {name: keys.nameOf(key) ?? null, key},
+		asker: key && {name: keys.withRetired.nameOf(key) ?? null, key},
 		terms,
 		decisions: decisionsAsData(file.evidence, rulings),
 		faults,
@@ -43,8 +43,8 @@ export function fileAsData(file: ReceiptFile, {decision, need, rulings, faults}:
 export const decisionsAsData = (evidence: readonly Evidence[], rulings: readonly Ruling[]) =>
 	evidence.map((each, index) => {
 		const {by, decision, at} = each.receipt.claims;
-		const {name = null, standing} = rulings[index] ?? {};
-		return {name, key: by, decision, at, note: noteOf(each), counts: standing === 'counts', standing};
+		const {name = null, standing, retired} = rulings[index] ?? {};
+		return {name, key: by, decision, at, note: noteOf(each), counts: standing === 'counts', standing, retired};
 	});
 
 /** Who signed a reply whose receipt has been checked already. It has a `name` only if it may be called verified. */

@@ -26,12 +26,12 @@ function safeName(filename: string): {stem: string; extension: string} {
 }
 
 /** `wx` fails on anything that is there already, a dangling symbolic link included. */
-function createNew(folder: string, filename: string): {file: string; descriptor: number} {
+function createNew(folder: string, filename: string, mode?: number): {file: string; descriptor: number} {
 	const {stem, extension} = safeName(filename);
 	for (let copy = 1; copy <= maxCopies; copy++) {
 		const file = path.resolve(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
 		try {
-			return {file, descriptor: openSync(file, 'wx')};
+			return {file, descriptor: openSync(file, 'wx', mode)};
 		} catch (error) {
 			if (codeOf(error) !== 'EEXIST') throw error;
 		}
@@ -45,8 +45,8 @@ export function prepareFolder(folder: string): void {
 }
 
 /** Saves under a safe form of a name that someone else chose, never over another file. Returns the path. */
-export function saveFile(folder: string, filename: string, content: Uint8Array | string): string {
-	const saving = new Saving(folder, filename);
+export function saveFile(folder: string, filename: string, content: Uint8Array | string, mode?: number): string {
+	const saving = new Saving(folder, filename, mode);
 	saving.write(content);
 	return saving.finish();
 }
@@ -65,9 +65,10 @@ class Saving {
 	constructor(
 		private readonly folder: string,
 		filename: string,
+		mode?: number,
 	) {
 		prepareFolder(folder);
-		this.#created = explaining('save to', folder, () => createNew(folder, filename));
+		this.#created = explaining('save to', folder, () => createNew(folder, filename, mode));
 	}
 
 	write(content: Uint8Array | string): void {

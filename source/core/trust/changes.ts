@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import {getBOMEncoding, legacyHookDecode} from '@exodus/bytes/encoding-lite.js';
 import {
 	definitionOf,
+	hasKey,
 	isGroup,
 	type KeyLine,
 	parseLine,
@@ -11,7 +12,10 @@ import {
 } from '../../library/approvals/key-lines.js';
 import {KeyList} from '../../library/approvals/key-list.js';
 import {checkKnown} from '../../library/approvals/policy.js';
+import {normalized} from '../../library/approvals/who.js';
 import {readWhole, shown} from '../../library/connection/files.js';
+import {isUserKey} from '../../library/identity/keys.js';
+import {timestamp} from '../../library/identity/sender-header.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {replaceFile, withLock} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
@@ -34,7 +38,12 @@ function applyTo(bytes: Buffer, {keep, append}: Edit): Buffer {
 		const line = parseLine(Buffer.from(content, 'latin1').toString());
 		const next = line && keep(line);
 		if (next === line) return whole;
-		return next ? format(next) + (/[ \t]*#.*/s.exec(content)?.[0] ?? '') + ending : '';
+		if (!next) return '';
+		// A key's comment is all that follows it, and a group's starts with "#".
+		const comment = hasKey(next)
+			? content.slice(content.indexOf(next.key) + next.key.length)
+			: /[ \t]*#.*/s.exec(content)?.[0];
+		return format(next) + (comment ?? '') + ending;
 	});
 	const newline = text.includes('\r\n') ? '\r\n' : '\n';
 	const added = append ? `${/(?:^|\n)$/.test(kept) ? '' : newline}${format(append)}${newline}` : '';
@@ -73,11 +82,12 @@ export function addKey(trusted: TrustedKeys, name: string, key: string): KeyList
 	if (problem) throw refuse(problem);
 	return change(trusted, keys => {
 		if (keys.group(name)) throw refuse(`${name} is a group. Trust the key under its owner's name.`);
-		const spelled = keys.spellingOf(name) ?? name;
-		if (spelled !== name && !name.includes('/'))
+		const spelled = keys.spellingOf(name) ?? normalized(name);
+		if (spelled !== normalized(name) && !name.includes('/'))
 			throw refuse(`The list has ${spelled}, and ${name} would be somebody else. Did you mean ${spelled}?`);
 		if (key === '-') return keys.names.includes(name) ? undefined : {keep: line => line, append: {name, comment: ''}};
-		const owners = keys.entries.filter(entry => entry.key === key).map(entry => entry.name);
+		if (keys.retiredAt(key)) throw refuse('That key has been retired. Make a new one with: agent-console keygen');
+		const owners = keys.namesOf(key);
 		if (owners.includes(name)) return undefined;
 		const person = owners.find(owner => !owner.includes('/'));
 		if (person !== undefined && !name.includes('/'))
@@ -101,6 +111,24 @@ export function setGroup(trusted: TrustedKeys, name: string, definition: string)
 			throw refuse(`The list has ${twin.name}, and ${name} would be another group. Did you mean ${twin.name}?`);
 		for (const member of group.members) checkKnown(member, keys, name);
 		return {keep: line => (line.name === name ? group : line), append: keys.group(name) ? undefined : group};
+	});
+}
+
+/** Ends a key's use under all its names from now on, and keeps the record of whose it was. */
+export function retireKey(trusted: TrustedKeys, key: string): KeyListChange {
+	return change(trusted, keys => {
+		if (keys.retiredAt(key)) return undefined;
+		if (keys.nameOf(key) === undefined) {
+			const choices = isUserKey(key) ? [] : keys.keysOf(key).map(each => `\n  agent-console trust --retire ${each}`);
+			const remedy =
+				choices.length > 0
+					? `Give the one that you mean:${choices.join('')}`
+					: 'To list them, run: agent-console trust';
+			throw refuse(`--retire takes a key that is in ${keys.origin}. ${remedy}`);
+		}
+
+		const retired = timestamp();
+		return {keep: line => (hasKey(line) && line.key === key ? {...line, retired} : line)};
 	});
 }
 

@@ -20,6 +20,7 @@ function newLog() {
 	const folder = temporaryFolder();
 	return {
 		keys,
+		env,
 		folder,
 		audit: (args = [], more = {}) => runCli(['audit', folder, ...args], {env: {...env, ...more}}),
 		/** Each of `by` is a name, with a leading `-` for a rejection. */
@@ -94,6 +95,22 @@ test.concurrent('each request has a line, and only --from holds it to more than 
 		short(1),
 	]);
 	expect(held.code).toBe(1);
+});
+
+test.concurrent('audit counts what a retired key signed until then, and verify never does', async () => {
+	const {add, audit, env, folder, keys} = newLog();
+	add('1.json', 'Deploy 1?', ['alice', 'bob']);
+	add('2.json', 'Deploy 2?', ['alice', 'bob'], {at: '2026-03-01T00:00:00Z'});
+	const list = env.AGENT_CONSOLE_TRUSTED_KEYS;
+	writeFileSync(list, readFileSync(list, 'utf8').replace(keys.alice.user, 'retired 2026-02-01 $&'));
+	expect(findings((await audit(['--from', '@prod'])).stdout)).toEqual([
+		'meets @prod · approved by alice (key retired 2026-02-01), bob · ci asked  ┃ Deploy 1?',
+		'does not meet @prod: 1 of 2 approved in @prod · approved by alice (after the key was retired), bob · ci asked  ┃ Deploy 2?',
+	]);
+	expect(await runCli(['verify', `${folder}/1.json`, '--from', 'alice\nbob\n'], {env})).toMatchObject({
+		code: 1,
+		stdout: expect.stringMatching(/alice \(U.*, retired\) approved.*\n.*that key has been retired/),
+	});
 });
 
 test.concurrent('--since hides no invalid file, --json gives objects, and text is inert', async () => {

@@ -1,9 +1,10 @@
-import {readFileSync, statSync} from 'node:fs';
+import {spawnSync} from 'node:child_process';
+import {existsSync, readFileSync, statSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {signerFromSeed} from '../../../source/library/index.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {reservePort} from '../../support/ports.js';
-import {runCli} from '../../support/pty.js';
+import {cliPath, runCli} from '../../support/pty.js';
 import {newUser, temporaryFile} from '../../support/secure-servers.js';
 
 test.concurrent('keygen writes a private seed once, and prints only the public key', async () => {
@@ -49,12 +50,37 @@ test.concurrent('trust replaces a lost key, and keeps groups', async () => {
 	const [lost, fresh, bob] = [newUser().user, newUser().user, newUser().user];
 	const file = temporaryFile(`alice ${lost}\nbob ${bob}\n`);
 	const trust = (...args) => runCli(['trust', '--trusted-keys', file, ...args]);
-	expect((await trust('alice', fresh)).stderr).toMatch(new RegExp(`still counts.*trust --remove ${lost}`));
+	expect((await trust('alice', fresh)).stderr).toMatch(new RegExp(`still counts.*trust --retire ${lost}`));
 	expect((await trust('--remove', lost)).code).toBe(0);
 	expect((await trust('dave', '-')).code).toBe(0);
 	expect((await trust('@prod', '2', 'of', 'alice', 'bob')).code).toBe(0);
 	expect((await trust('--remove', 'bob')).stderr).toContain('Too few remain in @prod');
 	expect((await trust()).stdout).toBe(`alice  ${fresh}\ndave   -\n@prod  2 of alice\n`);
+});
+
+test.concurrent('trust --retire dates a key under all its names, and the server forgets it', async () => {
+	const [lost, fresh] = [newUser().user, newUser().user];
+	const file = temporaryFile(`alice ${lost} old laptop\r\necho/alice/main ${lost}\r\nalice ${fresh}\r\n`);
+	const trust = (...args) => runCli(['trust', '--trusted-keys', file, ...args]);
+	expect(await trust('--retire', 'alice')).toMatchObject({
+		code: 2,
+		stderr: expect.stringContaining(`--retire ${lost}`),
+	});
+	expect((await trust('--retire', lost)).code).toBe(0);
+	expect(readFileSync(file, 'utf8').replaceAll(/\d{4}-\S+Z/g, 'TIME')).toBe(
+		`alice retired TIME ${lost} old laptop\r\necho/alice/main retired TIME ${lost}\r\nalice ${fresh}\r\n`,
+	);
+	expect((await trust('--server-config')).stdout.match(/nkey: \w+/g)).toEqual([`nkey: ${fresh}`]);
+	expect(await trust('bob', lost)).toMatchObject({code: 2, stderr: expect.stringContaining('retired')});
+	expect((await trust('--remove', lost)).code).toBe(0);
+	expect(readFileSync(file, 'utf8')).toBe(`alice ${fresh}\r\n`);
+});
+
+test('keygen leaves no file behind if it cannot write the seed', () => {
+	const file = `${temporaryFolder()}/key.nk`;
+	const noRoom = ['-c', `trap '' XFSZ; ulimit -f 0; exec "$@"`, 'sh', process.execPath, cliPath, 'keygen', file];
+	expect(spawnSync('/bin/sh', noRoom, {encoding: 'utf8'})).toMatchObject({status: 2, stdout: ''});
+	expect(existsSync(file)).toBe(false);
 });
 
 test.concurrent('a bad line is named, and no gate runs on the rest', async () => {

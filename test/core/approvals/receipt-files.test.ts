@@ -45,3 +45,9 @@ test('a folder gets a new file each time, and none if nobody decided', () => {
 	for (const each of [result, result, {request}]) saveReceipt(folder, each);
 	expect(contentsOf(folder)).toEqual([result.receiptFile, result.receiptFile]);
 });
+
+test('only its owner can read a new receipt file', () => {
+	const folder = temporaryFolder();
+	for (const place of [folder, `${folder}/r.json`])
+		expect(fs.statSync(saveReceipt(place, result)).mode & 0o777).toBe(0o600);
+});

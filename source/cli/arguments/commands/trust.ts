@@ -13,10 +13,14 @@ A bare name is a person, and stands for the addresses human/<name>/*. A name
 with slashes is one address.`,
 	notes: `A name that starts with @ is a group, for --from and --allow. Give its members
 in place of the key, after "2 of" if not all must approve. A key of - makes a
-name known to --for, and trusts nothing. In --server-config, the members of
-@askers, such as CI, may only ask people.`,
+name known to --for, and trusts nothing.
+
+In --server-config, the members of @askers, such as CI, may only ask people.
+Those of @agent-callers may also prompt agents, and those of @official-agents
+get the shared inbox that Synadia's SDKs need.`,
 	flags: {
-		remove: {value: '<who>', help: 'remove one key, a group, or a name with all its keys'},
+		retire: {value: '<key>', help: 'stop trusting a lost or replaced key; audit still counts its past decisions'},
+		remove: {value: '<who>', help: 'remove a stolen key, a group, or a name with all its keys'},
 		serverConfig: {help: 'print the nats-server users and permissions for everyone in the list'},
 		kept: {help: 'with --server-config, add the wider rights that kept replies need'},
 		...trustFlags,
@@ -29,21 +33,22 @@ name known to --for, and trusts nothing. In --server-config, the members of
 	],
 	exitCodes: {0: 'done', 2: badUsage},
 	async run({input, flags}) {
+		const changes = [input[0], flags.remove, flags.retire].filter(each => each !== undefined).length;
 		if (flags.serverConfig || flags.kept) {
 			if (!flags.serverConfig) throw new Failure('invalid', '--kept goes with --server-config.');
-			if (input.length > 0 || flags.remove !== undefined)
+			if (changes > 0)
 				throw new Failure('invalid', 'Change the list first, and then run trust --server-config by itself.');
 			return (await import('../../commands/trust.js')).printServerConfig(trustedKeysFrom(flags), flags.kept === true);
 		}
 
 		const isWhole = input.length === 2 || (input.length > 2 && input[0]?.startsWith('@'));
-		if (input.length > 0 && (!isWhole || flags.remove !== undefined)) {
+		if (changes > 1 || (input.length > 0 && !isWhole)) {
 			throw new Failure(
 				'invalid',
-				'Give a name and a key, a group and its members, or --remove alone. See: agent-console trust --help',
+				'Give a name and a key, a group and its members, or --retire or --remove alone. See: agent-console trust --help',
 			);
 		}
 
-		return (await import('../../commands/trust.js')).runTrust(trustedKeysFrom(flags), input, flags.remove);
+		return (await import('../../commands/trust.js')).runTrust(trustedKeysFrom(flags), input, flags);
 	},
 });
