@@ -117,8 +117,9 @@ export class KeyList {
 		if (isKey(who)) return this.#retired.has(who) ? [] : [who];
 		const members = this.group(who)?.members;
 		if (members) return members.flatMap(member => this.keysOf(member));
-		const names = new Set([normalized(who), ownerName(who)]);
-		return [...names].flatMap(name => this.#byName.get(name) ?? []).map(({key}) => key);
+		const keysUnder = (name: Who): UserKey[] => this.#byName.get(name)?.map(({key}) => key) ?? [];
+		const name = normalized(who);
+		return name.startsWith('human/') ? [...keysUnder(name), ...keysUnder(ownerName(name))] : keysUnder(name);
 	}
 
 	/** Whether a key belongs to any of these names, addresses, keys or groups. One member of a group is enough. */
