@@ -1,6 +1,8 @@
 // The four model APIs, each as one coding agent uses it. An API has:
 //   read(body)      the conversation as `{role, text}`, where a role is user, model or tool, and the tools on offer
-//   write(turn)     the events that stream `{text, calls}`, where a call is `{id, name, input}`
+//   write(turn)     the events that stream `{text, calls, stop}`, where a call is `{id, name, input}`, and `stop` is
+//                   `limit` or `refusal` if the model did not finish
+//   error(status, message)    the body of an HTTP error
 //   shell, readFile, writeFile    the call that makes its agent do that
 import {randomUUID} from 'node:crypto';
 
@@ -24,7 +26,18 @@ const anthropic = {
 			}),
 		),
 	}),
-	write({text, calls}, {model}) {
+	error: (status, message) => ({
+		type: 'error',
+		error: {type: {400: 'invalid_request_error', 429: 'rate_limit_error'}[status] ?? 'api_error', message},
+	}),
+	/** Claude Code asks again without streaming after a stream has broken. */
+	whole: ({text}, {model}) => ({
+		...{id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model, stop_reason: 'end_turn'},
+		content: [{type: 'text', text}],
+		usage: {input_tokens: 1000, output_tokens: 100},
+	}),
+	write({text, calls, stop}, {model}) {
+		const stop_reason = {limit: 'max_tokens', refusal: 'refusal'}[stop] ?? (calls.length > 0 ? 'tool_use' : 'end_turn');
 		const usage = {input_tokens: 1000, output_tokens: 100};
 		const blocks = calls.map(({id, name, input}) => ({
 			start: {type: 'tool_use', id, name, input: {}},
@@ -39,11 +52,15 @@ const anthropic = {
 				{type: 'content_block_delta', index, delta},
 				{type: 'content_block_stop', index},
 			]),
-			{type: 'message_delta', delta: {stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn'}, usage},
+			{type: 'message_delta', delta: {stop_reason}, usage},
 			{type: 'message_stop'},
 		];
 	},
 };
+
+const openAiError = (status, message) => ({
+	error: {type: {400: 'invalid_request_error', 429: 'rate_limit_exceeded'}[status] ?? 'server_error', message},
+});
 
 const responses = {
 	path: /\/responses$/,
@@ -73,7 +90,8 @@ const responses = {
 			return item.role === 'user' ? said('user', item.content) : [];
 		}),
 	}),
-	write({text, calls}) {
+	error: openAiError,
+	write({text, calls, stop}) {
 		const message = {type: 'message', id: `msg_${randomUUID()}`, role: 'assistant', content: []};
 		const done = item => ({type: 'response.output_item.done', item});
 		const words = [
@@ -88,11 +106,14 @@ const responses = {
 		}
 
 		const response = {id: `resp_${randomUUID()}`, usage: {input_tokens: 1000, output_tokens: 100, total_tokens: 1100}};
+		const reason = {limit: 'max_output_tokens', refusal: 'content_filter'}[stop];
 		return [
 			{type: 'response.created', response},
 			...(text ? words : []),
 			...calls.map(toItem).map(done),
-			{type: 'response.completed', response},
+			reason
+				? {type: 'response.incomplete', response: {...response, incomplete_details: {reason}}}
+				: {type: 'response.completed', response},
 		];
 	},
 };
@@ -111,11 +132,17 @@ const gemini = {
 			}),
 		),
 	}),
-	write({text, calls}) {
+	error: (code, message) => ({
+		error: {code, message, status: {400: 'INVALID_ARGUMENT', 429: 'RESOURCE_EXHAUSTED'}[code] ?? 'UNAVAILABLE'},
+	}),
+	write({text, calls, stop}) {
 		const parts = calls.map(({id, name, input}) => ({functionCall: {id, name, args: input}}));
-		if (text) parts.unshift({text});
+		const finishReason = {limit: 'MAX_TOKENS', refusal: 'SAFETY'}[stop] ?? 'STOP';
 		const usageMetadata = {promptTokenCount: 1000, candidatesTokenCount: 100, totalTokenCount: 1100};
-		return [{candidates: [{content: {role: 'model', parts}, finishReason: 'STOP'}], usageMetadata}];
+		return [
+			...(text ? [{candidates: [{content: {role: 'model', parts: [{text}]}}]}] : []),
+			{candidates: [{content: {role: 'model', parts}, finishReason}], usageMetadata},
+		];
 	},
 };
 
@@ -132,14 +159,17 @@ const chatCompletions = {
 			return role === 'user' ? said(role, content) : [];
 		}),
 	}),
-	write({text, calls}, {model}) {
+	error: openAiError,
+	write({text, calls, stop}, {model}) {
+		const finish_reason =
+			{limit: 'length', refusal: 'content_filter'}[stop] ?? (calls.length > 0 ? 'tool_calls' : 'stop');
 		const tool_calls = calls.map(({id, name, input}, index) => ({
 			...{index, id, type: 'function'},
 			function: {name, arguments: JSON.stringify(input)},
 		}));
 		const choices = [
 			{index: 0, delta: {role: 'assistant', content: text, tool_calls}},
-			{index: 0, delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop'},
+			{index: 0, delta: {}, finish_reason},
 		];
 		return [...choices.map(choice => ({id: 'scripted', model, choices: [choice]})), '[DONE]'];
 	},

@@ -20,6 +20,38 @@ export const tool = (name, input = {}) => ({name, input});
 /** A step that never comes. */
 export const hang = () => new Promise(() => {});
 
+/** An HTTP error in place of a turn. */
+export const httpError = (status, headers = {}) => ({failure: {status, headers}});
+
+/** The model stops after this text, as it has reached its limit of output. */
+export const outputLimit = text => ({failure: {text, stop: 'limit'}});
+
+/** The model's safety filter stops it before it has said anything. */
+export const refusal = () => ({failure: {text: '', stop: 'refusal'}});
+
+/** The connection breaks after this text, once `broken` has resolved. */
+export const brokenStream = (text, broken) => ({failure: {text, broken}});
+
+/** Takes the first step when it is first asked, and the second when the agent tries again. */
+export function atFirst(first, later) {
+	let tries = 0;
+	return () => (tries++ === 0 ? first : later);
+}
+
+async function respond(response, api, {status, headers, broken, ...turn}, body) {
+	const json = {'content-type': 'application/json', ...headers};
+	if (status)
+		return response.writeHead(status, json).end(JSON.stringify(api.error(status, `Scripted error ${status}.`)));
+	if (api.whole && !body.stream) return response.writeHead(200, json).end(JSON.stringify(api.whole(turn, body)));
+	const events = api.write(turn, body);
+	response.writeHead(200, {'content-type': 'text/event-stream'});
+	if (!broken) return response.end(toEventStream(events));
+	const last = events.findIndex(event => JSON.stringify(event).includes(JSON.stringify(turn.text)));
+	response.write(toEventStream(events.slice(0, last + 1)));
+	await broken();
+	response.destroy();
+}
+
 const lastStep = ({results}) => (results.length > 0 ? `The tools said: ${results.join('\n')}` : 'Nothing to do.');
 
 function toCall(wanted, {agent, tools, body}, folder) {
@@ -61,6 +93,7 @@ export async function startModel(folder) {
 		const request = {agent, messages, tools, body, ...place};
 		requests.push(request);
 		const parts = [typeof step === 'function' ? await step(request) : step].flat();
+		if (parts[0]?.failure) return {calls: [], ...parts[0].failure};
 		const calls = parts.filter(part => typeof part !== 'string').map(part => toCall(part, request, folder));
 		// A search is not a turn, so the same step is taken again after it.
 		const searches = calls.filter(({isSearch}) => isSearch);
@@ -73,8 +106,7 @@ export async function startModel(folder) {
 		if (!agent || request.method !== 'POST') return void response.writeHead(404).end();
 		try {
 			const body = await json(request);
-			const events = apis[agent].write(await answer(agent, body), body);
-			response.writeHead(200, {'content-type': 'text/event-stream'}).end(toEventStream(events));
+			await respond(response, apis[agent], await answer(agent, body), body);
 		} catch (error) {
 			if (error.code !== 'ECONNRESET') problems.push(error.message);
 			// Agents try again after a 5xx.
@@ -94,8 +126,8 @@ export async function startModel(folder) {
 		problems,
 		/**
 		 * Scripts the reply to a prompt that holds `words`, a string or a pattern. Each step is one turn of the model: text
-		 * to say, a call, a list of those to do at once, or a function from the request to any of them. When the steps run
-		 * out, the model repeats what the tools said.
+		 * to say, a call, a list of those to do at once, a failure, or a function from the request to any of them. When the
+		 * steps run out, the model repeats what the tools said.
 		 */
 		on(words, ...steps) {
 			scripts.push({words: typeof words === 'string' ? new RegExp(words.replace(/\W/g, '\\$&')) : words, steps});
