@@ -11,6 +11,9 @@ const maxLineBytes = 64 * 1024 * 1024;
 const usedUpdates =
 	/^(?:(?:user_message|agent_message|agent_thought)_chunk|tool_call|plan|notice|(?:tool_call|current_mode|config_option|usage)_update)$/;
 
+/** A plugin may set the terminal's title or colours on stdout, with no line break before the next message. */
+const leadingEscapes = /^(?:\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~])+/;
+
 async function* linesOf(stdout: Readable): AsyncGenerator<Buffer> {
 	let [pieces, bytes] = [[] as Buffer[], 0];
 	for await (const chunk of stdout as AsyncIterable<Buffer>) {
@@ -37,7 +40,8 @@ type Listeners = {
 
 async function* messagesOf(stdout: Readable, {whenReady, onStrayLine}: Listeners): AsyncGenerator<AnyMessage> {
 	for await (const bytes of linesOf(stdout)) {
-		const message = parseObject(bytes);
+		const escapes = bytes[0] === 0x1b ? (leadingEscapes.exec(bytes.toString('latin1'))?.[0] ?? '') : '';
+		const message = parseObject(bytes.subarray(escapes.length));
 		if (message?.jsonrpc === '2.0') {
 			const update = message.method === 'session/update' && isObject(message.params) && message.params.update;
 			if (isObject(update) && !usedUpdates.test(String(update.sessionUpdate))) continue;
