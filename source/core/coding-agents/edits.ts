@@ -1,7 +1,9 @@
 import {readFileSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk, structuredPatch} from 'diff';
+import {ifReadable} from '../files/disk.js';
 import {isInside} from './folder.js';
+import {hunksBetween} from './hunks.js';
 
 /** A change to one file. `before` may be all of the file or only the part that is replaced. */
 export type Edit = {
@@ -14,13 +16,15 @@ export type Edit = {
 	/** Whether text that is replaced by nothing takes the line break after it along, as in Claude Code. */
 	readonly takesLineBreak?: boolean;
 	readonly deletesFile?: boolean;
+	/** The file that is moved to `path`. `before` is then text of that one. */
+	readonly from?: string;
+	/** Whether `before` is known to be all of the file, or to be text that the file holds in another form. */
+	readonly scope?: 'file' | 'embedded';
 	/** The agent's own diff, which is shown in place of one from `before` and `after`. */
 	readonly hunks?: StructuredPatchHunk[];
 };
 
 const maxFileBytes = 4 * 1024 * 1024;
-/** Past this many changed lines, finding the shortest diff would hold up everything else. */
-const maxEditLength = 2000;
 
 /** Relative to the folder, if it is in there. */
 export function shortPath(file: string, folder: string): string {
@@ -28,20 +32,22 @@ export function shortPath(file: string, folder: string): string {
 	return relative.split(path.sep)[0] === '..' ? path.resolve(folder, file) : relative || '.';
 }
 
-function textOfFile(file: string): string | undefined {
-	try {
+/** A file outside the folder is not read, since a diff would show it to someone who may not see it. */
+export function textOfFile(name: string, folder: string): string | undefined {
+	const file = path.resolve(folder, name);
+	if (!isInside(file, folder)) return undefined;
+	return ifReadable(() => {
 		const stats = statSync(file);
 		return stats.isFile() && stats.size <= maxFileBytes ? readFileSync(file, 'utf8') : undefined;
-	} catch {
-		return undefined;
-	}
+	});
 }
 
 /** The text after an edit, unless there is doubt of where in it the edit applies. */
 function applied(text: string, edit: Edit): string | undefined {
 	const {before, after, isEverywhere, takesLineBreak} = edit;
-	if (edit.hunks) return undefined;
+	if (edit.hunks || edit.scope === 'embedded') return undefined;
 	if (before === undefined) return after;
+	if (edit.from !== undefined && before === after) return text;
 	// Agents write an edit with LF, and give it the line endings of the file.
 	if (text.includes('\r\n') && !/(?<!\r)\n/.test(text) && !(before + after).includes('\r')) {
 		return applied(text.replaceAll('\r\n', '\n'), edit)?.replaceAll('\n', '\r\n');
@@ -53,7 +59,7 @@ function applied(text: string, edit: Edit): string | undefined {
 	return joinsLines ? text.replaceAll(`${before}\n`, '') : kept.join(after);
 }
 
-/** The edits of each file, by its short path. Codex sends an edit for each hunk. */
+/** The edits of each file, by its short path. An agent may send an edit for each hunk. */
 function byFile(edits: readonly Edit[], folder: string): Map<string, Edit[]> {
 	const files = new Map<string, Edit[]>();
 	for (const edit of edits) {
@@ -64,50 +70,63 @@ function byFile(edits: readonly Edit[], folder: string): Map<string, Edit[]> {
 	return files;
 }
 
-export const filesOf = (edits: readonly Edit[], folder: string): string[] => [...byFile(edits, folder).keys()];
+/** The files that these edits change, with any that they move away. */
+export const filesOf = (edits: readonly Edit[], folder: string): string[] => [
+	...new Set(edits.flatMap(edit => [edit.from ?? [], edit.path].flat()).map(file => shortPath(file, folder))),
+];
+
+const appliedAll = (text: string | undefined, edits: readonly Edit[]): string | undefined =>
+	edits.reduce((result, edit) => (result === undefined ? result : applied(result, edit)), text);
 
 /**
  * Turns edits that are yet to be made into one change for each whole file, by reading the file from disk, so that a
- * diff has true line numbers and shows what is overwritten. A file outside the folder is not read, since the diff
- * would show it to someone who may not see it.
+ * diff has true line numbers and shows what is overwritten.
  */
 export const againstDisk = (edits: readonly Edit[], folder: string): Edit[] =>
 	[...byFile(edits, folder)].flatMap(([name, ofFile]) => {
-		const file = path.resolve(folder, name);
-		const before = isInside(file, folder) ? textOfFile(file) : undefined;
-		const after = ofFile.reduce((text, edit) => (text === undefined ? text : applied(text, edit)), before);
-		return after === undefined ? ofFile : {path: name, before, after, deletesFile: ofFile.at(-1)?.deletesFile};
+		const {from, deletesFile} = ofFile.at(-1) ?? {};
+		const before = textOfFile(from ?? name, folder);
+		const after = appliedAll(before, ofFile);
+		const change: Edit[] =
+			after === undefined ? ofFile : [{path: name, from, before, after, deletesFile, scope: 'file'}];
+		const replaced = from === undefined ? undefined : textOfFile(name, folder);
+		return replaced === undefined ? change : [{path: name, before: replaced, after: '', deletesFile: true}, ...change];
 	});
 
-/** Removes every line and adds every line. */
-function replacingAll(before: string, after: string): StructuredPatchHunk {
-	const marked = (mark: string, text: string): string[] =>
-		text === ''
-			? []
-			: text
-					.replace(/\n$/, '')
-					.split('\n')
-					.map(line => mark + line);
-	const [removed, added] = [marked('-', before), marked('+', after)];
-	return {oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added]};
-}
+const exactly = {isEverywhere: false, takesLineBreak: false};
+
+/** The same for edits that have been made already, by undoing them in the file as it now is. */
+export const sinceMade = (edits: readonly Edit[], folder: string): Edit[] =>
+	[...byFile(edits, folder)].flatMap(([name, ofFile]) => {
+		if (ofFile.some(edit => edit.before === undefined)) return ofFile;
+		const after = textOfFile(name, folder);
+		const undone = ofFile.map(edit => ({...edit, before: edit.after, after: edit.before ?? '', ...exactly}));
+		const before = appliedAll(after, undone);
+		if (before === undefined || after === undefined) return ofFile;
+		return {path: name, from: ofFile[0]?.from, before, after, scope: 'file'};
+	});
 
 function hunksOf(edit: Edit): StructuredPatchHunk[] {
 	// An edit of part of a line would otherwise be marked "No newline at end of file".
 	const ending = edit.before && edit.after && !edit.before.endsWith('\n') && !edit.after.endsWith('\n') ? '\n' : '';
-	const [before, after] = [(edit.before ?? '') + ending, edit.after + ending];
-	const patch = structuredPatch('', '', before, after, undefined, undefined, {context: 3, maxEditLength});
-	return patch?.hunks ?? [replacingAll(before, after)];
+	return hunksBetween((edit.before ?? '') + ending, edit.after + ending);
 }
 
 function diffOf(edit: Edit, folder: string): string {
-	const name = shortPath(edit.path, folder);
-	const prefixed = (prefix: string): string => (path.isAbsolute(name) ? name : prefix + name);
+	const prefixed = (prefix: string, file: string): string => {
+		const name = shortPath(file, folder);
+		return path.isAbsolute(name) ? name : prefix + name;
+	};
+
 	const names: [string, string] = [
-		edit.before === undefined ? '/dev/null' : prefixed('a/'),
-		edit.deletesFile ? '/dev/null' : prefixed('b/'),
+		edit.before === undefined ? '/dev/null' : prefixed('a/', edit.from ?? edit.path),
+		edit.deletesFile ? '/dev/null' : prefixed('b/', edit.path),
 	];
-	return formatPatch({...structuredPatch(...names, '', ''), hunks: edit.hunks ?? hunksOf(edit)}, FILE_HEADERS_ONLY);
+	const hunks = edit.hunks ?? hunksOf(edit);
+	const diff = formatPatch({...structuredPatch(...names, '', ''), hunks}, FILE_HEADERS_ONLY);
+	// Lines that were counted from the start of a part would pass for lines of the file.
+	const isPlaced = edit.hunks || edit.scope === 'file' || names.includes('/dev/null');
+	return isPlaced ? diff : diff.replace(/(?<=\n)@@ -\d+(,\d+) \+\d+/g, '@@ -?$1 +?');
 }
 
 /** One unified diff, with paths relative to the folder. */

@@ -25,7 +25,7 @@ export type ToolCall = {
 	readonly input?: unknown;
 };
 
-const shownByDiff = /^(?:file_?path|path|content|(?:old|new)_?string|diff)$/i;
+const shownByDiff = /^(?:(?:file_?|notebook_)?path|content|(?:old|new)_?string|new_source|diff)$/i;
 
 /** The arguments that say something that the command or the diff does not. */
 export function otherInput(call: ToolCall): Record<string, unknown> {
@@ -71,7 +71,9 @@ function headingOf(call: ToolCall): string {
 	if (!first) return `Use ${name} in ${folder}?`;
 	const places = [...filesOf(edits, folder), ...unshownFiles].map(file => placeOf(file, folder));
 	const outside = places.filter(({isOutside}) => isOutside).map(place => place.name);
-	const what = places.length > 1 ? `Change ${places.length} files` : `${verbOf(first, folder)} ${places[0]?.name}`;
+	const [one, other] = places.map(place => place.name);
+	const ofSeveral = first.from && places.length === 2 ? `Move ${one} to ${other}` : `Change ${places.length} files`;
+	const what = other === undefined ? `${verbOf(first, folder)} ${one}` : ofSeveral;
 	if (outside.length === 0) return `${what} in ${folder}?`;
 	if (places.length === 1) return `${what}, outside ${folder}?`;
 	return [`${what}, ${outside.length} of them outside ${folder}?`, ...outside.map(each => `Outside: ${each}`)].join(
@@ -87,7 +89,11 @@ export function describeToolCall(call: ToolCall): string {
 	const warnings = unshownFiles.map(
 		file => `The agent gives no diff for ${file}, which it may change, delete, or move over another file here.`,
 	);
-	// Gemini CLI gives a summary in their place, which it cuts short. A fetch's summary may even lack its URL.
+	for (const {from, path: file} of edits) {
+		if (from && existsSync(path.resolve(folder, file))) warnings.push(`The move replaces ${shortPath(file, folder)}.`);
+	}
+
+	// An agent may give only a title or a summary, which need not be the command, or even have the URL of a fetch.
 	if (command === undefined && edits.length === 0 && call.input === undefined) {
 		warnings.push("The agent does not give the tool's exact arguments, so this may not be all.");
 	}
@@ -98,6 +104,6 @@ export function describeToolCall(call: ToolCall): string {
 	const shown = [heading, command, ...fields, ...Object.values(input).filter(each => typeof each === 'string')].join(
 		'\n',
 	);
-	const details = [...warnings, ...fields, ...new Set(notes.filter(note => !shown.includes(note)))].join('\n');
+	const details = [...new Set(warnings), ...fields, ...new Set(notes.filter(note => !shown.includes(note)))].join('\n');
 	return [heading, command, details, diff].filter(Boolean).join('\n\n');
 }

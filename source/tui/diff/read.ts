@@ -24,7 +24,8 @@ export type Diff = {
 
 const gitHeader =
 	/^(?:index |(?:old|new|new file|deleted file) mode |(?:dis)?similarity index |(?:rename|copy) (?:from|to) |Binary files |GIT binary patch)/;
-const hunkHeader = /^@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@/;
+/** We write `?` for a line number that we do not know. */
+const hunkHeader = /^@@ -(?:\d+|\?)(?:,\d+)? \+(?:\d+|\?)(?:,\d+)? @@/;
 const hunkLine = /^(?:[ +\\-]|$)/;
 /** With `diff.mnemonicPrefix`, git writes `c/`, `i/` and `w/` for commit, index and work tree, in place of `a/` and `b/`. */
 const oldPrefix = /^(?:[aci]\/|\/dev\/null$)/;
@@ -84,7 +85,8 @@ export function readDiff(lines: readonly string[]): Diff | undefined {
 	}
 
 	function readHunk(start: number): number {
-		const hunk = parse(lines.slice(start, endOfRun(lines, start + 1, hunkLine)))?.hunks[0];
+		const header = (lines[start] as string).replaceAll('?', '1');
+		const hunk = parse([header, ...lines.slice(start + 1, endOfRun(lines, start + 1, hunkLine))])?.hunks[0];
 		const file = files.at(-1);
 		let index = start + 1;
 		hunks.push(start);

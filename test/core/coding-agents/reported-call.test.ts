@@ -52,7 +52,7 @@ test("the result of Codex's call to an MCP server has that server's text", () =>
 
 test('a file that Gemini CLI empties is not called deleted', () => {
 	const {question} = asked({kind: 'edit', content: [diff('/app/a', 'one\n', '', 'delete')]}, {agent: 'gemini'});
-	expect(question).toBe('Edit a in /app?\n\n--- a/a\n+++ b/a\n@@ -1,1 +0,0 @@\n-one');
+	expect(question).toBe('Edit a in /app?\n\n--- a/a\n+++ b/a\n@@ -?,1 +?,0 @@\n-one');
 });
 
 test('the hunks of one file are one edit', () => {

@@ -28,7 +28,7 @@ test.skipIf(!hasShared).each([
 	['claude-pretooluse-bash', 'app: Run this command in /home/alice/app?\n\ntouch made\n\ndescription: Make a file'],
 	['claude-permissionrequest-bash', '\n\ntouch made\n\n'],
 	['codex-pretooluse-bash', '\n\ntouch made\n\n'],
-	['claude-pretooluse-edit', '+++ b/notes.txt\n@@ -1,1 +1,1 @@\n-b\n+c'],
+	['claude-pretooluse-edit', '+++ b/notes.txt\n@@ -?,1 +?,1 @@\n-b\n+c'],
 	['claude-pretooluse-write', '+++ b/new.txt\n@@ -0,0 +1,2 @@\n+one\n+two'],
 ])('the recorded event %s', (name, shown) => {
 	const recorded = readFileSync(sharedPath(`captures/coding-agents/hook-${name}.json`), 'utf8');

@@ -33,7 +33,7 @@ test('messages are the reply, and all else that the agent does is a status', asy
 			type: 'tool_use',
 			id: '2',
 			name: 'Edit',
-			input: {path: 'a.txt', diff: '--- a/a.txt\n+++ b/a.txt\n@@ -1,1 +1,1 @@\n-a\n+b\n'},
+			input: {path: 'a.txt', diff: '--- a/a.txt\n+++ b/a.txt\n@@ -?,1 +?,1 @@\n-a\n+b\n'},
 		},
 		{type: 'tool_result', id: '2', output: '', isError: true},
 		progress('notice: Low on context'),
