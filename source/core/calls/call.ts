@@ -9,7 +9,7 @@ import type {CallSource} from './source.js';
 
 /** What a call that is still open is doing. */
 export type Progress =
-	'prompted' | 'no output yet' | 'working' | 'streaming' | 'waiting' | 'cancelling' | 'catching up';
+	'prompted' | 'queued' | 'no output yet' | 'working' | 'streaming' | 'waiting' | 'cancelling' | 'catching up';
 
 const unanswered: Partial<Record<QuestionState, string>> = {
 	expired: 'The reply ended first, so a question expired unanswered.',
@@ -78,7 +78,8 @@ export class Call {
 			this.isCancelling = true;
 			for (const question of this.questions) question.expire();
 			this.log.add({type: 'change'});
-			this.#reply.cancel?.(reason).catch(() => this.stopListening());
+			// After an outage, the cancel is sent again.
+			this.#reply.cancel?.(reason).catch(error => error.reason === 'disconnected' || this.stopListening());
 		}
 
 		const timer = patienceMs === undefined ? undefined : setTimeout(() => this.stopListening(), patienceMs);
@@ -124,7 +125,16 @@ export class Call {
 				log.add({type: 'status', text: event.status});
 				break;
 			case 'query':
+				this.questions = this.questions.filter(({query}) => query !== event.replaces);
 				this.#ask(event.query);
+				break;
+			case 'withdrawn':
+				this.questions.find(({query}) => query === event.query)?.withdraw();
+				break;
+			case 'queued':
+			case 'started':
+				this.#progress = event.type === 'queued' ? 'queued' : 'no output yet';
+				log.add({type: 'change'});
 				break;
 			case 'receipt':
 				this.receipt = event.receipt;

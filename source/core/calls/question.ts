@@ -13,6 +13,7 @@ export class Question {
 	/** These two are on the monotonic clock, which orders everything that waits. */
 	readonly since = performance.now();
 	lapsedAt?: number;
+	#isWithdrawn = false;
 
 	constructor(
 		private readonly log: CallLog,
@@ -26,7 +27,7 @@ export class Question {
 		return this.lapsedAt === undefined && (this.state === 'waiting' || this.state === 'unconfirmed');
 	}
 
-	/** Sends a prompt and follows its reply. If this rejects, nothing was sent. */
+	/** If this rejects, nothing was sent. */
 	async answer(text: string): Promise<Delivery> {
 		if (!this.isWaiting) throw new Failure('invalid', 'This question has expired, so nothing was sent.');
 		this.#become('sending');
@@ -52,8 +53,16 @@ export class Question {
 		if (this.state === 'waiting') this.settle('expired');
 	}
 
+	/** The agent says that it no longer waits. */
+	withdraw(): void {
+		this.#isWithdrawn = true;
+		this.expire();
+		this.log.add({type: 'change'});
+	}
+
 	/** The agent is back, and may still be waiting. */
 	revive(): void {
+		if (this.#isWithdrawn) return;
 		this.lapsedAt = undefined;
 		if (this.state === 'expired') this.#become('waiting');
 	}

@@ -1,9 +1,10 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import type {Delivery} from '../connection/delivery.js';
 import type {Message} from '../connection/messages.js';
+import {Repeater} from '../connection/repeater.js';
+import {ConnectionState} from '../connection/state.js';
 import type {Identity} from '../identity/agent-id.js';
 import type {Receipt} from '../identity/receipt.js';
-import {sha256} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
 import type {Update} from '../protocol/controls.js';
@@ -11,17 +12,16 @@ import {encodeSteer} from '../protocol/controls-wire.js';
 import type {Attachment} from '../protocol/envelope.js';
 import {encodeCancel} from '../protocol/extensions.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
+import {type CallStanding, encodeAgain} from '../protocol/standing.js';
 import {isAnswerable} from '../protocol/subjects.js';
 import {type Loss, watchForLoss} from './agent-loss.js';
 import {EventQueue} from './event-queue.js';
 import {IdleClock} from './idle-clock.js';
-import {createQuery, type Query} from './query.js';
+import {type GivenAnswers, maxOpenQueries, type QuestionEvent, Questions} from './questions.js';
 import {hasPeerWithoutCheckpoint, promisesCheckpoint, ReplyCheck} from './reply-check.js';
 import type {ReplySource} from './reply-source.js';
 import {type SentRequest, sendFollowUp} from './request.js';
 import type {Tracker} from './tracker.js';
-
-export const maxOpenQueries = 100;
 
 const warnings = {
 	malformed: 'Skipped a malformed message from the agent.',
@@ -35,7 +35,9 @@ type Warning = keyof typeof warnings;
 export type PromptEvent =
 	| {readonly type: 'response'; readonly text: string; readonly attachments: readonly Attachment[]}
 	| {readonly type: 'status'; readonly status: string}
-	| {readonly type: 'query'; readonly query: Query}
+	| QuestionEvent
+	/** The prompt waits for its turn, or has had it. Only a host of ours says so. */
+	| {readonly type: 'queued' | 'started'}
 	/** Only for a request with `controls: {updates: true}`. */
 	| {readonly type: 'update'; readonly update: Update}
 	/** Comes last. A key signed exactly this request and reply, which also proves that nothing was lost. */
@@ -61,8 +63,7 @@ export type StreamOptions = {
 	readonly tracker?: Tracker;
 	/** Reports a silent or dead agent as a `stalled` event and keeps listening, instead of failing. */
 	readonly outlastStalls?: boolean;
-	/** For a reply that may be read again: the hashes of the answers given so far, by the subject that each went to. */
-	readonly answers?: {get(subject: string): string | undefined; set(subject: string, hash: string): void};
+	readonly answers?: GivenAnswers;
 	/** Sees the request and each message of the reply as they were on the wire. */
 	readonly onMessage?: (message: Message) => void;
 };
@@ -83,13 +84,14 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	readonly #cleanups: (() => void)[] = [];
 	readonly #idle: IdleClock;
 	readonly #check?: ReplyCheck;
+	readonly #questions: Questions;
 	/** Whether discovery promised a checkpoint when the request was sent. */
 	readonly #isPromised: boolean;
 	readonly #control: Promise<string | undefined>;
 	#setControl: (subject?: string) => void = () => {};
 	#hasControl = false;
 	#messageCount = 0;
-	#openQueries = 0;
+	#cancelling?: Repeater;
 	/** Why messages may be missing. */
 	#gap?: string;
 	#isBehind = false;
@@ -113,6 +115,19 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		this.#control = new Promise(resolve => {
 			this.#setControl = resolve;
 		});
+		this.#questions = new Questions({
+			nc,
+			agent,
+			check: this.#check,
+			answers: options.answers,
+			isClosed: () => this.#hasAgentEnded,
+			send: (subject, data) => this.#send(subject, data),
+			onEvent: event => {
+				this.#lastWarning = undefined;
+				this.#events.push(event);
+			},
+			onWaiting: (query, isWaiting) => (isWaiting ? this.#idle.asked(query) : this.#idle.answered(query)),
+		});
 		this.#cleanups.push(
 			source({
 				onMessage: message => this.#onMessage(message),
@@ -122,6 +137,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 				onFailure: failure => this.#end(failure),
 				hasAccount: () => this.#check?.hasAccount === true,
 			}),
+			ConnectionState.of(nc).on(({type}) => type === 'up' && this.#askAgain([])),
 		);
 		if (tracker) this.#cleanups.push(watchForLoss(tracker, agent, loss => this.#onLoss(loss)));
 		this.#idle = new IdleClock(idleTimeoutMs, () =>
@@ -152,16 +168,16 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		return text;
 	}
 
-	/** Asks the agent to stop. Keep reading: only a failure with the reason `cancelled` shows that it did. */
-	async cancel(reason = ''): Promise<Delivery> {
-		const subject = this.canCancel ? await this.#control : undefined;
-		return subject === undefined ? 'not delivered' : this.#send(subject, encodeCancel(reason));
+	/** Asks the agent to stop, until it has. Keep reading: only a failure with the reason `cancelled` shows that it did. */
+	cancel(reason = ''): Promise<Delivery> {
+		const send = (): Promise<Delivery> => this.#sendControl(encodeCancel(reason));
+		if (this.canCancel) this.#cancelling ??= new Repeater(this.nc, send);
+		return send();
 	}
 
 	/** Offers more words to the running turn. They have joined it only if an update of the kind `steer` repeats them. */
-	async steer(text: string): Promise<Delivery> {
-		const subject = this.canCancel ? await this.#control : undefined;
-		return subject === undefined ? 'not delivered' : this.#send(subject, encodeSteer(text));
+	steer(text: string): Promise<Delivery> {
+		return this.#sendControl(encodeSteer(text));
 	}
 
 	/** Stops listening, and leaves the agent running. */
@@ -171,6 +187,16 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 
 	#send(subject: string, data: Uint8Array): Promise<Delivery> {
 		return sendFollowUp(this.nc, this.request, {subject, data, identity: this.options.identity});
+	}
+
+	async #sendControl(data: Uint8Array): Promise<Delivery> {
+		const subject = this.canCancel ? await this.#control : undefined;
+		return subject === undefined ? 'not delivered' : this.#send(subject, data);
+	}
+
+	/** Asks for these questions, or with none for the host's standing. If this is lost, the next standing makes up for it. */
+	#askAgain(questions: readonly number[]): void {
+		if (this.#questions.standing && !this.#isBehind) this.#sendControl(encodeAgain(questions)).catch(() => {});
 	}
 
 	#onMessage(message: Message): void {
@@ -186,13 +212,13 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 	}
 
 	#onChunk(chunk: Chunk): void {
-		if (this.#check?.take(chunk) === false) this.#end(notWhole());
-		else if (chunk.type === 'response') {
-			this.#idle.movedOn();
+		this.#check?.take(chunk);
+		if (chunk.type === 'response') {
+			if (!this.#questions.standing) this.#idle.movedOn();
 			this.#events.push({type: 'response', text: chunk.text, attachments: chunk.attachments});
 		} else if (chunk.type === 'status') this.#events.push({type: 'status', status: chunk.status});
 		else if (chunk.type === 'update') this.#events.push(chunk);
-		else if (chunk.type === 'query') this.#onQuery(chunk);
+		else if (chunk.type === 'query' && !this.#questions.add(chunk)) this.#warn('too many questions');
 		else if (chunk.type === 'malformed') this.#warn('malformed');
 		// Some agents send no terminator after an error, so it is not waited for.
 		else if (chunk.type === 'error') this.#onEnding(chunk.error);
@@ -200,6 +226,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		else if (chunk.type === 'control' && this.#check && isAnswerable(chunk.subject)) {
 			this.#hasControl = true;
 			this.#setControl(chunk.subject);
+			if (chunk.standing) this.#onStanding(chunk.standing);
 		}
 
 		if ('hasDamagedFile' in chunk && chunk.hasDamagedFile) this.#warn('damaged file');
@@ -219,39 +246,12 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		else void hasPeerWithoutCheckpoint(this.nc, this.agent).then(has => this.#end(has ? undefined : notWhole()));
 	}
 
-	#onQuery(chunk: Chunk & {type: 'query'}): void {
-		const earlier = this.options.answers?.get(chunk.replySubject);
-		const answers = this.#check?.ask(chunk.prompt, earlier);
-		if (this.#openQueries >= maxOpenQueries) {
-			this.#warn('too many questions');
-			return;
-		}
-
-		const query = createQuery(chunk, {
-			nc: this.nc,
-			agent: this.agent,
-			wasAnswered: earlier !== undefined,
-			isClosed: () => this.#hasAgentEnded,
-			send: async (text, data) => {
-				answers?.trying(text);
-				const delivery = await this.#send(chunk.replySubject, data);
-				if (delivery !== 'sent') return delivery;
-				answers?.sent();
-				this.options.answers?.set(chunk.replySubject, sha256(text));
-				return delivery;
-			},
-			onAnswered: () => {
-				this.#openQueries--;
-				this.#idle.answered(query);
-			},
-		});
-		if (query.canAnswer && !query.wasAnswered) {
-			this.#openQueries++;
-			this.#idle.asked(query);
-		}
-
-		this.#lastWarning = undefined;
-		this.#events.push({type: 'query', query});
+	#onStanding(standing: CallStanding): void {
+		const wasQueued = this.#questions.standing?.queued ?? false;
+		if (standing.queued !== wasQueued) this.#events.push({type: wasQueued ? 'started' : 'queued'});
+		this.#questions.follow(standing, !this.#isBehind);
+		const {missing} = this.#questions;
+		if (missing.length > 0) this.#askAgain(missing);
 	}
 
 	#warn(reason: Warning): void {
@@ -273,6 +273,7 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 		this.#idle.isHeld = isBehind || this.#stalledBy !== undefined;
 		this.#idle.hear();
 		this.#events.push({type: isBehind ? 'behind' : 'caught up'});
+		this.#askAgain([]);
 		if (this.#loss !== 'none') this.#onLoss(this.#loss);
 	}
 
@@ -307,6 +308,8 @@ export class PromptStream implements AsyncIterable<PromptEvent> {
 
 	#end(failure?: Failure): void {
 		this.#idle.stop();
+		this.#questions.stop();
+		this.#cancelling?.stop();
 		this.#setControl();
 		for (const cleanup of this.#cleanups.splice(0)) cleanup();
 		this.#events.end(failure);

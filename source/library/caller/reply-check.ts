@@ -31,14 +31,23 @@ export type Finding = {
 	readonly hasBadReceipt?: boolean;
 };
 
+/** Records each answer that we send to a question, to compare with the one that the agent claims. */
+export type AnswerNotes = {
+	/** Call it before sending, since the reply can end before the server has confirmed the answer. */
+	trying(text: string): void;
+	sent(): void;
+};
+
+/** `answers` has every answer that the agent may have got. Null stands for none. */
+type Heard = {readonly prompt: string; readonly answers: Set<string | null>; readonly number?: number};
+
 /** Holds what a caller received against the agent's own account of it, in a closing checkpoint or a receipt. */
 export class ReplyCheck {
-	readonly digest = new ReplyDigest();
+	readonly #digest = new ReplyDigest();
 	#isPromised = false;
 	#checkpoint?: JsonObject;
 	#receipt?: {readonly envelope: unknown};
-	/** For each question, every answer that the agent may have got. Null stands for none. */
-	readonly #answers: Set<string | null>[] = [];
+	readonly #questions: Heard[] = [];
 
 	constructor(
 		private readonly request: SentRequest,
@@ -50,30 +59,18 @@ export class ReplyCheck {
 		return this.#isPromised || this.#checkpoint !== undefined;
 	}
 
-	/** Notes a chunk. Returns false for a mid-reply checkpoint, as older hosts send, that differs from the text so far. */
-	take(chunk: Chunk): boolean {
-		if (chunk.type === 'response') this.digest.add(chunk.text, chunk.attachments);
+	take(chunk: Chunk): void {
+		if (chunk.type === 'response') this.#digest.add(chunk.text, chunk.attachments);
 		else if (chunk.type === 'update' && chunk.update.kind === 'steer') this.ask(steerMark, sha256(chunk.update.text));
 		else if (chunk.type === 'receipt') this.#receipt = chunk;
 		else if (chunk.type === 'status' || chunk.type === 'control') this.#isPromised ||= chunk.isPromise === true;
-		else if (chunk.type === 'checkpoint') {
-			if (chunk.data.last !== true) return chunk.data.reply === this.digest.hashes.reply;
-			this.#checkpoint = chunk.data;
-		}
-
-		return true;
+		else if (chunk.type === 'checkpoint') this.#checkpoint = chunk.data;
 	}
 
-	/** Adds a question. The result records each answer that we send, to compare with the one that the agent claims. */
-	ask(prompt: string, earlierAnswer: string | null = null) {
+	ask(prompt: string, earlierAnswer: string | null = null, number?: number): AnswerNotes {
 		const answers = new Set<string | null>([earlierAnswer]);
-		this.digest.ask(prompt);
-		this.#answers.push(answers);
-		return {
-			/** Call it before sending, since the reply can end before the server has confirmed the answer. */
-			trying: (text: string): void => void answers.add(sha256(text)),
-			sent: (): void => void answers.delete(null),
-		};
+		this.#questions.push({prompt: sha256(prompt), answers, number});
+		return {trying: text => void answers.add(sha256(text)), sent: () => void answers.delete(null)};
 	}
 
 	/** Call it once the stream has ended, with the code of its error or null. */
@@ -92,29 +89,37 @@ export class ReplyCheck {
 
 	#matchesCheckpoint(error: number | null): boolean {
 		const claimed = this.#checkpoint;
-		const {reply, files, questions} = this.digest.hashes;
+		const {reply, files} = this.#digest.hashes;
+		const questions = this.#withAnswers(claimed?.questions);
 		if (claimed?.reply !== reply || claimed.error !== error) return false;
 		if (claimed.lists !== undefined) return claimed.lists === hashLists(files, questions);
-		return (
-			hasFields(claimed.files, files) && hasFields(claimed.questions, this.#withAnswers(questions, claimed.questions))
-		);
+		return hasFields(claimed.files, files) && hasFields(claimed.questions, questions);
 	}
 
 	#matchesReceipt({claims}: Receipt, error: number | null): boolean {
 		const {digest: request, from = null, asksForDecision} = this.request;
-		const {hashes} = this.digest;
-		const questions = this.#withAnswers(hashes.questions, claims.questions);
+		const {hashes} = this.#digest;
+		const questions = this.#withAnswers(claims.questions);
 		const field = mismatchOf(claims, {...hashes, questions, subject: this.subject, from, request, error});
 		return field === undefined && (claims.decision === null || asksForDecision === true);
 	}
 
 	/** Our questions, each with the answer that the agent claims if it is one that we may have sent. */
-	#withAnswers(questions: readonly QuestionHash[], claimed: unknown): QuestionHash[] {
-		return questions.map(({prompt}, index) => {
+	#withAnswers(claimed: unknown): QuestionHash[] {
+		return inOrderAsked(this.#questions).map(({prompt, answers}, index) => {
 			const answer = (Array.isArray(claimed) && claimed[index]?.answer) || null;
-			return {prompt, answer: this.#answers[index]?.has(answer) ? answer : 'another'};
+			return {prompt, answer: answers.has(answer) ? answer : 'another'};
 		});
 	}
+}
+
+/** A question that was lost and sent again arrives after later ones, and its number says where it belongs. */
+function inOrderAsked(questions: readonly Heard[]): Heard[] {
+	const ordered = questions.filter(({number}) => number === undefined);
+	const numbered = questions.filter(({number}) => number !== undefined);
+	for (const question of numbered.sort((a, b) => Number(a.number) - Number(b.number)))
+		ordered.splice(Number(question.number), 0, question);
+	return ordered;
 }
 
 /** Whether a list from the wire holds exactly these items. Fields that we do not know are ignored. */

@@ -4,11 +4,11 @@ import {ConnectionState} from './state.js';
 
 export type Pace = {
 	readonly firstMs: number;
-	/** The longest pause. It is read before each one. */
-	readonly mostMs: number;
+	/** The longest pause, which may change as time goes on. */
+	mostMs(): number;
 };
 
-const usualPace: Pace = {firstMs: 500, mostMs: 10_000};
+const usualPace: Pace = {firstMs: 500, mostMs: () => 10_000};
 
 /**
  * NATS delivers a message at most once, so whatever must arrive is sent until the other side shows that it has it. This
@@ -24,7 +24,7 @@ export class Repeater {
 	/** A `send` that rejects has sent nothing, and is tried again like any other. */
 	constructor(
 		nc: NatsConnection,
-		private readonly send: () => Promise<unknown> | void,
+		private readonly send: () => unknown,
 		private readonly pace = usualPace,
 	) {
 		this.#state = ConnectionState.of(nc);
@@ -35,7 +35,12 @@ export class Repeater {
 		this.#wait(pace.firstMs);
 	}
 
-	/** Sends at once, and starts again from the shortest pause. */
+	/** Starts again from the shortest pause. */
+	restart(): void {
+		if (!this.#isStopped) this.#wait(this.pace.firstMs);
+	}
+
+	/** Sends at once, and then restarts. */
 	now(): void {
 		this.#sendAndWait(this.pace.firstMs);
 	}
@@ -49,11 +54,11 @@ export class Repeater {
 	#sendAndWait(pauseMs: number): void {
 		if (this.#isStopped) return;
 		this.#wait(pauseMs);
-		if (this.#state.canSend) this.send()?.catch(() => {});
+		if (this.#state.canSend) Promise.resolve(this.send()).catch(() => {});
 	}
 
 	#wait(wantedMs: number): void {
-		const pauseMs = Math.min(wantedMs, this.pace.mostMs, maxTimerMs);
+		const pauseMs = Math.min(wantedMs, this.pace.mostMs(), maxTimerMs);
 		clearTimeout(this.#timer);
 		this.#timer = setTimeout(() => this.#sendAndWait(2 * pauseMs), pauseMs).unref();
 	}

@@ -3,7 +3,7 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {listen, type Message, newInbox} from '../connection/messages.js';
 import {encodeQuery} from '../protocol/chunks.js';
 import type {QuestionForm} from '../protocol/controls.js';
-import {maxTimerMs} from '../protocol/durations.js';
+import {Deadline} from '../protocol/deadline.js';
 import {type Attachment, decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
 import type {Reply} from './reply.js';
@@ -28,13 +28,18 @@ export function ask(reply: Reply, isFromCaller: CallerCheck, prompt: string, opt
 	return new Promise((resolve, reject) => {
 		signal.throwIfAborted();
 		const replySubject = newInbox(nc);
-		const chunk = encodeQuery({id: randomUUID(), replySubject, prompt, attachments, form}, maxPayloadOf(nc));
-		const noteAnswer = reply.record?.digest.ask(prompt);
+		const digest = reply.record?.digest;
+		const number = digest?.questionCount;
+		const chunk = encodeQuery({id: randomUUID(), replySubject, prompt, number, attachments, form}, maxPayloadOf(nc));
+		const noteAnswer = digest?.ask(prompt);
+		let isOpen = true;
 		const settle = (result: Message | Error): void => {
+			if (!isOpen) return;
+			isOpen = false;
 			// Unsubscribing is what tells a late answerer that nobody waits.
 			stop();
-			clearTimeout(timer);
-			reply.standing.delete(chunk);
+			deadline.stop();
+			if (number !== undefined) reply.closeQuestion(number);
 			signal.removeEventListener('abort', onAbort);
 			try {
 				if (result instanceof Error) throw result;
@@ -46,13 +51,18 @@ export function ask(reply: Reply, isFromCaller: CallerCheck, prompt: string, opt
 			}
 		};
 
-		const stop = listen(nc, replySubject, message => isFromCaller(message) && settle(message), settle);
+		const onAnswer = (message: Message): void => {
+			Deadline.enforceAll();
+			if (isFromCaller(message)) settle(message);
+		};
+
+		const stop = listen(nc, replySubject, onAnswer, settle);
 		const expire = (): void => settle(new Failure('incomplete', `No answer within ${timeoutMs / 1000} s.`));
-		const timer = setTimeout(expire, Math.min(timeoutMs, maxTimerMs));
+		const deadline = new Deadline(timeoutMs, expire);
 		const onAbort = (): void => settle(signal.reason);
 		signal.addEventListener('abort', onAbort);
-		reply.standing.add(chunk);
-		// A question that is lost times out, so it need not also fail the reply.
+		if (number !== undefined) reply.openQuestion(number, chunk);
+		// A question that is lost is sent again or times out, so it need not also fail the reply.
 		reply.write([chunk], {isVital: false}).catch(settle);
 	});
 }

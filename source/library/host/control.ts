@@ -1,14 +1,16 @@
-import {maxPayloadOf} from '../connection/delivery.js';
-import {listen, newInbox} from '../connection/messages.js';
+import {listen, type Message, newInbox} from '../connection/messages.js';
+import {Repeater} from '../connection/repeater.js';
 import {openReceipt, type Receipt} from '../identity/receipt.js';
-import {encodeControl} from '../protocol/chunks.js';
 import {decodeSteer} from '../protocol/controls-wire.js';
 import {decodeCancel, decodeDecided} from '../protocol/extensions.js';
+import {decodeAgain} from '../protocol/standing.js';
 import type {CallerCheck} from './ask.js';
 import type {Reply} from './reply.js';
 
-/** How long the subject stays open after a decision, for the caller to say that it arrived. */
-const lingerMs = 60_000;
+/** How long the subject stays open after a decision: until the caller says that it arrived, and then for those of others. */
+const lingerMs = {unconfirmed: 3_600_000, confirmed: 60_000};
+/** A caller that is still there asks again by itself, so the copies of a decision can soon be far apart. */
+const decisionPace = {firstMs: 500, mostMs: () => Number.POSITIVE_INFINITY};
 const maxEarly = 100;
 const maxSteers = 100;
 
@@ -33,27 +35,48 @@ export class Control {
 	readonly decisions = new Mailbox<Receipt>();
 	readonly steers = new Mailbox<string>();
 	readonly #steerIds = new Set<string>();
+	readonly #unsubscribe: () => void;
+	#unconfirmed?: Repeater;
+	#lingering?: NodeJS.Timeout;
 
 	constructor(
 		private readonly reply: Reply,
 		isFromCaller: CallerCheck,
 	) {
-		const {nc} = reply;
-		const subject = newInbox(nc);
-		const stop = listen(nc, subject, message => {
-			const reason = decodeCancel(message.data);
-			const decided = decodeDecided(message.data);
-			const steer = decodeSteer(message.data);
-			if ((reason === undefined && !decided && !steer) || !isFromCaller(message)) return;
-			if (reason !== undefined) reply.cancel(reason);
-			else if (steer) this.#takeSteer(steer);
-			else this.#takeDecided(decided);
-		});
+		reply.controlSubject = newInbox(reply.nc);
+		this.#unsubscribe = listen(reply.nc, reply.controlSubject, message => isFromCaller(message) && this.#take(message));
 		reply.ended.addEventListener('abort', () => {
-			if (this.decisions.listener && reply.record?.receipt?.claims.decision) setTimeout(stop, lingerMs).unref();
-			else stop();
+			if (this.#unconfirmed) this.#linger(lingerMs.unconfirmed);
+			else if (this.decisions.listener && reply.record?.receipt?.claims.decision) this.#linger(lingerMs.confirmed);
+			else this.#unsubscribe();
 		});
-		reply.standing.add(encodeControl(subject, maxPayloadOf(nc)));
+	}
+
+	/** Has our decision sent again until the caller forwards it back to us. Call it before the reply ends. */
+	repeatUntilConfirmed(send: () => unknown): void {
+		this.#unconfirmed = new Repeater(this.reply.nc, send, decisionPace);
+	}
+
+	#take({data}: Message): void {
+		const reason = decodeCancel(data);
+		const wanted = decodeAgain(data);
+		const steer = decodeSteer(data);
+		const decided = decodeDecided(data);
+		if (reason !== undefined) {
+			// A caller that withdraws its request is about to act on the decisions that it has.
+			this.#unconfirmed?.now();
+			this.reply.cancel(reason);
+		} else if (wanted) this.reply.sendAgain(wanted);
+		else if (steer) this.#takeSteer(steer);
+		else if (decided) this.#takeDecided(decided);
+	}
+
+	#linger(ms: number): void {
+		clearTimeout(this.#lingering);
+		this.#lingering = setTimeout(() => {
+			this.#unconfirmed?.stop();
+			this.#unsubscribe();
+		}, ms).unref();
 	}
 
 	#takeSteer({id, text}: {id: string; text: string}): void {
@@ -70,7 +93,14 @@ export class Control {
 			return;
 		}
 
-		if (receipt.claims.request === this.reply.record?.id.request && receipt.claims.decision)
-			this.decisions.put(receipt);
+		const {record} = this.reply;
+		if (receipt.claims.request !== record?.id.request || !receipt.claims.decision) return;
+		const ours = record.receipt?.claims;
+		if (this.#unconfirmed && receipt.claims.by === ours?.by && receipt.claims.decision === ours.decision) {
+			this.#unconfirmed.stop();
+			this.#linger(lingerMs.confirmed);
+		}
+
+		this.decisions.put(receipt);
 	}
 }

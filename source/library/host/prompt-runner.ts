@@ -5,8 +5,9 @@ import {gateOptionNames, SenderGate} from '../identity/gate.js';
 import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
 import {conversationOf} from '../protocol/conversation.js';
+import {Deadline} from '../protocol/deadline.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
-import {CancelledError, hasCallId} from '../protocol/extensions.js';
+import {CancelledError, hasCallId, isKept} from '../protocol/extensions.js';
 import {ProtocolError, publicFailure, RequestRejectedError} from '../protocol/failure.js';
 import {serving} from '../trace/thread.js';
 import {AdmittedCalls} from './admitted-calls.js';
@@ -159,28 +160,31 @@ export class PromptRunner {
 	}
 
 	async #handle({envelope, sender}: RequestContext, reply: Reply, handler: PromptHandler): Promise<void> {
-		const {keepAliveMs = 10_000, promptTimeoutMs} = this.options;
+		const {keepAliveMs = 10_000, promptTimeoutMs = Number.POSITIVE_INFINITY} = this.options;
 		const from = reply.record?.id.from;
 		const isFromCaller: CallerCheck = message => !from || this.gate.isSignedBy(from, message);
 		const senderKey = sender.trust === 'verified' ? sender.id.user : undefined;
 		const conversation = this.options.conversations ? conversationOf(envelope, senderKey) : undefined;
+		const isQueued = !this.#slots.hasRoom(conversation?.id);
 		const slot = this.#slots.take(reply.signal, reply.ended, conversation?.id);
 		this.calls.add(reply, senderKey);
 		const control = reply.record && new Control(reply, isFromCaller);
-		reply.open(keepAliveMs);
+		reply.isKept = isKept(envelope);
+		reply.open(keepAliveMs, isQueued);
 		const wasQueued = await slot;
 		reply.signal.throwIfAborted();
 
-		reply.startedAt = performance.now();
+		reply.start();
 		const expire = (): void => reply.endNow(publicFailure('time limit', 'the prompt timed out'));
-		const timer = promptTimeoutMs === undefined ? undefined : setTimeout(expire, promptTimeoutMs).unref();
+		const deadline = new Deadline(promptTimeoutMs, expire);
+		reply.ended.addEventListener('abort', () => deadline.stop());
 		try {
 			await handler(
 				envelope,
 				createResponseStream(reply, {envelope, sender, conversation, wasQueued, isFromCaller, control}),
 			);
 		} finally {
-			clearTimeout(timer);
+			deadline.stop();
 		}
 	}
 }

@@ -33,7 +33,7 @@ export class ReplyRecord {
 	constructor(
 		readonly id: RequestId,
 		private readonly subject: string,
-		private readonly signer?: Signer,
+		readonly signer?: Signer,
 	) {}
 
 	add(more: Output): void {

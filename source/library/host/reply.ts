@@ -4,13 +4,15 @@ import {setImmediate} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {toNatsHeaders} from '../connection/messages.js';
+import {Repeater} from '../connection/repeater.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Receipt} from '../identity/receipt.js';
 import {ReplyDigest, type ReplyHashes} from '../identity/reply-digest.js';
 import {encodeCheckpoint} from '../protocol/checkpoint.js';
-import {codeOnWire, encodeAck, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
+import {codeOnWire, encodeAck, encodeControl, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
 import {CancelledError, type Canceller} from '../protocol/extensions.js';
 import {publicFailure, RequestRejectedError} from '../protocol/failure.js';
+import {listQuestions} from '../protocol/standing.js';
 import type {FinishedReply, Output, ReplyRecord} from './reply-record.js';
 
 /** A handler that writes faster than the socket drains is made to wait after this much. */
@@ -50,10 +52,15 @@ export class Reply {
 	error?: RequestRejectedError;
 	/** Whether the connection broke with output of ours unconfirmed. */
 	mayHaveLostOutput = false;
-	/** The chunks that a caller needs, besides the output, to take the stream up: control, and the open questions. */
-	readonly standing = new Set<Uint8Array>();
+	/** Where the caller of a request with a call ID sends its cancel. */
+	controlSubject?: string;
+	/** Whether a stream stores the reply for its caller, who may then be away for days. */
+	isKept = false;
+	/** The chunks of the open questions, by number. Only a request with a call ID has them. */
+	readonly #questions = new Map<number, Uint8Array>();
 	readonly #state: ConnectionState;
-	#keepAlive?: NodeJS.Timeout;
+	#keepAlive?: Repeater;
+	#isQueued = false;
 	#confirming?: Promise<void>;
 	#unconfirmedBytes = 0;
 	#waits = 0;
@@ -98,9 +105,39 @@ export class Reply {
 		return [...(checkpoint.length <= maxBytes ? [checkpoint] : []), ...encodeReceipt(receipt?.envelope, maxBytes)];
 	}
 
-	open(keepAliveMs: number): void {
-		this.#publishIfUp([this.ack, ...this.standing]);
-		this.#keepAlive = setInterval(() => this.#publishIfUp([this.ack]), keepAliveMs);
+	open(keepAliveMs: number, isQueued: boolean): void {
+		this.#isQueued = isQueued;
+		this.#publishIfUp([this.ack, ...this.#standing()]);
+		const send = (): void => this.#publishIfUp([...(this.isKept ? [] : [this.ack]), ...this.#standing()]);
+		// Each message of a kept reply is stored, and its caller expects none while a question is open.
+		const mostMs = (): number => (this.isKept && this.#questions.size > 0 ? Number.POSITIVE_INFINITY : keepAliveMs);
+		this.#keepAlive = new Repeater(this.nc, send, {firstMs: keepAliveMs, mostMs});
+	}
+
+	/** Its turn has come. */
+	start(): void {
+		this.startedAt = performance.now();
+		if (!this.#isQueued) return;
+		this.#isQueued = false;
+		this.sendAgain();
+	}
+
+	openQuestion(number: number, chunk: Uint8Array): void {
+		this.#questions.set(number, chunk);
+		this.#keepAlive?.restart();
+	}
+
+	closeQuestion(number: number): void {
+		this.#questions.delete(number);
+		this.sendAgain();
+	}
+
+	/** Sends those of these questions that are open, or without any, how the call stands. */
+	sendAgain(questions: readonly number[] = []): void {
+		if (!this.controlSubject || this.signal.aborted) return;
+		const chunks = [...new Set(questions)].flatMap(number => this.#questions.get(number) ?? []);
+		this.#publishIfUp(chunks.length > 0 ? chunks : this.#standing());
+		this.#keepAlive?.restart();
 	}
 
 	/** Takes the stream to a caller that has sent its request again. False if it is too long to start over. */
@@ -109,7 +146,8 @@ export class Reply {
 		if (!output) return false;
 		const isNew = subject !== this.subject;
 		this.subject = subject;
-		if (this.#keepAlive) this.#publishIfUp([this.ack, ...this.standing, ...(isNew ? this.encode(output) : [])]);
+		const soFar = isNew ? [...this.#questions.values(), ...this.encode(output)] : [];
+		if (this.#keepAlive) this.#publishIfUp([this.ack, ...this.#standing(), ...soFar]);
 		if (isNew) this.mayHaveLostOutput = false;
 		return true;
 	}
@@ -172,9 +210,18 @@ export class Reply {
 	/** Ends the reply without sending anything, for when the terminator has been sent already. */
 	markEnded(error?: RequestRejectedError): void {
 		this.error = error;
-		clearInterval(this.#keepAlive);
+		this.#keepAlive?.stop();
 		this.#stopped.abort(error);
 		this.#ended.abort(error);
+	}
+
+	#standing(): Uint8Array[] {
+		const {record, controlSubject} = this;
+		if (!record || !controlSubject) return [];
+		const questions = listQuestions([...this.#questions.keys()], record.digest.questionCount);
+		return [
+			encodeControl(controlSubject, {...questions, queued: this.#isQueued || undefined, by: record.signer?.user}),
+		];
 	}
 
 	#publishIfUp(chunks: readonly Uint8Array[]): void {

@@ -133,9 +133,18 @@ export function createResponseStream(
 		record.add(last);
 		record.receipt = receipt;
 		const account = reply.encodeAccount(record.hashesWith(), receipt);
-		const delivery = publishAll([...reply.encode(last), ...account, terminator]);
+		const send = (output: Output): Promise<Delivery> => publishAll([...reply.encode(output), ...account, terminator]);
+		const delivery = send(last);
+		// Only a caller that states terms sends decisions back.
+		if (envelope.extras.terms) control?.repeatUntilConfirmed(() => send(record.output ?? last));
 		reply.markEnded();
 		return delivery.catch(() => 'not delivered');
+	}
+
+	async function probe(): Promise<Delivery> {
+		if (reply.ended.aborted) return 'not delivered';
+		// The stream that keeps a reply always listens, and would store each probe.
+		return reply.isKept ? 'sent' : publishAll([reply.ack]);
 	}
 
 	async function update(news: Update): Promise<void> {
@@ -165,7 +174,7 @@ export function createResponseStream(
 		ask: (question, options = {}) =>
 			reply.waitFor(ask(reply, isFromCaller, question, controls.updates ? options : {...options, form: undefined})),
 		waitFor: answer => reply.waitFor(answer),
-		probe: async () => (reply.ended.aborted ? 'not delivered' : publishAll([reply.ack])),
+		probe,
 		deliver: async (content, {isFinal = false} = {}) => deliverOutput(toOutput(content), isFinal),
 		decide,
 		onDecided: listener => control?.decisions.listen(listener),

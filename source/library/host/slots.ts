@@ -13,13 +13,17 @@ export class Slots {
 		private readonly maxWaiting: number,
 	) {}
 
+	hasRoom(conversation?: string): boolean {
+		return this.#running < this.maxRunning && !this.#busy.has(conversation);
+	}
+
 	/**
 	 * Resolves with whether the prompt had to wait, or throws at once if the queue is full. `signal` gives up a place in
 	 * the queue, and `ended` a slot.
 	 */
 	take(signal: AbortSignal, ended: AbortSignal, conversation?: string): Promise<boolean> {
 		signal.throwIfAborted();
-		const isFree = this.#running < this.maxRunning && !this.#busy.has(conversation);
+		const isFree = this.hasRoom(conversation);
 		if (!isFree && this.#waiting.size >= this.maxWaiting) {
 			const refusal = new RequestRejectedError(429, 'too many prompts are waiting', {retry_after_s: 5});
 			throw Object.assign(refusal, {publicCause: 'queue full'});

@@ -77,10 +77,14 @@ export class SenderGate {
 		}
 	}
 
-	/** For an answer or a cancel. No export rewrites an inbox, so its subject must be signed as it is. */
+	/**
+	 * For an answer or a cancel, whose subject belongs to one question or call. It means the same however late or often it
+	 * comes, so its age and nonce do not count. No export rewrites an inbox, so its subject must be signed as it is.
+	 */
 	isSignedBy(user: string, message: Arrival): boolean {
 		try {
-			return this.signerOf(message) === user;
+			const sender = verifySender(message, 'stored');
+			return sender.trust === 'verified' && sender.id.user === user;
 		} catch {
 			return false;
 		}

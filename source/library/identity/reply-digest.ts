@@ -31,6 +31,10 @@ export class ReplyDigest {
 		return {reply: this.#hash.copy().update(this.#held).digest('hex'), files: [...this.#files], questions};
 	}
 
+	get questionCount(): number {
+		return this.#questions.length;
+	}
+
 	add(text: string, attachments: readonly Attachment[]): this {
 		const whole = this.#held + text;
 		const last = whole.charCodeAt(whole.length - 1);

@@ -4,6 +4,7 @@ import {type Attachment, decodeAttachment, encodeAttachments} from './envelope.j
 import {AgentError, type ErrorCode, Failure, type RequestRejectedError} from './failure.js';
 import {isObject, type JsonObject, parseObject, toBytes} from './json.js';
 import {describeSize} from './sizes.js';
+import {type CallStanding, decodeStanding, isQuestionNumber} from './standing.js';
 
 const codeHeader = 'Nats-Service-Error-Code';
 const descriptionHeader = 'Nats-Service-Error';
@@ -13,16 +14,18 @@ type Files = {readonly attachments: readonly Attachment[]; readonly hasDamagedFi
 /** Set if the chunk promises that a checkpoint will close its reply. */
 type Promising = {readonly isPromise?: true};
 
+/** `number` is the question's place among those that the checkpoint lists. Only a call with an ID has one. */
+type Asking = {readonly id: string; readonly replySubject: string; readonly prompt: string; readonly number?: number};
+
 /** One message of a response stream (§6). */
 export type Chunk =
 	| ({readonly type: 'status'; readonly status: string} & Promising)
 	| ({readonly type: 'response'; readonly text: string} & Files)
-	| ({readonly type: 'query'; readonly id: string; readonly replySubject: string; readonly prompt: string} & Files &
-			QuestionForm)
+	| ({readonly type: 'query'} & Asking & Files & QuestionForm)
 	| {readonly type: 'update'; readonly update: Update}
-	| ({readonly type: 'control'; readonly subject: string} & Promising)
+	| ({readonly type: 'control'; readonly subject: string; readonly standing?: CallStanding} & Promising)
 	| {readonly type: 'receipt'; readonly envelope: unknown}
-	/** The host's account of what it has sent so far. */
+	/** The host's account of what it has sent. */
 	| {readonly type: 'checkpoint'; readonly data: JsonObject}
 	| {readonly type: 'error'; readonly error: AgentError}
 	| {readonly type: 'end' | 'unknown' | 'malformed'};
@@ -68,7 +71,8 @@ export function decodeChunk(message: Received): Chunk {
 	} else if (type === 'query') {
 		if (isObject(data) && typeof data.prompt === 'string') {
 			const replySubject = textOr(data.reply_subject, '');
-			const extras = {...decodeFiles(data.attachments), ...decodeQuestionForm(data)};
+			const place = isQuestionNumber(data.number) && {number: data.number};
+			const extras = {...decodeFiles(data.attachments), ...decodeQuestionForm(data), ...place};
 			return {type, id: textOr(data.id, ''), replySubject, prompt: data.prompt, ...extras};
 		}
 	} else if (type === 'update') {
@@ -76,7 +80,7 @@ export function decodeChunk(message: Received): Chunk {
 		return update ? {type, update} : {type: 'unknown'};
 	} else if (type === 'receipt') return {type, envelope: data};
 	else if (type === 'control' && isObject(data) && typeof data.subject === 'string')
-		return {type, subject: data.subject, ...promiseIn(extensions)};
+		return {type, subject: data.subject, standing: decodeStanding(data), ...promiseIn(extensions)};
 	else if (type === 'checkpoint' && isObject(data) && typeof data.reply === 'string') return {type, data};
 	else if (typeof type === 'string') return {type: 'unknown'};
 	return {type: 'malformed'};
@@ -99,8 +103,8 @@ const promise = ['checkpoint'];
 export const encodeAck = (hasCallId: boolean): Uint8Array =>
 	encode('status', 'ack', Number.POSITIVE_INFINITY, hasCallId ? promise : undefined);
 
-export const encodeControl = (subject: string, maxBytes: number): Uint8Array =>
-	encode('control', {subject}, maxBytes, promise);
+export const encodeControl = (subject: string, standing: CallStanding): Uint8Array =>
+	encode('control', {subject, ...standing}, Number.POSITIVE_INFINITY, promise);
 
 /** A receipt that is too big for the server is left out, which costs the proof and not the reply. */
 export function encodeReceipt(envelope: object | undefined, maxBytes: number): Uint8Array[] {
@@ -109,11 +113,11 @@ export function encodeReceipt(envelope: object | undefined, maxBytes: number): U
 }
 
 export function encodeQuery(
-	query: {id: string; replySubject: string; prompt: string; attachments: readonly Attachment[]; form?: QuestionForm},
+	query: Asking & {attachments: readonly Attachment[]; form?: QuestionForm},
 	maxBytes: number,
 ): Uint8Array {
-	const {id, replySubject, prompt, attachments, form = {}} = query;
-	const data = {id, reply_subject: replySubject, prompt, attachments: encodeAttachments(attachments)};
+	const {id, replySubject, prompt, number, attachments, form = {}} = query;
+	const data = {id, reply_subject: replySubject, prompt, number, attachments: encodeAttachments(attachments)};
 	return encode('query', {...data, ...encodeQuestionForm(form)}, maxBytes);
 }
 

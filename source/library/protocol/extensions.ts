@@ -16,6 +16,9 @@ export const hasCallId = ({extras}: Envelope): boolean => isCallId(extras.call_i
 /** Whether a request asks for a decision: approve or reject. */
 export const asksForDecision = (envelope: Envelope): boolean => hasCallId(envelope) && envelope.extras.confirm === true;
 
+/** Whether the caller has a stream store the reply, so that it may leave and come back. */
+export const isKept = (envelope: Envelope): boolean => hasCallId(envelope) && envelope.extras.kept === true;
+
 export const encodeCancel = (reason: string): Uint8Array =>
 	toBytes(JSON.stringify({type: 'cancel', reason: reason.slice(0, maxReasonLength)}));
 

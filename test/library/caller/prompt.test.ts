@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
 import {listSessions, spawnSession, stopSession} from '../../../source/core/bus/controller.js';
-import {maxOpenQueries} from '../../../source/library/caller/prompt-stream.js';
+import {maxOpenQueries} from '../../../source/library/caller/questions.js';
 import {discover, prompt} from '../../../source/library/index.js';
 import {follow, lookUp, withMock} from '../../support/caller.js';
 import {mockAgent} from '../../support/mock-agent.js';
