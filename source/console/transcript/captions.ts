@@ -60,7 +60,8 @@ function chainCaption(chain: Chain, trusted?: TrustedKeys): string {
 
 export function askerCaption({from, opening, display}: Turn): string {
 	const time = style.dim(moment(opening.at, display.now));
-	if (!from) return `${style.bold(style.blue('you'))}  ${time}`;
+	const queued = opening.type === 'prompt' && opening.wasQueued ? style.dim(' · was queued') : '';
+	if (!from) return `${style.bold(style.blue('you'))}  ${time}${queued}`;
 	return [
 		`${style.bold(style.cyan(senderLabel(from, display.trusted)))}  ${trustPaint[from.trust](from.trust)}  ${time}`,
 		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'}\u00a0${from.id}`),

@@ -5,7 +5,7 @@ import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {wrapVerbatim} from '../../tui/text/wrap.js';
-import {type Display, type Part, partOverhead, remark} from './part.js';
+import {type Display, fenced, type Part, partOverhead, remark} from './part.js';
 
 const shownSteps = 3;
 const keptSteps = 50;
@@ -32,6 +32,25 @@ export class NotePart implements Part {
 
 export const fileNote = (file: FileNote): NotePart =>
 	new NotePart(`▤ ${inertLine(file.name)} (${describeSize(file.size)})`, style.cyan, file);
+
+/** The person's own words, within a reply. */
+export class WordsPart implements Part {
+	readonly blocks: readonly Block[];
+	readonly size: number;
+
+	constructor(
+		private readonly text: string,
+		private readonly when: string,
+	) {
+		const caption = `${style.bold(style.blue('you'))}  ${style.dim(when)}`;
+		this.blocks = [liveBlock(width => ['', truncate(caption, width)]), ...textBlocks(text), liveBlock(() => [''])];
+		this.size = partOverhead + text.length;
+	}
+
+	toMarkdown(): string {
+		return `You (${this.when}):\n\n${fenced(this.text)}`;
+	}
+}
 
 /** A run of plain statuses, of which only the latest few are shown. */
 export class ProgressPart implements Part {

@@ -1,4 +1,5 @@
 import {safeLine} from '../../core/text/safe.js';
+import type {PlanStep} from '../../library/protocol/controls.js';
 import {isObject} from '../../library/protocol/json.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
@@ -29,6 +30,9 @@ const todoMarks = new Map<unknown, Step['mark']>([
 	['in_progress', '>'],
 	['completed', 'x'],
 ]);
+
+export const stepsOf = (steps: readonly PlanStep[]): Step[] =>
+	steps.map(({status, text}) => ({mark: todoMarks.get(status) ?? ' ', text}));
 
 /** OpenCode keeps its plan with a tool, whose input is `{todos: [{content, status}]}`. */
 export function stepsInTodos(input: unknown): Step[] | undefined {

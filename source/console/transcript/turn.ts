@@ -5,9 +5,9 @@ import type {WireLog} from '../../core/calls/wire-log.js';
 import {decodeActivity} from '../../library/protocol/activity.js';
 import {style} from '../../tui/text/style.js';
 import type {Review} from '../review/review.js';
-import {fileNote, NotePart, ProgressPart} from './note-part.js';
+import {fileNote, NotePart, ProgressPart, WordsPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
-import {PlanPart, stepsIn, stepsInTodos} from './plan-part.js';
+import {PlanPart, stepsIn, stepsInTodos, stepsOf} from './plan-part.js';
 import {QueryPart} from './query-part.js';
 import {TextPart} from './text-part.js';
 import {ToolPart} from './tool-part.js';
@@ -101,6 +101,16 @@ export class Turn {
 			case 'status':
 				this.#addStatus(record.text);
 				break;
+			case 'thought':
+				this.#addProgress(`thinking: ${record.text}`);
+				break;
+			case 'plan':
+				this.#addPlan(new PlanPart(stepsOf(record.steps), this.display));
+				break;
+			case 'steer':
+			case 'earlier':
+				this.#interrupt(new WordsPart(record.text, record.type === 'steer' ? 'joined this turn' : 'earlier'));
+				break;
 			case 'warning':
 				this.parts.push(new NotePart(`! ${record.text}`, style.yellow));
 				break;
@@ -170,17 +180,20 @@ export class Turn {
 		const steps = stepsIn(status);
 		if (steps) this.#addPlan(new PlanPart(steps, this.display));
 		else if (activity.type === 'cost') this.cost = activity;
-		else if (activity.type === 'progress') {
-			// A status can fall in the middle of a sentence or a code block, so the text runs on above it.
-			const last = this.parts.at(-1);
-			const progress = last instanceof ProgressPart ? last : new ProgressPart(this.display);
-			if (progress !== last) this.parts.push(progress);
-			progress.add(activity.text);
-		} else if (activity.type === 'tool_use') {
+		else if (activity.type === 'progress') this.#addProgress(activity.text);
+		else if (activity.type === 'tool_use') {
 			this.#interrupt(new ToolPart(activity.id, activity.name, activity.input, this.display));
 			const todos = stepsInTodos(activity.input);
 			if (todos) this.#addPlan(new PlanPart(todos, this.display));
 		} else this.#toolAwaiting(activity.id).finish(activity.output, activity.isError);
+	}
+
+	/** Progress can fall in the middle of a sentence or a code block, so the text runs on above it. */
+	#addProgress(text: string): void {
+		const last = this.parts.at(-1);
+		const progress = last instanceof ProgressPart ? last : new ProgressPart(this.display);
+		if (progress !== last) this.parts.push(progress);
+		progress.add(text);
 	}
 
 	#addPlan(plan: PlanPart): void {

@@ -1,6 +1,7 @@
 import type {PromptEvent} from '../../library/caller/prompt-stream.js';
 import type {Query} from '../../library/caller/query.js';
 import type {Receipt} from '../../library/identity/receipt.js';
+import type {Update} from '../../library/protocol/controls.js';
 import {AgentError, Failure} from '../../library/protocol/failure.js';
 import type {Verdict} from './events.js';
 import {CallLog} from './log.js';
@@ -87,6 +88,11 @@ export class Call {
 		clearTimeout(timer);
 	}
 
+	/** Offers more words to the running turn. They have joined it only once the log has them as a `steer`. */
+	steer(text: string): void {
+		this.#reply.steer?.(text).catch(() => {});
+	}
+
 	/** What Ctrl+C does: it cancels, and the second time it stops listening. */
 	interrupt(reason: string, patienceMs?: number): void {
 		if (this.isCancelling) this.stopListening();
@@ -123,6 +129,9 @@ export class Call {
 				if (this.#progress !== 'streaming' && event.status !== 'ack') this.#progress = 'working';
 				else if (this.#progress === 'prompted') this.#progress = 'no output yet';
 				log.add({type: 'status', text: event.status});
+				break;
+			case 'update':
+				this.#update(event.update);
 				break;
 			case 'query':
 				this.questions = this.questions.filter(({query}) => query !== event.replaces);
@@ -162,6 +171,19 @@ export class Call {
 				for (const question of this.questions) question.revive();
 				log.interrupt(undefined);
 		}
+	}
+
+	#update(update: Update): void {
+		if (update.kind === 'state') {
+			// What a kept reply said of the mode may no longer hold.
+			if (!this.isBehind) this.log.add({type: 'state', state: update});
+			return;
+		}
+
+		if (this.#progress !== 'streaming') this.#progress = 'working';
+		if (update.kind === 'plan') this.log.add({type: 'plan', steps: update.steps});
+		else if ('text' in update)
+			this.log.add({type: update.kind === 'prompt' ? 'earlier' : update.kind, text: update.text});
 	}
 
 	#ask(query: Query): void {

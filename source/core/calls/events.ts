@@ -1,4 +1,5 @@
 import type {Decision, ReceiptEnvelope} from '../../library/identity/receipt.js';
+import type {ConversationState, PlanStep} from '../../library/protocol/controls.js';
 import type {Attachment} from '../../library/protocol/envelope.js';
 import type {Chain} from '../../library/trace/trace-log.js';
 
@@ -53,6 +54,8 @@ type Opening<File> =
 			readonly files: readonly File[];
 			/** It began another conversation, so the agent knows nothing of the turns before it. */
 			readonly startsAnew?: boolean;
+			/** It was typed during the reply before it, and did not join that turn. */
+			readonly wasQueued?: boolean;
 	  }
 	| ({
 			readonly type: 'request';
@@ -65,6 +68,9 @@ type Event<File> =
 	| Opening<File>
 	| {readonly type: 'sender'; readonly from: SenderNote}
 	| {readonly type: 'text' | 'status' | 'warning' | 'gap'; readonly text: string}
+	/** A `steer` is the person's words in mid-turn, and `earlier` a prompt of a conversation that is resumed. */
+	| {readonly type: 'thought' | 'steer' | 'earlier'; readonly text: string}
+	| {readonly type: 'plan'; readonly steps: readonly PlanStep[]}
 	| {readonly type: 'file'; readonly file: File}
 	| {readonly type: 'query'; readonly query: number; readonly text: string}
 	| {readonly type: 'answer'; readonly query: number; readonly outcome: QueryOutcome; readonly text: string}
@@ -74,9 +80,11 @@ type Event<File> =
 
 export type CallFile = Attachment & {readonly isOurs?: boolean};
 
-/** Something that happened in a call, with its text as it came. The last two are never stored. */
+/** Something that happened in a call, with its text as it came. The last three are never stored. */
 export type CallEvent =
 	| Event<CallFile>
+	/** What has changed in a coding agent's conversation, such as its mode. */
+	| {readonly type: 'state'; readonly state: Partial<ConversationState>}
 	/** Says only that the log's `interruption` has been set or cleared. */
 	| {readonly type: 'interruption'}
 	/** The call's progress or a question's state has changed, short of an outcome. */

@@ -23,7 +23,7 @@ export class Pages {
 		const mayStartPage = record.type !== 'end' && record.type !== 'answer' && record.type !== 'sender';
 		// Text after one of these is a document of its own.
 		const isTool = record.type === 'status' && record.text.startsWith('tool_');
-		if (isTool || record.type === 'query' || record.type === 'gap') this.#fences = new FenceFollower();
+		if (isTool || ['query', 'steer', 'earlier', 'gap'].includes(record.type)) this.#fences = new FenceFollower();
 		if (mayStartPage && this.#isOver) yield this.#turn();
 		// Our own records are left out, so that a reply that is read again falls into the same pages.
 		if (mayStartPage) this.#length += recordOverhead + ('text' in record ? record.text.length : 0);

@@ -1,5 +1,5 @@
 import {noteOf, type ReceivedFiles} from '../files/received.js';
-import {SafeStream, safe} from '../text/safe.js';
+import {SafeStream, safe, safeLine} from '../text/safe.js';
 import type {CallEvent, CallFile, CallRecord, FileNote, RecordBody} from './events.js';
 import type {CallLog} from './log.js';
 import {Pages} from './pages.js';
@@ -18,11 +18,12 @@ export class Recorder {
 	) {}
 
 	take(event: CallEvent): void {
-		const isPause = ['query', 'gap', 'interruption', 'end'].includes(event.type);
+		const isPause = ['query', 'steer', 'earlier', 'gap', 'interruption', 'end'].includes(event.type);
 		// Text is held back while the next chunk could complete an escape sequence or a seed.
 		if (isPause) this.#add({type: 'text', text: this.#text.end()});
 		switch (event.type) {
 			case 'change':
+			case 'state':
 			case 'interruption':
 				break;
 			case 'prompt':
@@ -35,6 +36,9 @@ export class Recorder {
 
 			case 'text':
 				this.#add({type: 'text', text: this.#text.push(event.text)});
+				break;
+			case 'plan':
+				this.#add({type: 'plan', steps: event.steps.map(step => ({...step, text: safeLine(step.text, 1000)}))});
 				break;
 			case 'file':
 				this.#add({type: 'file', file: this.#note(event.file)});

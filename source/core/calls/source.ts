@@ -3,6 +3,7 @@ import type {PromptEvent, PromptStream} from '../../library/caller/prompt-stream
 import {checkAttachmentsOk, payloadLimit} from '../../library/caller/request.js';
 import {settingsOf} from '../../library/connection/connect.js';
 import type {Agent} from '../../library/protocol/agent.js';
+import {type Controls, controlsExtension} from '../../library/protocol/controls.js';
 import {newCallId} from '../../library/protocol/extensions.js';
 import type {BusConnection} from '../bus/bus.js';
 import {type FileToSend, readFiles} from '../files/attachments.js';
@@ -11,7 +12,12 @@ import {isKeeping, notKeeping} from '../kept/setting.js';
 import type {CallFile} from './events.js';
 
 /** What a person has written and not sent yet. Its files are read only when it goes. */
-export type Outgoing = {readonly text: string; readonly files: readonly FileToSend[]};
+export type Outgoing = {
+	readonly text: string;
+	readonly files: readonly FileToSend[];
+	/** What it asks of a coding agent beside its words, such as to run a command. */
+	readonly controls?: Controls;
+};
 
 /** A request that has gone out, and wherever its reply comes from. */
 export type CallSource = {
@@ -24,7 +30,7 @@ export type CallSource = {
 	/** A loop over it ends normally only if the reply was complete. */
 	readonly reply: AsyncIterable<PromptEvent> &
 		Pick<PromptStream, 'stop'> &
-		Partial<Pick<PromptStream, 'canCancel' | 'cancel'>>;
+		Partial<Pick<PromptStream, 'canCancel' | 'cancel' | 'steer'>>;
 };
 
 /** The bytes that a request with files may take. Throws if the agent takes none. */
@@ -42,15 +48,16 @@ export type SendOptions = Omit<PromptOptions, 'tracker' | 'attachments'> & {
 export async function sendPrompt(
 	connection: BusConnection,
 	agent: Agent,
-	{text, files}: Outgoing,
+	{text, files, controls}: Outgoing,
 	given: SendOptions = {},
 ): Promise<CallSource> {
 	const {nc, tracker} = connection;
 	const attachments = files.length > 0 ? readFiles(files, fileLimit(connection, agent)) : [];
 	const id = given.callId ?? newCallId();
 	const callId = agent.prompt?.extensions.length ? id : given.callId;
+	const extras = {...given.extras, ...(controls && {[controlsExtension]: controls})};
 	// A person's own prompt is no part of a traced request that is waiting in their inbox.
-	const options = {...given, attachments, tracker, callId, trace: given.trace ?? false};
+	const options = {...given, extras, attachments, tracker, callId, trace: given.trace ?? false};
 	const request = {id, text, files: attachments.map(file => ({...file, isOurs: true}))};
 	const settings = settingsOf(nc);
 	// A captured subject always has a listener, so a person could no longer see that their caller had left.

@@ -29,7 +29,7 @@ const record = <const Type extends string, Fields extends v.ObjectEntries>(type:
 	v.object({turn: text, at, page: v.optional(count), type: v.literal(type), ...fields});
 
 const schema = v.variant('type', [
-	record('prompt', {...opening, startsAnew: v.optional(v.boolean())}),
+	record('prompt', {...opening, startsAnew: v.optional(v.boolean()), wasQueued: v.optional(v.boolean())}),
 	record('request', {
 		...opening,
 		from,
@@ -40,6 +40,10 @@ const schema = v.variant('type', [
 	record('status', {text}),
 	record('warning', {text}),
 	record('gap', {text}),
+	record('thought', {text}),
+	record('steer', {text}),
+	record('earlier', {text}),
+	record('plan', {steps: v.array(v.object({text, status: v.picklist(['pending', 'in_progress', 'completed'])}))}),
 	record('file', {file}),
 	record('query', {query: count, text}),
 	record('answer', {query: count, outcome: v.picklist(queryOutcomes), text}),

@@ -5,10 +5,12 @@ import {gateOptionNames, type SenderGateOptions} from '../identity/gate.js';
 import {isUserKey, type Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
+import type {Envelope} from '../protocol/envelope.js';
 import {checkOptionNames, Failure, type RequestRejectedError} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
 import type {Interceptor} from './interceptors.js';
 import type {FinishedReply, RequestId} from './reply-record.js';
+import type {ResponseStream} from './response-stream.js';
 
 type Reply = string | Uint8Array | undefined;
 
@@ -51,6 +53,11 @@ export type AgentServiceOptions = Omit<SenderGateOptions, 'onError'> & {
 	readonly attachmentsOk?: boolean;
 	/** Advertises the extension `conversation`, sets `stream.conversation`, and runs one prompt of each at a time. */
 	readonly conversations?: boolean;
+	/**
+	 * Advertises the extension `controls`, and sets `stream.controls`. It answers each request that has `controls.request`.
+	 * Those pass the sender's checks as prompts do, but no interceptor, and are neither queued with prompts nor counted.
+	 */
+	readonly onControls?: (envelope: Envelope, stream: ResponseStream) => unknown;
 	/** The largest request in bytes. By default, and at most, the server's limit. */
 	readonly maxPayload?: number;
 	/** A whole number, since some callers drop beats with a fraction. 30 by default. */
@@ -99,6 +106,7 @@ const optionNames = [
 	'maxKeptReplyBytes',
 	'attachmentsOk',
 	'conversations',
+	'onControls',
 	'maxPayload',
 	'heartbeatSeconds',
 	'heartbeatExtras',

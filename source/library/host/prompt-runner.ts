@@ -4,6 +4,8 @@ import type {Message} from '../connection/messages.js';
 import {gateOptionNames, SenderGate} from '../identity/gate.js';
 import {sha256} from '../identity/reply-digest.js';
 import {headerBlockBytes, senderHeaderName} from '../identity/sender-header.js';
+import type {Controls} from '../protocol/controls.js';
+import {controlsOf} from '../protocol/controls-wire.js';
 import {conversationOf} from '../protocol/conversation.js';
 import {Deadline} from '../protocol/deadline.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
@@ -37,6 +39,8 @@ export class PromptRunner {
 	readonly gate: SenderGate;
 	readonly calls: AdmittedCalls;
 	readonly #slots: Slots;
+	/** For requests about a conversation, which must not wait behind its prompt. */
+	readonly #requestSlots = new Slots(8, 100);
 	readonly #open = new Set<Reply>();
 	readonly #repeats: Repeats;
 	#refusal?: RequestRejectedError;
@@ -61,9 +65,11 @@ export class PromptRunner {
 
 	async run(message: Message, replySubject: string, handler: PromptHandler): Promise<void> {
 		const reply = new Reply(this.options.nc, replySubject);
+		let controls: Controls = {};
 		this.#open.add(reply);
 		reply.ended.addEventListener('abort', () => {
 			this.#open.delete(reply);
+			if (controls.request) return;
 			// A cancel is somebody's wish, and no fault of the agent.
 			const fault = reply.error instanceof CancelledError ? undefined : reply.error;
 			this.stats.record('prompt', reply.startedAt && performance.now() - reply.startedAt, fault);
@@ -76,9 +82,15 @@ export class PromptRunner {
 				throw error;
 			});
 			if (!context) return;
-			this.stats.prompts++;
-			const handle = (): Promise<void> => this.#handle(context, reply, handler);
-			await serving(context.envelope, () => intercept(this.options.interceptors ?? [], context, handle, this.onError));
+			const {onControls, interceptors = []} = this.options;
+			if (onControls) controls = controlsOf(context.envelope);
+			if (onControls && controls.request) await this.#handle(context, reply, onControls, controls);
+			else {
+				this.stats.prompts++;
+				const handle = (): Promise<void> => this.#handle(context, reply, handler, controls);
+				await serving(context.envelope, () => intercept(interceptors, context, handle, this.onError));
+			}
+
 			await reply.end();
 		} catch (error) {
 			// After a cancel or the end, an exception is only the handler noticing.
@@ -159,15 +171,21 @@ export class PromptRunner {
 		return envelope;
 	}
 
-	async #handle({envelope, sender}: RequestContext, reply: Reply, handler: PromptHandler): Promise<void> {
+	async #handle(
+		{envelope, sender}: RequestContext,
+		reply: Reply,
+		handler: PromptHandler,
+		controls: Controls,
+	): Promise<void> {
 		const {keepAliveMs = 10_000, promptTimeoutMs = Number.POSITIVE_INFINITY} = this.options;
 		const from = reply.record?.id.from;
 		const isFromCaller: CallerCheck = message => !from || this.gate.isSignedBy(from, message);
 		const senderKey = sender.trust === 'verified' ? sender.id.user : undefined;
 		const conversation = this.options.conversations ? conversationOf(envelope, senderKey) : undefined;
-		const isQueued = !this.#slots.hasRoom(conversation?.id);
-		const slot = this.#slots.take(reply.signal, reply.ended, conversation?.id);
-		this.calls.add(reply, senderKey);
+		const slots = controls.request ? this.#requestSlots : this.#slots;
+		const isQueued = !slots.hasRoom(conversation?.id);
+		const slot = slots.take(reply.signal, reply.ended, conversation?.id);
+		if (!controls.request) this.calls.add(reply, senderKey);
 		const control = reply.record && new Control(reply, isFromCaller);
 		reply.isKept = isKept(envelope);
 		reply.open(keepAliveMs, isQueued);
@@ -181,7 +199,7 @@ export class PromptRunner {
 		try {
 			await handler(
 				envelope,
-				createResponseStream(reply, {envelope, sender, conversation, wasQueued, isFromCaller, control}),
+				createResponseStream(reply, {envelope, sender, conversation, wasQueued, isFromCaller, control, controls}),
 			);
 		} finally {
 			deadline.stop();

@@ -2,6 +2,7 @@ import {ownId, signingOf} from '../connection/signing.js';
 import type {AgentId, BoundIdentity} from '../identity/agent-id.js';
 import type {Signer} from '../identity/keys.js';
 import {registrationMetadata} from '../identity/registration.js';
+import {controlsExtension} from '../protocol/controls.js';
 import {conversationExtension} from '../protocol/conversation.js';
 import {Failure} from '../protocol/failure.js';
 import {formatSize} from '../protocol/sizes.js';
@@ -58,6 +59,7 @@ export const promptMetadata = (options: AgentServiceOptions, maxPayload: number)
 		'cancel',
 		'checkpoint',
 		...(options.conversations ? [conversationExtension] : []),
+		...(options.onControls ? [controlsExtension] : []),
 		...(signingKeyOf(options) ? ['receipt'] : []),
 	].join(','),
 });

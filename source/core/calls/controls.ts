@@ -1,0 +1,22 @@
+import type {NatsConnection} from '@nats-io/transport-node';
+import {prompt} from '../../library/caller/prompt.js';
+import type {Agent} from '../../library/protocol/agent.js';
+import {type Controls, controlsExtension, type Update} from '../../library/protocol/controls.js';
+
+export const hasControls = ({prompt}: Agent): boolean => prompt?.extensions.includes(controlsExtension) === true;
+
+/** Sends a request about a conversation, which is no prompt, and gives what the host answers. */
+export async function requestControls(
+	nc: NatsConnection,
+	agent: Agent,
+	conversation: string | undefined,
+	controls: Controls & Required<Pick<Controls, 'request'>>,
+): Promise<Update[]> {
+	const extras = {[controlsExtension]: {...controls, updates: true}};
+	const updates: Update[] = [];
+	for await (const event of await prompt(nc, agent, controls.request, {conversation, extras, trace: false})) {
+		if (event.type === 'update') updates.push(event.update);
+	}
+
+	return updates;
+}
