@@ -34,12 +34,13 @@ async function filesOf(chunk) {
 /** Turns the program's modules into the chunks that loader.cjs runs, and adds the files that start it. */
 export async function precompile({outputFiles}, outdir) {
 	const first = outputFiles.map(file => path.basename(file.path)).find(name => name.startsWith('bin-'));
-	const loader = readFileSync(new URL('loader.cjs', import.meta.url), 'utf8');
+	const script = name => readFileSync(new URL(name, import.meta.url), 'utf8');
 	const start = `loadChunk(path.join(__dirname, 'chunks', '${first}'));\n`;
 	return [
 		...(await Promise.all(outputFiles.map(filesOf))).flat(),
 		// The installed command is CommonJS, which spares Node 5 ms for setting up its loader of modules.
-		{path: path.join(outdir, 'cli.cjs'), contents: shebang + loader + start},
+		{path: path.join(outdir, 'cli.cjs'), contents: shebang + script('loader.cjs') + start},
 		{path: path.join(outdir, 'cli.js'), contents: `${shebang}import './cli.cjs';\n`},
+		{path: path.join(outdir, 'blocking-stderr.cjs'), contents: script('blocking-stderr.cjs')},
 	];
 }

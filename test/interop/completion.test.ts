@@ -61,6 +61,8 @@ describe.each(Object.entries(shells))('%s', (_name, shell) => {
 		await completes('serve gem', '<serve><gemini>');
 		await completes('prompt x --attach=my', '<--attach=my receipt.json>');
 		await completes('verify my', '<verify><my receipt.json>');
+		await completes('confirm from-file --from bob < my', '<confirm><from-file><--from><bob>');
+		await completes('keep 2> /dev/null of', /<keep><off>.*<keep><off>/s);
 		await completes('prompt nob', '<prompt><nob>');
 		expect(ui.screen()).not.toMatch(/agent-console:|error/i);
 	});

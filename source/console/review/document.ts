@@ -1,4 +1,5 @@
 import {barOf, blankRunAt, blankRunText, type Section, signOf} from '../../core/inbox/contents.js';
+import type {ColourRun} from '../../core/text/colours.js';
 import {safeLine} from '../../core/text/safe.js';
 import {count, dotted} from '../../core/text/words.js';
 import {type LineOptions, lineBlocks} from '../../tui/diff/blocks.js';
@@ -23,6 +24,13 @@ const summaryOf = ({files, malformed}: Diff): string =>
 		files.length > 1 && dotted(count(files.length, 'file'), changesOf(files)),
 		malformed > 0 && style.yellow(`${count(malformed, 'malformed hunk')}, not coloured or counted`),
 	);
+
+function coloured(line: string, runs: readonly ColourRun[] = []): string {
+	const pieces = runs.map(
+		({start, end, hue}, index) => line.slice(runs[index - 1]?.end ?? 0, start) + style[hue](line.slice(start, end)),
+	);
+	return pieces.join('') + line.slice(runs.at(-1)?.end ?? 0);
+}
 
 /** Lays out the sections of a request or a question as blocks. Lines are numbered through all of them, from 0. */
 export class ReviewDocument {
@@ -54,14 +62,17 @@ export class ReviewDocument {
 		for (const note of section.notes) this.blocks.push(caption(style.yellow(`! ${note}`)));
 		const summary = diff && summaryOf(diff);
 		if (summary) this.blocks.push(caption(summary));
-		this.#addBody(lines, `${(section.kind === 'text' ? style.yellow : style.cyan)(barOf(section))} `, diff);
+		const prefix = `${(section.kind === 'text' ? style.yellow : style.cyan)(barOf(section))} `;
+		const styled = section.colours && lines.map((line, index) => coloured(line, section.colours?.[index]));
+		this.#addBody(lines, {prefix, styled}, diff);
 	}
 
-	#addBody(lines: readonly string[], prefix: string, diff?: Diff): void {
+	#addBody(lines: readonly string[], {prefix, styled}: LineOptions, diff?: Diff): void {
 		const files = new Map(diff?.files.map(file => [file.line, file]));
 		let start = 0;
 		const addUpTo = (end: number): void => {
-			this.#addLines(lines.slice(start, end), {prefix, kinds: diff?.kinds.slice(start, end)});
+			const kinds = diff?.kinds.slice(start, end);
+			this.#addLines(lines.slice(start, end), {prefix, kinds, styled: styled?.slice(start, end)});
 			start = end;
 		};
 

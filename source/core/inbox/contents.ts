@@ -7,6 +7,8 @@ import {type JsonObject, toText} from '../../library/protocol/json.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {threadOf} from '../../library/trace/thread.js';
 import {recordsIn} from '../../library/trace/trace-log.js';
+import {ifReadable} from '../files/disk.js';
+import {type ColourRun, coloursOf} from '../text/colours.js';
 import {withoutDecoration} from '../text/inert.js';
 import {safe} from '../text/safe.js';
 import {count} from '../text/words.js';
@@ -20,6 +22,8 @@ export type Section = {
 	/** How what is shown differs from the bytes that were sent. */
 	readonly notes: readonly string[];
 	readonly text: string;
+	/** For each line of a file that has colour codes. */
+	readonly colours?: readonly (readonly ColourRun[])[];
 	/** Something in it cannot be shown, so a person who approves it has not seen all of it. */
 	readonly isUnreadable?: boolean;
 };
@@ -73,21 +77,29 @@ function fieldsSection(heading: string, fields: Readonly<JsonObject>): Section[]
 	}
 }
 
+/** A file's text, or nothing if it is binary. Windows PowerShell saves output as UTF-16, with a BOM. */
+function decode(content: Uint8Array): {decoded: string; note?: string} | undefined {
+	if (!content.includes(0)) {
+		if (isUtf8(content)) return {decoded: toText(content)};
+		return {decoded: withByteEscapes(content), note: 'bytes that are not UTF-8 are escaped'};
+	}
+
+	const encoding = {fffe: 'utf-16le', feff: 'utf-16be'}[Buffer.from(content.subarray(0, 2)).toString('hex')];
+	const decoded = encoding && ifReadable(() => new TextDecoder(encoding, {fatal: true}).decode(content));
+	return decoded && !decoded.includes('\0') ? {decoded, note: 'saved as UTF-16'} : undefined;
+}
+
 function fileSection({filename, content}: Attachment, showsContent: boolean): Section {
 	const file = {kind: 'file', heading: `${onOneLine(filename)} (${describeSize(content.length)})`} as const;
 	if (!showsContent) return {...file, notes: [], text: ''};
-	if (content.includes(0)) return {...file, notes: ['a binary file, not shown'], text: '', isUnreadable: true};
-	const isText = isUtf8(content);
-	const decoded = isText ? toText(content) : withByteEscapes(content);
+	const {decoded, note} = decode(content) ?? {};
+	if (decoded === undefined) return {...file, notes: ['a binary file, not shown'], text: '', isUnreadable: true};
 	const unmarked = decoded.replace(/^\ufeff/, '');
 	const uncoloured = withoutDecoration(unmarked);
 	const {text, notes} = textSection(uncoloured);
-	const changes = [
-		!isText && 'bytes that are not UTF-8 are escaped',
-		unmarked !== decoded && 'starts with a BOM',
-		uncoloured !== unmarked && 'colour codes were dropped',
-	];
-	return {...file, text, notes: [...changes.filter(note => note !== false), ...notes]};
+	const colours = uncoloured === unmarked ? undefined : coloursOf(unmarked, text);
+	const changes = [note, unmarked !== decoded && 'starts with a BOM', colours && "has the sender's colour codes"];
+	return {...file, text, colours, notes: [...changes.filter(change => typeof change === 'string'), ...notes]};
 }
 
 /** A decision's terms, unless they hold something that putting them into words would leave out. */

@@ -7,6 +7,7 @@ import {servedThread} from '../../library/trace/thread.js';
 import {inspectFile, readFiles} from '../files/attachments.js';
 import {saveFile} from '../files/save.js';
 import {safeLine} from '../text/safe.js';
+import {blockingStderr} from './blocking-stderr.js';
 import type {ProgramCommand} from './find.js';
 import {Guard} from './guard.js';
 import type {Log} from './log.js';
@@ -47,6 +48,7 @@ export class PlainProgram implements Responder {
 				folder,
 				env: {
 					...this.env,
+					...blockingStderr(this.env),
 					AGENT_ATTACHMENTS: folder,
 					AGENT_CONVERSATION: stream.conversation?.id,
 					AGENT_OUTPUT: output,

@@ -1,6 +1,6 @@
 import {type Block, CachedBlock, maxBlockLines, splitText, type TextOptions, textBlocks} from '../text/block.js';
 import {linkUrls} from '../text/links.js';
-import {type Paint, style} from '../text/style.js';
+import {type Paint, plain, style} from '../text/style.js';
 import {widthOf} from '../text/width.js';
 import {wrapExact, wrapVerbatim} from '../text/wrap.js';
 import {type LineKind, readDiff} from './read.js';
@@ -18,6 +18,8 @@ const paints: Record<LineKind, Paint> = {
 export type LineOptions = TextOptions & {
 	/** What each line is in a diff. `paint` is for the lines that have no kind. */
 	readonly kinds?: readonly (LineKind | undefined)[];
+	/** The same lines with styles of their own, which count for those that have no kind. */
+	readonly styled?: readonly string[];
 	/** Takes the place of `prefix` in the further rows of a wrapped line, and is as wide. */
 	readonly wrappedPrefix?: string;
 };
@@ -73,7 +75,7 @@ export class LineBlock extends CachedBlock {
 	}
 
 	protected render(width: number): readonly string[] {
-		const {prefix = '', wrappedPrefix = prefix, paint = unpainted, kinds} = this.options;
+		const {prefix = '', wrappedPrefix = prefix, paint = unpainted, kinds, styled} = this.options;
 		const room = width - widthOf(prefix);
 		// The rest of a wrapped line must not pass for a line of the diff, even without colour.
 		const dottedPrefix = prefix.replace('│', '┆').replace('┃', '┇');
@@ -82,7 +84,9 @@ export class LineBlock extends CachedBlock {
 		this.#lineOfRow = [];
 		return this.#lines.flatMap((text, index) => {
 			const kind = kinds?.[index];
-			const rows = kind ? wrapExact(text, room).map(paints[kind]) : wrapVerbatim(linkUrls(text), room).map(paint);
+			// A line that is too long for one block is here only in part.
+			const own = styled?.[index] && plain(styled[index]) === text ? styled[index] : text;
+			const rows = kind ? wrapExact(text, room).map(paints[kind]) : wrapVerbatim(linkUrls(own), room).map(paint);
 			for (const _ of rows) this.#lineOfRow.push(this.firstLine + index);
 			return rows.map((row, at) => (at === 0 ? prefix : kind ? dottedPrefix : wrappedPrefix) + row);
 		});
@@ -98,7 +102,8 @@ export function lineBlocks(lines: readonly string[], firstLine: number, options:
 	let index = 0;
 	return splitText(lines.length > 0 ? `${lines.join('\n')}\n` : '').map(source => {
 		const kinds = options.kinds?.slice(index, index + maxBlockLines);
-		const block = new LineBlock(source, firstLine + index, {...options, kinds});
+		const styled = options.styled?.slice(index, index + maxBlockLines);
+		const block = new LineBlock(source, firstLine + index, {...options, kinds, styled});
 		index += block.lineCount - Number(!source.endsWith('\n'));
 		return block;
 	});

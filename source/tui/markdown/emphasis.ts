@@ -85,8 +85,8 @@ export function isPair(opener: Run, closer: Run, between: string): boolean {
 	const isOneWord = !/\s/.test(text);
 	if (!hasWord.test(text) || !hasWholeBrackets(text)) return false;
 	if (opener.signs === '*' && declaresPointers(opener, closer, text)) return false;
-	// Patterns such as `*test.*`, or two of them.
-	if (opener.signs === '*') return !(isOneWord ? /[*./_]/ : /(?<!\*)\*(?!\*)/).test(text);
+	// Patterns such as `*test.*`, or two of them, as in `*log and foo.*`. A whole sentence would start with a capital.
+	if (opener.signs === '*') return !(isOneWord ? /[*./_]/ : /(?<!\*)\*(?!\*)|^[a-z].*\w\.$/s).test(text);
 	if (raisesToPower(opener) && raisesToPower(closer)) return false;
 	// A bold folder has a slash at one end and is one word. Two globs are not.
 	if (touchesSlash(opener) && touchesSlash(closer)) return false;

@@ -2,7 +2,7 @@ import {expect, test} from 'vitest';
 import {Review} from '../../../source/console/review/review.js';
 import {contentsOf} from '../../../source/core/inbox/contents.js';
 import {lineBlocks} from '../../../source/tui/diff/blocks.js';
-import {plain} from '../../../source/tui/text/style.js';
+import {plain, style} from '../../../source/tui/text/style.js';
 import {Viewport} from '../../../source/tui/viewport.js';
 
 function open(prompt: string, ...files: string[]) {
@@ -66,4 +66,18 @@ test('a file’s name that wraps cannot pass for two files', () => {
 	const attachments = [{filename: `${'x'.repeat(30)} (1 B) ${'y'.repeat(30)}`, content: Buffer.from('')}];
 	const {blocks} = new Review(contentsOf({prompt: '', attachments, extras: {}}));
 	expect(blocks.flatMap(block => block.rows(40)).map(row => plain(row)[0])).toEqual(['▤', '┆']);
+});
+
+test.each([
+	[
+		'\x1b[1m\x1b[31m-\x1b[0m\x1b[0m db \x1b[92mnew\r\nmore\x1b[m\r\n',
+		[`${style.red('-')} db ${style.green('new')}`, style.green('more')],
+	],
+	['\x1b[38;5;9ma\x1b[48;2;31;32;33mb\x1b[38;5;232mc', [`${style.red('a')}${style.red('b')}c`]],
+	['\x1b[8ma\x1b[30mb\x1b[97mc\x1b[41md\x1b[7;2me\x1b[38;2;0;0;31mf', ['abcdef']],
+	['\x1b[31ma\x1b[2Jb', ['a␛[2Jb']],
+	['@@ -1 +0,0 @@\n\x1b[32m-a', [style.cyan('@@ -1 +0,0 @@'), style.red('-a')]],
+])('the file %j keeps its colours, and no style that could hide or disguise text', (file, rows) => {
+	const shown = open('Go?', file).review.blocks.at(-1).rows(80);
+	expect(shown).toEqual(rows.map(row => `${style.cyan('│')} ${row}`));
 });

@@ -45,10 +45,14 @@ test.each([
 		[0x63, 0xe9, 0xc3, 0xa9, 0xed, 0xa0],
 		['! bytes that are not UTF-8 are escaped', '│ c‹\\xE9›é‹\\xED›‹\\xA0›'],
 	],
-	['\x1b[8mhid\x1b[m\x1b[2J', ['! colour codes were dropped', '│ hid␛[2J']],
+	['\x1b[8mhid\x1b[m\x1b[2J', ["! has the sender's colour codes", '│ hid␛[2J']],
 	['\ufeffa\r\nb\r\n', ['! starts with a BOM', '! lines end in CRLF', '│ a', '│ b']],
 	['-a\r\n+a\n', ['│ -a␍', '│ +a']],
 	['a\0', ['! a binary file, not shown']],
+	[Buffer.from('\ufeff-é\r\n', 'utf16le'), ['! saved as UTF-16', '! lines end in CRLF', '│ -é']],
+	[Buffer.from('\ufeff+😀\n', 'utf16le').swap16(), ['! saved as UTF-16', '│ +😀']],
+	[Buffer.from('\ufeff\0a\0', 'utf16le'), ['! a binary file, not shown']],
+	[[0xff, 0xfe, 0x61, 0, 0x62], ['! a binary file, not shown']],
 ])('the file %j is shown with what was changed', (content, lines) => {
 	expect(shownFile(content)).toEqual(lines);
 });

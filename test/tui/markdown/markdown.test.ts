@@ -39,6 +39,7 @@ test.each([
 	'pkg/__init__.py, __main__, _id to id_, _word_',
 	'2*w*h, x**2 + y**2, (a+b)*(c+d)*(e), (*p)*(*q)',
 	'长*宽*高，长**2+宽**2',
+	'ls *log and foo.*',
 	'*.test.* *test.* "*foo*" build/*_old* *[0-9]*',
 	'**/node_modules/** src/**/*.ts **/a and b/**',
 	'{"a":"***","b":"***"} u:***@h v:***@h (***) (***)',

@@ -60,7 +60,7 @@ export async function candidatesFor(
 
 	const places = command?.name ? (command.usage?.match(/\[[^\]]*\]\S*|\S+/g) ?? []) : [];
 	const repeated = places.findLast(place => place.includes('...'));
-	const place = places[input.length - 1] ?? repeated ?? '';
+	const place = places.filter(each => !each.startsWith('[--'))[input.length - 1] ?? repeated ?? '';
 	if (place.includes('=folder') && typed.includes('=')) return 'files';
 	return command?.names && place.includes('name') ? command.names : valuesFor(place, typed, values);
 }

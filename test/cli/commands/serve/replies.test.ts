@@ -1,8 +1,11 @@
-import {existsSync, writeFileSync} from 'node:fs';
+import {spawn} from 'node:child_process';
+import {existsSync, openSync, readFileSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {temporaryFolder} from '../../../support/cleanup.js';
+import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
 import {cliOn, hostile, liveControl} from '../../../support/cli.js';
 import {startProxy, startServer} from '../../../support/nats.js';
+import {cliPath} from '../../../support/pty.js';
+import {callerOf} from '../../../support/serving.js';
 import {letPass, until} from '../../../support/wait.js';
 import {firstWords, serving, sh} from './support.js';
 
@@ -54,6 +57,31 @@ test('a program may open /dev/stderr when the log is a socket, as the journal is
 	const {ask, host} = await serving(sh('set -e; echo warning > /dev/stderr; echo done'));
 	expect(await ask()).toMatchObject({text: 'done\n', error: undefined});
 	await until(() => host.stderr().includes('warning\n'));
+});
+
+test('a log file gets all that Node wrote before process.exit(), and /dev/stderr does not empty it', async () => {
+	const [server, HOME] = [await startServer(), temporaryFolder()];
+	const burst = 'for (let n = 1; n <= 20000; n++) console.error("line", n, "x".repeat(80)); process.exit()';
+	const program = sh(`echo first > /dev/stderr; '${process.execPath}' -e '${burst}'`);
+	const args = [
+		cliPath,
+		'serve',
+		'-s',
+		server.url,
+		'--allow-anyone',
+		'--owner',
+		'me',
+		'--name',
+		'main',
+		'--',
+		...program,
+	];
+	const env = {HOME, PATH: process.env.PATH};
+	const host = spawn(process.execPath, args, {env, stdio: ['ignore', 'ignore', openSync(`${HOME}/log`, 'a')]});
+	afterTest(() => host.kill());
+	await (await callerOf(server, 'sh/me/main')).ask();
+	await expect.poll(() => readFileSync(`${HOME}/log`, 'utf8').match(/^line /gm)?.length).toBe(20_000);
+	expect(readFileSync(`${HOME}/log`, 'utf8').slice(0, 500)).toMatch(/Serving.*^first$/ms);
 });
 
 test('the files in AGENT_OUTPUT come back, and one that cannot fails the reply', async () => {
