@@ -1,4 +1,4 @@
-import {liveRoute, type PromptOptions, promptBy, type Route} from '../../library/caller/prompt.js';
+import {type PromptOptions, prompt, promptBy, type Route} from '../../library/caller/prompt.js';
 import {PromptStream, type StreamOptions} from '../../library/caller/prompt-stream.js';
 import {promisesCheckpoint} from '../../library/caller/reply-check.js';
 import {promptEndpointOf} from '../../library/caller/request.js';
@@ -38,7 +38,7 @@ export async function sendKept(
 	{text, mustKeep, ...options}: Sending,
 ): Promise<{reply: PromptStream; id?: string; isKept?: true; warning?: string}> {
 	const stream = await KeptStream.open(nc, settings);
-	let warning: string | undefined;
+	let problem: unknown;
 	let keptId: string | undefined;
 	const route: Route = async (request, wire) => {
 		try {
@@ -64,14 +64,21 @@ export async function sendKept(
 				source: listener => new KeptReply(stream, call, listener).send(wire),
 			};
 		} catch (error) {
-			if (mustKeep) throw error;
-			warning = `This reply is not kept. ${messageOf(error)}`;
-			return liveRoute(nc)(request, wire);
+			problem = error;
+			throw error;
 		}
 	};
 
-	const reply = await promptBy(route, nc, agent, text, {...options, answers: answersIn(stream, () => keptId)});
-	return keptId ? {reply, id: keptId, isKept: true} : {reply, warning};
+	// A host of ours then sends nothing that is not worth storing.
+	const extras = {...options.extras, ...(agent.prompt?.extensions.includes('cancel') && {kept: true})};
+	try {
+		const answers = answersIn(stream, () => keptId);
+		const reply = await promptBy(route, nc, agent, text, {...options, extras, answers});
+		return {reply, id: keptId, isKept: true};
+	} catch (error) {
+		if (mustKeep || error !== problem) throw error;
+		return {reply: await prompt(nc, agent, text, options), warning: `This reply is not kept. ${messageOf(error)}`};
+	}
 }
 
 /** The agent as it was when it was prompted. It may be long gone. */

@@ -46,7 +46,8 @@ export class ApprovalJob extends Job {
 	}
 
 	protected get details(): ToolReport {
-		const {verdict, evidence} = this.confirmation.ballot;
+		const {verdict} = this.confirmation;
+		const {evidence} = this.confirmation.ballot;
 		// Until the request has ended well, a late rejection or a broken key list can still take an approval away.
 		const decision = this.state === 'completed' ? verdict.decision : 'undecided';
 		const progress = [...this.notes].slice(0, 50).map(([address, text]) => safeLine(`${address}: ${text}`, 600));

@@ -9,12 +9,15 @@ import type {KeyList} from './key-list.js';
 import type {Policy} from './policy.js';
 import type {ApprovalRequest} from './request.js';
 
-export type ApprovalNews =
-	/** How it stands: at the start, and whenever the key list changes. */
-	| {readonly type: 'waiting'; readonly verdict: ApprovalVerdict; readonly request: ApprovalRequest}
+export type AddressNews =
 	| {readonly type: 'asked'; readonly address: string}
 	/** `text` may quote whoever answered, so treat it as untrusted. */
-	| {readonly type: 'note'; readonly address: string; readonly text: string}
+	| {readonly type: 'note'; readonly address: string; readonly text: string};
+
+export type ApprovalNews =
+	| AddressNews
+	/** How it stands: at the start, when the key list changes, and when an approval is held back. */
+	| {readonly type: 'waiting'; readonly verdict: ApprovalVerdict; readonly request: ApprovalRequest}
 	| {readonly type: 'decided'; readonly verdict: ApprovalVerdict; readonly evidence: Evidence};
 
 export type ConfirmOptions = {

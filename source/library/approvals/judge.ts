@@ -51,6 +51,8 @@ export type ApprovalVerdict = {
 	readonly rejectedBy: readonly string[];
 	readonly undecided: readonly string[];
 	readonly shortfalls: readonly Shortfall[];
+	/** Why a live request is undecided although it has its signatures. The judge never sets it. */
+	readonly heldBack?: string;
 	/** Whether each receipt counts, in the order in which the receipts were given. */
 	readonly rulings: readonly Ruling[];
 };
@@ -216,7 +218,8 @@ export function summaryOf(verdict: ApprovalVerdict): string {
 }
 
 /** How far an undecided request has come. */
-export function progressOf({shortfalls: [first]}: ApprovalVerdict): string {
+export function progressOf({shortfalls: [first], heldBack}: ApprovalVerdict): string {
+	if (heldBack) return heldBack;
 	if (first?.type === 'four eyes') return 'somebody other than the asker must approve';
 	return first ? `${first.approved} of ${first.need} approved${first.group ? ` in ${first.group}` : ''}` : '';
 }

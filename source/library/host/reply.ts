@@ -107,8 +107,8 @@ export class Reply {
 
 	open(keepAliveMs: number, isQueued: boolean): void {
 		this.#isQueued = isQueued;
-		this.#publishIfUp([this.ack, ...this.#standing()]);
-		const send = (): void => this.#publishIfUp([...(this.isKept ? [] : [this.ack]), ...this.#standing()]);
+		this.#publishIfUp([this.ack, ...this.standing()]);
+		const send = (): void => this.#publishIfUp([...(this.isKept ? [] : [this.ack]), ...this.standing()]);
 		// Each message of a kept reply is stored, and its caller expects none while a question is open.
 		const mostMs = (): number => (this.isKept && this.#questions.size > 0 ? Number.POSITIVE_INFINITY : keepAliveMs);
 		this.#keepAlive = new Repeater(this.nc, send, {firstMs: keepAliveMs, mostMs});
@@ -136,7 +136,7 @@ export class Reply {
 	sendAgain(questions: readonly number[] = []): void {
 		if (!this.controlSubject || this.signal.aborted) return;
 		const chunks = [...new Set(questions)].flatMap(number => this.#questions.get(number) ?? []);
-		this.#publishIfUp(chunks.length > 0 ? chunks : this.#standing());
+		this.#publishIfUp(chunks.length > 0 ? chunks : this.standing());
 		this.#keepAlive?.restart();
 	}
 
@@ -147,7 +147,7 @@ export class Reply {
 		const isNew = subject !== this.subject;
 		this.subject = subject;
 		const soFar = isNew ? [...this.#questions.values(), ...this.encode(output)] : [];
-		if (this.#keepAlive) this.#publishIfUp([this.ack, ...this.#standing(), ...soFar]);
+		if (this.#keepAlive) this.#publishIfUp([this.ack, ...this.standing(), ...soFar]);
 		if (isNew) this.mayHaveLostOutput = false;
 		return true;
 	}
@@ -215,13 +215,13 @@ export class Reply {
 		this.#ended.abort(error);
 	}
 
-	#standing(): Uint8Array[] {
+	/** The control chunk, if the request has a call ID. */
+	standing(): Uint8Array[] {
 		const {record, controlSubject} = this;
 		if (!record || !controlSubject) return [];
 		const questions = listQuestions([...this.#questions.keys()], record.digest.questionCount);
-		return [
-			encodeControl(controlSubject, {...questions, queued: this.#isQueued || undefined, by: record.signer?.user}),
-		];
+		const by = this.ended.aborted ? undefined : record.signer?.user;
+		return [encodeControl(controlSubject, {...questions, queued: this.#isQueued || undefined, by})];
 	}
 
 	#publishIfUp(chunks: readonly Uint8Array[]): void {

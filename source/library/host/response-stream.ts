@@ -133,10 +133,11 @@ export function createResponseStream(
 		record.add(last);
 		record.receipt = receipt;
 		const account = reply.encodeAccount(record.hashesWith(), receipt);
-		const send = (output: Output): Promise<Delivery> => publishAll([...reply.encode(output), ...account, terminator]);
-		const delivery = send(last);
+		const delivery = publishAll([...reply.encode(last), ...account, terminator]);
+		const sendAgain = (): Promise<Delivery> =>
+			publishAll([...reply.standing(), ...reply.encode(record.output ?? last), ...account, terminator]);
 		// Only a caller that states terms sends decisions back.
-		if (envelope.extras.terms) control?.repeatUntilConfirmed(() => send(record.output ?? last));
+		if (envelope.extras.terms) control?.repeatUntilConfirmed(sendAgain);
 		reply.markEnded();
 		return delivery.catch(() => 'not delivered');
 	}

@@ -1,20 +1,21 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {senderHeaders, sendFollowUp, signerIn} from '../caller/request.js';
 import type {Connection} from '../connection/connect.js';
-import {maxPayloadOf} from '../connection/delivery.js';
+import {type Delivery, maxPayloadOf} from '../connection/delivery.js';
 import {denial} from '../connection/denial.js';
+import {patienceOf} from '../connection/dialled.js';
 import {listen, type Message, newInbox, toNatsHeaders} from '../connection/messages.js';
+import {Repeater} from '../connection/repeater.js';
 import {ConnectionState} from '../connection/state.js';
 import {openReceipt, type Receipt} from '../identity/receipt.js';
-import {decodeChunk} from '../protocol/chunks.js';
+import {type Chunk, decodeChunk} from '../protocol/chunks.js';
 import {encodeCancel, encodeDecided} from '../protocol/extensions.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
 import type {Evidence, HeardContent} from './evidence.js';
+import {Holders, unknownHolder} from './holders.js';
 import {type ApprovalRequest, shortId} from './request.js';
 
-const firstPauseMs = 500;
-const maxPauseMs = 10_000;
 /** The pause between copies for a host without receipts, which shows each one as a new request. */
 const slowPauseMs = 60_000;
 const maxRunLength = 16 * 1024;
@@ -24,28 +25,37 @@ const controlMs = 500;
 
 const notDecided = (why: string): string => `Not decided: ${why.slice(0, 200).replace(/\.$/, '')}.`;
 
-type Options = {
-	readonly subject: string;
+/** What is the same at every address. */
+export type Asking = {
 	readonly callId: string;
-	readonly request: ApprovalRequest;
-	readonly heard: HeardContent;
+	readonly request: Pick<ApprovalRequest, 'payload' | 'digest'>;
 	/** The decisions that have arrived from anyone. The list only grows. */
 	readonly decisions: readonly Evidence[];
-	/** Whether a host there advertises receipts, and so knows a request that is sent again. */
-	takesRepeats(): boolean;
-	/** Hears each receipt that was signed for this request on this subject. Returns whether its signer was asked. */
+	/** Whether this key's answer would count. */
+	mayAnswer(key: string): boolean;
+	/** Hears each receipt that was signed for this request on the call's subject. Returns whether its signer was asked. */
 	onReceipt(evidence: Evidence): boolean;
-	onNote(text: string): void;
-	/** Hears the server say that nobody listens at the address. */
-	onNobody(): void;
+	/** Hears that somebody has been heard from, or has let go of the request. */
+	onHolders(): void;
 	onFailure(error: unknown): void;
 };
 
+type Place = {
+	readonly subject: string;
+	readonly heard: HeardContent;
+	/** Whether a host there advertises receipts, and so knows a request that is sent again. */
+	takesRepeats(): boolean;
+	onNote(text: string): void;
+	/** Hears the server say that nobody listens at the address. */
+	onNobody(): void;
+};
+
 /**
- * Asks one address for a decision, until it is told to stop. An impostor may take the request, or answer beside the
+ * Puts a request to one address, until it is told to stop. An impostor may take the request, or answer beside the
  * real host, so this goes on listening whatever arrives, and sends the same request again with a growing pause.
  */
-export class DecisionRequest {
+export class RepeatedRequest {
+	readonly holders = new Holders(() => this.#onHolders());
 	readonly #inbox: string;
 	readonly #cleanups: (() => void)[];
 	/** The texts since the last receipt, joined. A longer reply comes as one chunk when it is asked for again. */
@@ -57,8 +67,7 @@ export class DecisionRequest {
 	#outbox: Promise<unknown> = Promise.resolve();
 	readonly #told = new Set<string>();
 	#from?: string;
-	#timer?: NodeJS.Timeout;
-	#pauseMs = firstPauseMs;
+	readonly #repeater: Repeater;
 	/** Whether a host may still be working on the last copy of the request that was sent. */
 	#isOpen = false;
 	/** The last copy was answered with a decision, so its host has nothing left to cancel. */
@@ -68,34 +77,41 @@ export class DecisionRequest {
 	#proven?: Receipt;
 	#answered = Promise.resolve();
 	#onAnswered = (): void => {};
+	#onLetGo = (): void => {};
 
 	constructor(
 		private readonly nc: Connection,
-		private readonly options: Options,
+		private readonly asking: Asking,
+		private readonly place: Place,
 	) {
 		this.#inbox = newInbox(nc);
 		this.#cleanups = [
-			listen(nc, this.#inbox, message => this.#onMessage(message), options.onFailure),
+			listen(nc, this.#inbox, message => this.#onMessage(message), asking.onFailure),
 			ConnectionState.of(nc).on(event => {
-				if (event.type === 'up') this.#onReconnect();
+				if (event.type === 'down') this.#onBreak();
 				// An impostor can advertise a subject that we may not use, so this must not end the wait.
-				if (event.type === 'denied' && event.subject === options.subject)
-					this.#tell(denial(event.operation, event.subject).message);
+				if (event.type !== 'denied' || event.subject !== place.subject) return;
+				this.holders.onNobody();
+				this.#tell(denial(event.operation, event.subject).message);
 			}),
 		];
+		this.#repeater = new Repeater(nc, () => this.#send());
 		this.sendNow();
 	}
 
-	/** Sends the request again without waiting out the pause, as after a reconnect or when the person is back. */
+	/** Sends the request again without waiting out the pause, as when the person is back. */
 	sendNow(): void {
-		[this.#pauseMs, this.#isOpen] = [firstPauseMs, false];
-		void this.#send();
+		this.#isOpen = false;
+		this.#repeater.now();
 	}
 
-	/** Stops asking, and cancels at every host that still has the request. It listens on until `stop`. */
-	withdraw(reason: string): Promise<void> {
-		clearTimeout(this.#timer);
-		this.#withdrawal ??= this.#cancel(reason);
+	/**
+	 * Stops asking, and cancels at every host that still has the request. It listens on until `stop`. With `hearsAll`, it
+	 * waits a moment for each to confirm, which comes after any decision that the host has sent.
+	 */
+	withdraw(reason: string, {hearsAll = false} = {}): Promise<void> {
+		this.#repeater.stop();
+		this.#withdrawal ??= this.#cancel(reason, hearsAll);
 		return this.#withdrawal;
 	}
 
@@ -107,39 +123,60 @@ export class DecisionRequest {
 
 	/** Sends each host the decisions that it has not had, its own among them, so that it knows that they arrived. */
 	forwardDecisions(): void {
-		const {decisions} = this.options;
+		const {decisions} = this.asking;
 		for (const [subject, sent] of this.#controls) {
 			for (const {receipt} of decisions.slice(sent)) this.#sendControl([subject], encodeDecided(receipt.envelope));
 			this.#controls.set(subject, decisions.length);
 		}
 	}
 
-	#onReconnect(): void {
+	#onBreak(): void {
+		this.#isOpen = false;
+		this.#forgetForwarded();
+		this.holders.onBreak();
+	}
+
+	#forgetForwarded(): void {
 		for (const subject of this.#controls.keys()) this.#controls.set(subject, 0);
-		this.sendNow();
 	}
 
-	#sendControl(subjects: readonly string[], data: Uint8Array): void {
-		const request = {callId: this.options.callId, from: this.#from};
-		this.#outbox = this.#outbox.then(() =>
-			Promise.allSettled(subjects.map(subject => sendFollowUp(this.nc, request, {subject, data}))),
-		);
+	#onHolders(): void {
+		if (this.holders.isEmpty) this.#onLetGo();
+		this.asking.onHolders();
 	}
 
-	async #cancel(reason: string): Promise<void> {
-		await Promise.race([this.#answered, sleep(controlMs, undefined, {ref: false})]);
-		if (!this.#isDecided || this.#controls.size > 1)
-			this.#sendControl([...this.#controls.keys()], encodeCancel(reason));
+	#sendControl(subjects: readonly string[], data: Uint8Array): Promise<Delivery[]> {
+		const request = {callId: this.asking.callId, from: this.#from};
+		const send = (subject: string): Promise<Delivery> =>
+			sendFollowUp(this.nc, request, {subject, data}).catch(() => 'not delivered');
+		const deliveries = this.#outbox.then(() => Promise.all(subjects.map(send)));
+		this.#outbox = deliveries;
+		return deliveries;
+	}
+
+	async #cancel(reason: string, hearsAll: boolean): Promise<void> {
+		const {nc} = this;
+		const patience = sleep(hearsAll ? patienceOf(nc) : controlMs, undefined, {ref: false});
+		await Promise.race([this.#answered, patience]);
+		const cancel = (): Promise<Delivery[]> => this.#sendControl([...this.#controls.keys()], encodeCancel(reason));
+		const deliveries = this.#isDecided && this.#controls.size <= 1 ? [] : await cancel();
 		await this.#outbox;
+		if (!hearsAll || this.holders.isEmpty) return;
+
+		const repeater = new Repeater(nc, cancel);
+		const allLetGo = new Promise<void>(resolve => {
+			this.#onLetGo = resolve;
+		});
+		if (deliveries.includes('sent')) await Promise.race([allLetGo, patience]);
+		repeater.stop();
+		// Their silence may be a break in our own link that has yet to show.
+		if (!this.holders.isEmpty) await ConnectionState.of(nc).settle();
 	}
 
 	async #send(): Promise<void> {
 		const {nc} = this;
-		const {subject, request, takesRepeats} = this.options;
-		clearTimeout(this.#timer);
-		if (this.#withdrawal) return;
-		this.#timer = setTimeout(() => void this.#send(), this.#pauseMs);
-		this.#pauseMs = Math.min(2 * this.#pauseMs, maxPauseMs);
+		const {subject, takesRepeats} = this.place;
+		const {request, onFailure} = this.asking;
 		if (this.#isOpen && !takesRepeats() && performance.now() - this.#sentAt < slowPauseMs) return;
 		this.#sentAt = performance.now();
 		try {
@@ -153,7 +190,7 @@ export class DecisionRequest {
 			nc.publish(subject, request.payload, {reply: this.#inbox, headers: headers && toNatsHeaders(headers)});
 		} catch (error) {
 			// An outage is no failure, since the request is sent again afterwards.
-			if (!(error instanceof Failure && error.reason === 'disconnected')) this.options.onFailure(error);
+			if (!(error instanceof Failure && error.reason === 'disconnected')) onFailure(error);
 		}
 	}
 
@@ -161,32 +198,38 @@ export class DecisionRequest {
 		const chunk = message.isNoResponders ? ({type: 'nobody'} as const) : decodeChunk(message);
 		// An ack comes before the control subject, which a withdrawal needs.
 		if (chunk.type !== 'status' || chunk.status !== 'ack') this.#onAnswered();
-		const {heard} = this.options;
+		const {heard} = this.place;
 		if (chunk.type === 'response') this.#run = (this.#run + chunk.text).slice(-maxRunLength);
 		if (chunk.type === 'response' || chunk.type === 'query')
 			heard.add(chunk.type === 'query' ? chunk.prompt : chunk.text);
 		for (const {content} of 'attachments' in chunk ? chunk.attachments : []) heard.add(content);
-		if (chunk.type === 'control' && isAnswerable(chunk.subject)) this.#noteControl(chunk.subject);
+		if (chunk.type === 'control' && isAnswerable(chunk.subject)) this.#onControl(chunk);
 		else if (chunk.type === 'receipt') this.#onReceipt(chunk.envelope);
 		else if (chunk.type === 'error') this.#onEnding(chunk.error);
 		else if (chunk.type === 'end' && this.#isOpen) this.#onEnding();
 		else if (chunk.type === 'nobody') {
 			this.#isOpen = false;
-			this.options.onNobody();
+			this.holders.onNobody();
+			this.place.onNobody();
 		}
 	}
 
-	#noteControl(subject: string): void {
+	#onControl({subject, standing}: Chunk & {type: 'control'}): void {
 		const sent = this.#controls.get(subject) ?? 0;
 		this.#controls.delete(subject);
 		this.#controls.set(subject, sent);
 		const [oldest = ''] = this.#controls.keys();
 		if (this.#controls.size > maxControls) this.#controls.delete(oldest);
 		this.forwardDecisions();
+		// A host of an earlier release does not name its key.
+		const key = standing ? standing.by : unknownHolder;
+		const mayAnswer = key === unknownHolder || (key !== undefined && this.asking.mayAnswer(key));
+		this.holders.hear(key ?? unknownHolder, {isHolding: mayAnswer});
 	}
 
 	#onReceipt(envelope: unknown): void {
-		const {subject, request, heard, onReceipt} = this.options;
+		const {subject, heard} = this.place;
+		const {request, decisions, onReceipt} = this.asking;
 		let receipt: Receipt;
 		try {
 			receipt = openReceipt(envelope);
@@ -199,20 +242,27 @@ export class DecisionRequest {
 		const {claims} = receipt;
 		const isOurs =
 			claims.request === request.digest && claims.subject === subject && [null, this.#from].includes(claims.from);
+		const isKnown = decisions.some(each => each.receipt.claims.by === claims.by);
 		this.#proven = isOurs && onReceipt(heard.evidenceFor(receipt)) ? receipt : undefined;
 		if (this.#proven && claims.decision) this.#isDecided = true;
+		if (isOurs) this.holders.hear(claims.by, {isHolding: false});
+		if (!this.#proven || !isKnown) return;
+		// A host sends its decision again until it has had it back.
+		this.#forgetForwarded();
+		this.forwardDecisions();
 	}
 
 	#onEnding(error?: AgentError): void {
 		const claims = this.#proven?.claims;
 		[this.#isOpen, this.#proven] = [false, undefined];
+		this.holders.hear(unknownHolder, {isHolding: false});
 		if (claims?.error !== (error?.code ?? null)) {
 			this.#tell(
 				`Something else answered${error ? ` with error ${error.code}` : ''}, without proof. It does not count.`,
 			);
 		} else if (error?.reason === 'cancelled') {
 			// Only a rejection ends a request. An operator of one host must not end it for everyone.
-			const remedy = `That person can still decide with: agent-console approve ${shortId(this.options.request.digest)}`;
+			const remedy = `That person can still decide with: agent-console approve ${shortId(this.asking.request.digest)}`;
 			this.#tell(notDecided(error.description), remedy);
 		} else if (error) this.#tell(notDecided(error.message));
 		else if (!claims.decision) this.#tell('It replied without deciding.');
@@ -221,6 +271,6 @@ export class DecisionRequest {
 	#tell(message: string, next = 'Asking again.'): void {
 		if (this.#withdrawal || this.#told.has(message) || this.#told.size >= 20) return;
 		this.#told.add(message);
-		this.options.onNote(`${message} ${next}`);
+		this.place.onNote(`${message} ${next}`);
 	}
 }
