@@ -24,7 +24,7 @@ export async function startTeamServer({
 		onLog: line => line.includes('Violation') && violations.push(line),
 	});
 	const login = (name: string) => ({server: server.url, nkey: keys[name].nkey, inboxPrefix: `_INBOX.${name}`});
-	const as = (name: string) => ['-s', server.url, '--nkey', keys[name].nkey, '--inbox-prefix', `_INBOX.${name}`];
+	const as = (name: string) => ['-s', server.url, '--nkey', keys[name].nkey];
 	const env = {AGENT_CONSOLE_TRUSTED_KEYS: keysFile};
 	const envs = Object.fromEntries(names.map(name => [name, {...env, HOME: temporaryFolder()}]));
 	const spawn = (name: string, args: string[], options = {}) =>

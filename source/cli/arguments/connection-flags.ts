@@ -25,14 +25,19 @@ export const connectionFlags = under('Connection', {
 	tlsFirst: {help: 'the same as --tlsfirst'},
 	connectionName: {value: '<name>', help: "the name that the server's monitoring shows"},
 	timeout: {value: '<duration>', help: 'how long to wait for the server, such as 10s'},
-	inboxPrefix: {value: '<prefix>', help: 'receive replies under this prefix, not _INBOX'},
+	inboxPrefix: {
+		value: '<prefix>',
+		help: "receive replies under this prefix (default: _INBOX, or your own on a team's server)",
+	},
 	jsDomain: {value: '<domain>', help: 'the JetStream domain that keeps replies'},
 	jsApiPrefix: {value: '<prefix>', help: "reach JetStream's API under this prefix"},
 	account: {value: '<name>', help: 'the account to sign as, if the server cannot tell'},
 	senderIdentity: {value: '<mode>', help: 'off or signed (default: sign if there is a seed)'},
 });
 
-export function optionsFromFlags(flags: Values<typeof connectionFlags>): ConnectOptions {
+export function optionsFromFlags(
+	flags: Values<typeof connectionFlags> & {readonly trustedKeys?: string},
+): ConnectOptions {
 	const {tlsFirst, connectionName = 'agent-console', ...others} = flags;
 	return {
 		...Object.fromEntries(Object.entries(others).filter(([name]) => name in connectionFlags)),
@@ -40,6 +45,8 @@ export function optionsFromFlags(flags: Values<typeof connectionFlags>): Connect
 		timeout: durationOf(flags.timeout, '--timeout'),
 		senderIdentity: parseSenderIdentity(flags.senderIdentity, '--sender-identity'),
 		name: connectionName,
+		inboxPrefixOf: async key =>
+			(await import('../../core/trust/inbox-prefix.js')).listedInboxPrefix(key, flags.trustedKeys),
 		spellOption: spell,
 	};
 }

@@ -3,6 +3,7 @@ import {NoJetStream, NoStream} from '../../core/kept/problems.js';
 import {isKeeping, setKeeping} from '../../core/kept/setting.js';
 import {KeptStream, type Limits} from '../../core/kept/stream.js';
 import {count} from '../../core/text/words.js';
+import {settingsOf} from '../../library/connection/dialled.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
@@ -60,7 +61,7 @@ export async function runKeep({connect, action, limits, login, isSure, isJson}: 
 
 	if (action === 'off' && !isSure && !(await isSureToDelete())) return 1;
 	return withConnection(connect, async nc => {
-		const stream = await KeptStream.open(nc, {...settings, principal: login ?? settings.principal});
+		const stream = await KeptStream.open(nc, {...settings, ...settingsOf(nc), principal: login ?? settings.principal});
 		if (action === 'off') {
 			// First, so that a login that may not delete its stream can still stop using it.
 			if (isOurs) setKeeping(settings, false);

@@ -31,8 +31,11 @@ export function listContexts(): ListedContext[] {
 
 /** The server and the login are the context's alone: those that the console started with were for another bus. */
 export function settingsOfContext(context: string, started: ConnectOptions): Settings {
-	const {name, senderIdentity, timeout, spellOption} = started;
-	return resolveSettings({context, name, senderIdentity, timeout, spellOption}, {ignoresVariables: true});
+	const {name, senderIdentity, timeout, spellOption, inboxPrefixOf} = started;
+	return resolveSettings(
+		{context, name, senderIdentity, timeout, spellOption, inboxPrefixOf},
+		{ignoresVariables: true},
+	);
 }
 
 /** A value that says where a secret is, with any path made absolute. Nothing if it is the secret itself. */

@@ -20,6 +20,7 @@ const types = {
 	tlsca: 'string',
 	tlsfirst: 'boolean',
 	inboxPrefix: 'string',
+	inboxPrefixOf: 'function',
 	jsDomain: 'string',
 	jsApiPrefix: 'string',
 	timeout: 'number',

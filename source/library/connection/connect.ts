@@ -3,6 +3,7 @@ import type {Identity} from '../identity/agent-id.js';
 import {openConnection} from '../nats-internals/transport.js';
 import {dialled} from './dialled.js';
 import {explain, isCertificateFault} from './explain.js';
+import {findInboxPrefix} from './inbox-prefix.js';
 import type {ConnectOptions} from './options.js';
 import {resolveSettings, type Settings} from './settings.js';
 import {ConnectionState} from './state.js';
@@ -43,6 +44,7 @@ export async function dial(settings: Settings): Promise<Connection> {
 	state = ConnectionState.of(nc);
 	dialled.set(nc, settings);
 	watchForSilence(nc);
+	settings.inboxPrefix ??= await findInboxPrefix(nc, settings);
 	return Object.defineProperty(nc, 'identity', {get: () => settings.identity, enumerable: true});
 }
 

@@ -27,6 +27,8 @@ export type ConnectOptions = {
 	readonly tlsca?: string;
 	readonly tlsfirst?: boolean;
 	readonly inboxPrefix?: string;
+	/** With no `inboxPrefix`, suggests one for an NKEY login. It is used if the server grants that and not the default. */
+	inboxPrefixOf?(key: string): Promise<string | undefined>;
 	/** The JetStream domain that keeps replies. It outranks `jsApiPrefix`, as in the NATS CLI. */
 	readonly jsDomain?: string;
 	/** The subject prefix of JetStream's API, in place of `$JS.API`. */

@@ -25,7 +25,9 @@ export type Settings = {
 	readonly senderIdentity?: 'off' | 'signed';
 	readonly login: Login;
 	readonly tls?: Tls;
-	readonly inboxPrefix?: string;
+	/** If none was given, connecting may fill it in from `inboxPrefixOf`. */
+	inboxPrefix?: string;
+	readonly inboxPrefixOf?: ConnectOptions['inboxPrefixOf'];
 	readonly jsDomain?: string;
 	readonly jsApiPrefix?: string;
 	/** Undefined unless an option or a variable gave it, so that callers can apply their own default. */
@@ -137,6 +139,7 @@ export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = 
 		login,
 		tls: resolveTls(layers, isTlsDemanded, env, spell),
 		inboxPrefix,
+		inboxPrefixOf: options.inboxPrefixOf,
 		jsDomain: layers.find(layer => layer.jsDomain)?.jsDomain,
 		jsApiPrefix: layers.find(layer => layer.jsApiPrefix)?.jsApiPrefix,
 		timeoutMs:

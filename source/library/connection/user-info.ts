@@ -7,7 +7,7 @@ import {ConnectionState} from './state.js';
 
 /** Who the server says we are, or why it did not say. `user` may be a token, so show it only if it is an NKEY. */
 export type UserInfo =
-	| {readonly user: string; readonly account: string}
+	| {readonly user: string; readonly account: string; readonly maySubscribe: readonly unknown[]}
 	| {readonly problem: 'unsupported' | 'silent' | 'disconnected'}
 	| {readonly problem: 'denied'; readonly message: string};
 
@@ -23,7 +23,9 @@ async function ask(nc: NatsConnection): Promise<UserInfo> {
 		if (!reply) return {problem: 'silent'};
 		const data = parseObject(reply.data)?.data;
 		if (!isObject(data) || typeof data.account !== 'string') return {problem: 'unsupported'};
-		return {user: typeof data.user === 'string' ? data.user : '', account: data.account};
+		const rule = isObject(data.permissions) ? data.permissions.subscribe : undefined;
+		const maySubscribe = isObject(rule) && Array.isArray(rule.allow) ? rule.allow : ['>'];
+		return {user: typeof data.user === 'string' ? data.user : '', account: data.account, maySubscribe};
 	} catch (error) {
 		return {problem: 'denied', message: messageOf(error)};
 	}
@@ -37,6 +39,8 @@ function startLookup(nc: NatsConnection, outages: number): Lookup {
 	lookups.set(nc, lookup);
 	return lookup;
 }
+
+export const forgetUserInfo = (nc: NatsConnection): boolean => lookups.delete(nc);
 
 /** An answer holds until the next outage, since we may come back to a server that is set up differently. */
 export async function userInfo(nc: NatsConnection): Promise<UserInfo> {

@@ -11,6 +11,11 @@ export const isInOutage = (nc: NatsConnection): boolean => inside(nc).protocol?.
 
 export const inboxPrefixOf = (nc: NatsConnection): string | undefined => inside(nc).options?.inboxPrefix;
 
+/** Only for a new connection, since nats.js keeps the prefix that its first request used. */
+export function setInboxPrefix(nc: NatsConnection, inboxPrefix: string | undefined): void {
+	Object.assign(inside(nc).options ?? {}, {inboxPrefix});
+}
+
 /**
  * A service's `statsHandler` that replaces an endpoint's figures, in the object that the reply is then built from.
  * The library sets `data` itself, to what the handler returns.

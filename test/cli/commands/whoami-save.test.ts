@@ -32,17 +32,23 @@ test.concurrent('the flags that worked become the selected context, and the key 
 		'--save',
 		'team',
 	];
-	expect(await whoami(relative, {cwd})).toMatchObject({code: 3});
+	expect(await whoami([...relative, '--inbox-prefix', '_INBOX.bob'], {cwd})).toMatchObject({code: 3});
 	expect([existsSync(fileOf('team')), existsSync(keyList)]).toEqual([false, false]);
 
-	expect(
-		await whoami([...relative, '--inbox-prefix', '_INBOX.alice'], {cwd, env: {NATS_TOKEN: 'unused'}}),
-	).toMatchObject({code: 0});
+	expect(await whoami(relative, {cwd, env: {NATS_TOKEN: 'unused'}})).toMatchObject({code: 0});
 	expect(context('team')).toEqual({url: server.url, nkey: keys.alice.nkey, inbox_prefix: '_INBOX.alice'});
 	expect(readlinkSync(keyList)).toBe(keysFile);
 	expect(JSON.parse((await whoami(['--json'])).stdout)).toMatchObject({context: 'team', user: keys.alice.user});
 
-	const second = await whoami([...as('bob'), '--trusted-keys', temporaryFile(''), '--save', 'bob']);
+	const second = await whoami([
+		...as('bob'),
+		'--inbox-prefix',
+		'_INBOX.bob',
+		'--trusted-keys',
+		temporaryFile(''),
+		'--save',
+		'bob',
+	]);
 	expect(second.stderr).toMatch(/team stays selected.*left as it was/s);
 	expect([readlinkSync(keyList), context('bob').nkey]).toEqual([keysFile, keys.bob.nkey]);
 });
