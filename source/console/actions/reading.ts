@@ -131,7 +131,7 @@ function cannotClear({app: {focus, inbox}}: Context): string | false {
 function clear(context: Context): void {
 	const {focus, inbox} = context.app;
 	const {conversation} = focus;
-	const question = `Delete ${conversation ? `the conversation with ${conversation.title}` : 'all ended inbox requests'}, from history too?`;
+	const question = `Delete ${conversation ? `the conversation with ${conversation.title}` : 'all ended inbox requests'}, from history too?${conversation ? '' : ' What you signed stays, for audit.'}`;
 	const onYes = (): void => {
 		// A request may have arrived while the question was up.
 		const obstacle = cannotClear(context);

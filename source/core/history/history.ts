@@ -8,7 +8,7 @@ import {codeOf} from '../files/problem.js';
 import {inertLine} from '../text/inert.js';
 import {LogBuffer} from './buffer.js';
 import {Drafts} from './drafts.js';
-import {historyFolder, inboxKey, logFile, recentKeys, removeLog} from './layout.js';
+import {historyFolder, logFile, recentKeys, removeLog} from './layout.js';
 import {type OpenCall, OpenCalls} from './open-calls.js';
 import {isRunning} from './owners.js';
 import {LogReader} from './reader.js';
@@ -88,7 +88,6 @@ export class History {
 		// Each failure is told, since the person believes that the text is gone.
 		this.#reported.delete('cleared');
 		this.#attempt('cleared', () => removeLog(this.folder, key));
-		if (key === inboxKey) this.#attempt('cleared', () => this.#signed.clear());
 	}
 
 	/** Unlike the rest, this is written at once. If the disk refuses it, it is tried again until it is written. */

@@ -60,7 +60,7 @@ export class SignedLog {
 	/** Entries that could not be written yet, oldest first. */
 	readonly unwritten: Signed[] = [];
 	readonly file: string;
-	readonly #places = new Map<string, {start: number; end: number}>();
+	#places = new Map<string, {start: number; end: number}>();
 	#indexedBytes = 0;
 
 	constructor(private readonly folder: string) {
@@ -118,20 +118,10 @@ export class SignedLog {
 		return decode(withFile(this.file, 'r', descriptor => readRange(descriptor, start, end)));
 	}
 
-	clear(): void {
-		fs.rmSync(this.file, {force: true});
-		this.unwritten.length = 0;
-		this.#forget();
-	}
-
-	#forget(): void {
-		this.#places.clear();
-		this.#indexedBytes = 0;
-	}
-
 	#find(descriptor: number, key: string): Signed | undefined {
 		const {size} = fs.fstatSync(descriptor);
-		if (size < this.#indexedBytes) this.#forget();
+		// Its owner may have deleted the file since.
+		if (size < this.#indexedBytes) [this.#places, this.#indexedBytes] = [new Map(), 0];
 		for (const {bytes, start, end} of linesBackwards(descriptor, this.#indexedBytes, size)) {
 			const id = /"id":"([^"]+)"/.exec(bytes.toString('latin1', 0, 160))?.[1] ?? '';
 			if ((this.#places.get(id)?.start ?? -1) < start) this.#places.set(id, {start, end});

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import {expect, test} from 'vitest';
+import {inboxKey} from '../../../source/core/history/layout.js';
 import {SignedLog} from '../../../source/core/history/signed.js';
 import {sha256} from '../../../source/library/identity/reply-digest.js';
 import {signReceipt} from '../../../source/library/index.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {newUser} from '../../support/secure-servers.js';
+import {setUp} from './support.js';
 
 const {signer} = newUser();
 
@@ -22,4 +24,11 @@ test('a search by time finds what lies behind a line written late, and leaves th
 	const found = log.placesSince(Date.parse('2026-01-01')).map(place => log.read(place)?.text);
 	expect(found).toEqual(['2026-01-02', '2026-01-03']);
 	expect(log.placesSince(0)).toHaveLength(1504);
+});
+
+test('clearing the inbox leaves what was signed', () => {
+	const history = setUp().open();
+	history.keepSigned(signedOn('2026-01-01'));
+	history.clear(inboxKey);
+	expect(new SignedLog(history.folder).placesSince(0)).toHaveLength(1);
 });
