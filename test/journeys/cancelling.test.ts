@@ -4,6 +4,7 @@ import {command, consoleOn, send} from '../support/console.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {startOperators} from '../support/operating.js';
+import {preload} from '../support/preload.js';
 import {countingAgent} from '../support/stats.js';
 import {until} from '../support/wait.js';
 
@@ -121,6 +122,28 @@ test('an inbox is listed as waiting, and its operator can take a request out of 
 	await expect.poll(confirm.stderr).toContain('cancelled by carol');
 	await ui.waitForGone('1 waiting');
 	expect((await team.run('carol', 'ps', '--json')).stdout).toBe('[]\n');
+});
+
+test("the console's own call is stuck after ten silent minutes, though its host reports nothing", async () => {
+	const server = await startServer();
+	const agent = await mockAgent(server, {intervalSeconds: 3600});
+	await mockAgent(server, {name: 'idle', intervalSeconds: 3600});
+	const ui = consoleOn(server, [agent.address], {env: preload('later')});
+	await ui.waitFor('2 online');
+	send(ui, 'work');
+	const request = await agent.nextRequest();
+	request.text('Starting');
+	await ui.waitFor('Starting');
+	ui.signal('SIGUSR2');
+	request.status('ack');
+	await ui.waitFor(/! \S+main +stuck/);
+	ui.press('escape');
+	await ui.waitFor('filter');
+	ui.type('!');
+	await ui.waitForGone('idle');
+	expect(ui.screen()).toMatch(/main +stuck/);
+	request.text(' again');
+	await ui.waitForGone('stuck');
 });
 
 test('the filter for trouble lists offline agents first, and then stuck ones', async () => {

@@ -17,6 +17,11 @@ const actions = {
 		const {heapUsed, external} = process.memoryUsage();
 		appendFileSync(inHome('heap'), `${heapUsed + external}\n`);
 	}),
+	/** Each signal moves the monotonic clock on by ten minutes. */
+	later: onSignal(() => {
+		const before = performance.now.bind(performance);
+		performance.now = () => before() + 600_000;
+	}),
 	/** After handling a read, renames the file `stall` to `stalled`, and blocks the event loop until that is removed. */
 	stall() {
 		const {stdin} = process;

@@ -52,15 +52,17 @@ export function runHealth({connect, filter, isJson, trusted, ...given}: HealthOp
 			? agents.filter(agent => isPerson(agent) || stats.get(agent.instanceId)?.workload).length
 			: 0;
 		const healthy = reasons.length === 0;
+		const caveats = [
+			unchecked.length > 0 &&
+				`${count(unchecked.length, 'agent')} could not be judged, with no report of stuck or failing prompts.`,
+			unreported.length > 0 &&
+				`--max-errors cannot judge ${count(unreported.length, 'agent')} that reported no figures.`,
+		].filter(caveat => caveat !== false);
 		if (isJson) printJson({healthy, instances: agents.length, reasons, unreported, unchecked});
-		else if (healthy) print(`${healthyText(agents.length, checked, rules)}\n`);
+		// "Healthy" alone would claim more than is known, and a probe often keeps only stdout.
+		else if (healthy) print(`${[healthyText(agents.length, checked, rules), ...caveats].join(' ')}\n`);
 		else print(reasons.map(({message}) => `${safeLine(message, 2000)}\n`).join(''));
-		if (unchecked.length > 0)
-			note(`Not checked for stuck or failing prompts: ${count(unchecked.length, 'agent')} with no report of them.`);
-		if (unreported.length > 0) {
-			note(`--max-errors cannot judge ${count(unreported.length, 'agent')} that reported no figures.`);
-		}
-
+		if (isJson || !healthy) for (const caveat of caveats) note(caveat);
 		return healthy ? 0 : 1;
 	});
 }

@@ -1,5 +1,6 @@
 import {hasStandardSubject, searchText} from '../../core/bus/filter.js';
 import type {Figures, Summary} from '../../core/fleet/figures.js';
+import {isTooLong} from '../../core/fleet/load.js';
 import {isPerson} from '../../core/fleet/person.js';
 import {isLive, isRunning} from '../../core/fleet/running.js';
 import {safeLine} from '../../core/text/safe.js';
@@ -93,8 +94,11 @@ export class FleetRow {
 		return latest?.length === failingTurns && latest.every(({live, ending}) => live && ending?.outcome === 'error');
 	}
 
+	/** A host that reports its prompts knows best, since a silent one may be queued or waiting. Of others, we judge our own. */
 	get isStuck(): boolean {
-		return this.summary?.load?.isStuck ?? false;
+		const {summary, conversation, lead} = this;
+		if (summary?.load) return summary.load.isStuck;
+		return Boolean(conversation && lead && isTooLong(conversation.silentMs, lead.agent));
 	}
 
 	get isMissing(): boolean {

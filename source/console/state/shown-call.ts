@@ -17,6 +17,7 @@ export class ShownCall {
 	cards: Card[] = [];
 	#tail = '';
 	#isLeft = false;
+	#heardAt = performance.now();
 
 	/** Sends a prompt and follows its reply. If this rejects, nothing was sent. */
 	static async send(
@@ -52,6 +53,11 @@ export class ShownCall {
 		return this.call.isKept && this.services.history !== undefined;
 	}
 
+	/** A call that waits for the person's answer is not silent. */
+	get silentMs(): number {
+		return this.cards.some(({question}) => question.isWaiting) ? 0 : performance.now() - this.#heardAt;
+	}
+
 	get lastLine(): string {
 		return this.#tail.trimEnd().split('\n').at(-1) ?? '';
 	}
@@ -63,6 +69,8 @@ export class ShownCall {
 		const record = recording(services, {key, transcript, live, stored}, (shown, page) => this.#onShown(shown, page));
 		call.log.read(event => {
 			if (this.#isLeft) return;
+			const isKeepAlive = event.type === 'status' && event.text === 'ack';
+			if (!isKeepAlive && event.type !== 'interruption') this.#heardAt = performance.now();
 			if (event.type === 'prompt' && startsAnew) record({...event, startsAnew});
 			else record(event.type === 'answer' && event.text === '' ? {...event, text: this.#textOf(event)} : event);
 			onEvent(event);

@@ -1,4 +1,4 @@
-import {loadText} from '../../core/fleet/wording.js';
+import {ageText, loadText} from '../../core/fleet/wording.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import type {Agent} from '../../library/protocol/agent.js';
@@ -23,9 +23,12 @@ function factsOf(row: FleetRow): Block[] {
 	const {agent, warning, instances} = row;
 	if (!agent) return [];
 	const work = row.summary?.load && loadText(row.summary.load);
+	const stuck = work
+		? `${style.red(`stuck: ${work}`)}. /details lists them, to cancel one.`
+		: `${style.red('stuck')}: it has sent nothing for your prompt in ${ageText(row.conversation?.silentMs ?? 0)}.`;
 	const facts = {
 		warning: warning && style.red(warnings[warning]),
-		prompts: work && (row.isStuck ? `${style.red(`stuck: ${work}`)}. /details lists them, to cancel one.` : work),
+		prompts: row.isStuck ? stuck : work,
 		identity: trustMeaning(row),
 		abilities: limits(agent),
 		extensions: extensionsOf(agent),

@@ -25,17 +25,16 @@ export type Load = Readonly<Record<ListedState, number>> & {
 	readonly failuresInARow: number;
 };
 
-function isTooLong(silentMs: number | undefined, {agent, workload}: Reporting, stuckAfterMs?: number): boolean {
-	const limitMs = stuckAfterMs ?? workload.stuckAfterMs ?? defaultStuckAfterMs;
-	return silentMs !== undefined && silentMs >= limitMs && !isPerson(agent);
-}
+/** Whether a call that has been silent for so long is stuck. A person may take their time. */
+export const isTooLong = (silentMs: number | undefined, agent: Agent, limitMs = defaultStuckAfterMs): boolean =>
+	silentMs !== undefined && silentMs >= limitMs && !isPerson(agent);
 
 /** The calls that a host lists. `stuckAfterMs` overrides its own limit for calling one stuck. */
-export const callsOf = (host: Reporting, stuckAfterMs?: number): FleetCall[] =>
+export const callsOf = (host: Reporting, stuckAfterMs = host.workload.stuckAfterMs): FleetCall[] =>
 	host.workload.calls.map(call => ({
 		...call,
 		agent: host.agent,
-		state: call.state === 'running' && isTooLong(call.silentMs, host, stuckAfterMs) ? 'stuck' : call.state,
+		state: call.state === 'running' && isTooLong(call.silentMs, host.agent, stuckAfterMs) ? 'stuck' : call.state,
 	}));
 
 /** How long its quietest running call has been silent. That call may be missing from the list. */
@@ -45,8 +44,8 @@ export function longestSilence({running, longestSilentMs, calls}: Workload): num
 	return all.length > 0 ? Math.max(...all) : undefined;
 }
 
-export const isStuck = (host: Reporting, stuckAfterMs?: number): boolean =>
-	isTooLong(longestSilence(host.workload), host, stuckAfterMs);
+export const isStuck = (host: Reporting, stuckAfterMs = host.workload.stuckAfterMs): boolean =>
+	isTooLong(longestSilence(host.workload), host.agent, stuckAfterMs);
 
 export const openCount = ({running, waiting, queued}: Load | Workload): number => running + waiting + queued;
 

@@ -72,8 +72,11 @@ test('health gives a line for each reason, and an exit code', async () => {
 		run('two', '--max-errors', '0', '--json'),
 		run('nobody'),
 	]);
-	expect(bare).toMatchObject({code: 0, stdout: 'Healthy: 4 instances answered.\n'});
-	expect(met).toMatchObject({code: 0, stderr: expect.stringContaining('cannot judge 1 agent')});
+	expect(bare).toMatchObject({
+		code: 0,
+		stdout: expect.stringMatching(/^Healthy: 4 instances answered. \d agents could not be judged/),
+	});
+	expect(met).toMatchObject({code: 0, stdout: expect.stringContaining('cannot judge 1 agent')});
 	expect([unmet.code, ...unmet.stdout.trimEnd().split('\n')]).toEqual([
 		1,
 		'"worker" needs 4 instances, and 3 answered.',

@@ -101,8 +101,8 @@ test('where statistics are denied, bare health says what it left out, and the re
 	const results = await Promise.all(commands.map(args => cliOn(server).run([...args, ...asLimited])));
 	expect(results.map(({code}) => code)).toEqual([0, 3, 3, 3]);
 	expect(results[0]).toMatchObject({
-		stdout: 'Healthy: 1 instance answered.\n',
-		stderr: expect.stringMatching(/may not publish.*Not checked for stuck/s),
+		stdout: 'Healthy: 1 instance answered. 1 agent could not be judged, with no report of stuck or failing prompts.\n',
+		stderr: expect.stringMatching(/may not publish/),
 	});
 });
 
