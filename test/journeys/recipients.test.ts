@@ -1,5 +1,6 @@
 import {expect, test} from 'vitest';
 import {newUserSeed} from '../../source/library/identity/keys.js';
+import {registrationMetadata} from '../../source/library/identity/registration.js';
 import {ask, openChat, startChat} from '../support/chat.js';
 import {cliOn} from '../support/cli.js';
 import {consoleOn, send, stored} from '../support/console.js';
@@ -8,7 +9,7 @@ import {askHost, callerOn, startHostingConsole} from '../support/hosting-console
 import {mockAgent} from '../support/mock-agent.js';
 import {startServer} from '../support/nats.js';
 import {startConsole} from '../support/pty.js';
-import {connectWith, startNkeyServer, temporaryFile} from '../support/secure-servers.js';
+import {connectWith, newUser, startNkeyServer, temporaryFile} from '../support/secure-servers.js';
 
 const replying = (server, options) => mockAgent(server, {onRequest: request => request.end('got it'), ...options});
 
@@ -35,6 +36,38 @@ test.concurrent('with several subjects and no standard one, neither face sends',
 	send(ui, 'still here');
 	await ui.waitFor(/> still here.*a\.inbox\s+b\.inbox/s);
 	expect(agents.flatMap(agent => agent.prompts())).toEqual([]);
+});
+
+test.concurrent.each([
+	['worker/ops/py', 'worker/ops/py', {agent: 'worker', promptSubject: 'carol.inbox'}],
+	['claude-code/ops/py', 'cc/ops/py', {agent: 'cc', promptSubject: 'carol.inbox'}],
+	['ops', 'human/ops/py', {agent: 'other', promptSubject: 'agents.prompt.human.carol.py'}],
+])('with a key for %s, a prompt to %s goes to no other subject', async (name, target, record) => {
+	const server = await startServer();
+	const {user} = newUser();
+	const env = {AGENT_CONSOLE_TRUSTED_KEYS: temporaryFile(`${name} ${user}`)};
+	const carol = await replying(server, {
+		...record,
+		owner: 'ops',
+		metadata: {session: 'py', user_nkey: user, account: '$G'},
+	});
+	const result = await cliOn(server).run(['prompt', target, 'the password is swordfish'], {env});
+	expect(result).toMatchObject({code: 3, stderr: expect.stringContaining('without the signature of the key')});
+	expect(carol.prompts()).toEqual([]);
+});
+
+test.concurrent('a listed key may register its address on another subject, whoever else does too', async () => {
+	const server = await startServer();
+	const {user, signer} = newUser();
+	const record = {agent: 'worker', owner: 'ops', promptSubject: 'worker.inbox'};
+	await replying(server, {
+		...record,
+		metadata: {session: 'py', ...registrationMetadata({signer, account: '$G'}, record)},
+	});
+	const carol = await replying(server, {...record, promptSubject: 'carol.inbox', metadata: {session: 'py'}});
+	const env = {AGENT_CONSOLE_TRUSTED_KEYS: temporaryFile(`worker/ops/py ${user}`)};
+	expect(await cliOn(server).run(['prompt', 'worker/ops/py', 'hi'], {env})).toMatchObject({code: 0});
+	expect(carol.prompts()).toEqual([]);
 });
 
 test.concurrent.each(['before', 'after'])(

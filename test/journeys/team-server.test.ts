@@ -1,12 +1,14 @@
 // Everything here runs under exactly the permissions that `trust --server-config` prints, and none of it is denied.
-import {readdirSync, realpathSync} from 'node:fs';
+import {readdirSync, readFileSync, realpathSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../support/cleanup.js';
 import {send} from '../support/console.js';
 import {answerIn, hookEvent} from '../support/hooks.js';
 import {jetstream} from '../support/keeping.js';
-import {startConsole} from '../support/pty.js';
+import {startServer} from '../support/nats.js';
+import {runCli, startConsole} from '../support/pty.js';
+import {newUser, temporaryFile} from '../support/secure-servers.js';
 import {startTeamServer} from '../support/team-server.js';
 import {eventually} from '../support/wait.js';
 
@@ -104,12 +106,38 @@ test.concurrent.each(['ci', agent, 'alice'])('a hook that logs in as %s asks a p
 test.concurrent('a newcomer without the key list is told how to get the right address', async () => {
 	const team = await startTeamServer();
 	const remedy = 'give --owner, or its list with --trusted-keys';
-	const newcomer = (...args) => team.spawn('carol', ['inbox', ...args], {env: {HOME: temporaryFolder()}}).exited;
+	const prefix = name => ['--inbox-prefix', `_INBOX.${name}`];
+	const newcomer = (...args) =>
+		team.spawn('carol', ['inbox', ...prefix('carol'), ...args], {env: {HOME: temporaryFolder()}}).exited;
 	expect(await newcomer()).toMatchObject({code: 3, stderr: expect.stringContaining(remedy)});
 	expect(await newcomer('--owner', 'carol')).toMatchObject({code: 0});
-	const serving = team.spawn(agent, ['serve', '--allow-anyone', '--', 'cat'], {env: {HOME: temporaryFolder()}});
+	const serving = team.spawn(agent, ['serve', ...prefix(agent), '--allow-anyone', '--', 'cat'], {
+		env: {HOME: temporaryFolder()},
+	});
 	expect(await serving.exited).toMatchObject({code: 3, stderr: expect.stringContaining(remedy)});
-	const ui = startConsole({args: ['host', ...team.as('carol')], cols: 400});
+	const ui = startConsole({args: ['host', ...team.as('carol'), ...prefix('carol')], cols: 400});
 	expect([(await ui.exited).exitCode, ui.raw()]).toEqual([3, expect.stringContaining(remedy)]);
 	expect(await team.run('ci', 'inbox')).toMatchObject({code: 3, stderr: expect.not.stringContaining(remedy)});
+});
+
+test.concurrent('a person who hosts under another owner is told that decisions will not come there', async () => {
+	const {server, keys} = await startTeamServer({names: ['human/ops/oncall'], groups: []});
+	const {user, nkey} = keys['human/ops/oncall'];
+	const env = {AGENT_CONSOLE_TRUSTED_KEYS: temporaryFile(`carol ${user}`)};
+	const login = ['-s', server.url, '--nkey', nkey, '--inbox-prefix', '_INBOX.human/ops/oncall'];
+	const ui = startConsole({args: ['host', '--owner', 'ops', '--name', 'oncall', ...login], env, cols: 200});
+	await ui.waitFor(/Decisions for carol, .* will not reach human\/ops\/oncall/);
+});
+
+test.concurrent.each([
+	['no permissions', ''],
+	['every inbox', 'permissions: {subscribe: ["_INBOX.>", "_INBOX.alice.>"]}'],
+	['only the usual inbox', 'permissions: {subscribe: ["_INBOX.*"]}'],
+])('on a server with %s, a listed login keeps the default inbox prefix', async (_, permissions) => {
+	const {user, nkey} = newUser();
+	const server = await startServer(`authorization {users: [{nkey: ${user}, ${permissions}}]}`);
+	const env = {HOME: temporaryFolder(), AGENT_CONSOLE_TRUSTED_KEYS: temporaryFile(`alice ${user}`)};
+	const saved = await runCli(['whoami', '-s', server.url, '--nkey', nkey, '--save', 'mine'], {env});
+	expect(saved).toMatchObject({code: 0, stdout: expect.stringMatching(/Signing +yes/)});
+	expect(readFileSync(`${env.HOME}/.config/nats/context/mine.json`, 'utf8')).not.toContain('inbox_prefix');
 });

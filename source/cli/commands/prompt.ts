@@ -5,6 +5,7 @@ import {fileLimit, sendPrompt} from '../../core/calls/source.js';
 import {checkFilesFit, inspectFile} from '../../core/files/attachments.js';
 import {prepareFolder} from '../../core/files/save.js';
 import {isKeeping, notKeeping} from '../../core/kept/setting.js';
+import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {payloadLimit, promptEndpointOf} from '../../library/caller/request.js';
 import {settingsOf} from '../../library/connection/connect.js';
 import {type Agent, speaksOurVersion} from '../../library/protocol/agent.js';
@@ -30,10 +31,10 @@ export type PromptCommandOptions = ReplyOptions & {
 	readonly trace: Trace;
 };
 
-async function findAgent(connection: BusConnection, target: string): Promise<Agent> {
+async function findAgent(connection: BusConnection, target: string, trusted: TrustedKeys): Promise<Agent> {
 	const {nc, tracker} = connection;
 	try {
-		return agentFor(tracker, await findRecipient(connection, target));
+		return agentFor(tracker, await findRecipient(connection, target), trusted);
 	} catch (error) {
 		if (!(error instanceof TargetFailure) || error.matches > 0) throw error;
 		const {length} = tracker.instances;
@@ -62,7 +63,7 @@ export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 		await withFleet(options, async connection => {
 			const {nc, tracker} = connection;
 			if (detaches && !isKeeping(settingsOf(nc))) throw notKeeping();
-			const agent = await findAgent(connection, target);
+			const agent = await findAgent(connection, target, options.trusted);
 			const {extensions} = promptEndpointOf(agent);
 			const check = proof.about(agent, target);
 			if (!speaksOurVersion(agent.metadata)) note('This agent speaks another protocol version, so it may misbehave.');

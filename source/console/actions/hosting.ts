@@ -15,6 +15,7 @@ function toggleHosting({app}: Context): void {
 	const {hosting, inbox, focus, notices} = app;
 	const stop = (): void => {
 		void hosting.stop();
+		notices.resolve('not asked');
 		notices.say('Host mode is off.');
 	};
 

@@ -6,6 +6,7 @@ import {inboxKey} from '../../core/history/layout.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import {Hosting} from '../../core/inbox/hosting.js';
 import {Inbox} from '../../core/inbox/inbox.js';
+import {whyNotAsked} from '../../core/inbox/registration.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Settings} from '../../library/connection/settings.js';
@@ -115,7 +116,10 @@ export class App implements Services {
 			options.host,
 			{
 				onChange: () => {
-					if (this.hosting.address) notices.resolve('host');
+					const {address, signingKey = ''} = this.hosting;
+					if (address) notices.resolve('host');
+					const warning = address && whyNotAsked(this.trusted.latest, signingKey, address);
+					if (warning) notices.raise('not asked', warning);
 					changed();
 				},
 				onError: error => notices.raise('host', messageOf(error)),

@@ -63,6 +63,11 @@ export class Conversation implements Thread {
 		return this.#open.size > 0;
 	}
 
+	/** How long the quietest open call has sent nothing but keep-alives. */
+	get silentMs(): number {
+		return Math.max(0, ...[...this.#open].map(({silentMs}) => silentMs));
+	}
+
 	/** The questions that can be answered now. */
 	get cards(): Card[] {
 		return [...this.#open].flatMap(({cards}) => cards.filter(({question}) => question.isWaiting));
@@ -148,7 +153,7 @@ export class Conversation implements Thread {
 	}
 
 	#agent(): Agent {
-		return agentFor(this.services.bus.require().tracker, this);
+		return agentFor(this.services.bus.require().tracker, this, this.services.trusted);
 	}
 
 	#show(shown: ShownCall, onRest: (call: Call) => void): void {

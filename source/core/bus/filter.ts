@@ -7,6 +7,15 @@ export function shortAddress({agent, owner, name, prompt}: Agent): string {
 	return `${token === agent ? (abbreviations.get(agent) ?? agent) : token}/${owner}/${name}`;
 }
 
+/** Each address that a record could be taken for: its own and its short one, abbreviated or not. */
+export function spellingsOf(agent: Agent): string[] {
+	const given = [agent.address, shortAddress(agent)];
+	const inFull = [...abbreviations].flatMap(([full, short]) =>
+		given.flatMap(address => (address.startsWith(`${short}/`) ? full + address.slice(short.length) : [])),
+	);
+	return [...new Set([...given, ...inFull])];
+}
+
 /** What a filter is matched against. */
 export const searchText = (agent: Agent): string => `${agent.address} ${shortAddress(agent)}`.toLowerCase();
 

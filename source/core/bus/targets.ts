@@ -1,12 +1,16 @@
 // The one way from what a person names to the subject that their words go to.
+import type {KeyList} from '../../library/approvals/key-list.js';
+import {maySignOn} from '../../library/approvals/who.js';
+import type {Instance} from '../../library/caller/instance.js';
 import type {Tracker} from '../../library/caller/tracker.js';
 import {ConnectionState} from '../../library/connection/state.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {isLive} from '../fleet/running.js';
 import {safeLine} from '../text/safe.js';
+import type {TrustedKeys} from '../trust/trusted-keys.js';
 import type {BusConnection} from './bus.js';
-import {compileFilter, hasStandardSubject, searchText, shortAddress} from './filter.js';
+import {compileFilter, hasStandardSubject, searchText, shortAddress, spellingsOf} from './filter.js';
 
 const maxListed = 20;
 
@@ -86,9 +90,34 @@ export async function findRecipient({nc, tracker, discovered}: BusConnection, ta
 	throw new TargetFailure(`Cannot find "${target}".`, 0);
 }
 
+/** Anyone can register an address on a subject of their own. If the list has a key for it, that key must have signed. */
+function isImpostor({agent, trust}: Instance, keys: KeyList): boolean {
+	return spellingsOf(agent).some(address => {
+		const isListed = keys.withRetired.keysOf(address).length > 0;
+		if (!isListed || maySignOn(address, agent.prompt?.subject ?? '')) return false;
+		return !(trust === 'verified' && keys.admits([address], agent.metadata.user_nkey ?? ''));
+	});
+}
+
+/** The instances at an address, less those that only pose as it. */
+function genuineAt(tracker: Tracker, address: string, trusted: TrustedKeys): Instance[] {
+	const all = tracker.at(address);
+	const genuine = all.filter(each => hasStandardSubject(each.agent) || !isImpostor(each, trusted.load()));
+	if (genuine.length > 0 || all.length === 0) return genuine;
+	const problem = `${safeLine(address)} is registered only on a subject that is not its own, and without the signature of the key that you trust for it, so nothing was sent.`;
+	const subjects = new Set(all.map(({agent}) => agent.prompt?.subject ?? '(none)'));
+	throw new Failure(
+		'unreachable',
+		`${problem} If you know this to be the same agent, give it as the target:${listed(subjects)}`,
+	);
+}
+
 /** The record to send by, as the fleet stands now. An address means its standard subject if any instance has that. */
-export function agentFor(tracker: Tracker, {address, subject}: Recipient): Agent {
-	const all = tracker.at(address).filter(({agent}) => subject === undefined || agent.prompt?.subject === subject);
+export function agentFor(tracker: Tracker, {address, subject}: Recipient, trusted: TrustedKeys): Agent {
+	const all =
+		subject === undefined
+			? genuineAt(tracker, address, trusted)
+			: tracker.at(address).filter(({agent}) => agent.prompt?.subject === subject);
 	const standard = all.filter(({agent}) => hasStandardSubject(agent));
 	const candidates = standard.length > 0 ? standard : all;
 	const agents = (candidates.some(isLive) ? candidates.filter(isLive) : candidates).map(({agent}) => agent);

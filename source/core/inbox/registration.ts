@@ -1,9 +1,11 @@
 import {hostname, userInfo} from 'node:os';
 import {KeyList} from '../../library/approvals/key-list.js';
+import {type Address, isAddress, standsFor} from '../../library/approvals/who.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {ownKeysOf, receiptSignerOf} from '../../library/connection/own-keys.js';
 import {signingOf} from '../../library/connection/signing.js';
 import type {AgentServiceOptions} from '../../library/host/options.js';
+import type {UserKey} from '../../library/identity/keys.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {isToken, toToken} from '../../library/protocol/subjects.js';
 import type {HostSettings} from './host-settings.js';
@@ -39,6 +41,14 @@ export function withOwnerRemedy(error: unknown, nc: Connection, settings: HostSe
 	if (!(isUnlisted && error instanceof Failure && error.reason === 'denied')) return error;
 	const remedy = `Your key is not in the key list, so that address has your user name. If the team knows you by another, give --owner, or its list with --trusted-keys.`;
 	return new Failure(error.kind, `${error.message} ${remedy}`, error.reason);
+}
+
+/** `confirm` looks for a person under their own name, so at a shared inbox they would never be asked, and never know. */
+export function whyNotAsked(keys: KeyList, key: UserKey, address: Address): string | undefined {
+	const people = keys.namesOf(key).filter(name => !isAddress(name));
+	const [person] = people;
+	if (person === undefined || people.some(name => standsFor(name, address))) return undefined;
+	return `Decisions for ${person}, or for a group with ${person} in it, will not reach ${address}. To take those, host with --owner ${person} too, or run: agent-console inbox`;
 }
 
 export const machineName = (): string => toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';

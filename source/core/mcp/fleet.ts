@@ -10,6 +10,7 @@ import type {BusConnection} from '../bus/bus.js';
 import {shortAddress} from '../bus/filter.js';
 import {agentFor, findRecipient, TargetFailure} from '../bus/targets.js';
 import {safeLine} from '../text/safe.js';
+import type {TrustedKeys} from '../trust/trusted-keys.js';
 import type {ToolReport} from './job.js';
 
 const maxListed = 50;
@@ -67,7 +68,7 @@ export async function describeFleet({nc}: BusConnection, filter: Partial<Address
 const isAbsent = (error: unknown): boolean => error instanceof TargetFailure && error.matches === 0;
 
 /** The agent at a prompt subject or a whole address. A guess at part of one must not reach whoever happens to match. */
-export async function agentAt(connection: BusConnection, address: string): Promise<Agent> {
+export async function agentAt(connection: BusConnection, address: string, trusted: TrustedKeys): Promise<Agent> {
 	const {tracker} = connection;
 	// An agent that has just started may not have sent a heartbeat yet.
 	const recipient = await findRecipient(connection, address)
@@ -77,7 +78,7 @@ export async function agentAt(connection: BusConnection, address: string): Promi
 		.catch(error => {
 			throw isAbsent(error) ? new Failure('unreachable', `${error.message} See discover_agents.`) : error;
 		});
-	const agent = agentFor(tracker, recipient);
+	const agent = agentFor(tracker, recipient, trusted);
 	if ([agent.prompt?.subject, agent.address, shortAddress(agent)].includes(address)) return agent;
 	throw new Failure(
 		'invalid',

@@ -64,7 +64,7 @@ export class Tools {
 			const connection = await this.access.connection();
 			// A broken key list is refused before anything is sent.
 			this.settings.trusted.load();
-			const agent = await agentAt(connection, address);
+			const agent = await agentAt(connection, address, this.settings.trusted);
 			const files = attachments.map(file => this.#inspect(file, fileLimit(connection, agent)));
 			use.context.mcpReq.signal.throwIfAborted();
 			const call = new Call(await sendPrompt(connection, agent, {text: prompt, files}, {conversation}));
