@@ -27,6 +27,8 @@ export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' |
 	onHangUp(): void;
 };
 
+const isEnter = (input: Input): boolean => input.type === 'key' && input.name === 'enter';
+
 /** The sidebar shows no text of a reply, and is drawn again only for a new layout of its own. */
 function keepingSidebar(layout: Layout, {sidebar, bodyHeight}: Layout): Layout {
 	return layout.sidebar?.width === sidebar?.width && layout.bodyHeight === bodyHeight ? {...layout, sidebar} : layout;
@@ -119,6 +121,8 @@ export class Program {
 	}
 
 	#onInput(inputs: readonly Input[]): void {
+		// After a stall, the repeats of a held key arrive at once, and the first of them looks like a fresh press.
+		if (inputs.length > 2 && inputs.every(isEnter)) this.#router.distrustEnter();
 		for (const [index, input] of inputs.entries()) {
 			// A review counts the lines that were painted, so keys that arrive together must not skip a page of it.
 			if (index > 0 && this.app.focus.review && this.app.focus.editor?.isEmpty !== false) this.#paint();
@@ -143,6 +147,7 @@ export class Program {
 		if (!this.#ticker) return;
 		const {app} = this;
 		app.update();
+		app.focus.answering.openNext();
 		clearTimeout(this.#frame);
 		this.#frame = undefined;
 		this.#paintedAt = performance.now();
@@ -157,6 +162,7 @@ export class Program {
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
 		if (layout.chat) app.markSeen();
 		this.#screen.draw(<Console app={app} layout={layout} />, layout.cursor);
+		if (layout.chat) app.focus.answering.noteShown();
 		this.#alerts.setWaiting(app.waiting.length);
 	}
 }

@@ -23,6 +23,8 @@ export type Memo = {
 	offersDraft?: boolean;
 	/** Until this time, an Enter is the last one still held down, and must not send. */
 	enterHeldUntil?: number;
+	/** Esc closed something, so a second one may be a slip, and must not stop a reply. */
+	wasEscape?: boolean;
 };
 
 export type Context = {

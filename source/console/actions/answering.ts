@@ -1,6 +1,7 @@
 import {seedMask} from '../../core/text/secrets.js';
 import {count} from '../../core/text/words.js';
 import type {App} from '../state/app.js';
+import type {Card} from '../state/card.js';
 import {newEditor} from '../state/editor.js';
 import type {Waiting} from '../state/focus.js';
 import {type Action, anywhere, type Context, guardEnter, on, writing} from './action.js';
@@ -9,10 +10,13 @@ import {rescueCommand} from './palette.js';
 
 /** Longer than it takes a person to notice a change and hold back their keys. */
 const noticeMs = 3000;
+const heldNote = 'Enter seems to be held down, so nothing was sent. Let go, then press it again.';
 
 /** Where in the waiting list the open card or request is, or -1. */
 const openIndex = ({focus, waiting}: App): number =>
 	waiting.findIndex(({thread, card}) => thread === focus.thread && card === focus.card);
+
+const hasLapsedChoices = ({focus}: App): boolean => Boolean(focus.card?.choices.length) && !focus.answering.isOn;
 
 /** What the person may be about to answer, not having seen that it is over. A second Ctrl+O goes on from it. */
 function justLapsed({focus, fleet, inbox}: App): Waiting[] {
@@ -51,16 +55,28 @@ function open(context: Context, item: Waiting | undefined): void {
 	if (!card || card !== focus.card) focus.open(thread, card);
 	focus.pane = 'composer';
 	focus.hasOpenedToAnswer = true;
+	focus.answering.start();
+}
+
+function answer(context: Context, card: Card, text: string): void {
+	const {focus, notices} = context.app;
+	guardEnter(context);
+	if (focus.answering.isTooSoonFor(card)) notices.say('This question has only just appeared, so nothing was sent.');
+	else if (focus.thread && card.answer(text, focus.thread.viewport)) focus.closeCard();
 }
 
 function send(context: Context): void {
 	const {app, before, after} = context;
 	const {focus, notices, broadcast} = app;
 	const {thread, draft, card} = focus;
+	const choice = focus.answering.choosing?.marked;
+	// A question may open in place while this key is still down.
+	if (focus.answering.isOn) guardEnter(context);
 	if (performance.now() < (before.enterHeldUntil ?? 0)) {
 		guardEnter(context);
-		if (!draft?.isEmpty) notices.say('Enter seems to be held down, so nothing was sent. Let go, then press it again.');
-	} else if (!card && focus.conversation?.cards.length) {
+		if (choice || !draft?.isEmpty) notices.say(heldNote);
+	} else if (card && choice) answer(context, card, choice.answer);
+	else if (!card && focus.conversation?.cards.length) {
 		after.offersDraft = true;
 		const more = draft?.isEmpty ? 'opens it' : 'now opens it with this draft';
 		notices.say(`Nothing was sent: a question is waiting here. Ctrl+O ${more}.`);
@@ -68,10 +84,8 @@ function send(context: Context): void {
 		if (!card && thread?.draft.files.length) notices.say('Add some text to go with the files.');
 	} else if (draft.text.includes(seedMask)) {
 		notices.fail(`Nothing was sent: ${seedMask} stands for text that was not kept. Replace it, or take it out.`);
-	} else if (card) {
-		if (card.answer(thread.viewport)) focus.closeCard();
-		guardEnter(context);
-	} else if (thread === broadcast) {
+	} else if (card) answer(context, card, draft.text);
+	else if (thread === broadcast) {
 		broadcast.check();
 		const question = `Send this prompt to ${count(app.fleet.marked.size, 'agent')}?`;
 		focus.overlay = {type: 'confirm', question, onYes: () => broadcast.send()};
@@ -86,7 +100,7 @@ export const sendActions: Action[] = [
 		bindings: [on(anywhere, 'ctrl+o')],
 		command: 'answer',
 		hint: 'answer',
-		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope),
+		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope) || hasLapsedChoices(app),
 		isHinted: ({app}) => app.waiting.length > 0,
 		run: context => open(context, firstWaiting(context.app)),
 	},

@@ -2,7 +2,7 @@ import {editingKeys} from '../../tui/editor/keys.js';
 import type {Block} from '../../tui/text/block.js';
 import {field, heading} from '../pages/fields.js';
 import type {Scope} from '../state/focus.js';
-import {type Action, overlays, panes} from './action.js';
+import {type Action, overlays, panes, writing} from './action.js';
 import {keyName} from './key-names.js';
 
 export type HelpSection = {readonly title: string; readonly entries: readonly (readonly [string, string])[]};
@@ -53,7 +53,9 @@ export function helpSections(all: readonly Action[], first?: Scope | 'review'): 
 	const [lead, ...others] = titles
 		.toSorted(([a], [b]) => Number(b === pane) - Number(a === pane))
 		.map(([scope, title]) =>
-			section(title, actions, action => keysIn(action, [scope]).filter(key => !everywhere(action).includes(key))),
+			section(title, actions, action =>
+				keysIn(action, scope === 'composer' ? writing : [scope]).filter(key => !everywhere(action).includes(key)),
+			),
 		);
 	const commands = all.flatMap(({command, argument, description}) =>
 		command ? [[`/${command}${argument ? ` ${argument}` : ''}`, description] as const] : [],

@@ -57,6 +57,20 @@ function back({app}: Context): void {
 	}
 }
 
+/** Under `run`, people press Esc to stop an agent and then type on, so it must not lead to where letters are commands. */
+const staysInComposer = ({app: {focus, own}}: Context): boolean =>
+	!focus.isChatOnly && own.some(each => each === focus.thread);
+
+function stopReply({app: {focus, notices}, before, after}: Context): void {
+	const {conversation} = focus;
+	after.wasEscape = false;
+	if (conversation?.cards.length)
+		notices.say('A question is waiting here. Ctrl+O opens it, and Ctrl+C stops the reply.');
+	else if (!conversation?.isListening) return;
+	else if (before.wasEscape) notices.say('Press Esc again to stop the reply.');
+	else conversation.interrupt();
+}
+
 export const paneActions: Action[] = [
 	{description: 'open the conversation or request', bindings: [on(lists, 'enter')], hint: 'open', run: open},
 	{
@@ -67,9 +81,19 @@ export const paneActions: Action[] = [
 		run: nextPane,
 	},
 	{
+		description: 'under run, stop the reply',
+		bindings: [on('composer', 'escape')],
+		hint: 'stop',
+		applies: staysInComposer,
+		isHinted: ({app: {focus}}) =>
+			Boolean(focus.conversation?.isListening && focus.conversation.cards.length === 0 && !focus.answering.isOn),
+		run: stopReply,
+	},
+	{
 		description: 'close the innermost thing; it never answers',
 		bindings: [on([...writing, 'transcript'], 'escape'), on(lists, 'escape')],
 		hint: 'back',
+		isHinted: context => context.app.focus.scope !== 'composer' || !staysInComposer(context),
 		run: back,
 	},
 	{

@@ -39,10 +39,12 @@ export class Router {
 		app.acts++;
 		app.notices.current = undefined;
 		try {
-			if (input.type === 'key') this.#onKey({...context, key: input.name}, input);
-			else if (input.type === 'paste') this.#onPaste(context, input.text);
-			else if (input.action === 'click') click(app, locate(input.x, input.y));
-			else turnWheel(app, input.action === 'wheel-up' ? -1 : 1, locate(input.x, input.y));
+			app.focus.answering.around('text' in input && input.text !== undefined, () => {
+				if (input.type === 'key') this.#onKey({...context, key: input.name}, input);
+				else if (input.type === 'paste') this.#onPaste(context, input.text);
+				else if (input.action === 'click') click(app, locate(input.x, input.y));
+				else turnWheel(app, input.action === 'wheel-up' ? -1 : 1, locate(input.x, input.y));
+			});
 		} catch (error) {
 			if (!(error instanceof Failure)) throw error;
 			app.notices.fail(error);
@@ -53,6 +55,11 @@ export class Router {
 		app.opening.followPerson();
 	}
 
+	/** Takes the next Enter for the repeat of a key that is held down. */
+	distrustEnter(): void {
+		guardEnter({...this.context, after: this.#memo});
+	}
+
 	#onKey(context: Context, {name, text}: Input & {type: 'key'}): void {
 		const {focus} = this.app;
 		// An Enter that opens or closes something may lead to a draft, which its repeat must not send.
@@ -61,6 +68,7 @@ export class Router {
 			bindings.some(({scopes, keys}) => scopes.includes(focus.scope) && keys.includes(name));
 		const action = actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
 		if (action) {
+			context.after.wasEscape = name === 'escape';
 			perform(context, action);
 			return;
 		}

@@ -1,6 +1,7 @@
 import type {Action} from './action.js';
 import {sendActions} from './answering.js';
 import {cancelActions} from './cancelling.js';
+import {choosingActions} from './choosing.js';
 import {composingActions} from './composing.js';
 import {contextActions} from './contexts.js';
 import {controllerActions} from './controllers.js';
@@ -20,6 +21,7 @@ import {trustActions} from './trusting.js';
 export const actions: readonly Action[] = [
 	...requestActions,
 	...sendActions,
+	...choosingActions,
 	...reviewActions,
 	...composingActions,
 	...conversationActions,

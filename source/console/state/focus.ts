@@ -1,5 +1,6 @@
 import type {Editor} from '../../tui/editor/editor.js';
 import type {Review} from '../review/review.js';
+import {Answering} from './answering.js';
 import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
@@ -17,8 +18,8 @@ export type Scope = Pane | 'card' | Overlay['type'];
 export type Waiting = {readonly thread: Thread; readonly card?: Card; readonly since: number};
 
 /**
- * Where the person is. Only their own keys and clicks change it, and nothing that arrives, except as the console opens:
- * see `Opening`.
+ * Where the person is. Only their own keys and clicks change it, and nothing that arrives, except as the console opens
+ * and while they answer a reply's questions: see `Opening` and `Answering`.
  */
 export class Focus {
 	pane: Pane = 'fleet';
@@ -35,6 +36,7 @@ export class Focus {
 	needle = '';
 	/** Whether Ctrl+O brought the person to what is shown. */
 	hasOpenedToAnswer = false;
+	readonly answering: Answering = new Answering(this);
 	#wasFollowing = false;
 
 	constructor(

@@ -2,8 +2,9 @@ import {safeLine} from '../../core/text/safe.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import type {Editor} from '../../tui/editor/editor.js';
 import {style} from '../../tui/text/style.js';
-import {widthOf} from '../../tui/text/width.js';
+import {truncate, widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
+import type {Card} from '../state/card.js';
 
 const shownQueued = 3;
 
@@ -38,7 +39,20 @@ function trayOf({focus: {thread, conversation}}: App): string[] {
 	];
 }
 
+/** A window on the list, which keeps the marked choice in view. */
+function choiceRows({choices, marked}: Card, isLive: boolean, width: number, most: number): string[] {
+	const top = Math.max(0, (marked ? choices.indexOf(marked) : 0) - most + 1);
+	return choices.slice(top, top + most).map(choice => {
+		const label = truncate(safeLine(choice.label), width - 2);
+		if (!isLive) return style.dim(`  ${label}`);
+		return choice === marked ? style.bold(style.yellow(`❯ ${label}`)) : `  ${label}`;
+	});
+}
+
 function placeholderOf({focus}: App): string {
+	const {choosing, isOn} = focus.answering;
+	if (choosing) return choosing.question.query.isPermission ? 'or type what to do instead' : 'or type your own answer';
+	if (isOn && !focus.card) return 'the next question opens here · type to leave';
 	if (focus.thread?.draft.sending && !focus.card) return 'sending…';
 	if (focus.pane !== 'composer') return '';
 	if (focus.card) return 'your answer, exactly as typed';
@@ -47,9 +61,10 @@ function placeholderOf({focus}: App): string {
 }
 
 export function composerOf(app: App, width: number, maxRows: number): Panel | undefined {
-	const {card, draft} = app.focus;
+	const {card, draft, answering} = app.focus;
 	if (!draft) return undefined;
-	const sign = card ? style.bold(style.yellow('answer> ')) : '> ';
-	const {rows, cursor} = inputPanel(card ? [] : trayOf(app), sign, draft, width, maxRows);
+	const sign = card || answering.isOn ? style.bold(style.yellow(card ? 'answer> ' : 'answering> ')) : '> ';
+	const above = card ? choiceRows(card, card === answering.choosing, width, maxRows) : trayOf(app);
+	const {rows, cursor} = inputPanel(above, sign, draft, width, maxRows);
 	return {rows: draft.isEmpty ? rows.with(-1, sign + style.dim(placeholderOf(app))) : rows, cursor};
 }

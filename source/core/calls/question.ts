@@ -16,7 +16,7 @@ export class Question {
 	#isWithdrawn = false;
 
 	constructor(
-		private readonly log: CallLog,
+		readonly log: CallLog,
 		readonly query: Query,
 	) {
 		this.number = log.nextQuery();
