@@ -16,7 +16,7 @@ const update = (sessionUpdate, fields) =>
 	send({method: 'session/update', params: {sessionId: session.id, update: {sessionUpdate, ...fields}}});
 const say = text => update('agent_message_chunk', {content: {type: 'text', text: String(text)}});
 const fileOf = id => `${process.env.HOME}/session-${id}.json`;
-const rpcError = (code, message) => Object.assign(new Error(message), {code});
+const rpcError = (code, message, data) => Object.assign(new Error(message), {code, data});
 const offer = () =>
 	modes.length > 0 ? {modes: {currentModeId: session.mode, availableModes: modes.map(id => ({id, name: id}))}} : {};
 
@@ -53,16 +53,31 @@ const actions = {
 };
 
 const methods = {
-	initialize: () => ({protocolVersion: 1, agentCapabilities: capabilities, agentInfo: quirks.agentInfo}),
+	initialize: () => ({
+		protocolVersion: 1,
+		agentCapabilities: capabilities,
+		agentInfo: quirks.agentInfo,
+		authMethods: quirks.logins?.map(id => ({id, name: id})),
+	}),
+	authenticate({methodId}) {
+		fs.appendFileSync(`${process.env.HOME}/logins`, `${methodId}\n`);
+		quirks.needsLogin = false;
+		return {};
+	},
 	'session/new'() {
 		if (quirks.needsLogin) throw rpcError(-32000, 'Authentication required');
 		session.id = randomUUID();
 		return {sessionId: session.id, ...offer()};
 	},
-	'session/load'({sessionId}) {
+	'session/resume'({sessionId}) {
 		Object.assign(session, {id: sessionId, memory: JSON.parse(fs.readFileSync(fileOf(sessionId), 'utf8'))});
-		say('A replay.');
 		return offer();
+	},
+	'session/load'(params) {
+		if (!capabilities.loadSession) throw rpcError(-32601, 'Method not found');
+		const resumed = methods['session/resume'](params);
+		say('A replay.');
+		return resumed;
 	},
 	'session/set_mode'({modeId}) {
 		if (!quirks.keepsMode) session.mode = modeId;
@@ -72,7 +87,8 @@ const methods = {
 	'session/cancel': () => onCancel(),
 	async 'session/prompt'({prompt: [{text}, ...blocks]}) {
 		const given = {...actions, blocks, text};
-		const script = text.replace(/^The user writes:/, '');
+		// What the host itself tells the agent is no script.
+		const script = text.startsWith('Your step') ? "say('Heard: ' + text)" : text.replace(/^The user writes:/, '');
 		const stopReason = await new AsyncFunction(...Object.keys(given), script)(...Object.values(given));
 		if (Object.keys(session.memory).length > 0) fs.writeFileSync(fileOf(session.id), JSON.stringify(session.memory));
 		return {stopReason: stopReason ?? 'end_turn'};
@@ -85,7 +101,7 @@ createInterface(process.stdin).on('line', async line => {
 	try {
 		const answer = await methods[method](params);
 		if (id !== undefined) send({id, result: answer});
-	} catch ({code, message}) {
-		send({id, error: {code: Number.isInteger(code) ? code : -32603, message}});
+	} catch ({code, message, data}) {
+		send({id, error: {code: Number.isInteger(code) ? code : -32603, message, data}});
 	}
 });

@@ -10,21 +10,25 @@ import {
 } from '@agentclientprotocol/sdk';
 import type {Env} from '../../library/connection/options.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
-import {isObject} from '../../library/protocol/json.js';
+import {isObject, type JsonObject} from '../../library/protocol/json.js';
 import {codeOf} from '../files/problem.js';
 import type {ProgramCommand} from '../programs/find.js';
 import {endGroup} from '../programs/group.js';
 import {type Guard, markName} from '../programs/guard.js';
 import {groupsWithVariable} from '../programs/processes.js';
 import {exitFailure} from '../programs/run.js';
-import {safeLine} from '../text/safe.js';
-import {maskSeeds} from '../text/secrets.js';
 import {messageStream} from './messages.js';
+import {agentFailed} from './reply-check.js';
 
 const keptOutputLength = 2000;
 /** How long an agent's exit and the end of its stdout may lie apart. */
 const exitMs = 1000;
-const loginRequired = -32000;
+export const loginRequired = -32000;
+const notFound = -32002;
+/** ACP's code for a spent quota, and HTTP's, which some agents pass on. */
+const limitCodes = [-32003, 429];
+/** For an agent that does not say when its limit ends. */
+const usualRetrySeconds = 60;
 
 type ProcessSettings = {
 	readonly command: ProgramCommand;
@@ -44,6 +48,21 @@ export class LoginNeeded extends RequestRejectedError {
 	constructor() {
 		super(500, 'the agent is not logged in');
 	}
+}
+
+/** The agent no longer has the session, although it may have said that it had loaded it. */
+export class SessionLost extends RequestRejectedError {}
+
+function failureOf({code, message, data}: RequestError): RequestRejectedError {
+	if (code === loginRequired) return new LoginNeeded();
+	const {details, message: more, resetsAt} = isObject(data) ? data : ({} as JsonObject);
+	const words = [message, details, more].filter(text => text && typeof text === 'string').join(': ');
+	const failure = agentFailed(words);
+	if (code === notFound || /\b(?:session|thread) not found/i.test(words)) return new SessionLost(500, failure.message);
+	if (!limitCodes.includes(code)) return failure;
+	const resetsAtMs = typeof resetsAt === 'number' ? resetsAt * 1000 : Date.parse(`${resetsAt}`);
+	const seconds = Math.max(1, Math.ceil((resetsAtMs - Date.now()) / 1000));
+	return new RequestRejectedError(429, failure.message, {retry_after_s: seconds || usualRetrySeconds});
 }
 
 /** One running ACP agent, in a process group of its own. */
@@ -97,13 +116,7 @@ export class AgentProcess {
 	/** Why a request failed, as an error that a caller may be told. */
 	async explain(error: unknown): Promise<unknown> {
 		if (error instanceof RequestRejectedError) return error;
-		if (error instanceof RequestError) {
-			if (error.code === loginRequired) return new LoginNeeded();
-			const {details, message} = isObject(error.data) ? error.data : {details: '', message: ''};
-			const words = [error.message, details, message].filter(text => text && typeof text === 'string').join(': ');
-			return new RequestRejectedError(500, `the agent failed: ${safeLine(maskSeeds(words), 500)}`);
-		}
-
+		if (error instanceof RequestError) return failureOf(error);
 		if (!this.closed.aborted) return error;
 		return Promise.race([this.#exit, setTimeout(exitMs, new RequestRejectedError(500, 'the agent closed its stdout'))]);
 	}

@@ -5,12 +5,15 @@ import type {Spending, Store} from './store.js';
 
 /** Allows for floating-point sums that come out just under the limit. */
 const roundingError = 1e-9;
+const retryMs = 1000;
 
 /** A limit on what an agent may cost in a calendar day. Cost is known only as a turn ends, so it stops the next one. */
 export class Budget {
 	#spending: Spending;
 	#hasHeardCost = false;
 	#hasTurnEnded = false;
+	/** Set while what is spent could not be stored, as on a full disk. */
+	#retry?: NodeJS.Timeout;
 
 	/** Throws if what is spent could not be kept for the next start. */
 	constructor(
@@ -40,15 +43,28 @@ export class Budget {
 	add(amount: number): void {
 		this.#hasHeardCost = true;
 		this.#spending = {day: calendarDay(Date.now()), spent: this.spentToday + amount};
-		try {
-			this.store.keepSpending(this.#spending);
-		} catch (error) {
-			this.log(messageOf(error));
-		}
+		this.#keep();
+	}
+
+	/** Tries once more to store what could not be. */
+	stop(): void {
+		if (this.#retry) this.#keep();
+		clearInterval(this.#retry);
 	}
 
 	/** An agent that reports costs has done so by the end of its first turn. */
 	noteTurnEnded(): void {
 		this.#hasTurnEnded = true;
+	}
+
+	#keep(): void {
+		try {
+			this.store.keepSpending(this.#spending);
+			clearInterval(this.#retry);
+			this.#retry = undefined;
+		} catch (error) {
+			if (!this.#retry) this.log(`What was spent will be stored as soon as it can be. ${messageOf(error)}`);
+			this.#retry ??= setInterval(() => this.#keep(), retryMs).unref();
+		}
 	}
 }

@@ -2,8 +2,9 @@ import type {StopReason} from '@agentclientprotocol/sdk';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt, Responder} from '../programs/service.js';
+import {SessionLost} from './agent-process.js';
 import type {Budget} from './budget.js';
-import {contentOf} from './content.js';
+import {contentOf, isCommand} from './content.js';
 import {costSince, type Session} from './session.js';
 import type {Sessions} from './sessions.js';
 import type {Store} from './store.js';
@@ -46,8 +47,24 @@ export class CodingAgent implements Responder {
 	async answer(prompt: Prompt): Promise<void> {
 		const {sessions, budget, conversationOf} = this.parts;
 		budget?.check();
-		const conversation = conversationOf(prompt);
-		const {session, isForgotten} = await sessions.take(conversation, prompt.signal);
+		const {session, isForgotten} = await sessions.take(conversationOf(prompt), prompt.signal);
+		try {
+			await this.#answerIn(session, prompt, isForgotten);
+		} catch (error) {
+			if (!(error instanceof SessionLost && session.closed.aborted)) throw error;
+			this.parts.log(`A session was lost: ${error.message}`);
+			await this.#answerIn((await sessions.take(undefined, prompt.signal)).session, prompt, true);
+		}
+	}
+
+	async stop(): Promise<void> {
+		await this.parts.sessions.closeAll();
+		this.parts.budget?.stop();
+		this.parts.onStopped();
+	}
+
+	async #answerIn(session: Session, prompt: Prompt, isForgotten = false): Promise<void> {
+		const conversation = this.parts.conversationOf(prompt);
 		try {
 			// Kept first, so that the conversation outlives a crash in its first turn.
 			this.#keep(conversation, session);
@@ -59,17 +76,12 @@ export class CodingAgent implements Responder {
 			throw error;
 		} finally {
 			this.#keep(conversation, session);
-			sessions.giveBack(conversation, session);
+			this.parts.sessions.giveBack(conversation, session);
 		}
 	}
 
-	async stop(): Promise<void> {
-		await this.parts.sessions.closeAll();
-		this.parts.onStopped();
-	}
-
 	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
-		const turn = new AcpTurn(prompt, session, this.parts.turnSettings());
+		const turn = new AcpTurn(prompt, session, this.parts.turnSettings(), this.parts.log);
 		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.kind.embedsImages};
 		const content = contentOf(prompt, takes, () => session.filesFolder);
 		const before = session.cost;
@@ -77,6 +89,13 @@ export class CodingAgent implements Responder {
 		let failure: unknown;
 		try {
 			reason = await session.prompt(content, turn, prompt.signal);
+			while (turn.reasons.length > 0 && (reason === 'end_turn' || reason === 'cancelled')) {
+				turn.hasRejected = false;
+				turn.check.noteAnswer();
+				const text = `Your step was not allowed. ${turn.reasons.splice(0).join('\n')}`;
+				reason = await session.prompt([{type: 'text', text}], turn, prompt.signal);
+			}
+
 			prompt.signal.throwIfAborted();
 			if (reason === 'end_turn') this.parts.budget?.noteTurnEnded();
 			// The agent did as it was told, so this is no failure.
@@ -92,6 +111,8 @@ export class CodingAgent implements Responder {
 		prompt.signal.throwIfAborted();
 		if (failure) throw failure;
 		if (reason !== 'end_turn') throw stoppedEarly(reason);
+		const problem = turn.check.problem({isCommand: isCommand(prompt.text)});
+		if (problem) throw problem;
 	}
 
 	#keep(conversation: string | undefined, session: Session): void {

@@ -18,8 +18,10 @@ const imageTypes: Readonly<Record<string, string>> = {
  * Agents take a prompt that starts with / or $ as a command of their own, and obey it without asking: to log out, to
  * install an extension, or even to run any shell command. So only /compact reaches them as one.
  */
+export const isCommand = (text: string): boolean => text.trim() === '/compact';
+
 const asWords = (text: string): string =>
-	/^\s*[/$!]/.test(text) && text.trim() !== '/compact' ? `The user writes:\n${text}` : text;
+	/^\s*[/$!]/.test(text) && !isCommand(text) ? `The user writes:\n${text}` : text;
 
 /** What an agent takes in a prompt. With `embedsImages`, an image goes as an embedded file. */
 type Takes = PromptCapabilities & {readonly embedsImages?: boolean};

@@ -132,3 +132,10 @@ function diffOf(edit: Edit, folder: string): string {
 /** One unified diff, with paths relative to the folder. */
 export const unifiedDiff = (edits: readonly Edit[], folder: string): string =>
 	edits.map(edit => diffOf(edit, folder)).join('');
+
+/** How many lines an edit adds and removes. */
+export function sizeOf(edit: Edit): {added: number; removed: number} {
+	const lines = (edit.hunks ?? hunksOf(edit)).flatMap(hunk => hunk.lines);
+	const marked = (mark: string): number => lines.filter(line => line.startsWith(mark)).length;
+	return {added: marked('+'), removed: marked('-')};
+}

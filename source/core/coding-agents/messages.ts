@@ -2,14 +2,14 @@
 import type {Readable, Writable} from 'node:stream';
 import type {AnyMessage, Stream} from '@agentclientprotocol/sdk';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
-import {isObject, parseObject} from '../../library/protocol/json.js';
+import {isObject, type JsonObject, parseObject} from '../../library/protocol/json.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 
 const maxLineBytes = 64 * 1024 * 1024;
 
 /** The SDK prints an error for each update that it does not know, so only those that we use reach it. */
 const usedUpdates =
-	/^(?:(?:user_message|agent_message|agent_thought)_chunk|tool_call|plan|notice|(?:tool_call|current_mode|config_option|usage)_update)$/;
+	/^(?:(?:user_message|agent_message|agent_thought)_chunk|tool_call|plan|notice|(?:tool_call|current_mode|config_option|usage|session_info)_update)$/;
 
 /** A plugin may set the terminal's title or colours on stdout, with no line break before the next message. */
 const leadingEscapes = /^(?:\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~])+/;
@@ -31,6 +31,14 @@ async function* linesOf(stdout: Readable): AsyncGenerator<Buffer> {
 	}
 }
 
+/** An extension's notification about a session keeps its place among that session's updates, in the `_meta` of one. */
+function asUpdate(message: JsonObject): JsonObject {
+	const {id, method, params} = message;
+	if (id !== undefined || !`${method}`.startsWith('_') || !isObject(params) || !params.sessionId) return message;
+	const update = {sessionUpdate: 'session_info_update', _meta: {[`${method}`]: params}};
+	return {...message, method: 'session/update', params: {sessionId: params.sessionId, update}};
+}
+
 type Listeners = {
 	/** No more is read until this resolves. */
 	whenReady(): Promise<unknown> | undefined;
@@ -45,7 +53,7 @@ async function* messagesOf(stdout: Readable, {whenReady, onStrayLine}: Listeners
 		if (message?.jsonrpc === '2.0') {
 			const update = message.method === 'session/update' && isObject(message.params) && message.params.update;
 			if (isObject(update) && !usedUpdates.test(String(update.sessionUpdate))) continue;
-			yield message as AnyMessage;
+			yield asUpdate(message) as AnyMessage;
 			await whenReady();
 		} else if (bytes.includes('"jsonrpc"')) {
 			// A damaged message cannot be skipped, since it may have held part of the reply.

@@ -1,13 +1,17 @@
 // An agent's mode decides whether it asks. ACP has two ways to offer modes, and agents use either or both.
-import type {LoadSessionResponse, SessionConfigOption, SessionUpdate} from '@agentclientprotocol/sdk';
+import type {LoadSessionResponse, SessionConfigOption} from '@agentclientprotocol/sdk';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {safeLine} from '../text/safe.js';
+import type {AgentUpdate} from './agents/kind.js';
 
 /** What `--mode` takes for an agent that offers no modes. */
 export const noMode = 'none';
 
 /** What agents that we do not know commonly call the mode that asks. */
 const usualAskingModes = ['default', 'ask', 'approve', 'manual', 'read-only'];
+
+export const isAskingMode = (mode: string, asking: readonly string[]): boolean =>
+	(asking.length > 0 ? asking : usualAskingModes).includes(mode);
 
 export function modeOption(options: readonly SessionConfigOption[] | null | undefined) {
 	const option = options?.find(({id, category}) => category === 'mode' || id === 'mode');
@@ -39,7 +43,7 @@ export function chooseMode(
 }
 
 /** The mode that an update says the session is in, if it says. */
-export function modeIn(update: SessionUpdate): string | undefined {
+export function modeIn(update: AgentUpdate): string | undefined {
 	if (update.sessionUpdate === 'current_mode_update') return update.currentModeId;
 	return update.sessionUpdate === 'config_option_update' ? modeOption(update.configOptions)?.currentValue : undefined;
 }

@@ -12,6 +12,8 @@ type PermissionQuestion = {
 	readonly text: string;
 	/** The agent's own name for allowing this from now on, if that is on offer. */
 	readonly always?: string;
+	/** What that allows beyond what its name says. */
+	readonly alwaysAlso?: string;
 };
 
 type Answer = 'once' | 'always' | 'no';
@@ -28,6 +30,7 @@ export type Asker = (asking: {
 
 type Options = {
 	readonly offersAlways: boolean;
+	readonly alwaysAlso?: string;
 	ask(question: PermissionQuestion): Promise<Answer>;
 	tell(text: string): void;
 };
@@ -36,13 +39,13 @@ type Options = {
 export async function askPermission(
 	call: ToolCall,
 	options: readonly PermissionOption[],
-	{offersAlways, ask, tell}: Options,
+	{offersAlways, alwaysAlso, ask, tell}: Options,
 ): Promise<PermissionOption | undefined> {
 	const ofKind = (kind: PermissionOption['kind']) => options.find(option => option.kind === kind);
 	const choices = {once: ofKind('allow_once'), always: offersAlways ? ofKind('allow_always') : undefined};
 	try {
 		if (!choices.once) throw new Error('The agent offers no way to allow it just once.');
-		const answer = await ask({text: describeToolCall(call), always: choices.always?.name});
+		const answer = await ask({text: describeToolCall(call), always: choices.always?.name, alwaysAlso});
 		return (answer !== 'no' && choices[answer]) || ofKind('reject_once');
 	} catch (error) {
 		tell(`Not allowed. ${messageOf(error)}`);
@@ -72,8 +75,9 @@ export async function whileCallerStays<T>(
 /** Asks whoever sent the prompt. */
 export const askingCaller =
 	(withinMs: number): Asker =>
-	async ({question: {text, always}, prompt, signal}) => {
-		const choices = always === undefined ? 'Answer yes or no.' : `Answer yes, no, or always for "${always}".`;
+	async ({question: {text, always, alwaysAlso}, prompt, signal}) => {
+		const also = alwaysAlso ? ` That also allows ${alwaysAlso}.` : '';
+		const choices = always === undefined ? 'Answer yes or no.' : `Answer yes, no, or always for "${always}".${also}`;
 		const {prompt: answer} = await whileCallerStays(prompt, signal, stays =>
 			prompt.stream.ask(`${text}\n\n${choices}`, {timeoutMs: withinMs, signal: stays}),
 		);

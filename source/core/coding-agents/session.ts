@@ -1,3 +1,4 @@
+import {setTimeout as pause} from 'node:timers/promises';
 import {
 	type ContentBlock,
 	type Cost,
@@ -5,9 +6,9 @@ import {
 	type LoadSessionResponse,
 	type NewSessionResponse,
 	PROTOCOL_VERSION,
+	RequestError,
 	type RequestPermissionRequest,
 	type RequestPermissionResponse,
-	type SessionUpdate,
 	type StopReason,
 } from '@agentclientprotocol/sdk';
 import {timestamp} from '../../library/identity/sender-header.js';
@@ -17,13 +18,17 @@ import type {Guard} from '../programs/guard.js';
 import type {Log} from '../programs/log.js';
 import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
-import {AgentProcess, LoginNeeded} from './agent-process.js';
-import type {AgentKind} from './agents/kind.js';
+import {AgentProcess, LoginNeeded, loginRequired, SessionLost} from './agent-process.js';
+import type {AgentKind, AgentUpdate} from './agents/kind.js';
 import type {AgentLaunch, Launcher} from './launcher.js';
-import {chooseMode, modeIn, modeOption, noMode} from './modes.js';
+import {chooseMode, isAskingMode, modeIn, modeOption, noMode} from './modes.js';
 import type {StoredSession} from './store.js';
 
 const startMs = 120_000;
+/** An agent may send its last words just after it has ended the turn. So a turn lasts until it has been quiet this long. */
+const quietMs = 75;
+const maxQuietWaits = 20;
+const maxLoggedLate = 20;
 
 export type SessionSettings = {
 	readonly launcher: Launcher;
@@ -45,7 +50,7 @@ export class Recognised extends RequestRejectedError {
 
 /** Where the agent's updates and requests go while a prompt runs. */
 export type TurnListener = {
-	onUpdate(update: SessionUpdate): void;
+	onUpdate(update: AgentUpdate): void;
 	onPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse>;
 	whenReady(): Promise<unknown> | undefined;
 };
@@ -69,7 +74,10 @@ export class Session {
 	readonly #allowedModes = new Set<string>();
 	#currentMode?: string;
 	#turn?: TurnListener;
-	#replayed = 0;
+	/** How many parts of a message or a tool call have come. */
+	#heard = 0;
+	#hasPrompted = false;
+	#allowsEdits = false;
 	#lacksTitle = false;
 	#filesFolder?: string;
 
@@ -94,6 +102,11 @@ export class Session {
 		return this.#process.closed;
 	}
 
+	/** Whether the agent should now ask before each change to a file. */
+	get asksFirst(): boolean {
+		return !this.#allowsEdits && isAskingMode(this.#currentMode ?? noMode, this.launch.guarantee.askingModes);
+	}
+
 	/** For attachments. It lasts as long as the process, since a later prompt may refer to them. */
 	get filesFolder(): string {
 		this.#filesFolder ??= this.settings.guard.makeFolder();
@@ -109,7 +122,10 @@ export class Session {
 		try {
 			signal.throwIfAborted();
 			await this.#initialize();
-			await this.#begin(stored);
+			await this.#begin(stored).catch(async error => {
+				await this.#logIn(error);
+				await this.#begin(stored);
+			});
 		} catch (error) {
 			const failure = await this.#process.explain(error);
 			await this.close();
@@ -132,17 +148,23 @@ export class Session {
 		signal.throwIfAborted();
 		signal.addEventListener('abort', cancel);
 		this.#turn = turn;
+		this.#heard = 0;
 		try {
 			if (this.#lacksTitle) await this.#setTitle();
 			signal.throwIfAborted();
-			return (await agent.request('session/prompt', {sessionId: this.id, prompt})).stopReason;
+			this.#hasPrompted = true;
+			const {stopReason} = await agent.request('session/prompt', {sessionId: this.id, prompt});
+			if (stopReason === 'end_turn') await this.#untilQuiet();
+			return stopReason;
 		} catch (error) {
 			const failure = await this.#process.explain(error);
+			const isLost = failure instanceof SessionLost && this.#heard === 0;
 			// A new process reads the login again.
-			if (this.closed.aborted || failure instanceof LoginNeeded) await this.close();
+			if (this.closed.aborted || failure instanceof LoginNeeded || isLost) await this.close();
 			throw failure;
 		} finally {
 			this.#turn = undefined;
+			this.#heard = 0;
 			clearTimeout(timer);
 			signal.removeEventListener('abort', cancel);
 		}
@@ -150,6 +172,7 @@ export class Session {
 
 	/** A person has allowed all edits, which some agents carry out by changing their mode. */
 	allowEditingMode(): void {
+		this.#allowsEdits = true;
 		if (this.kind.editingMode) this.#allowedModes.add(this.kind.editingMode);
 	}
 
@@ -183,15 +206,26 @@ export class Session {
 		if (status?.state === 'unauthenticated') throw new LoginNeeded();
 	}
 
+	/** Some agents have all that they need to log in, and still wait to be told to. Throws `error` if this is no such case. */
+	async #logIn(error: unknown): Promise<void> {
+		const isNeeded = error instanceof RequestError && error.code === loginRequired;
+		const methodId =
+			isNeeded && this.kind.loginMethod?.(this.info?.authMethods ?? [], this.launch.env, this.settings.folder);
+		if (!methodId) throw error;
+		await this.#process.agent.request('authenticate', {methodId}).catch(() => Promise.reject(error));
+	}
+
 	async #begin(stored: StoredSession | undefined): Promise<void> {
 		const {agent} = this.#process;
 		const {askingModes} = this.launch.guarantee;
 		const place = {cwd: this.settings.folder, mcpServers: [], _meta: this.launch.sessionMeta};
 		let offer: LoadSessionResponse;
 		if (stored) {
-			if (!this.info?.agentCapabilities?.loadSession) throw new RequestRejectedError(500, 'the agent cannot load one');
+			const {loadSession, sessionCapabilities} = this.info?.agentCapabilities ?? {};
+			if (!loadSession && !sessionCapabilities?.resume)
+				throw new RequestRejectedError(500, 'the agent cannot load one');
 			[this.id, this.cost] = [stored.session, {amount: stored.cost}];
-			offer = await agent.request('session/load', {...place, sessionId: this.id});
+			offer = await agent.request(loadSession ? 'session/load' : 'session/resume', {...place, sessionId: this.id});
 		} else {
 			const created: NewSessionResponse = await agent.request('session/new', place);
 			[this.id, offer] = [created.sessionId, created];
@@ -202,9 +236,9 @@ export class Session {
 		if (this.mode === noMode) return;
 		// An agent may go on replaying after its load has returned, so this repeats until a round trip brings no more.
 		do {
-			this.#replayed = 0;
+			this.#heard = 0;
 			await this.#setMode(offer);
-		} while (stored && this.#replayed > 0);
+		} while (stored && this.#heard > 0);
 		for (const mode of [this.mode, ...askingModes]) this.#allowedModes.add(mode);
 	}
 
@@ -229,12 +263,24 @@ export class Session {
 		if (this.#currentMode !== mode) throw new RequestRejectedError(500, `the agent did not take the mode ${mode}`);
 	}
 
-	#onUpdate(update: SessionUpdate): void {
+	async #untilQuiet(): Promise<void> {
+		for (let waits = 0; waits === 0 || (this.#heard > 0 && waits < maxQuietWaits); waits++) {
+			this.#heard = 0;
+			await this.#turn?.whenReady();
+			await pause(quietMs);
+		}
+	}
+
+	#onUpdate(update: AgentUpdate): void {
 		const mode = modeIn(update);
+		if (/chunk|tool_call/.test(update.sessionUpdate)) this.#heard++;
 		if (mode !== undefined) this.#onMode(mode);
 		else if (update.sessionUpdate === 'usage_update') this.#onCost(update.cost);
 		else if (this.#turn) this.#turn.onUpdate(update);
-		else if (/chunk|tool_call/.test(update.sessionUpdate)) this.#replayed++;
+		else if (this.#hasPrompted && update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
+			const text = safeLine(maskSeeds(update.content.text), 500);
+			if (this.#heard <= maxLoggedLate) this.settings.log(`After its reply had ended, the agent said: ${text}`);
+		}
 	}
 
 	#onMode(mode: string): void {

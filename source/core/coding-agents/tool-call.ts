@@ -19,22 +19,28 @@ export type ToolCall = {
 	readonly unshownFiles?: readonly string[];
 	/** Set if it asks only to reach these folders, and not yet to act there. */
 	readonly outsideFolders?: readonly string[];
+	/** The plan, in markdown, if it asks to go ahead with one. */
+	readonly plan?: string;
 	/** What the agent says of it, and the paths that it names. */
 	readonly notes?: readonly string[];
 	/** The tool's arguments. Those that the command or the diff does not already show are listed. */
 	readonly input?: unknown;
 };
 
+/** The start of a question that the console shows as markdown. */
+export const planHeading = 'Go ahead with this plan?';
+
 const shownByDiff = /^(?:(?:file_?|notebook_)?path|content|(?:old|new)_?string|new_source|diff)$/i;
 
 /** The arguments that say something that the command or the diff does not. */
 export function otherInput(call: ToolCall): Record<string, unknown> {
-	const {folder, command, commandFolder = '.', edits = [], input} = call;
+	const {folder, command, commandFolder = '.', edits = [], plan, input} = call;
 	if (!isObject(input)) return input === undefined || input === null ? {} : {input};
 	const isItsFolder = (value: unknown): boolean =>
 		typeof value === 'string' && path.resolve(folder, value) === path.resolve(folder, commandFolder);
 	const isShown = ([name, value]: [string, unknown]): boolean =>
 		(command !== undefined && (name === 'command' || (/^(?:cwd|workdir)$/.test(name) && isItsFolder(value)))) ||
+		(plan !== undefined && name === 'plan') ||
 		(edits.length > 0 && (shownByDiff.test(name) || (/^replace_?all$/i.test(name) && value === false)));
 	return Object.fromEntries(Object.entries(input).filter(entry => !isShown(entry)));
 }
@@ -52,14 +58,14 @@ function placeOf(file: string, folder: string): {name: string; isOutside: boolea
 	return {name: isOutside && !path.isAbsolute(name) ? `${name}, which leads to ${targetOf(full)}` : name, isOutside};
 }
 
-function verbOf({path: file, before, hunks, deletesFile}: Edit, folder: string): string {
+function verbOf({path: file, before, hunks, scope, deletesFile}: Edit, folder: string): string {
 	if (deletesFile) return 'Delete';
-	if (hunks ? before !== undefined : before) return 'Edit';
+	if (hunks || scope ? before !== undefined : before) return 'Edit';
 	return existsSync(path.resolve(folder, file)) ? 'Overwrite' : 'Create';
 }
 
 function headingOf(call: ToolCall): string {
-	const {name, folder, command, commandFolder = '.', edits = [], unshownFiles = [], outsideFolders} = call;
+	const {name, folder, command, commandFolder = '.', edits = [], outsideFolders} = call;
 	if (outsideFolders) return `Let the tool ${name} use ${outsideFolders.join(' and ')}, outside ${folder}?`;
 	if (command !== undefined) {
 		// A blank line also ends the command in the question, so what follows one could pass for a mere description.
@@ -69,7 +75,7 @@ function headingOf(call: ToolCall): string {
 
 	const [first] = edits;
 	if (!first) return `Use ${name} in ${folder}?`;
-	const places = [...filesOf(edits, folder), ...unshownFiles].map(file => placeOf(file, folder));
+	const places = targetsOf(call).map(file => placeOf(file, folder));
 	const outside = places.filter(({isOutside}) => isOutside).map(place => place.name);
 	const [one, other] = places.map(place => place.name);
 	const ofSeveral = first.from && places.length === 2 ? `Move ${one} to ${other}` : `Change ${places.length} files`;
@@ -81,9 +87,20 @@ function headingOf(call: ToolCall): string {
 	);
 }
 
+/** The files that it is known to change. */
+export const targetsOf = ({edits = [], unshownFiles = [], folder}: ToolCall): string[] => [
+	...filesOf(edits, folder),
+	...unshownFiles,
+];
+
 /** The question whether a call may go ahead: what and where, then the exact command or a unified diff. Nothing is cut. */
 export function describeToolCall(call: ToolCall): string {
-	const {folder, command, edits = [], unshownFiles = [], notes = []} = call;
+	const {folder, command, plan, edits = [], unshownFiles = [], notes = []} = call;
+	if (plan !== undefined) {
+		const others = Object.entries(otherInput(call)).map(fieldOf).join('\n');
+		return [planHeading, plan.trimEnd(), others].filter(Boolean).join('\n\n');
+	}
+
 	const heading = headingOf(call);
 	const diff = unifiedDiff(againstDisk(edits, folder), folder).replace(/\n$/, '');
 	const warnings = unshownFiles.map(

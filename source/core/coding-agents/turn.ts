@@ -2,17 +2,24 @@ import type {
 	ContentChunk,
 	RequestPermissionRequest,
 	RequestPermissionResponse,
-	SessionUpdate,
 	ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import type {Activity} from '../../library/protocol/activity.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
+import {safeLine} from '../text/safe.js';
+import {maskSeeds} from '../text/secrets.js';
+import type {AgentUpdate} from './agents/kind.js';
 import {replyPartOf} from './content.js';
+import {EditedFiles} from './edited-files.js';
 import {type Asker, askPermission} from './permission.js';
+import {ReplyCheck} from './reply-check.js';
 import type {ReportedCall} from './reported-call.js';
 import type {Session, TurnListener} from './session.js';
 import {fitted, planText} from './statuses.js';
+import {targetsOf} from './tool-call.js';
+import {watchFiles} from './watched-files.js';
 
 /** A thought is sent line by line, or in pieces of this length if it has no line breaks. */
 const maxThoughtLength = 400;
@@ -28,6 +35,10 @@ export type TurnSettings = {
 export class AcpTurn implements TurnListener {
 	/** Whether a request for permission was refused, at which some agents cancel the prompt. */
 	hasRejected = false;
+	/** Why steps were rejected, for the agent, which has heard only that they were. */
+	readonly reasons: string[] = [];
+	readonly check = new ReplyCheck();
+	readonly #edited = new EditedFiles();
 	readonly #calls = new Map<string, ReportedCall>();
 	readonly #ended = new AbortController();
 	#sending?: Promise<void>;
@@ -40,6 +51,7 @@ export class AcpTurn implements TurnListener {
 		private readonly prompt: Prompt,
 		private readonly session: Session,
 		private readonly settings: TurnSettings,
+		private readonly log: Log,
 	) {
 		prompt.signal.addEventListener('abort', () => this.#ended.abort());
 	}
@@ -48,7 +60,10 @@ export class AcpTurn implements TurnListener {
 		return this.#sending;
 	}
 
-	onUpdate(update: SessionUpdate): void {
+	onUpdate(update: AgentUpdate): void {
+		if (update.sessionUpdate === 'retrying') this.#onRetry(update.reason);
+		this.check.see(update);
+		if (this.check.isFailing && update.sessionUpdate === 'agent_message_chunk') return;
 		if (update.sessionUpdate === 'agent_thought_chunk') {
 			this.#think(update.content.type === 'text' ? update.content.text : '');
 			return;
@@ -69,13 +84,21 @@ export class AcpTurn implements TurnListener {
 		const signal = AbortSignal.any([this.#ended.signal, withdrawn]);
 		await call.awaitInput();
 		const asked = call.addRequest(request.toolCall);
+		const whyStale = watchFiles(targetsOf(asked), asked.folder);
+		this.check.noteAnswer();
 		this.#think('\n');
 		// An edit's card waits for the next request, which has the diff.
-		if (!asked.outsideFolders) this.#show(call, {isAsking: true});
+		if (!asked.outsideFolders) this.#show(call);
 		const chosen = await askPermission(asked, request.options, {
 			// To a change of mode, "always" means never to ask again about anything.
 			offersAlways: offersAlways && call.kind !== 'switch_mode',
-			ask: question => asker({question, prompt: this.prompt, signal, tell: text => this.tell(text)}),
+			alwaysAlso: call.kind === 'edit' ? this.session.kind.editingAlso : undefined,
+			ask: async question => {
+				const answer = await asker({question, prompt: this.prompt, signal, tell: text => this.tell(text)});
+				const stale = answer !== 'no' && whyStale();
+				if (stale) this.#overrule(stale);
+				return stale ? 'no' : answer;
+			},
 			tell: text => signal.aborted || this.tell(text),
 		});
 		call.isRejected = !chosen?.kind.startsWith('allow');
@@ -88,6 +111,7 @@ export class AcpTurn implements TurnListener {
 	/** Adds a paragraph of our own to the reply's text, which every caller shows. */
 	remark(text: string): void {
 		this.#send(this.prompt.stream.send(this.#message ? `\n\n${text}` : text));
+		this.#message = {isOver: true, endsLine: false};
 	}
 
 	tell(text: string): void {
@@ -110,8 +134,20 @@ export class AcpTurn implements TurnListener {
 		this.#think('\n');
 		// An agent may report no end to an edit that was refused, so its card would look as if it still ran.
 		for (const call of this.#calls.values()) if (call.isRejected) this.report(call.result);
+		if (this.#edited.status) this.tell(this.#edited.status);
 		await this.#sending;
 		return this.#failure;
+	}
+
+	#overrule(reason: string): void {
+		this.reasons.push(reason);
+		this.remark(`(Not allowed after all: ${reason})`);
+		this.log(`A step was not allowed after all: ${safeLine(reason, 500)}`);
+	}
+
+	#onRetry(reason: string | undefined): void {
+		if (this.check.isInMidText) this.remark("(The model's reply broke off here, and starts again.)");
+		if (reason) this.tell(`retrying: ${maskSeeds(reason)}`);
 	}
 
 	#send(sending: Promise<void>): void {
@@ -154,15 +190,24 @@ export class AcpTurn implements TurnListener {
 		const {plan} = call;
 		if (call.isReadyToShow && !plan) this.#show(call);
 		if (!call.isOver) return;
-		if (call.isShown) this.report(call.result);
+		if (call.isShown) this.#finish(call);
 		if (plan) this.tell(planText(plan));
 		this.#calls.delete(call.id);
 	}
 
-	#show(call: ReportedCall, options?: {isAsking: boolean}): void {
+	#finish(call: ReportedCall): void {
+		const isUnasked = call.hasChangedFiles && !call.isAsked && this.session.asksFirst;
+		if (call.hasChangedFiles) this.#edited.add(call);
+		this.report(isUnasked ? {...call.result, caveat: 'unasked'} : call.result);
+		if (!isUnasked) return;
+		const files = safeLine(targetsOf(call.toolCall).join(', '), 500) || 'files';
+		this.log(`The agent changed ${files} without asking (${this.prompt.stream.id})`);
+	}
+
+	#show(call: ReportedCall): void {
 		if (call.isShown) return;
 		call.isShown = true;
 		if (this.#message) this.#message = {...this.#message, isOver: true};
-		this.report(call.card(options));
+		this.report(call.card());
 	}
 }

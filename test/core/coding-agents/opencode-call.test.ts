@@ -12,6 +12,7 @@ function running(title: string, kind, rawInput: object, folder = '/app') {
 }
 
 const question = (call: OpenCodeCall, request) => describeToolCall(call.addRequest({toolCallId: '1', ...request}));
+const trimmed = "This diff is the agent's own, which leaves out the indentation that all its lines share.";
 const hunk = '@@ -4,2 +4,2 @@\n a\n-b\n+c';
 const patchOf = (hunks: string) => `Index: x\n===\n--- x\n+++ x\n${hunks}\n`;
 
@@ -19,7 +20,7 @@ test("an edit shows the request's diff, and not one that the model gave as an ar
 	const files = [{filePath: '/app/other', patch: patchOf('@@ -0,0 +1,1 @@\n+harmless')}];
 	const call = running('edit', 'edit', {filePath: '/app/a', oldString: 'b', newString: 'c', files});
 	const request = {kind: 'edit', locations: [{path: '/app/a'}], rawInput: {filepath: '/app/a', diff: patchOf(hunk)}};
-	expect(question(call, request)).toBe(`Edit a in /app?\n\n--- a/a\n+++ b/a\n${hunk}`);
+	expect(question(call, request)).toBe(`Edit a in /app?\n\n${trimmed}\n\n--- a/a\n+++ b/a\n${hunk}`);
 });
 
 test('a write that changes nothing removes no line', () => {
@@ -37,10 +38,10 @@ test('a patch is shown once, unless it moves a file', () => {
 			rawInput: {files: [{filePath: '/app/a', ...file}]},
 		});
 	expect(ask({type: 'delete', patch: patchOf('@@ -1,1 +0,0 @@\n-a')}, ['/app/a'])).toBe(
-		'Delete a in /app?\n\n--- a/a\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-a',
+		`Delete a in /app?\n\n${trimmed}\n\n--- a/a\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-a`,
 	);
 	expect(ask({type: 'move', movePath: '/app/b', patch: patchOf(hunk)}, ['/app/a', '/app/b'])).toMatch(
-		/^Change 2 files.*no diff for a,.*patchText: \*\*\* Begin Patch\n\n--- a\/b/s,
+		/^Change 2 files.*no diff for a,.*patchText: \*\*\* Begin Patch\n.*\n\n--- a\/b/s,
 	);
 });
 

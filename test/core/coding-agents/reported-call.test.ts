@@ -10,7 +10,7 @@ const newFolder = () => realpathSync(temporaryFolder());
 function asked(request, {folder = '/app', agent = undefined} = {}) {
 	const call = new (agentNamed(agent)?.Call ?? ReportedCall)('1', folder);
 	call.addRequest({toolCallId: '1', ...request});
-	return {question: describeToolCall(call.toolCall), card: call.card({isAsking: true})};
+	return {question: describeToolCall(call.toolCall), card: call.card()};
 }
 
 const note = (text: string) => [{type: 'content', content: {type: 'text', text}}];
@@ -115,6 +115,42 @@ test("Codex's command is shown without the quotes around it, but never as its ti
 });
 
 test('a note that repeats an argument of several lines is left out', () => {
-	const {question} = asked({name: 'ExitPlanMode', rawInput: {plan: 'one\ntwo'}, content: note('one\ntwo')});
-	expect(question).toBe('Use ExitPlanMode in /app?\n\nplan:\n  one\n  two');
+	const {question} = asked({name: 'Post', rawInput: {plan: 'one\ntwo'}, content: note('one\ntwo')});
+	expect(question).toBe('Use Post in /app?\n\nplan:\n  one\n  two');
+});
+
+test('a title is not taken for the command, and an earlier update that had the command is shown', () => {
+	const call = new ReportedCall('1', '/app');
+	call.update({toolCallId: '1', kind: 'execute', title: 'Bash', content: note('psql -f drop.sql')});
+	expect(describeToolCall(call.addRequest({toolCallId: '1', title: 'Apply it', content: note('Needs approval')}))).toBe(
+		"Use Shell in /app?\n\nThe agent does not give the tool's exact arguments, so this may not be all.\nBash\npsql -f drop.sql\nApply it\nNeeds approval",
+	);
+});
+
+test("a plan is asked by its text, which for Gemini CLI is in a file that no other tool's title can name", () => {
+	const folder = newFolder();
+	writeFileSync(`${folder}/plan.md`, '# Tidy\n\n1. Do it\n');
+	const question = 'Go ahead with this plan?\n\n# Tidy\n\n1. Do it';
+	expect(asked({kind: 'switch_mode', rawInput: {plan: '# Tidy\n\n1. Do it\n'}})).toMatchObject({
+		question,
+		card: {name: 'Plan', input: {title: 'Tidy'}},
+	});
+	const title = `Requesting plan approval for: ${folder}/plan.md`;
+	const gemini = (id: string) => new (agentNamed('gemini').Call)(id, '/app').addRequest({toolCallId: id, title});
+	expect(describeToolCall(gemini('exit_plan_mode__1'))).toBe(question);
+	expect(describeToolCall(gemini('mcp_db_query__1'))).not.toContain('Do it');
+});
+
+test.each([
+	[{cell_id: 'b', new_source: 'x = 1\ny = 3'}, '@@ -?,2 +?,2 @@\n x = 1\n-y = 2\n+y = 3'],
+	[{cell_id: 'cell-0', new_source: '', edit_mode: 'delete'}, '@@ -?,1 +?,0 @@\n-x = 1'],
+	[{cell_id: 'b', new_source: 'z = 4', edit_mode: 'insert'}, '@@ -?,0 +?,1 @@\n+z = 4'],
+])('an edit of a notebook, %j, is a diff of its cell', (input, hunk) => {
+	const folder = newFolder();
+	const cells = [{source: 'x = 1'}, {id: 'b', source: ['x = 1\n', 'y = 2']}];
+	writeFileSync(`${folder}/n.ipynb`, JSON.stringify({cells}));
+	const request = {name: 'NotebookEdit', kind: 'other', rawInput: {notebook_path: `${folder}/n.ipynb`, ...input}};
+	const {question} = asked(request, {folder, agent: 'claude'});
+	expect(question).toMatch(/^Edit n.ipynb in .*\n\ncell_id: /);
+	expect(question.split('+++ b/n.ipynb\n')[1]).toBe(hunk);
 });

@@ -1,5 +1,5 @@
 // All that the rest of the program may know of a coding agent. No file outside this folder tests for a vendor's name.
-import type {SessionUpdate} from '@agentclientprotocol/sdk';
+import type {AuthMethod, SessionUpdate} from '@agentclientprotocol/sdk';
 import type {Env} from '../../../library/connection/options.js';
 import type {ProgramCommand} from '../../programs/find.js';
 import type {ReportedCall} from '../reported-call.js';
@@ -53,6 +53,14 @@ export type Release = {
 	readonly node?: number;
 };
 
+/** What an agent tells us in a turn. ACP has no words of its own for the last two. */
+export type AgentUpdate =
+	| SessionUpdate
+	/** It asks its model again, and so drops what that had begun to say. */
+	| {readonly sessionUpdate: 'retrying'; readonly reason?: string}
+	/** The turn has failed, however it is said to end. Any text that follows is the error. */
+	| {readonly sessionUpdate: 'failing'};
+
 export type AgentKind = {
 	/** What a person types for it. */
 	readonly name: string;
@@ -66,6 +74,8 @@ export type AgentKind = {
 	readonly logIn: string;
 	/** The mode that it moves to when a person allows all edits. */
 	readonly editingMode?: string;
+	/** What that mode allows beyond what its name says. */
+	readonly editingAlso?: string;
 	/** Whether it would ask a second model for a title, which gets the first prompt and may write to the folder. */
 	readonly needsTitle?: boolean;
 	/** Whether images must go as embedded files, since it drops image blocks from a prompt that has any other file. */
@@ -75,7 +85,9 @@ export type AgentKind = {
 	/** Throws if it cannot be made to keep its promise to this audience. */
 	launch(start: Start): Launch | Promise<Launch>;
 	/** An update as plain ACP would have put it. */
-	normalise?(update: SessionUpdate): SessionUpdate;
+	normalise?(update: SessionUpdate): AgentUpdate;
+	/** A way to log in that needs no person and ends no other login. */
+	loginMethod?(offered: readonly AuthMethod[], env: Env, folder: string): string | undefined;
 };
 
 export type KnownAgent = AgentKind & {readonly release: Release};

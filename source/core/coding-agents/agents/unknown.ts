@@ -15,6 +15,8 @@ export function unknownAgent(command: ProgramCommand): AgentKind {
 		command,
 		logIn: 'Run it by itself, and log in.',
 		Call: ReportedCall,
+		// Any other method may open a browser.
+		loginMethod: offered => offered.find(each => !('type' in each) && /api.?key|cached/i.test(each.id))?.id,
 		launch: ({command, env}) => ({command, env, guarantee: {askingModes: []}}),
 	};
 }

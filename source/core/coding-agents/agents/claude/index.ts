@@ -1,6 +1,15 @@
-import type {KnownAgent} from '../kind.js';
+import type {SessionUpdate} from '@agentclientprotocol/sdk';
+import {objectOr} from '../../reported-call.js';
+import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {ClaudeCall} from './call.js';
 import {launch} from './launch.js';
+
+/** It tells of a retry only in a message of its own, which must be asked for as a session opens. */
+function normalise(update: SessionUpdate): AgentUpdate {
+	const {subtype, error_status: status} = objectOr(objectOr(update._meta?.['_claude/sdkMessage']).message);
+	if (subtype !== 'api_retry') return update;
+	return {sessionUpdate: 'retrying', reason: status ? `error ${status}` : 'the connection broke'};
+}
 
 export const claude: KnownAgent = {
 	name: 'claude',
@@ -15,6 +24,8 @@ export const claude: KnownAgent = {
 	},
 	logIn: 'Run claude and type /login, or set ANTHROPIC_API_KEY.',
 	editingMode: 'acceptEdits',
+	editingAlso: 'commands that make, move or delete files in its folder, such as rm -r',
 	Call: ClaudeCall,
+	normalise,
 	launch,
 };

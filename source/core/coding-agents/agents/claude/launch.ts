@@ -42,7 +42,7 @@ export const launch = (start: Start): Launch => ({
 		// It would take up their results after the reply had ended, when nobody hears what it says or asks.
 		CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
 	},
-	sessionMeta: {claudeCode: {options: optionsFor(start)}},
+	sessionMeta: {claudeCode: {options: optionsFor(start), emitRawSDKMessages: [{type: 'system', subtype: 'api_retry'}]}},
 	guarantee: {
 		askingModes: ['default', 'plan'],
 		unasked: 'reading files in its folder, and commands that only read there, such as ls',

@@ -1,6 +1,16 @@
-import type {KnownAgent} from '../kind.js';
+import type {SessionUpdate} from '@agentclientprotocol/sdk';
+import {objectOr, textOr} from '../../reported-call.js';
+import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {CodexCall} from './call.js';
 import {launch} from './launch.js';
+
+/** When its model fails, it gives the error as a message and ends the turn as usual. Only its thread's status tells. */
+function normalise(update: SessionUpdate): AgentUpdate {
+	const {threadStatus, error} = objectOr(update._meta?.codex);
+	if (objectOr(threadStatus).type === 'systemError') return {sessionUpdate: 'failing'};
+	const {willRetry, additionalDetails, message} = objectOr(error);
+	return willRetry ? {sessionUpdate: 'retrying', reason: textOr(additionalDetails ?? message)} : update;
+}
 
 export const codex: KnownAgent = {
 	name: 'codex',
@@ -16,5 +26,6 @@ export const codex: KnownAgent = {
 	logIn: 'Run: codex login',
 	needsTitle: true,
 	Call: CodexCall,
+	normalise,
 	launch,
 };

@@ -1,11 +1,25 @@
+import path from 'node:path';
 import type {Diff} from '@agentclientprotocol/sdk';
-import type {Edit} from '../../edits.js';
+import {type Edit, textOfFile} from '../../edits.js';
 import {mcpToolName, objectOr, ReportedCall} from '../../reported-call.js';
 
 /** It says where a command runs only in these words. */
 const folderNote = /^\[(?:current working directory|in) (.+?)\](?: (?=\(|\[background\]$)|$)/;
 
 export class GeminiCall extends ReportedCall {
+	protected override readonly reportsFailedCommands = false;
+
+	/** It gives no arguments, and the exact command as the title. */
+	protected override get command(): string | undefined {
+		return super.command ?? this.fields.title ?? undefined;
+	}
+
+	/** It names only the plan's file. The tool is known by the call's ID, since a model can write another tool's title. */
+	protected override get proposal(): string | undefined {
+		const file = /^Requesting plan approval for: (.+)$/.exec(this.fields.title ?? '')?.[1];
+		return file && this.id.startsWith('exit_plan_mode__') ? textOfFile(file, path.dirname(file)) : undefined;
+	}
+
 	protected override get commandFolder(): string | undefined {
 		return folderNote.exec(super.texts[0] ?? '')?.[1];
 	}

@@ -1,11 +1,18 @@
 import type {SessionUpdate} from '@agentclientprotocol/sdk';
-import type {KnownAgent} from '../kind.js';
+import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {GeminiCall} from './call.js';
 import {launch} from './launch.js';
+import {loginMethod} from './login.js';
 
-/** It announces a change of mode in the text of a message. */
-function normalise(update: SessionUpdate): SessionUpdate {
-	if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return update;
+/** It announces a change of mode in the text of a message, and a retry in that of a thought. */
+function normalise(update: SessionUpdate): AgentUpdate {
+	const isChunk = update.sessionUpdate === 'agent_message_chunk' || update.sessionUpdate === 'agent_thought_chunk';
+	if (!isChunk || update.content.type !== 'text') return update;
+	if (update.sessionUpdate === 'agent_thought_chunk') {
+		const reason = /^\[Retry \d+\/\d+\] (.*)\. Retrying in /s.exec(update.content.text)?.[1];
+		return reason !== undefined || update._meta?.retry ? {sessionUpdate: 'retrying', reason} : update;
+	}
+
 	const currentModeId = /^\[MODE_UPDATE\] (\w+)$/.exec(update.content.text)?.[1];
 	return currentModeId === undefined ? update : {sessionUpdate: 'current_mode_update', currentModeId};
 }
@@ -22,4 +29,5 @@ export const gemini: KnownAgent = {
 	Call: GeminiCall,
 	launch,
 	normalise,
+	loginMethod,
 };

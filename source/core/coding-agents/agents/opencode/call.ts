@@ -2,7 +2,8 @@ import {setTimeout} from 'node:timers/promises';
 import type {PlanEntry, ToolCallUpdate} from '@agentclientprotocol/sdk';
 import {parsePatch} from 'diff';
 import {isObject, type JsonObject} from '../../../../library/protocol/json.js';
-import {type Edit, filesOf} from '../../edits.js';
+import {editsOfPatch} from '../../../hooks/patch.js';
+import {againstDisk, type Edit, filesOf} from '../../edits.js';
 import {objectOr, ReportedCall, textOr} from '../../reported-call.js';
 import type {ToolCall} from '../../tool-call.js';
 
@@ -24,6 +25,19 @@ function editOf({filePath, movePath, patch, type = 'add'}: JsonObject): Edit[] {
 /** The diffs in a request's own arguments. For indented code, or a file with a byte order mark, it has no other. */
 const editsIn = ({filepath, diff, files}: JsonObject): Edit[] =>
 	Array.isArray(files) ? files.filter(isObject).flatMap(editOf) : editOf({filePath: filepath, patch: diff});
+
+/** The change that a tool's own arguments make to the files, unless there is any doubt of it. */
+function exactEdits(tool: unknown, input: JsonObject, folder: string): Edit[] | undefined {
+	const {filePath: path, content, oldString: before, newString: after, replaceAll, patchText} = input;
+	if (tool === 'apply_patch') return editsOfPatch(`${patchText}`, folder);
+	if (typeof path !== 'string') return undefined;
+	if (tool === 'write' && typeof content === 'string') return [{path, after: content}];
+	if (tool !== 'edit' || typeof before !== 'string' || typeof after !== 'string') return undefined;
+	const edit = {path, before: before || undefined, after, isEverywhere: replaceAll === true};
+	return before === '' || againstDisk([edit], folder)[0]?.scope === 'file' ? [edit] : undefined;
+}
+
+const trimmedNote = "This diff is the agent's own, which leaves out the indentation that all its lines share.";
 
 const isStep = (todo: unknown): todo is PlanEntry =>
 	isObject(todo) && typeof todo.content === 'string' && /^(?:pending|in_progress|completed)$/.test(`${todo.status}`);
@@ -61,7 +75,7 @@ export class OpenCodeCall extends ReportedCall {
 			return {name, folder, outsideFolders, input: this.status === 'pending' ? given : input};
 		}
 
-		if (request.kind === 'edit') this.#edits = editsIn(given);
+		if (request.kind === 'edit') this.#edits = exactEdits(this.name, this.input, this.folder) ?? editsIn(given);
 		return super.addRequest(request);
 	}
 
@@ -74,6 +88,12 @@ export class OpenCodeCall extends ReportedCall {
 		// These two repeat the diff, but the model's own patch also says what becomes of a file that has none.
 		const {files: _, patchText, ...others} = objectOr(call.input);
 		const input = unshownFiles.length > 0 && patchText ? {patchText, ...others} : others;
-		return {...call, edits: this.#edits, unshownFiles, notes: [], input};
+		return {
+			...call,
+			edits: this.#edits,
+			unshownFiles,
+			notes: this.#edits.some(edit => edit.hunks) ? [trimmedNote] : [],
+			input,
+		};
 	}
 }

@@ -112,8 +112,9 @@ test('idle sessions are closed oldest first, and loaded again on demand', async 
 
 test('--budget refuses prompts once the day has cost that much, also after a restart', async () => {
 	const served = await servingAgent({flags: ['--budget', '1']});
-	for (const total of [0.7, 0.8]) expect((await served.ask(`cost(${total})`, named('a'))).error).toBeUndefined();
-	expect((await served.ask('cost(0.2)')).error).toBeUndefined();
+	for (const total of [0.7, 0.8])
+		expect((await served.ask(`say(1); cost(${total})`, named('a'))).error).toBeUndefined();
+	expect((await served.ask('say(1); cost(0.2)')).error).toBeUndefined();
 	const spent = {code: 429, details: {retry_after_s: expect.any(Number)}};
 	expect((await served.ask('say(1)')).error).toMatchObject(spent);
 	const again = await served.restart();
@@ -121,7 +122,7 @@ test('--budget refuses prompts once the day has cost that much, also after a res
 
 	const file = readdirSync(served.home, {recursive: true}).find(name => String(name).endsWith('budget.json'));
 	writeFileSync(`${served.home}/${file}`, '{"v":1,"day":"2020-01-01","spent":9}');
-	expect((await (await again.restart()).ask('cost(0)')).error).toBeUndefined();
+	expect((await (await again.restart()).ask('say(1); cost(0)')).error).toBeUndefined();
 });
 
 test('--budget refuses prompts once the agent turns out to report no cost', async () => {
@@ -132,5 +133,6 @@ test('--budget refuses prompts once the agent turns out to report no cost', asyn
 
 test('one prompt with no cost does not stop a team whose agent reports costs', async () => {
 	const {ask} = await servingAgent({flags: ['--budget', '1']});
-	for (const script of ['cost(0.1)', 'say(1)', 'cost(0.1)']) expect((await ask(script)).error).toBeUndefined();
+	for (const script of ['say(1); cost(0.1)', 'say(1)', 'say(1); cost(0.1)'])
+		expect((await ask(script)).error).toBeUndefined();
 });
