@@ -7,9 +7,7 @@ import {isObject, type JsonObject, replaceNumbers} from '../../library/protocol/
 import {replaceFile} from '../files/disk.js';
 import {cannot, explaining} from '../files/problem.js';
 import type {HookAgent} from './agents.js';
-
-/** One hook, for the tools that `matcher` fits, or for all of them. */
-export type HookEntry = {readonly event: string; readonly matcher?: string; readonly handler: JsonObject};
+import type {HookEntry} from './entry.js';
 
 type Group = {matcher?: string; hooks: JsonObject[]};
 

@@ -15,6 +15,9 @@ import {startTeam} from '../../../support/team.js';
 import {startTeamServer} from '../../../support/team-server.js';
 
 const program = [process.execPath, cliPath].map(shellWord).join(' ');
+/** With no link to Node, and no coding agent. */
+const PATH = '/nowhere';
+const orBlock = ` || /bin/sh -c 'echo "This gate could not run. If Node or agent-console has moved, a person must install it again." >&2; exit 2'`;
 const gateBash = ['--gate', 'Bash', '--from', 'alice'];
 
 async function startProject() {
@@ -22,7 +25,7 @@ async function startProject() {
 	const folder = temporaryFolder();
 	const file = path.join(folder, settingsFiles.claude);
 	const hook = (args, {agent = 'claude', env = {}, cwd = folder} = {}) =>
-		runCli(['hook', agent, ...args], {cwd, env: {...team.env, NATS_URL: team.server.url, ...env}});
+		runCli(['hook', agent, ...args], {cwd, env: {...team.env, PATH, NATS_URL: team.server.url, ...env}});
 	return {
 		...team,
 		folder,
@@ -38,7 +41,7 @@ async function startProject() {
 }
 
 /** People's settings hold these entries. A change that fails this test needs a new entry version, and must pass it too. */
-const firstFormat = (url: string, keys: string) => {
+const firstFormat = (url: string, keys: string, ending = ' || exit 2') => {
 	const rest = `--within 1h --trusted-keys ${keys} --server ${url} --no-context`;
 	const gate = `--gate 'Bash|mcp__prod__.*' --only 'git push' --from alice --from bob --need 1 --for alice`;
 	const command = flags => `${program} hook claude --entry-version 1 ${flags} ${rest}`;
@@ -47,7 +50,7 @@ const firstFormat = (url: string, keys: string) => {
 			PreToolUse: [
 				{
 					matcher: 'Bash|mcp__prod__.*',
-					hooks: [{type: 'command', command: `${command(gate)} || exit 2`, timeout: 3660, onFailure: 'block'}],
+					hooks: [{type: 'command', command: command(gate) + ending, timeout: 3660, onFailure: 'block'}],
 				},
 			],
 			PermissionRequest: [{hooks: [{type: 'command', command: command('--prompts --from alice'), timeout: 3660}]}],
@@ -60,7 +63,7 @@ test('--install writes entries of version 1, and prints them', async () => {
 	const who = ['--from', 'alice,bob', '--need', '1', '--for', 'ALICE'];
 	const {code, stdout} = await install(['--gate', 'Bash|mcp__prod__.*', '--only', 'git push', ...who]);
 	await install(['--prompts', '--from', 'alice']);
-	const expected = firstFormat(server.url, env.AGENT_CONSOLE_TRUSTED_KEYS);
+	const expected = firstFormat(server.url, env.AGENT_CONSOLE_TRUSTED_KEYS, orBlock);
 	expect([code, settingsIn(folder)]).toEqual([0, expected]);
 	expect(stdout).toContain(`in ${file}`);
 	expect(stdout).toContain(JSON.stringify(expected.hooks.PreToolUse[0], undefined, 2));
@@ -265,4 +268,28 @@ test('numbers stay as they were written, and slashes around a pattern are pointe
 	expect((await install([...gateBash, '--only', '/git push/'])).stderr).toContain('looks for those slashes too');
 	await hook(['--uninstall']);
 	expect(fs.readFileSync(file, 'utf8')).toBe(original);
+});
+
+test("an entry names Node by a version manager's link, and says what to do when that is gone", async () => {
+	const {hook, folder, env, server} = await startProject();
+	const versions = temporaryFolder();
+	const [real, link] = [`${versions}/22.1.0`, `${versions}/22`];
+	fs.mkdirSync(`${real}/bin`, {recursive: true});
+	fs.copyFileSync(process.execPath, `${real}/bin/node`, fs.constants.COPYFILE_FICLONE);
+	fs.cpSync(path.dirname(cliPath), `${real}/lib`, {recursive: true});
+	for (const each of [link, `${versions}/fnm_multishells`]) fs.symlinkSync(real, each);
+	const install = `node ${link}/lib/cli.cjs hook claude --install ${gateBash.join(' ')} --only push -s ${server.url}`;
+	await runEntry(install, '', {
+		cwd: folder,
+		env: {...env, HOME: versions, PATH: `${versions}/fnm_multishells/bin:${link}/bin`},
+	});
+	const {command} = settingsIn(folder).hooks.PreToolUse[0].hooks[0];
+
+	fs.renameSync(real, `${versions}/22.1.1`);
+	const remedy = expect.stringContaining('install it again');
+	expect(await runEntry(command, hookEvent('ls'))).toMatchObject({code: 2, stderr: remedy});
+	fs.rmSync(link);
+	fs.symlinkSync(`${versions}/22.1.1`, link);
+	expect(await runEntry(command, hookEvent('ls'))).toEqual({code: 0, stdout: '', stderr: ''});
+	expect((await hook(['--uninstall'])).stdout).toContain('Removed');
 });
