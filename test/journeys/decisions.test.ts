@@ -26,7 +26,7 @@ test.concurrent('only yes or no decides, the files can be read first, and audit 
 	ui.press('ctrl+c');
 	await command(ui, 'approve staging first');
 	expect(await gate.exited).toMatchObject({code: 0, stderr: expect.stringContaining(': staging first')});
-	await ui.waitFor('approved · sent');
+	await ui.waitFor('approved · confirmed');
 
 	const audit = (...args) => runCli(['audit', ...args], {env: {HOME: ui.home}});
 	expect((await audit()).stdout).toMatch(/Z {2}[\da-f]{8} {2}approved by U.*Deploy 42\?.*yes: staging first/s);

@@ -73,7 +73,10 @@ async function sign(nc: Connection, request: InboxRequest, options: DecideComman
 	await request.decide(options.decision, options.note);
 	const timer = new AbortController();
 	const late = sleep(patienceOf(nc) + confirmationMs, false, {signal: timer.signal});
-	return Promise.race([confirmed, late]).finally(() => timer.abort());
+	return Promise.race([confirmed, late]).finally(() => {
+		timer.abort();
+		request.giveUp();
+	});
 }
 
 export function runDecide(options: DecideCommandOptions): Promise<number> {

@@ -23,6 +23,7 @@ export class Deciders {
 	constructor(
 		private readonly envelope: Envelope,
 		private readonly stream: ResponseStream,
+		onOurs: () => void,
 	) {
 		if (!asksForDecision(envelope)) return;
 		this.terms = parseTerms(envelope.extras.terms);
@@ -30,6 +31,7 @@ export class Deciders {
 			if (this.#receipts.size >= maxReceipts) return;
 			this.#receipts.set(keyOf(receipt), receipt);
 			this.#judged = undefined;
+			if (this.hasOurs) onOurs();
 			this.onChange?.();
 		});
 	}

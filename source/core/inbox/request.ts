@@ -4,6 +4,7 @@ import {decisionText, type ResponseStream} from '../../library/host/response-str
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import type {Decision, Receipt} from '../../library/identity/receipt.js';
 import type {Sender} from '../../library/identity/sender.js';
+import {Deadline} from '../../library/protocol/deadline.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {asksForDecision, CancelledError, hasCallId} from '../../library/protocol/extensions.js';
 import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
@@ -18,6 +19,7 @@ import {Deciders} from './deciders.js';
 const probeMs = 2000;
 /** A caller that is only reconnecting looks the same as one that left, so it has its idle timeout to come back. */
 const graceMs = 60_000;
+const notConfirmed = 'not confirmed: the caller has not said that it arrived';
 
 export function noteSender(sender: Sender): SenderNote {
 	if (sender.trust === 'unsigned') return {trust: 'unsigned'};
@@ -53,6 +55,7 @@ export class InboxRequest {
 	readonly ended: Promise<void>;
 	#release: (error?: RequestRejectedError) => void = () => {};
 	#isSending = false;
+	readonly #deadline: Deadline;
 	readonly #asked: Pick<Signed, 'text' | 'files'>;
 	#replySoFar = '';
 
@@ -63,7 +66,7 @@ export class InboxRequest {
 	) {
 		const {answerWithinMs} = options;
 		this.terms = expectationOf(envelope);
-		this.deciders = new Deciders(envelope, stream);
+		this.deciders = new Deciders(envelope, stream, () => this.#onConfirmed());
 		this.#asked = {text: envelope.prompt, files: envelope.attachments.map(noteOf)};
 		this.from = {...noteSender(stream.sender), chain: options.chainOf?.(envelope, stream.sender)};
 		this.log.add({
@@ -75,14 +78,11 @@ export class InboxRequest {
 		});
 
 		const probing = setInterval(() => void this.#probe(), probeMs);
-		const deadline = setTimeout(
-			() => this.#lapse({outcome: 'expired', text: `No answer within ${answerWithinMs / 1000} s.`}),
-			answerWithinMs,
-		);
+		const expiry: Verdict = {outcome: 'expired', text: `No answer within ${answerWithinMs / 1000} s.`};
+		this.#deadline = new Deadline(answerWithinMs, () => this.#lapse(expiry));
 		this.ended = new Promise((resolve, reject) => {
 			this.#release = error => {
 				clearInterval(probing);
-				clearTimeout(deadline);
 				if (error) reject(error);
 				else resolve();
 			};
@@ -116,8 +116,14 @@ export class InboxRequest {
 		return !this.log.verdict;
 	}
 
+	/** Whether we have decided, and the caller has yet to say that it knows. */
+	get isUnconfirmed(): boolean {
+		return !this.log.ending && this.log.interruption?.text === notConfirmed;
+	}
+
 	/** Throws unless something can be sent now. */
 	checkWaiting(): void {
+		Deadline.enforceAll();
 		const {verdict} = this.log;
 		if (verdict) throw new Failure('invalid', `This request is over (${verdict.outcome}), so nothing was sent.`);
 		if (this.#isSending) throw new Failure('invalid', 'Still sending what you wrote before. Try again in a moment.');
@@ -155,8 +161,13 @@ export class InboxRequest {
 			this.#isSending = false;
 		});
 		this.log.add({type: 'text', text: decisionText(decision, note)});
-		const text = delivery === 'sent' ? 'sent' : 'not known to be delivered; the caller gets it if it asks again';
-		this.#finish({outcome: decision === 'approve' ? 'approved' : 'rejected', text});
+		const outcome = decision === 'approve' ? 'approved' : 'rejected';
+		// Only a caller that states terms sends decisions back.
+		if (!this.deciders.terms) return this.#finish({outcome, text: delivery === 'sent' ? 'sent' : notConfirmed});
+		if (this.stream.receipt) this.log.addReceipt(this.stream.receipt);
+		this.log.interrupt({outcome, text: notConfirmed});
+		this.#release();
+		if (this.deciders.hasOurs) this.#onConfirmed();
 	}
 
 	/** Asks the caller. Resolves once it has answered, or the request is over. */
@@ -180,7 +191,7 @@ export class InboxRequest {
 		this.#end({outcome: 'declined', text: reason}, new RequestRejectedError(403, reason || 'declined'));
 	}
 
-	/** Stops waiting for a caller that left to come back. */
+	/** Stops waiting for a caller to come back, or to confirm a decision. */
 	giveUp(): void {
 		this.#end({outcome: 'caller left', text: ''});
 	}
@@ -189,17 +200,26 @@ export class InboxRequest {
 		this.options.keepSigned?.({...this.#asked, from: this.from, reply, receipt});
 	}
 
+	#onConfirmed(): void {
+		const {interruption} = this.log;
+		if (!interruption || !this.isUnconfirmed) return;
+		this.#deadline.stop();
+		this.log.end({...interruption, text: 'confirmed'});
+	}
+
 	/** Ends the request once our reply has been sent. */
 	#finish(verdict: Verdict): void {
 		if (this.stream.receipt) this.log.addReceipt(this.stream.receipt);
 		if (!this.log.ending) this.log.end(verdict);
+		this.#deadline.stop();
 		this.#release();
 	}
 
 	async #probe(): Promise<void> {
 		const delivery = await this.stream.probe().catch(() => 'unconfirmed');
 		// A caller that has just had our reply stops listening, which is not leaving.
-		if (delivery !== 'unconfirmed' && !this.#isSending && !this.log.ending) this.#setPresence(delivery === 'sent');
+		const isOver = this.#isSending || this.log.ending || this.isUnconfirmed;
+		if (delivery !== 'unconfirmed' && !isOver) this.#setPresence(delivery === 'sent');
 	}
 
 	#setPresence(isPresent: boolean): void {
@@ -212,7 +232,7 @@ export class InboxRequest {
 
 	#lapse(verdict: Verdict): void {
 		if (this.log.ending) return;
-		this.lapsedAt ??= performance.now();
+		if (!this.isUnconfirmed) this.lapsedAt ??= performance.now();
 		if (verdict.outcome === 'cancelled') this.log.interruption = undefined;
 		this.#end(verdict);
 	}
@@ -220,6 +240,7 @@ export class InboxRequest {
 	#end(verdict: Verdict, error = new RequestRejectedError(500, verdict.text || verdict.outcome)): void {
 		if (this.log.ending) return;
 		this.log.end(this.log.interruption ?? verdict);
+		this.#deadline.stop();
 		this.#release(error);
 	}
 }
