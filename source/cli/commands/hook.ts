@@ -1,24 +1,21 @@
 // The hook itself. Both agents run the tool when a hook fails, so every failure here becomes an answer, with exit 0.
-import {checkReceiptPlace, saveReceipt} from '../../core/approvals/receipt-files.js';
+import {Approval, checkApproval, summaryWithNotes} from '../../core/approvals/approval.js';
 import {isInside} from '../../core/coding-agents/folder.js';
 import {answerOf, type HookAgent, type HookOutcome} from '../../core/hooks/agents.js';
 import {forbiddenCommandIn, type HookEvent, type HookKind, matchesAny} from '../../core/hooks/event.js';
 import {questionOf} from '../../core/hooks/question.js';
 import {watchAgent} from '../../core/hooks/watch-agent.js';
 import {safe} from '../../core/text/safe.js';
-import {type ConfirmResult, confirm} from '../../library/approvals/confirm.js';
-import {rejectionNotesOf} from '../../library/approvals/evidence.js';
+import type {ConfirmResult} from '../../library/approvals/confirm.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
-import {checkPolicy} from '../../library/approvals/policy.js';
 import {closeConnection, dial} from '../../library/connection/connect.js';
-import {ownKeysOf} from '../../library/connection/own-keys.js';
 import {resolveSettings} from '../../library/connection/settings.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {HookValues} from '../arguments/hook-flags.js';
 import {policyLabels, signingKeyFrom} from '../arguments/trust-flags.js';
 import {nextCrash, onEndSignal} from '../script/interrupts.js';
+import {withNotifier} from '../script/notifying.js';
 import {note, printJson} from '../script/output.js';
-import {ConfirmNotifications} from './confirm/notifications.js';
 import {
 	agentNamed,
 	checkOutOfReach,
@@ -41,14 +38,14 @@ function answer(agent: HookAgent | undefined, kind: HookKind, {type, reason}: Ho
 }
 
 function outcomeOf(result: ConfirmResult, whyWithdrawn: string | undefined): HookOutcome {
-	const {decision, evidence, undecided} = result;
+	const {decision, undecided} = result;
 	if (decision === 'undecided') {
 		const waiting = `It was waiting for ${undecided.join(', ')} (${progressOf(result)}).`;
 		return {type: 'failed', reason: `this was not approved, because ${whyWithdrawn ?? 'time ran out'}. ${waiting}`};
 	}
 
-	const notes = rejectionNotesOf(evidence).join('\n');
-	return {type: decision, reason: `${summaryOf(result)}${notes ? `: ${notes}` : '.'}`};
+	const summary = summaryWithNotes(result, '\n');
+	return {type: decision, reason: summary === summaryOf(result) ? `${summary}.` : summary};
 }
 
 /** An event has the folder of one command. Claude names its project in a variable, and Codex starts its hooks there. */
@@ -67,40 +64,24 @@ async function ask(
 	const env = isInstalled ? installedEnv() : process.env;
 	const project = projectOf(agent, event, isInstalled);
 	checkOutOfReach(project, options, options.connect, env);
-	checkPolicy(policy, trusted.load(), policyLabels);
-	if (receipts) checkReceiptPlace(receipts);
-	const request = {
-		...questionOf(agent, event, project),
-		policy,
-		keys: () => trusted.load(),
-		askingKey: signingKeyFrom(options, env)?.user,
-		within: withinMs,
-	};
+	checkApproval({policy, trusted, receipts}, policyLabels);
+	const askingKey = signingKeyFrom(options, env)?.user;
+	const request = {...questionOf(agent, event, project), policy, trusted, askingKey, withinMs, receipts};
 
 	const withdrawal = new AbortController();
 	const {signal} = withdrawal;
 	onEndSignal(() => withdrawal.abort(`${agent.title} stopped waiting`));
 	const stopWatching = watchAgent(agent, event, process.env, reason => withdrawal.abort(reason));
 	const nc = await dial(resolveSettings(options.connect, {ignoresVariables: isInstalled}));
-	const notifications = notify === undefined ? undefined : new ConfirmNotifications(notify);
-	const asker = trusted.nameOrKey(ownKeysOf(nc, request.askingKey)[0]);
-	let result: ConfirmResult | undefined;
-	try {
-		result = await confirm(nc, {...request, signal, onNews: news => notifications?.onNews(news, asker, withinMs)});
-	} finally {
-		stopWatching();
-		await Promise.all([closeConnection(nc), notifications?.end(result?.decision)]);
-	}
-
-	if (!receipts) return outcomeOf(result, signal.reason);
-	try {
-		saveReceipt(receipts, result);
-	} catch (error) {
-		// A rejection stands without its file. An approval that cannot be recorded does not.
-		if (result.decision !== 'rejected') throw error;
-		note(`agent-console: ${messageOf(error)}`);
-	}
-
+	const result = await withNotifier(notify, async notifier => {
+		try {
+			return await new Approval(nc, {...request, notifier, signal}).ended;
+		} finally {
+			stopWatching();
+			await closeConnection(nc);
+		}
+	});
+	if (result.unsaved) note(`agent-console: ${result.unsaved}`);
 	return outcomeOf(result, signal.reason);
 }
 

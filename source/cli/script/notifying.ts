@@ -1,49 +1,28 @@
-import {type Notification, Notifier} from '../../../core/approvals/notifier.js';
-import type {ConfirmResult} from '../../../library/approvals/confirm.js';
-import type {ApprovalNews} from '../../../library/approvals/confirm-options.js';
-import {shortId} from '../../../library/approvals/request.js';
-import {interruptedBy, onInterrupt} from '../../script/interrupts.js';
-import {note, showStatus} from '../../script/output.js';
+import {Notifier} from '../../core/approvals/notifier.js';
+import {interruptedBy, onInterrupt} from './interrupts.js';
+import {note, showStatus} from './output.js';
 
 /** The longest that the command of `--notify` can hold up our exit. */
 const patienceMs = {usual: 15_000, interrupted: 2000};
 
-/** Tells the command of `--notify` when people are asked, at half time, and at the end. */
-export class ConfirmNotifications {
-	readonly #notifier: Notifier;
-	#state?: Omit<Notification, 'event'>;
-	#reminder?: NodeJS.Timeout;
+function report(problem: string): void {
+	showStatus('');
+	note(problem);
+}
 
-	constructor(command: string) {
-		this.#notifier = new Notifier(command, problem => {
-			showStatus('');
-			note(problem);
-		});
-	}
-
-	onNews(news: ApprovalNews, from: string | null, leftMs: number): void {
-		if (!('verdict' in news)) return;
-		const waitingFor = news.verdict.undecided;
-		if (this.#state) this.#state = {...this.#state, waitingFor};
-		else if (news.type === 'waiting') {
-			const {digest, envelope} = news.request;
-			this.#state = {id: shortId(digest), text: envelope.prompt, from, waitingFor, result: null};
-			this.#send('asked');
-			this.#reminder = setTimeout(() => this.#send('reminder'), leftMs / 2);
-		}
-	}
-
-	/** With no `decision`, the command failed. If nobody was asked, nothing is sent. */
-	async end(decision?: ConfirmResult['decision']): Promise<void> {
-		clearTimeout(this.#reminder);
-		const isDecided = decision === 'approved' || decision === 'rejected';
-		this.#send('ended', {result: decision ?? 'failed', ...(isDecided && {waitingFor: []})});
-		const heedSignals = onInterrupt(() => void this.#notifier.close(0));
-		await this.#notifier.close(interruptedBy() ? patienceMs.interrupted : patienceMs.usual);
+/** Runs `work` with a notifier for the command of `--notify`, if there is one, and then waits for what it was sent. */
+export async function withNotifier<T>(
+	command: string | undefined,
+	work: (notifier?: Notifier) => Promise<T>,
+	onProblem = report,
+): Promise<T> {
+	if (command === undefined) return work();
+	const notifier = new Notifier(command, onProblem);
+	try {
+		return await work(notifier);
+	} finally {
+		const heedSignals = onInterrupt(() => void notifier.close(0));
+		await notifier.close(interruptedBy() ? patienceMs.interrupted : patienceMs.usual);
 		heedSignals();
-	}
-
-	#send(event: Notification['event'], changes?: Partial<Notification>): void {
-		if (this.#state) this.#notifier.send({event, ...this.#state, ...changes});
 	}
 }

@@ -1,4 +1,5 @@
 import type {Receipt} from '../../library/identity/receipt.js';
+import {Deadline} from '../../library/protocol/deadline.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {Call} from '../calls/call.js';
 import type {CallEvent, QueryOutcome, Verdict} from '../calls/events.js';
@@ -35,7 +36,7 @@ export class PromptJob extends Job {
 	readonly #reply = new LongText(this.folder, 'reply.txt');
 	readonly #files = new ReturnedFiles(this.folder);
 	readonly #warnings = new Set<string>();
-	readonly #limit: NodeJS.Timeout;
+	readonly #limit: Deadline;
 	#stoppedAs?: 'cancelled' | 'expired';
 	#shownText?: LongText;
 	#ending?: ToolReport;
@@ -45,7 +46,7 @@ export class PromptJob extends Job {
 		readonly options: Options,
 	) {
 		super(call.log.id, {address: options.address, label: options.label});
-		this.#limit = setTimeout(() => this.#stop('expired', 'out of time', cancelPatienceMs), options.timeLimitMs);
+		this.#limit = new Deadline(options.timeLimitMs, () => this.#stop('expired', 'out of time', cancelPatienceMs));
 		call.log.read(event => this.#take(event));
 	}
 
@@ -105,7 +106,7 @@ export class PromptJob extends Job {
 	#finish({outcome, text}: Verdict): void {
 		const {receipt, failure} = this.call;
 		const {timeLimitMs} = this.options;
-		clearTimeout(this.#limit);
+		this.#limit.stop();
 		const reply = this.#reply.end();
 		const isStopped = outcome === 'cancelled' || outcome === 'stopped listening';
 		const state: State = outcome === 'complete' ? 'completed' : isStopped ? (this.#stoppedAs ?? 'cancelled') : 'failed';

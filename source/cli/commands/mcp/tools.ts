@@ -1,4 +1,5 @@
 import type {InputRequiredResult, ServerContext} from '@modelcontextprotocol/server';
+import {checkApproval} from '../../../core/approvals/approval.js';
 import {Call} from '../../../core/calls/call.js';
 import {fileLimit, sendPrompt} from '../../../core/calls/source.js';
 import {type FileToSend, readFiles} from '../../../core/files/attachments.js';
@@ -9,7 +10,6 @@ import {Jobs} from '../../../core/mcp/jobs.js';
 import {cancelPatienceMs, PromptJob} from '../../../core/mcp/prompt-job.js';
 import type {Roots} from '../../../core/mcp/roots.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
-import {checkPolicy} from '../../../library/approvals/policy.js';
 import {maxPayloadOf} from '../../../library/connection/delivery.js';
 import {defaultDecisionMs} from '../../../library/protocol/durations.js';
 import {Failure, messageOf} from '../../../library/protocol/failure.js';
@@ -135,9 +135,8 @@ export class Tools {
 		use: Use,
 	): Promise<ToolOutcome> {
 		const {trusted, askingKey} = this.settings;
-		const keys = () => trusted.load();
 		const policy = {from: listOf(from, '`from`'), need};
-		checkPolicy(policy, keys());
+		checkApproval({policy, trusted});
 		const withinMs = durationOf(within, 'within') ?? defaultDecisionMs;
 		const start = async (): Promise<Job> => {
 			const connection = await this.access.connection();
@@ -145,7 +144,7 @@ export class Tools {
 			const files = named.map(file => this.#inspect(file, limit));
 			const attachments = readFiles(files, limit);
 			use.context.mcpReq.signal.throwIfAborted();
-			return ApprovalJob.start(connection, {text, attachments, policy, keys, askingKey, within: withinMs});
+			return ApprovalJob.start(connection, {text, attachments, policy, trusted, askingKey, withinMs});
 		};
 
 		return this.#follow(await this.jobs.add(start), use, true);

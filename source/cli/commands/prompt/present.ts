@@ -10,6 +10,8 @@ import {Reporter} from './reporter.js';
 
 /** How long an agent has to confirm a cancel. A second Ctrl+C does not wait. */
 const cancelMs = 10_000;
+/** The same after another signal, or once the reader has gone. Nobody is watching then, and a supervisor may soon kill us. */
+const partingMs = 2000;
 
 type Options = {
 	readonly answer?: string;
@@ -40,10 +42,16 @@ export async function reporting(options: ReplyOptions, work: (reporter: Reporter
 export async function present(call: Call, reporter: Reporter, options: Options): Promise<void> {
 	const expectation = options.expect === undefined ? undefined : new Expectation(options.expect);
 	let left: {failure?: Failure} | undefined;
+	/** An agent must not work on for a caller that has gone, unless its reply is kept for another. */
+	const abandon = (reason: string): void => {
+		if (call.isKept) call.stopListening();
+		else void call.cancel(reason, partingMs);
+	};
+
 	const leave = (failure?: Failure): void => {
-		if (call.log.ending) return;
+		if (left || call.log.ending) return;
 		left = {failure};
-		call.stopListening();
+		abandon('The caller has stopped listening.');
 	};
 
 	// A gate's verdict does not depend on anyone reading it, so it listens on for as long as it could pass.
@@ -54,11 +62,11 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	const answerer = new Answerer({...options, onStuck: leave});
 	const unasked: Question[] = [];
 	let hasBegun = false;
+	let wasQueued = false;
 	outputLost.addEventListener('abort', leaveIfUnread);
 	const heedSignals = onInterrupt(() => {
-		// Only Ctrl+C means "do not go on". After any other signal the agent runs on, as it does after a crash.
 		if (interruptedBy() === 'SIGINT') call.interrupt('The caller was interrupted.', cancelMs);
-		else call.stopListening();
+		else abandon('The caller was told to end.');
 	});
 	call.log.read(event => {
 		const question = 'query' in event ? call.question(event.query) : undefined;
@@ -69,6 +77,8 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 		if (!call.isBehind || event.type === 'end') for (const each of unasked.splice(0)) answerer.add(each);
 		if (event.type === 'change' && call.isBehind && hasBegun)
 			note('Cut off from the reply, which is kept. Catching up…');
+		if (call.progress === 'queued' && !wasQueued) note('Queued: the agent is busy with earlier prompts.');
+		wasQueued ||= call.progress === 'queued';
 		hasBegun ||= event.type === 'text' || event.type === 'status';
 		leaveIfUnread();
 	});
