@@ -8,6 +8,7 @@ import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import {readFile, shell, tool} from '../test/interop/coding-agents/support/model.js';
 import {createWorkspace} from '../test/interop/coding-agents/support/workspace.js';
+import {stopBackground} from '../test/support/background.js';
 import {root} from './root.js';
 
 const [cols, rows] = [100, 28];
@@ -99,6 +100,7 @@ try {
 } finally {
 	program.kill('SIGTERM');
 	await exited;
+	await stopBackground(env);
 	model.stop();
 	rmSync(scratch, {recursive: true, force: true});
 }

@@ -6,6 +6,7 @@ process.exitCode = 13;
 async function start(argv: readonly string[]): Promise<number> {
 	const [command, ...words] = argv;
 	if (command === 'hook' && (await (await import('./commands/hook/pass-over.js')).isPassedOver(words))) return 0;
+	if (command === 'run-in-background') return (await import('./commands/run/background.js')).runInBackground(words);
 	return (await import('./main.js')).main(argv);
 }
 

@@ -1,3 +1,4 @@
+import {settingsOn} from '../core/background/attachment.js';
 import {safeLine} from '../core/text/safe.js';
 import type {ConnectOptions} from '../library/connection/options.js';
 import type {Settings} from '../library/connection/settings.js';
@@ -17,6 +18,7 @@ const frameMs = 40;
 const tickMs = 1000;
 /** At rest only the ages of heartbeats change, and drawing them is most of what an idle console costs. */
 const restingMs = 2000;
+const restartNewsMs = 60_000;
 
 export type ProgramOptions = Omit<AppOptions, 'changed' | 'alert' | 'announce' | 'onHostRefused'> & {
 	/** The options for switching to another context. Missing if the console must stay on its bus. */
@@ -74,6 +76,12 @@ export class Program {
 			moveTo: settings => this.#moveTo(settings),
 		};
 		this.#router = new Router(this.app, this.#shell);
+		const {attachment} = options;
+		if (!attachment) return;
+		attachment.listeners.onRestarted = why => {
+			this.#moveTo(settingsOn(attachment.welcome));
+			this.app.notices.raise('restart', why, restartNewsMs);
+		};
 	}
 
 	open(): void {

@@ -1,6 +1,7 @@
 import {spawn} from 'node:child_process';
 import path from 'node:path';
 import pty from '@lydell/node-pty';
+import {stopBackground} from './background.js';
 import {afterTest, temporaryFolder} from './cleanup.js';
 import {keyBytes} from './keys.js';
 import {createTerminal} from './terminal.js';
@@ -44,6 +45,8 @@ function cleanEnv(overrides: Env = {}) {
 		LANG: 'C.UTF-8',
 		...overrides,
 	};
+	// It is added before the program is started, and so runs once that has been killed.
+	afterTest(() => stopBackground(env));
 	return {home, env: Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined))};
 }
 

@@ -24,7 +24,8 @@ export function userWith(...names) {
 	for (const each of [home, folder, bin, temporary]) mkdirSync(each);
 	const install = (program, content) => writeFileSync(path.join(bin, program), content, {mode: 0o755});
 	for (const name of names) install(agentNamed(name).command[0], standIn(name));
-	for (const program of ['rm', 'mkdir', 'cp', 'sleep', 'ps']) symlinkSync(`/bin/${program}`, path.join(bin, program));
+	for (const program of ['rm', 'mkdir', 'cp', 'sleep', 'ps', 'grep', 'cut'])
+		symlinkSync(`/bin/${program}`, path.join(bin, program));
 	const env = {HOME: home, PATH: bin, TMPDIR: temporary};
 	const optionsOf = (options: ConsoleOptions) => ({cwd: folder, ...options, env: {...env, ...options.env}});
 	return {

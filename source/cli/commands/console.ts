@@ -2,6 +2,7 @@ import {setFlagsFromString} from 'node:v8';
 import {Program} from '../../console/program.js';
 import type {App} from '../../console/state/app.js';
 import {Notifier} from '../../core/approvals/notifier.js';
+import {type Attachment, settingsOn} from '../../core/background/attachment.js';
 import type {HostSettings} from '../../core/inbox/host-settings.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
@@ -21,8 +22,8 @@ export type ConsoleOptions = {
 	readonly notify?: string;
 	/** Names the bus in the header, and keeps the console from switching to another. */
 	readonly label?: string;
-	readonly historyFolder?: string;
-	readonly ownAgents?: readonly string[];
+	/** Set under `run`, whose bus then takes the place of `connect`. */
+	readonly attachment?: Attachment;
 	onOpen?(app: App): void;
 };
 
@@ -59,7 +60,8 @@ function tuneEngine(): void {
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */
 export async function runConsole({connect, isHosting, notify, onOpen, ...options}: ConsoleOptions): Promise<number> {
 	tuneEngine();
-	const settings = resolveSettings({name: 'agent-console', ...connect});
+	const {attachment} = options;
+	const settings = attachment ? settingsOn(attachment.welcome) : resolveSettings({name: 'agent-console', ...connect});
 	let finish: (code: number) => void = () => {};
 	let fail: (error: unknown) => void = () => {};
 	const ended = new Promise<number>((resolve, reject) => {
@@ -80,6 +82,7 @@ export async function runConsole({connect, isHosting, notify, onOpen, ...options
 	});
 	onEndSignal(signal => finish(exitCodeFor(signal)));
 	process.on('uncaughtException', fail);
+	attachment?.displaced.then(() => finish(0), fail);
 	try {
 		program.open();
 		onOpen?.(program.app);

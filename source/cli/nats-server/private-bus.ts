@@ -1,20 +1,33 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {newUserSeed} from '../../library/identity/keys.js';
 import {type ConnectOptions, signerFromSeed} from '../../library/index.js';
-import {startNatsServer} from './start.js';
+import {type StartOptions, startNatsServer} from './start.js';
+
+/** How long a server has to write out what it holds. */
+const savingMs = 5000;
 
 export type PrivateBus = {
 	loginOf(name: string): ConnectOptions;
 	keyOf(name: string): string;
+	readonly closed: Promise<unknown>;
 	stop(): Promise<void>;
 };
 
-/** A loopback server that admits one throwaway NKEY for each name. The seeds never leave this process. */
-export async function startPrivateBus(binary: string, names: readonly string[]): Promise<PrivateBus> {
+/** A loopback server that admits one throwaway NKEY for each name. No seed is written to disk. */
+export async function startPrivateBus(
+	binary: string,
+	names: readonly string[],
+	more: Pick<StartOptions, 'config' | 'onLog'> = {},
+): Promise<PrivateBus> {
 	const seeds = new Map(names.map(name => [name, newUserSeed()]));
 	const users = [...seeds.values()].map(seed => `{nkey: ${signerFromSeed(seed).user}}`);
 	// The default of 1 MB would refuse most screenshots.
-	const config = `max_payload: 8MB\nauthorization {users: [${users.join(', ')}]}`;
-	const server = await startNatsServer({binary, config});
+	const config = `max_payload: 8MB\nauthorization {users: [${users.join(', ')}]}\n${more.config ?? ''}`;
+	const server = await startNatsServer({binary, config, onLog: more.onLog});
+	let isRunning = true;
+	const closed = server.closed.then(() => {
+		isRunning = false;
+	});
 	return {
 		loginOf: name => ({
 			server: server.url,
@@ -25,6 +38,16 @@ export async function startPrivateBus(binary: string, names: readonly string[]):
 			env: {NATS_SEED: seeds.get(name)},
 		}),
 		keyOf: name => signerFromSeed(seeds.get(name) ?? '').user,
-		stop: server.stop,
+		closed,
+		async stop() {
+			try {
+				if (isRunning) process.kill(server.pid, 'SIGINT');
+			} catch {
+				// It has just died.
+			}
+
+			await Promise.race([closed, sleep(savingMs, undefined, {ref: false})]);
+			await server.stop();
+		},
 	};
 }

@@ -9,6 +9,8 @@ export type LocalServer = {
 	readonly url: string;
 	readonly port: number;
 	readonly pid: number;
+	/** Resolves when the process has gone, for whatever reason. */
+	readonly closed: Promise<unknown>;
 	/** Resolves once the process has gone. Safe to call twice. */
 	stop(): Promise<void>;
 };
@@ -25,7 +27,7 @@ export type StartOptions = {
 const startTimeout = 20_000;
 
 // Standard input closes however this process ends, even by kill -9, and the shell's reader then ends the server.
-// The server has nothing to save, and only KILL also ends one that was suspended.
+// Only KILL also ends one that was suspended.
 const watchdog = `
 folder=$1; shift
 trap '' PIPE
@@ -77,7 +79,7 @@ export async function startNatsServer({binary, config = '', port = -1, onLog}: S
 		};
 
 		const ready = await whenReady(shell, onLog);
-		return {...ready, url: `nats://127.0.0.1:${ready.port}`, stop};
+		return {...ready, url: `nats://127.0.0.1:${ready.port}`, closed, stop};
 	} catch (error) {
 		await stop();
 		throw new Failure('unreachable', `Could not start ${binary}: ${messageOf(error)}`);

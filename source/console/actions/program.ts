@@ -1,8 +1,9 @@
+import type {Attachment} from '../../core/background/attachment.js';
 import {isKeeping} from '../../core/kept/setting.js';
 import {count} from '../../core/text/words.js';
 import {identityOf} from '../pages/identity.js';
 import type {App} from '../state/app.js';
-import {page} from '../state/overlay.js';
+import {type Picker, page} from '../state/overlay.js';
 import {type Action, anywhere, browsing, type Context, lists, on, panes} from './action.js';
 import {helpFor} from './help.js';
 
@@ -17,9 +18,25 @@ export function lossesOf({waiting, streaming, history, bus}: App): string[] {
 	].filter(loss => loss !== false);
 }
 
-function quit({app, shell}: Context): void {
+function leave({app, shell}: Context, parting: Attachment['parting']): void {
+	if (app.project?.isAtWork) app.project.attachment.parting = parting;
+	shell.quit();
+}
+
+function askAboutWork(context: Context): Picker {
+	const choices = [
+		{label: 'Leave them working', detail: 'run brings you back', pick: () => leave(context, 'leave them')},
+		{label: 'Stop them', detail: 'nothing that waits is allowed', pick: () => leave(context, 'stop them')},
+	];
+	return {type: 'picker', title: 'Quit? Agents are still at work', choices, index: 0};
+}
+
+function quit(context: Context): void {
+	const {app, shell} = context;
 	const losses = lossesOf(app);
-	if (losses.length === 0) shell.quit();
+	// A reply that the disk has refused to keep cannot be left.
+	if (app.project?.isAtWork && app.streaming === 0) app.focus.overlay = askAboutWork(context);
+	else if (losses.length === 0) shell.quit();
 	else app.focus.overlay = {type: 'confirm', question: ['Quit?', ...losses].join(' '), onYes: shell.quit};
 }
 
@@ -88,6 +105,12 @@ export const programActions: Action[] = [
 	},
 	{description: 'redraw the screen', bindings: [on(anywhere, 'ctrl+l')], run: ({shell}) => shell.redraw()},
 	{description: 'suspend to the shell', bindings: [on(anywhere, 'ctrl+z')], run: ({shell}) => shell.suspend()},
+	{
+		description: 'exit to the shell, and leave the agents of run working',
+		command: 'background',
+		unavailable: ({app}) => !app.project && 'This is for the agents of run.',
+		run: context => (context.app.streaming > 0 ? quit(context) : leave(context, 'leave them')),
+	},
 	{
 		description: 'exit to the shell',
 		bindings: [on(lists, 'q'), on('transcript', 'q')],

@@ -1,4 +1,6 @@
+import type {Attachment} from '../../core/background/attachment.js';
 import {Bus, type BusEvent} from '../../core/bus/bus.js';
+import {isController} from '../../core/bus/controller.js';
 import {ReceivedFiles} from '../../core/files/received.js';
 import {ConversationNames} from '../../core/history/conversation-names.js';
 import {History} from '../../core/history/history.js';
@@ -23,6 +25,7 @@ import {Notices, reportBusEvent} from './notices.js';
 import {Opening} from './opening.js';
 import {Pinned} from './pinned.js';
 import {Polling} from './polling.js';
+import {ProjectState} from './project.js';
 import type {Services} from './services.js';
 import type {Thread} from './thread.js';
 
@@ -38,10 +41,8 @@ export type AppOptions = {
 	readonly target?: string;
 	/** Names the bus in the header, in place of the context or the server. */
 	readonly label?: string;
-	/** Where history is kept, for a private bus whose server and login differ at each start. */
-	readonly historyFolder?: string;
-	/** The addresses of the agents that `run` has started for this console. */
-	readonly ownAgents?: readonly string[];
+	/** Set under `run`. */
+	readonly attachment?: Attachment;
 	changed: Services['changed'];
 	alert(text: string): void;
 	announce(text: string): void;
@@ -68,8 +69,8 @@ export class App implements Services {
 	readonly focus: Focus;
 	readonly opening: Opening;
 	readonly label: string;
-	/** The conversations with the agents that `run` has started, in the order in which they were named. */
-	readonly own: readonly Conversation[];
+	/** Set under `run`. */
+	readonly project?: ProjectState;
 	/** Counts the person's keys and clicks, so that a slow action can tell whether they have moved on. */
 	acts = 0;
 	isChatOnScreen = false;
@@ -78,15 +79,15 @@ export class App implements Services {
 	#hasConnected = false;
 
 	constructor(private readonly options: AppOptions) {
-		const {settings, changed} = options;
+		const {settings, changed, attachment} = options;
 		const notices = new Notices(changed);
 		this.notices = notices;
 		this.trusted = options.trusted;
 		this.display = {
 			now: Date.now(),
 			showsTools: false,
-			hidesProof: options.ownAgents !== undefined,
-			isOpenElsewhere: id => this.#earlierCalls.whyOpen(id) !== undefined,
+			hidesProof: attachment !== undefined,
+			whyOpen: id => this.#earlierCalls.whyOpen(id),
 			trusted: this.trusted,
 			unrecorded: () => this.history?.unrecorded ?? [],
 		};
@@ -94,9 +95,12 @@ export class App implements Services {
 		this.label = options.label ?? settings.label;
 		const onProblem = (message: string): void => notices.raise('history', message);
 		const onSavedAgain = (): void => notices.resolve('history');
-		this.history = options.keepsHistory
-			? new History({...settings, folder: options.historyFolder, onProblem, onSavedAgain})
-			: undefined;
+		const ofProject = attachment && {
+			folder: attachment.project.historyFolder,
+			isExclusive: true,
+			onCallSettled: (id: string) => this.project?.purge(id),
+		};
+		this.history = options.keepsHistory ? new History({...settings, ...ofProject, onProblem, onSavedAgain}) : undefined;
 		this.conversationNames = new ConversationNames(this.history?.folder);
 		this.bus = new Bus(settings, event => this.#onBusEvent(event));
 		this.fleet = new Fleet(this);
@@ -135,9 +139,14 @@ export class App implements Services {
 		this.broadcast = new Broadcast(this, this.fleet);
 		this.focus = new Focus(this.fleet, this.inbox);
 		this.opening = new Opening(this, options.target);
-		this.own = options.ownAgents?.map(address => this.fleet.conversationOf(this.fleet.row(address))) ?? [];
+		this.project = attachment && new ProjectState(this, attachment, this.#earlierCalls);
 		this.#restoreHistory();
-		if (this.own[0]) this.focus.open(this.own[0]);
+		this.project?.open();
+	}
+
+	/** The conversations with the agents of `run`. */
+	get own(): readonly Conversation[] {
+		return this.project?.own ?? [];
 	}
 
 	/** Questions and inbox requests alike, oldest first. */
@@ -181,6 +190,7 @@ export class App implements Services {
 		this.fleet.settle();
 		this.pinned.check();
 		this.opening.selectFirstRow();
+		this.project?.attachment.focus(this.focus.conversation?.address);
 		this.polling.step(performance.now());
 		if (this.notices.has('inbox') && !this.#requests.isFull) this.notices.resolve('inbox');
 		const growing = [...this.fleet.conversations].filter(each => each.isListening || each === this.focus.thread);
@@ -235,7 +245,8 @@ export class App implements Services {
 	#onBusEvent(event: BusEvent): void {
 		const {fleet, bus} = this;
 		if ('instance' in event) {
-			fleet.take(event);
+			// The background process is no agent to talk to.
+			if (!(this.project && isController(event.instance.agent))) fleet.take(event);
 			return;
 		}
 
@@ -250,6 +261,7 @@ export class App implements Services {
 			bus.connection.tracker.watch(() => (this.hosting.awayNote === undefined ? [] : [this.hosting.address ?? '']));
 			bus.connection.tracker.watch(() => fleet.inView.map(({address}) => address), {isUrgent: false});
 			this.pinned.watch(bus.connection);
+			this.project?.watch(bus.connection);
 			this.polling.start(bus.connection);
 			void this.opening.findTarget(bus.connection);
 			this.#earlierCalls.look(performance.now());

@@ -68,13 +68,18 @@ export class Conversation implements Thread {
 		return Math.max(0, ...[...this.#open].map(({silentMs}) => silentMs));
 	}
 
+	get cannotStart(): boolean {
+		return this.services.project?.sessionOf(this.address)?.problem !== undefined;
+	}
+
 	/** The questions that can be answered now. */
 	get cards(): Card[] {
 		return [...this.#open].flatMap(({cards}) => cards.filter(({question}) => question.isWaiting));
 	}
 
 	send(): void {
-		this.#agent();
+		// An agent of `run` is there even before the console has found it.
+		if (!this.services.project?.sessionOf(this.address)) this.#agent();
 		if (this.isBusy) this.queue.push(this.draft.take());
 		else this.#sendOrRestore(this.draft.take());
 		this.viewport.follow();
@@ -108,8 +113,7 @@ export class Conversation implements Thread {
 	}
 
 	stopListening(): void {
-		const note = this.services.own.includes(this) ? 'The agent ended with the console.' : undefined;
-		for (const shown of this.#open) shown.leave(note);
+		for (const shown of this.#open) shown.leave();
 	}
 
 	/** Moves the last queued prompt back into the draft. */
@@ -129,11 +133,13 @@ export class Conversation implements Thread {
 	clear(): void {
 		this.services.conversationNames.forget(this.address);
 		this.services.history?.clear(this.address);
+		this.services.project?.purgeAll(this.address);
 		this.transcript.clear();
 	}
 
 	async #send(outgoing: Outgoing): Promise<ShownCall> {
 		const {services, address, transcript} = this;
+		await services.project?.whenFound(address);
 		const agent = this.#agent();
 		if (!hasConversations(agent)) return ShownCall.send(services, agent, outgoing, {});
 		const kept = services.conversationNames.nameOf(address);

@@ -58,8 +58,8 @@ export class Notices {
 		for (const problem of this.#problems.values()) problem.isDismissed = true;
 	}
 
-	record(text: string): void {
-		if (this.log.push({at: Date.now(), text}) > 2 * maxLogEntries) this.log.splice(0, maxLogEntries);
+	record(text: string, at = Date.now()): void {
+		if (this.log.push({at, text}) > 2 * maxLogEntries) this.log.splice(0, maxLogEntries);
 	}
 
 	expire(now: number): void {

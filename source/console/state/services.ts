@@ -1,3 +1,4 @@
+import type {RunSession} from '../../core/background/messages.js';
 import type {Bus} from '../../core/bus/bus.js';
 import type {ReceivedFiles} from '../../core/files/received.js';
 import type {ConversationNames} from '../../core/history/conversation-names.js';
@@ -12,8 +13,12 @@ export type Services = {
 	/** Reads or writes stored conversations. Missing with `--no-history`. */
 	readonly history?: History;
 	readonly conversationNames: ConversationNames;
-	/** The conversations with agents that end when the console does. */
-	readonly own: readonly {readonly address: string}[];
+	/** Set under `run`. */
+	readonly project?: {
+		sessionOf(address: string): RunSession | undefined;
+		whenFound(address: string): Promise<void>;
+		purgeAll(address: string): void;
+	};
 	readonly display: Display;
 	readonly trusted: TrustedKeys;
 	readonly notices: Notices;

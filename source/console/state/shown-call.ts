@@ -79,9 +79,9 @@ export class ShownCall {
 	}
 
 	/** As the console closes. A call that outlasts it stays open in history, for the next one. */
-	leave(note?: string): void {
+	leave(): void {
 		this.#isLeft = this.outlastsConsole;
-		if (!this.#isLeft) this.call.stopListening(note);
+		if (!this.#isLeft) this.call.stopListening();
 	}
 
 	#noteOpen(): void {

@@ -124,7 +124,7 @@ export function closingCaption(turn: Turn): string {
 	if (!verdict)
 		return style.dim(
 			dotted(
-				`${turn.live?.call?.progress ?? 'open in another console'}… ${stopwatch(display.now - opening.at)}`,
+				`${turn.live?.call?.progress ?? display.whyOpen?.(opening.turn) ?? 'catching up'}… ${stopwatch(display.now - opening.at)}`,
 				figures(turn),
 			),
 		);

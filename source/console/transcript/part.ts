@@ -16,8 +16,8 @@ export type Display = {
 	unrecorded?(): readonly Signed[];
 	/** Whether replies are shown as they came, without formatting. */
 	showsSource?: boolean;
-	/** Whether another console is still following this turn. */
-	isOpenElsewhere?(turn: string): boolean;
+	/** Why a turn that history has no ending for may still get one, as the words for its caption. */
+	whyOpen?(turn: string): string | undefined;
 };
 
 /** One piece of a reply. Its blocks keep their identity between paints, so that a scroll position can hold on to one. */

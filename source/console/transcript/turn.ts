@@ -75,12 +75,12 @@ export class Turn {
 		return this.parts.flatMap(part => (part instanceof TextPart ? part.toMarkdown() : [])).join('\n\n');
 	}
 
-	/** Fills the page from history. A last page with no ending was cut off, unless another console has it open. */
+	/** Fills the page from history. A last page with no ending was cut off, unless its call is still open. */
 	restore(records: readonly CallRecord[], isContinued: boolean): this {
 		this.isContinued = isContinued;
 		for (const record of records) this.apply(record);
 		const {turn, at} = records.at(-1) ?? this.opening;
-		if (this.display.isOpenElsewhere?.(turn)) return this;
+		if (this.display.whyOpen?.(turn)) return this;
 		if (isContinued) this.#expireQuestions();
 		else if (!this.ending) {
 			this.apply({turn, at, type: 'end', outcome: 'incomplete', text: 'It had not ended when it was saved.'});

@@ -45,7 +45,7 @@ export function glyphOf(row: FleetRow): string {
 	if (row.conversation?.cards.length) return style.bold(style.yellow('?'));
 	if (row.isStuck) return style.bold(style.red('!'));
 	const {glyph, paint} = livenessStyles[row.liveness];
-	return row.isFailing ? style.red('✗') : (row.isMissing ? style.red : paint)(glyph);
+	return row.isFailing || row.conversation?.cannotStart ? style.red('✗') : (row.isMissing ? style.red : paint)(glyph);
 }
 
 export const pinOf = ({isPinned}: FleetRow): string => (isPinned ? style.blue(' ◆') : '');
@@ -74,6 +74,7 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 	if (liveness === 'offline' || liveness === 'unknown') return row.isMissing ? alarm : style.dim(liveness);
 	if (row.isStuck) return style.bold(style.red(workOf(row, 'stuck', room) || 'stuck'));
 	if (conversation?.isBusy) return style.cyan('streaming');
+	if (conversation?.cannotStart) return style.red('cannot start');
 	if (alarm) return alarm;
 	if (conversation?.hasFailed) return style.red('failed');
 	if (conversation?.isUnread) return style.bold('unread');

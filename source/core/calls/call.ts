@@ -56,7 +56,8 @@ export class Call {
 
 	/** Whether it is known that no agent got the prompt. */
 	get isUnsent(): boolean {
-		return this.failure?.kind === 'unreachable';
+		const {failure} = this;
+		return failure?.kind === 'unreachable' || (failure instanceof AgentError && failure.details.unstarted === true);
 	}
 
 	/** Once it has ended: why not every question got its answer, if so. */

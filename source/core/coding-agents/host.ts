@@ -3,7 +3,7 @@ import path from 'node:path';
 import type {Connection} from '../../library/connection/connect.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {request} from '../../library/connection/messages.js';
-import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
+import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, subjectFor, toToken} from '../../library/protocol/subjects.js';
 import {explaining} from '../files/problem.js';
 import {safeName} from '../history/layout.js';
@@ -42,7 +42,14 @@ export type HostedAgent = Served & {
 	readonly kind: AgentKind;
 	readonly folder: string;
 	/** Starts a process unless one is running, and says what is in force in it. Throws why it cannot, with the remedy. */
-	warmUp(signal?: AbortSignal): Promise<string[]>;
+	warmUp(options?: {signal?: AbortSignal; conversation?: string}): Promise<string[]>;
+	/** Ends its idle processes. The next prompt starts one again. */
+	rest(): void;
+};
+
+type AgentListeners = Listeners & {
+	/** Hears each time that a process was had, or why not. With it, callers are told that remedy too. */
+	onStart?(problem?: string): void;
 };
 
 type StartOptions = {
@@ -56,6 +63,9 @@ const inForce = ({mode, launch}: Session): string[] => [
 	`Mode ${mode}: ${promiseOf(launch, mode)}`,
 	...(launch.guarantee.notes ?? []),
 ];
+
+/** One person's key may change, so their conversation goes by its name alone. */
+const byName = (conversation: string): string => safeName('named', conversation);
 
 /** The next prompt of a conversation would reach either instance, and only one has the session. */
 async function refuseShared(nc: Connection, place: {agent: string; owner: string; name: string}): Promise<void> {
@@ -76,10 +86,10 @@ function whyNotStarted(error: unknown, {title, logIn}: AgentKind): unknown {
 async function serveAgent(
 	nc: Connection,
 	settings: CodingAgentSettings,
-	listeners: Listeners,
+	listeners: AgentListeners,
 	options: StartOptions,
 ): Promise<HostedAgent> {
-	const {log} = listeners;
+	const {log, onStart} = listeners;
 	const {kind, mode, agent, concurrency, approvers, trusted, separatesSenders, answerWithinSeconds = 3600} = settings;
 	const folder = explaining('work in', settings.folder, () => realpathSync.native(settings.folder));
 	const owner = ownerOf(nc, settings, agent);
@@ -94,10 +104,17 @@ async function serveAgent(
 	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
 	const guard = new Guard(settings.env(), log);
 	const onSpent = (amount: number): void => budget?.add(amount);
+	const onFailed = (error: unknown): RequestRejectedError => {
+		const problem = messageOf(whyNotStarted(error, launcher.kind));
+		onStart?.(problem);
+		return new RequestRejectedError(500, problem, {unstarted: true});
+	};
+
 	const sessions = new Sessions(
 		{launcher, folder, guard, mode, log, onSpent},
 		store,
 		Math.max(concurrency, leastLiveSessions),
+		onStart && {onStarted: () => onStart(), onFailed},
 	);
 	const withinMs = answerWithinSeconds * 1000;
 	const asker = approvers
@@ -109,28 +126,29 @@ async function serveAgent(
 		sessions,
 		store,
 		budget,
-		// One person's key may change, so their conversation goes by its name alone.
 		conversationOf: ({stream: {conversation}}) =>
-			conversation && (separatesSenders ? conversation.id : safeName('named', conversation.name)),
+			conversation && (separatesSenders ? conversation.id : byName(conversation.name)),
 		turnSettings: () => ({folder, asker, offersAlways, maxPayload: maxPayloadOf(nc)}),
 		log,
 		onStopped: () => guard.close(),
 	});
 	const service = new ResponderService({...settings, owner, name, maxKeptReplyBytes}, responder, listeners);
 	const stopping = new AbortController();
-	const warmUp = (signal = stopping.signal): Promise<string[]> =>
-		sessions.warmUp(AbortSignal.any([signal, stopping.signal])).then(inForce, error => {
-			throw whyNotStarted(error, launcher.kind);
-		});
+	const warmUp = ({signal = stopping.signal, conversation}: {signal?: AbortSignal; conversation?: string} = {}) =>
+		sessions
+			.warmUp(AbortSignal.any([signal, stopping.signal]), conversation && byName(conversation))
+			.then(inForce, error => {
+				throw whyNotStarted(error, launcher.kind);
+			});
 	const stop = (): Promise<void> => {
 		stopping.abort();
 		return service.stop();
 	};
 
 	try {
-		if (!options.isLazy) await warmUp(options.signal);
+		if (!options.isLazy) await warmUp(options);
 		await refuseShared(nc, {agent, owner, name});
-		return {...(await service.start(nc)), kind, folder, warmUp, stop};
+		return {...(await service.start(nc)), kind, folder, warmUp, rest: () => void sessions.closeIdle(), stop};
 	} catch (error) {
 		await stop();
 		throw error;
@@ -144,7 +162,11 @@ export class AgentHost {
 	constructor(private readonly nc: Connection) {}
 
 	/** Puts an agent on the bus. Unless it `isLazy`, it must first be seen to start in the mode that asks. */
-	async start(settings: CodingAgentSettings, listeners: Listeners, options: StartOptions = {}): Promise<HostedAgent> {
+	async start(
+		settings: CodingAgentSettings,
+		listeners: AgentListeners,
+		options: StartOptions = {},
+	): Promise<HostedAgent> {
 		const served = await serveAgent(this.nc, settings, listeners, options);
 		const stop = (): Promise<void> => {
 			this.#agents.delete(served.address);

@@ -1,47 +1,43 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
-import {Failure} from '../../library/protocol/failure.js';
 import {isObject} from '../../library/protocol/json.js';
 import {toToken} from '../../library/protocol/subjects.js';
-import {replaceFile} from '../files/disk.js';
-import {explaining} from '../files/problem.js';
+import {ifPresent} from '../files/disk.js';
+import {cannot, explaining} from '../files/problem.js';
 import {readStored, writeStored} from '../files/stored-file.js';
 import {safeName, stateFolder} from '../history/layout.js';
-import {isRunning, thisProcess} from '../history/owners.js';
-import {safeLine} from '../text/safe.js';
 
-/** What `run` keeps for the folder that it is started in. One process at a time may have it open. */
+export function realFolder(folder: string): string {
+	const real = explaining('work in', folder, () => fs.realpathSync.native(folder));
+	if (fs.statSync(real).isDirectory()) return real;
+	throw cannot('work in', folder, 'it is a file. Name a folder.');
+}
+
+const projectsIn = (env: Env): string => path.join(stateFolder(env), 'run');
+
+/** The `historyFolder` of every project. */
+export function projectFolders(env: Env): string[] {
+	const parent = projectsIn(env);
+	return explaining('read', parent, () => ifPresent(() => fs.readdirSync(parent)) ?? []).map(name =>
+		path.join(parent, name),
+	);
+}
+
+/** What `run` keeps for the folder that it is started in. */
 export class Project {
 	readonly historyFolder: string;
-	readonly #lock: string;
 
 	/** `folder` must have its symbolic links resolved. */
 	constructor(
 		readonly folder: string,
 		env: Env,
 	) {
-		this.historyFolder = path.join(stateFolder(env), 'run', safeName(path.basename(folder), folder));
-		this.#lock = path.join(this.historyFolder, `run-${thisProcess}.lock`);
+		this.historyFolder = path.join(projectsIn(env), safeName(path.basename(folder), folder));
 	}
 
-	/** Throws if another process has it open, since two agents must not load one session. */
-	open(): void {
-		explaining('write', this.historyFolder, () => {
-			// Ours is written first, so that of two that start together, at least one sees the other.
-			replaceFile(this.#lock, '');
-			for (const name of fs.readdirSync(this.historyFolder)) {
-				const file = path.join(this.historyFolder, name);
-				const [, pid, started] = /^run-(\d+)-(\d+)\.lock$/.exec(name) ?? [];
-				if (pid === undefined || file === this.#lock) continue;
-				if (isRunning(Number(pid), Number(started))) throw this.#inUse(pid, file);
-				fs.rmSync(file, {force: true});
-			}
-		});
-	}
-
-	close(): void {
-		if (fs.existsSync(this.#lock)) fs.rmSync(this.#lock);
+	get hasState(): boolean {
+		return fs.existsSync(this.historyFolder);
 	}
 
 	/**
@@ -58,12 +54,5 @@ export class Project {
 		for (let number = 2; Object.values(tokens).includes(token); number++) token = `${plain}-${number}`;
 		writeStored(file, {tokens: {...tokens, [agentFolder]: token}});
 		return token;
-	}
-
-	#inUse(pid: string, lock: string): Failure {
-		return new Failure(
-			'invalid',
-			`run is already open in ${safeLine(this.folder)}, as process ${pid}. Use that console, or quit it first.\nIf that process is something else, remove ${lock}`,
-		);
 	}
 }

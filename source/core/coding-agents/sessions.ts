@@ -8,6 +8,11 @@ const idleMs = 30 * 60_000;
 /** Stands for no conversation: the session that the start opened, which the first new conversation takes. */
 const unused = '';
 
+type Taken = {readonly session: Session; readonly isForgotten?: true};
+
+/** Hear whether a session could be had. `onFailed` gives what to throw in place of the error. */
+export type StartListeners = {onStarted(): void; onFailed(error: unknown): unknown};
+
 /** The live sessions, each with a process. Those that are idle are closed, oldest first, and loaded again on demand. */
 export class Sessions {
 	/** The sessions that have no prompt running, by conversation, oldest first. */
@@ -20,17 +25,19 @@ export class Sessions {
 		private readonly settings: SessionSettings,
 		private readonly store: Store,
 		private readonly maxLive: number,
+		private readonly starts?: StartListeners,
 	) {}
 
 	/** Shows that the agent starts, is logged in and takes its mode. It starts no process if one is running. */
-	warmUp(signal: AbortSignal): Promise<Session> {
+	warmUp(signal: AbortSignal, conversation?: string): Promise<Session> {
 		const [live] = [...this.#busy, ...[...this.#idle.values()].map(({session}) => session)].filter(
 			each => !each.closed.aborted,
 		);
 		if (live && !this.#warming) return Promise.resolve(live);
-		this.#warming ??= this.#takeNew(signal)
-			.then(session => {
-				this.giveBack(unused, session);
+		this.#warming ??= this.#reporting(this.#take(conversation, signal), signal)
+			.then(({session, isForgotten}) => {
+				// If its conversation could not be loaded, the next prompt finds that out again, and says so.
+				this.giveBack(isForgotten ? unused : (conversation ?? unused), session);
 				return session;
 			})
 			.finally(() => {
@@ -40,8 +47,22 @@ export class Sessions {
 	}
 
 	/** The session of a conversation, or a new one. `isForgotten` if there was one that could not be loaded. */
-	async take(conversation: string | undefined, signal: AbortSignal): Promise<{session: Session; isForgotten?: true}> {
+	async take(conversation: string | undefined, signal: AbortSignal): Promise<Taken> {
 		if (this.#warming) await this.#warming.catch(() => {});
+		return this.#reporting(this.#take(conversation, signal), signal);
+	}
+
+	async #reporting(taking: Promise<Taken>, signal: AbortSignal): Promise<Taken> {
+		try {
+			const taken = await taking;
+			this.starts?.onStarted();
+			return taken;
+		} catch (error) {
+			throw signal.aborted || !this.starts ? error : this.starts.onFailed(error);
+		}
+	}
+
+	async #take(conversation: string | undefined, signal: AbortSignal): Promise<Taken> {
 		if (conversation === undefined) return {session: await this.#takeNew(signal)};
 		const live = this.#wake(conversation);
 		if (live) return {session: live};
@@ -66,10 +87,15 @@ export class Sessions {
 		else this.#rest(conversation, session);
 	}
 
-	/** Closes every session. Call it only once no prompt is running. */
-	async closeAll(): Promise<void> {
+	/** Closes the sessions that have no prompt running. */
+	async closeIdle(): Promise<void> {
 		await this.#warming?.catch(() => {});
 		for (const conversation of this.#idle.keys()) this.#closeIdle(conversation);
+	}
+
+	/** Closes every session. Call it only once no prompt is running. */
+	async closeAll(): Promise<void> {
+		await this.closeIdle();
 		await Promise.all(this.#closing.keys());
 	}
 

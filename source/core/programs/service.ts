@@ -30,12 +30,15 @@ export type Listeners = {
 	readonly log: Log;
 	/** The server has taken the agent off the bus. */
 	onLost(error: unknown): void;
+	/** Hears of a prompt just before it is answered. `answered` settles once it has been. */
+	onPrompt?(prompt: Prompt, answered: Promise<void>): void;
 };
 
 export type Served = {
 	readonly address: string;
 	/** The public key that signs its replies, if one does. */
 	readonly signingKey?: string;
+	workload(): Workload;
 	/** Each caller gets an error. Resolves once every program has ended. */
 	stop(): Promise<void>;
 };
@@ -135,7 +138,8 @@ export class ResponderService {
 		this.#service = service;
 		await service.onPrompt((envelope, stream) => this.#answer(envelope, stream)).start();
 		this.#stopLoggingStuck = logStuck(service, this.#describe, log);
-		return {address: service.address, signingKey: identity.signingKey?.user, stop: () => this.stop()};
+		const workload = (): Workload => service.workload;
+		return {address: service.address, signingKey: identity.signingKey?.user, workload, stop: () => this.stop()};
 	}
 
 	async stop(): Promise<void> {
@@ -199,7 +203,10 @@ export class ResponderService {
 		const sender = key === undefined ? undefined : {key, name: this.#nameOf(key)};
 		this.listeners.log(`${this.#describe(key)}: started (${stream.id})`);
 		try {
-			await this.responder.answer({text, attachments, sender, stream, signal: stop.signal});
+			const prompt = {text, attachments, sender, stream, signal: stop.signal};
+			const answered = Promise.resolve().then(() => this.responder.answer(prompt));
+			this.listeners.onPrompt?.(prompt, answered);
+			await answered;
 		} finally {
 			clearTimeout(timer);
 		}

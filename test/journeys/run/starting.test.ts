@@ -1,4 +1,4 @@
-import {existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync} from 'node:fs';
+import {existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
 import {command, send, stored} from '../../support/console.js';
@@ -30,6 +30,7 @@ test.each([
 	['./api', 'claude=<folder>'],
 	['claude=', 'The folder of claude is empty'],
 	['claude', 'needs a terminal'],
+	['--list --stop', 'each go alone'],
 	['--acp', '--acp needs a program'],
 	['--mode=plan', '--mode goes with --acp'],
 	['-- goose acp', 'A program goes with --acp'],
@@ -51,15 +52,18 @@ test('any ACP agent works, in the mode that is given, and nothing is promised of
 	await ui.waitFor('mode careful');
 });
 
-test('an agent that is not logged in stops a run that names it, and is left out of one that does not', async () => {
+test('an agent that is not logged in says so on its row, and a prompt to it returns to the draft', async () => {
 	const user = userWith('claude');
 	user.install('gemini', standIn('gemini', {needsLogin: true}));
-	const named = user.run(['claude', 'gemini']);
-	expect((await named.exited).exitCode).toBe(2);
-	expect(named.screen()).toContain('Gemini CLI is not logged in. Run gemini and sign in');
+	const ui = user.run(['gemini', 'claude']);
+	await ui.waitFor(/✗ gemini.*! Gemini CLI is not logged in. Run gemini and sign in/s);
+	send(ui, 'say(6 * 7)');
+	await ui.waitFor(/error 500: Gemini CLI is not logged in.*> say\(6 \* 7\)/s);
 
-	const ui = user.run();
-	await ui.waitFor(/! Gemini CLI is not logged in.*Claude Code works in/s);
+	user.install('gemini', standIn('gemini'));
+	ui.press('enter');
+	await ui.waitFor(/● gemini.*│ 42 /s);
+	expect(ui.screen()).not.toContain('! Gemini CLI');
 });
 
 test('its bus is private, the agents see no NATS setting, and quitting leaves nothing running', async () => {
@@ -87,33 +91,26 @@ test('its bus is private, the agents see no NATS setting, and quitting leaves no
 	expect(stored(user.home)).not.toMatch(/SU[A-Z2-7]{56}/);
 });
 
-test('a second run in the folder is refused, and one that was killed holds nothing', async () => {
-	const user = userWith('claude');
-	const link = path.join(user.root, 'link');
-	symlinkSync(user.folder, link);
-	const first = user.run();
-	await first.waitFor('Claude Code works in');
-	send(first, 'say("pid " + process.pid); await hang()');
-	await first.waitFor(/pid \d+/);
-	const agentPid = Number(/pid (\d+)/.exec(first.screen())[1]);
-	expect((await user.runPiped([], {cwd: link})).stderr).toContain(
-		`already open in ${user.folder}, as process ${first.pid}`,
-	);
-
-	first.signal('SIGKILL');
-	await until(() => !isRunning(agentPid));
-	await user.run().waitFor(/claude-code\/\S+\/shop/);
-});
-
-test('Ctrl+C while an agent is starting ends it', async () => {
+test('the console takes a prompt while its agent is starting, and quitting ends one that never does', async () => {
 	const user = userWith();
-	user.install('gemini', '#!/bin/sh\necho $$ > pid\nexec sleep 600\n');
-	const ui = user.run();
+	const slow = 'echo $$ > pid\nuntil [ -e go ]; do sleep 0.05; done\nexec';
+	user.install(
+		'gemini',
+		standIn('gemini').replace('exec', () => slow),
+	);
 	const file = path.join(user.folder, 'pid');
+	const first = user.run();
 	const pid = await until(() => existsSync(file) && Number(readFileSync(file, 'utf8')));
-	ui.press('ctrl+c');
-	expect((await ui.exited).signal).toBe(2);
+	first.press('ctrl+c');
+	expect((await first.exited).exitCode).toBe(0);
 	expect(isRunning(pid)).toBe(false);
+
+	const second = user.run();
+	await second.waitFor('> ');
+	send(second, 'say(6 * 7)');
+	await second.waitFor('no output yet');
+	writeFileSync(path.join(user.folder, 'go'), '');
+	await second.waitFor(/│ 42 /);
 });
 
 /** Has Claude Code without its adapter, and an npm that installs the scripted agent in the adapter's place. */

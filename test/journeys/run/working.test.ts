@@ -87,17 +87,3 @@ test('two agents stand side by side, and an answer goes to the one that asked', 
 	expect(ui.lines()[0]).toMatch(/claude-code.*gemini/);
 	expect(ui.screen()).toContain('> for gemini');
 });
-
-test('quitting during a question allows nothing, and the next run says what became of the turn', async () => {
-	const user = userWith('claude');
-	const ui = user.run();
-	await ui.waitFor('Claude Code works in');
-	send(ui, 'await touch("made")');
-	await ui.waitFor('1 waiting');
-	send(ui, '/quit');
-	await ui.waitFor('1 question will go unanswered');
-	ui.type('y');
-	expect((await ui.exited).exitCode).toBe(0);
-	expect(readdirSync(user.folder)).toEqual([]);
-	await user.run().waitFor(/expired.*The agent ended with the console/s);
-});

@@ -3,17 +3,8 @@ import {Failure} from '../../../library/protocol/failure.js';
 import type {Arguments} from '../arguments.js';
 import {define} from '../command.js';
 import {badUsage, unreachable} from '../help.js';
+import {runningAgent} from '../running-agent.js';
 import {aboutVisits, inboxFlags, inboxOptions, requestIdOf} from './inbox.js';
-
-/** What each coding agent sets for the commands that it runs. */
-const agentByVariable = {
-	CLAUDECODE: 'Claude Code',
-	CODEX_THREAD_ID: 'Codex',
-	CODEX_SANDBOX: 'Codex',
-	CODEX_CI: 'Codex',
-	GEMINI_CLI: 'Gemini CLI',
-	OPENCODE: 'OpenCode',
-};
 
 const flags = inboxFlags('one object: id, decision, by and confirmed');
 
@@ -26,13 +17,12 @@ const exitCodes = {
 	4: 'signed, not confirmed; or an ID that is unknown, ambiguous or withdrawn',
 };
 
-/** Some agents give their commands a terminal, so having one proves nothing. */
 function refuseAgents(): void {
-	const [variable, agent] = Object.entries(agentByVariable).find(([name]) => process.env[name]) ?? [];
+	const agent = runningAgent();
 	if (!agent) return;
 	throw new Failure(
 		'invalid',
-		`Only a person may approve, and ${agent} is running this command (${variable} is set). Nothing was signed. The person must run it in a terminal of their own.`,
+		`Only a person may approve, and ${agent}. Nothing was signed. The person must run it in a terminal of their own.`,
 	);
 }
 

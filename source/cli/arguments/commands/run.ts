@@ -4,6 +4,7 @@ import {nearMiss} from '../../../library/protocol/near-miss.js';
 import type {WantedAgent} from '../../commands/run/choose.js';
 import {didYouMean} from '../arguments.js';
 import {define} from '../command.js';
+import {runningAgent} from '../running-agent.js';
 import {notBlank} from '../values.js';
 
 function wantedAgentOf(word: string): WantedAgent {
@@ -29,6 +30,12 @@ function wantedProgramOf(
 	throw new Failure('invalid', `${program === undefined ? '--mode' : 'A program'} goes with --acp, ${example}`);
 }
 
+/** Whoever attaches can answer an agent's questions, so an agent must not. */
+function refuseAgents(): void {
+	const agent = runningAgent({AGENT_CONSOLE_PROCESS: 'an agent'});
+	if (agent) throw new Failure('invalid', `Only a person may use run, and ${agent}. Use a terminal of your own.`);
+}
+
 export const run = define({
 	name: 'run',
 	usage: '[name[=folder]...] [--acp -- <program>]',
@@ -39,23 +46,41 @@ export const run = define({
 	about: `Open the console with coding agents in it: claude, codex, gemini or opencode.
 With no names, it starts all of those that are installed. Each works in this
 folder, or in the one after its =, and asks before it changes anything.`,
-	notes: `It needs no set-up, and uses none of your NATS settings. The same conversations
-open the next time that you run it in this folder. Quitting ends the agents.`,
+	notes: `It needs no set-up, and uses none of your NATS settings. The agents work on if
+the terminal closes, and run in the same folder brings you back to them.`,
 	flags: {
 		acp: {help: 'start the program after --, which speaks the Agent Client Protocol'},
 		mode: {value: '<id>', help: "that program's mode (default: the one that asks)"},
+		notify: {value: '<command>', help: 'with no console attached, run this for each question and ended turn'},
+		list: {help: 'list the work that goes on in the background, in every project'},
+		json: {help: 'with --list: an array of folder, agent, state and seconds'},
+		stop: {help: "end this project's work"},
 	},
 	examples: [
 		'agent-console run',
 		'agent-console run claude gemini',
 		'agent-console run claude=api codex=web',
 		'agent-console run --acp -- goose acp',
+		'agent-console run --list',
 	],
-	exitCodes: {0: 'you quit', 2: 'bad usage, no terminal, or an agent that cannot start'},
+	exitCodes: {
+		0: 'you quit, or another console took over',
+		2: 'bad usage, no terminal, a missing agent, or a coding agent ran it',
+		3: 'the background process does not answer',
+	},
 	async run({input, rest, flags}) {
 		const wanted = [...input.map(wantedAgentOf), ...wantedProgramOf(rest, flags)];
 		if (process.platform === 'win32')
 			throw new Failure('invalid', 'run needs process groups, which Windows lacks. Use WSL.');
-		return (await import('../../commands/run.js')).runAgents(wanted);
+		refuseAgents();
+		const {list, stop, json} = flags;
+		const notify = notBlank(flags.notify, '--notify');
+		if ([list, stop, wanted.length > 0 || notify].filter(Boolean).length > 1 || (json && !list)) {
+			throw new Failure('invalid', '--list and --stop each go alone, and --json goes with --list.');
+		}
+
+		if (list) return (await import('../../commands/run/work.js')).listWork({isJson: json === true});
+		if (stop) return (await import('../../commands/run/work.js')).stopWork();
+		return (await import('../../commands/run.js')).runAgents(wanted, {notify});
 	},
 });

@@ -4,6 +4,7 @@ import {once} from 'node:events';
 import {mkdtempSync, realpathSync, rmSync, symlinkSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
+import {stopBackground} from '../../../support/background.js';
 import {hang, readFile, shell, tool, writeFile} from './model.js';
 import {createWorkspace} from './workspace.js';
 
@@ -32,6 +33,7 @@ for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, () => {});
 try {
 	process.exitCode = (await once(child, 'exit'))[0] ?? 1;
 } finally {
+	await stopBackground(env);
 	model.stop();
 	rmSync(root, {recursive: true, force: true, maxRetries: 3});
 }

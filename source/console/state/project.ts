@@ -1,0 +1,101 @@
+import {setTimeout as sleep} from 'node:timers/promises';
+import type {Attachment} from '../../core/background/attachment.js';
+import type {RunSession} from '../../core/background/messages.js';
+import type {BusConnection} from '../../core/bus/bus.js';
+import {keptNames} from '../../core/kept/setting.js';
+import {listen} from '../../library/connection/messages.js';
+import {messageOf} from '../../library/protocol/failure.js';
+import type {Conversation} from './conversation.js';
+import type {EarlierCalls} from './earlier-calls.js';
+import type {Fleet} from './fleet.js';
+import type {Focus} from './focus.js';
+import type {Services} from './services.js';
+
+/** How long a prompt waits for the console to find its agent, and how often it looks. */
+const [findingMs, lookMs] = [10_000, 10];
+/** How long the console says why an agent was left out. Its log keeps that. */
+export const leftOutMs = 30_000;
+
+const unfinished = () => import('../../core/kept/unfinished.js');
+
+/** What the console knows under `run`: the agents of the project's background process. */
+export class ProjectState {
+	/** The conversations with those agents, in the order in which they were added. */
+	own: readonly Conversation[] = [];
+
+	constructor(
+		private readonly app: Services & {readonly fleet: Fleet; readonly focus: Focus},
+		readonly attachment: Attachment,
+		private readonly earlierCalls: EarlierCalls,
+	) {
+		const {notices} = app;
+		const {log, problems} = attachment.welcome;
+		for (const {text, at} of log) notices.record(text, at);
+		for (const problem of problems) notices.raise(problem, problem, leftOutMs);
+		attachment.listeners.onLog = ({text, at}) => notices.record(text, at);
+		attachment.listeners.onSessions = () => this.#onSessions();
+		this.#onSessions();
+	}
+
+	get folder(): string {
+		return this.attachment.project.folder;
+	}
+
+	get sessions(): readonly RunSession[] {
+		return this.attachment.sessions;
+	}
+
+	/** Whether an agent works or waits. The process tells of that a moment later than a reply does. */
+	get isAtWork(): boolean {
+		return this.own.some(({isBusy, isListening}) => isBusy || isListening) || this.earlierCalls.addresses.length > 0;
+	}
+
+	sessionOf(address: string): RunSession | undefined {
+		return this.sessions.find(session => session.address === address);
+	}
+
+	/** Opens the agent that was named, or else the one that has most for the person. */
+	open(): void {
+		const {fleet, focus} = this.app;
+		const waiting = this.sessions.find(({state}) => state === 'waiting');
+		const address =
+			this.attachment.focused ?? waiting?.address ?? this.earlierCalls.addresses[0] ?? this.own[0]?.address;
+		if (address !== undefined) focus.open(fleet.conversationOf(fleet.row(address)));
+	}
+
+	/** A command may send a prompt too, and the stream is the only place where that shows. */
+	watch({nc}: BusConnection): void {
+		listen(nc, `${keptNames(this.app.bus.settings).prefix}.*.call`, () => this.earlierCalls.searchAgain());
+	}
+
+	/** Resolves once a prompt can go to this address, or it is clear that it cannot. */
+	async whenFound(address: string): Promise<void> {
+		const {bus} = this.app;
+		const isAwaited = (): boolean =>
+			bus.status !== 'reconnecting' && this.sessionOf(address) !== undefined && !bus.connection?.tracker.at(address)[0];
+		for (let waitedMs = 0; isAwaited() && waitedMs < findingMs; waitedMs += lookMs) await sleep(lookMs);
+	}
+
+	/** Deletes a call from the stream, since history has it. If that fails, the next console finds it there and does. */
+	purge(id: string): void {
+		const {bus} = this.app;
+		unfinished()
+			.then(({purgeCall}) => purgeCall(bus.require().nc, bus.settings, id))
+			.catch(() => {});
+	}
+
+	purgeAll(address: string): void {
+		const {bus, notices} = this.app;
+		unfinished()
+			.then(({purgeCallsTo}) => purgeCallsTo(bus.require().nc, bus.settings, address))
+			.catch(error => notices.raise('clear', `Some of that may still be on disk. ${messageOf(error)}`));
+	}
+
+	#onSessions(): void {
+		const {fleet, notices} = this.app;
+		for (const {address} of this.own) if (!this.sessionOf(address)?.problem) notices.resolve(`start ${address}`);
+		this.own = this.sessions.map(({address}) => fleet.conversationOf(fleet.row(address)));
+		for (const {address, problem} of this.sessions) if (problem) notices.raise(`start ${address}`, problem);
+		this.app.changed();
+	}
+}
