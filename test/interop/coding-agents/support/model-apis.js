@@ -106,14 +106,15 @@ const responses = {
 		}
 
 		const response = {id: `resp_${randomUUID()}`, usage: {input_tokens: 1000, output_tokens: 100, total_tokens: 1100}};
-		const reason = {limit: 'max_output_tokens', refusal: 'content_filter'}[stop];
+		const endings = {
+			limit: {type: 'response.incomplete', response: {...response, incomplete_details: {reason: 'max_output_tokens'}}},
+			refusal: {type: 'response.failed', response: {...response, error: {code: 'invalid_prompt', message: 'Flagged.'}}},
+		};
 		return [
 			{type: 'response.created', response},
 			...(text ? words : []),
 			...calls.map(toItem).map(done),
-			reason
-				? {type: 'response.incomplete', response: {...response, incomplete_details: {reason}}}
-				: {type: 'response.completed', response},
+			endings[stop] ?? {type: 'response.completed', response},
 		];
 	},
 };
@@ -132,9 +133,12 @@ const gemini = {
 			}),
 		),
 	}),
-	error: (code, message) => ({
-		error: {code, message, status: {400: 'INVALID_ARGUMENT', 429: 'RESOURCE_EXHAUSTED'}[code] ?? 'UNAVAILABLE'},
-	}),
+	error(code, message) {
+		const status = {400: 'INVALID_ARGUMENT', 429: 'RESOURCE_EXHAUSTED'}[code] ?? 'UNAVAILABLE';
+		// Gemini CLI would wait and try again for any quota but the day's.
+		const quota = {'@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{quotaId: 'RequestsPerDay'}]};
+		return {error: {code, message, status, details: code === 429 ? [quota] : []}};
+	},
 	write({text, calls, stop}) {
 		const parts = calls.map(({id, name, input}) => ({functionCall: {id, name, args: input}}));
 		const finishReason = {limit: 'MAX_TOKENS', refusal: 'SAFETY'}[stop] ?? 'STOP';

@@ -20,8 +20,10 @@ export const tool = (name, input = {}) => ({name, input});
 /** A step that never comes. */
 export const hang = () => new Promise(() => {});
 
-/** An HTTP error in place of a turn. */
-export const httpError = (status, headers = {}) => ({failure: {status, headers}});
+/** An HTTP error in place of a turn. Its headers ask the agent not to try again, or to do so at once. */
+export const httpError = status => ({
+	failure: {status, headers: {'x-should-retry': 'false', 'retry-after': '0', 'retry-after-ms': '1'}},
+});
 
 /** The model stops after this text, as it has reached its limit of output. */
 export const outputLimit = text => ({failure: {text, stop: 'limit'}});
@@ -29,8 +31,8 @@ export const outputLimit = text => ({failure: {text, stop: 'limit'}});
 /** The model's safety filter stops it before it has said anything. */
 export const refusal = () => ({failure: {text: '', stop: 'refusal'}});
 
-/** The connection breaks after this text, once `broken` has resolved. */
-export const brokenStream = (text, broken) => ({failure: {text, broken}});
+/** The stream stops after this text, once `broken()` has resolved. `how` is `destroy`, or `end` for a proxy that gives up. */
+export const brokenStream = (text, broken, how = 'destroy') => ({failure: {text, broken, how}});
 
 /** Takes the first step when it is first asked, and the second when the agent tries again. */
 export function atFirst(first, later) {
@@ -38,7 +40,7 @@ export function atFirst(first, later) {
 	return () => (tries++ === 0 ? first : later);
 }
 
-async function respond(response, api, {status, headers, broken, ...turn}, body) {
+async function respond(response, api, {status, headers, broken, how, ...turn}, body) {
 	const json = {'content-type': 'application/json', ...headers};
 	if (status)
 		return response.writeHead(status, json).end(JSON.stringify(api.error(status, `Scripted error ${status}.`)));
@@ -49,7 +51,7 @@ async function respond(response, api, {status, headers, broken, ...turn}, body) 
 	const last = events.findIndex(event => JSON.stringify(event).includes(JSON.stringify(turn.text)));
 	response.write(toEventStream(events.slice(0, last + 1)));
 	await broken();
-	response.destroy();
+	response[how]();
 }
 
 const lastStep = ({results}) => (results.length > 0 ? `The tools said: ${results.join('\n')}` : 'Nothing to do.');
