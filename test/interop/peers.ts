@@ -36,6 +36,9 @@ export async function pythonAgent(settings: object) {
 	return {...(await result()), kill: () => child.kill('SIGKILL')};
 }
 
+/** An agent on the official SDKs that calls others, at `relay/ops/<name>`. */
+export const pythonRelay = (settings: object) => python('relay.py', settings).result();
+
 /** All that the official caller SDK makes of one agent and its replies. */
 export const pythonCaller = (settings: object) => python('caller.py', settings).result();
 

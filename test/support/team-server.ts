@@ -20,7 +20,8 @@ export async function startTeamServer({
 	const list = [...names.map(name => `${name} ${keys[name].user}`), ...groups].join('\n');
 	const keysFile = temporaryFile(`${list}\n`, 'trusted-keys');
 	const violations: string[] = [];
-	const server = await startServer(serverConfigOf(KeyList.parse(list), {keepsReplies}) + moreConfig, {
+	const config = serverConfigOf(KeyList.parse(list), {keepsReplies});
+	const server = await startServer(config + moreConfig, {
 		onLog: line => line.includes('Violation') && violations.push(line),
 	});
 	const login = (name: string) => ({server: server.url, nkey: keys[name].nkey, inboxPrefix: `_INBOX.${name}`});
@@ -32,6 +33,7 @@ export async function startTeamServer({
 	const run = (name: string, ...args: string[]) => spawn(name, args).exited;
 	return {
 		server,
+		config,
 		keys,
 		keysFile,
 		/** The flags that log the program in under a name. `env` gives it the key list. */
