@@ -30,6 +30,7 @@ export type {Query} from './caller/query.js';
 export {Tracker, type TrackerEvent} from './caller/tracker.js';
 export {type Connection, type ConnectOptions, connect} from './connection/connect.js';
 export type {Delivery} from './connection/delivery.js';
+export {signerFromCreds} from './connection/login.js';
 export {AgentService} from './host/agent-service.js';
 export type {Interceptor, RequestContext} from './host/interceptors.js';
 export type {AgentServiceOptions, ExtraEndpoint} from './host/options.js';
@@ -51,8 +52,8 @@ export {
 	verifyReceipt,
 } from './identity/receipt.js';
 export type {Trust} from './identity/registration.js';
-export {formatSender, type Sender, type VerifyOptions, verifySender} from './identity/sender.js';
-export {signSender} from './identity/sender-header.js';
+export {formatSender, type Sender, type VerifyOptions, verifySender, verifySenderHeader} from './identity/sender.js';
+export {signHeartbeat, signSender} from './identity/sender-header.js';
 export {type Activity, encodeActivity} from './protocol/activity.js';
 export type {Agent} from './protocol/agent.js';
 export {newConversationName} from './protocol/conversation.js';

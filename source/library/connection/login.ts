@@ -68,7 +68,7 @@ function readSigner({text, origin}: Loaded): Signer {
 	}
 }
 
-function readJwt(loaded: Loaded, seed: Loaded | undefined, spell: Spell): Secrets {
+function readJwt(loaded: Loaded, seed: Loaded | undefined, spell: Spell): Secrets & {jwt: UserJwt} {
 	const jwt = findJwt(loaded.text);
 	if (!jwt) {
 		const remedy = `Generate it again, or use ${spell('nkey')} if it is only a seed.`;
@@ -82,6 +82,13 @@ function readJwt(loaded: Loaded, seed: Loaded | undefined, spell: Spell): Secret
 	}
 
 	return {jwt, signer};
+}
+
+/** The signer in the text of a creds file, with its account. Throws unless the JWT there is that of the seed. */
+export function signerFromCreds(text: string): Signer & {readonly account: string} {
+	const creds = {text, origin: 'creds'};
+	const {jwt} = readJwt(creds, creds, () => 'signerFromSeed()');
+	return {...readSigner(creds), account: jwt.id.account};
 }
 
 function readKeys(layer: Layer, layers: readonly Layer[], env: Env, spell: Spell): Secrets {

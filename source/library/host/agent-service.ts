@@ -18,6 +18,7 @@ import {type AgentServiceOptions, byAccount, checkOptions, type ExtraEndpoint} f
 import {type PromptHandler, PromptRunner, toRejection} from './prompt-runner.js';
 import {promptMetadata, type Registrant, registrantOf, serviceMetadata, subjectOf} from './registration.js';
 import {publishError} from './reply.js';
+import {inTurn} from './slots.js';
 import {EndpointTotals} from './stats.js';
 
 /** How long `stop()` waits for a server that may be gone. */
@@ -182,7 +183,8 @@ export class AgentService {
 
 		this.#routeVerb('status', (message, reply) => this.#replyOnce({name: 'status', handler: status}, message, reply));
 		for (const endpoint of options.extraEndpoints ?? []) {
-			this.#route(endpoint, (message, reply) => this.#replyOnce(endpoint, message, reply));
+			const handler = inTurn(endpoint.handler, endpoint.maxConcurrent);
+			this.#route(endpoint, (message, reply) => this.#replyOnce({...endpoint, handler}, message, reply));
 		}
 
 		this.#stopCancelOrders = new CancelOrders(options, this.#prompts, this.#report).listen(service.info().id);

@@ -3,7 +3,7 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {toNatsHeaders} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import type {BoundIdentity} from '../identity/agent-id.js';
-import {headerBlockBytes, senderHeaderName, signSender, timestamp} from '../identity/sender-header.js';
+import {headerBlockBytes, senderHeaderName, signHeartbeat, signSender, timestamp} from '../identity/sender-header.js';
 import {heartbeatFields, maxHeartbeatBytes} from '../protocol/heartbeat.js';
 import {isObject, type JsonObject, toBytes} from '../protocol/json.js';
 
@@ -39,9 +39,8 @@ export class Heartbeats {
 		const {nc, subject, identity, onError} = this.options;
 		if (!ConnectionState.of(nc).canSend) return;
 		try {
-			const ts = timestamp();
-			const payload = this.payload(ts);
-			const value = identity && signSender(identity, {sub: subject, payload, ts});
+			const payload = this.payload();
+			const value = identity && signHeartbeat(identity, subject, payload);
 			nc.publish(subject, payload, {headers: value ? toNatsHeaders({[senderHeaderName]: value}) : undefined});
 		} catch (error) {
 			onError(error);
@@ -49,8 +48,8 @@ export class Heartbeats {
 	}
 
 	/** Bad extras cost the extras, never the beat. */
-	payload(ts = timestamp()): Uint8Array {
-		const fields = {...this.options.fields, ts};
+	payload(): Uint8Array {
+		const fields = {...this.options.fields, ts: timestamp()};
 		try {
 			return this.#withExtras(fields);
 		} catch (error) {

@@ -6,7 +6,7 @@ import {isUserKey, type Signer} from '../identity/keys.js';
 import type {Metadata} from '../protocol/agent.js';
 import {maxHeartbeatSeconds, maxTimerMs} from '../protocol/durations.js';
 import type {Envelope} from '../protocol/envelope.js';
-import {checkOptionNames, Failure, type RequestRejectedError} from '../protocol/failure.js';
+import {checkFunctions, checkOptionNames, Failure, type RequestRejectedError} from '../protocol/failure.js';
 import {isToken} from '../protocol/subjects.js';
 import type {Interceptor} from './interceptors.js';
 import type {FinishedReply, RequestId} from './reply-record.js';
@@ -22,6 +22,8 @@ export type ExtraEndpoint = {
 	readonly handler: (request: Message) => Reply | Promise<Reply>;
 	/** The queue group, which is `q` by default, as in any NATS micro service. */
 	readonly queue?: string;
+	/** How many requests may run at once. By default they run in turn, as in the official Python SDK. */
+	readonly maxConcurrent?: number;
 	readonly metadata?: Metadata;
 };
 
@@ -144,7 +146,7 @@ function checkCount(label: string, value: number | undefined, least: number, mos
 
 function checkEndpoints(endpoints: readonly ExtraEndpoint[]): void {
 	const names = new Set(['prompt', 'status'].flatMap(name => [name, byAccount(name)]));
-	for (const {name, subject, handler, queue, metadata} of endpoints) {
+	for (const {name, subject, handler, queue, maxConcurrent, metadata} of endpoints) {
 		demand(typeof name === 'string' && /^[\w-]+$/.test(name), 'An endpoint name has only letters, digits, - and _.');
 		demand(!names.has(name), `The endpoint name ${name} is taken. Choose another.`);
 		names.add(name);
@@ -152,6 +154,7 @@ function checkEndpoints(endpoints: readonly ExtraEndpoint[]): void {
 		demand(isSubject, `The endpoint ${name} needs a subject without spaces or empty tokens.`);
 		demand(typeof handler === 'function', `The endpoint ${name} needs a handler function.`);
 		demand(queue === undefined || /^\S+$/.test(queue), `The endpoint ${name} needs a queue without spaces.`);
+		checkCount(`${name}.maxConcurrent`, maxConcurrent, 1);
 		checkMetadata(`${name}.metadata`, metadata);
 	}
 }
@@ -178,7 +181,20 @@ export function checkOptions(options: AgentServiceOptions): void {
 	checkCount('promptTimeoutMs', options.promptTimeoutMs, 1, maxTimerMs);
 	checkCount('keepAliveMs', options.keepAliveMs, 1, maxTimerMs);
 	checkCount('stuckAfterMs', options.stuckAfterMs, 1, maxTimerMs);
-	const {operators = []} = options;
+	const {
+		operators = [],
+		interceptors = [],
+		recallReply,
+		heartbeatExtras,
+		nameOfKey,
+		onControls,
+		onCancel,
+		onRefused,
+		onError,
+	} = options;
+	checkFunctions({recallReply, heartbeatExtras, nameOfKey, onControls, onCancel, onRefused, onError});
+	const areFunctions = Array.isArray(interceptors) && interceptors.every(each => typeof each === 'function');
+	demand(areFunctions, 'interceptors must be a list of functions, each like: async (context, next) => next()');
 	const areKeys = Array.isArray(operators) && operators.every(isUserKey);
 	demand(areKeys || typeof operators === 'function', 'operators must be a list of public user keys, or a function.');
 	checkEndpoints(options.extraEndpoints ?? []);

@@ -29,6 +29,8 @@ export type ResponseStream = {
 	/** The ID that `ps` shows, and that `cancel` takes. */
 	readonly id: string;
 	readonly sender: Sender;
+	/** Where the reply goes. Whoever may subscribe there can read it, and see where to answer its questions. */
+	readonly replySubject: string;
 	/** Set if the service has `conversations` on, and the request names one. */
 	readonly conversation?: NamedConversation;
 	/** What the request asks of the extension `controls`. It is empty unless the service has `controls` on. */
@@ -157,6 +159,9 @@ export function createResponseStream(
 
 	return {
 		...facts,
+		get replySubject() {
+			return reply.subject;
+		},
 		controls,
 		id: reply.id,
 		signal,

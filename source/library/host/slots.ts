@@ -57,3 +57,19 @@ export class Slots {
 		}
 	}
 }
+
+const maxWaitingRequests = 1000;
+
+/** Wraps a handler so that only so many of its calls run at once. */
+export function inTurn<T, R>(handler: (request: T) => R | Promise<R>, maxRunning = 1): (request: T) => Promise<R> {
+	const slots = new Slots(maxRunning, maxWaitingRequests);
+	return async request => {
+		const ended = new AbortController();
+		try {
+			await slots.take(ended.signal, ended.signal);
+			return await handler(request);
+		} finally {
+			ended.abort();
+		}
+	};
+}

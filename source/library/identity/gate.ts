@@ -1,5 +1,5 @@
 import type {Agent} from '../protocol/agent.js';
-import {checkOptionNames, Failure, RequestRejectedError} from '../protocol/failure.js';
+import {checkFunctions, checkOptionNames, Failure, RequestRejectedError} from '../protocol/failure.js';
 import type {AgentId} from './agent-id.js';
 import type {Arrival} from './arrival.js';
 import {defaultReplayWindowMs, NonceCache} from './nonces.js';
@@ -44,7 +44,8 @@ export class SenderGate {
 	constructor(options: SenderGateOptions = {}) {
 		checkOptionNames('SenderGate', options, gateOptionNames);
 		checkVerifyOptions(options);
-		const {replayWindowMs = defaultReplayWindowMs, nonceCache} = options;
+		const {replayWindowMs = defaultReplayWindowMs, nonceCache, acceptSender, resolveAgent, onError} = options;
+		checkFunctions({acceptSender, resolveAgent, onError});
 		this.#options = options;
 		this.#nonces = nonceCache ?? new NonceCache({replayWindowMs, onError: error => this.#report(error)});
 		if (this.#nonces.replayWindowMs < replayWindowMs) {

@@ -62,6 +62,13 @@ export function signSender(
 	return value;
 }
 
+/** The header's value for a heartbeat, whose signature must carry the payload's own time. */
+export function signHeartbeat(identity: BoundIdentity, subject: string, payload: Uint8Array): string {
+	const ts = parseObject(payload)?.ts;
+	if (typeof ts === 'string' && isTimestamp(ts)) return signSender(identity, {sub: subject, payload, ts});
+	throw new Failure('invalid', 'A heartbeat is JSON with a UTC time in "ts", such as 2026-01-31T12:00:00Z.');
+}
+
 function optional(value: unknown, isValid: (text: string) => boolean): string | undefined {
 	if (value === undefined || (typeof value === 'string' && isValid(value))) return value;
 	throw malformedHeader();

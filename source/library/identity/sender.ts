@@ -3,7 +3,7 @@ import {Failure, RequestRejectedError} from '../protocol/failure.js';
 import {type AgentId, formatAgentId} from './agent-id.js';
 import {type Arrival, compareStamp, headersOf, isSignedSubject} from './arrival.js';
 import {defaultReplayWindowMs} from './nonces.js';
-import {hasGoodSignature, readSenderHeader} from './sender-header.js';
+import {hasGoodSignature, readSenderHeader, senderHeaderName} from './sender-header.js';
 
 type Named = {readonly id: AgentId; readonly name?: string};
 
@@ -91,6 +91,19 @@ export function verifySender(message: Arrival, mode: 'live' | 'stored', options:
 	const isAttested = stamp === 'agrees' || Boolean(operatorAttested && accountTokenPosition);
 	return {trust: 'verified', id, name, isAttested, nonce, signedAt, resolve: async () => resolveAgent?.(id)};
 }
+
+/** As `verifySender`, for a header's value that has travelled apart from its message. */
+export const verifySenderHeader = (
+	value: string,
+	message: Arrival,
+	mode: 'live' | 'stored',
+	options?: VerifyOptions,
+): Sender =>
+	verifySender(
+		{subject: message.subject, data: message.data, headers: {...headersOf(message), [senderHeaderName]: [value]}},
+		mode,
+		options,
+	);
 
 /** A sender's ID with what it proves, in the words of the official SDKs. The unsigned `name` is left out. */
 export function formatSender(sender: Sender | undefined): string {

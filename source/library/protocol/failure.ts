@@ -89,4 +89,10 @@ export function checkOptionNames(taker: string, options: object, names: readonly
 	if (unknown) throw new Failure('invalid', `${taker} has no option "${unknown}". It takes ${names.join(', ')}.`);
 }
 
+/** A callback of the wrong type would otherwise fail only at the first request, or be passed over. */
+export function checkFunctions(callbacks: Readonly<Record<string, unknown>>): void {
+	for (const [name, value] of Object.entries(callbacks))
+		if (value !== undefined && typeof value !== 'function') throw new Failure('invalid', `${name} must be a function.`);
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -20,6 +20,11 @@ test.each([
 	{min_sender_trust: 'signed'},
 	{extraEndpoints: [{...endpoint, name: 'status'}]},
 	{extraEndpoints: [endpoint, endpoint]},
+	{extraEndpoints: [{...endpoint, maxConcurrent: 0}]},
+	{interceptors: [{aroundRequest() {}}]},
+	{interceptors: () => {}},
+	{acceptSender: ['alice']},
+	{heartbeatExtras: {load: 1}},
 	{extraEndpoints: [{...endpoint, subject: 'a b'}]},
 	{extraEndpoints: [{...endpoint, handler: undefined}]},
 	{extraEndpoints: [{...endpoint, metadata: {count: 1}}]},
@@ -123,6 +128,29 @@ test.concurrent('an extra endpoint replies once, and hides its exceptions', asyn
 		'internal error',
 	]);
 });
+
+test.concurrent.each([undefined, 2])(
+	'an extra endpoint runs requests in turn, with maxConcurrent %s',
+	async maxConcurrent => {
+		let [running, most] = [0, 0];
+		const finish = [];
+		async function handler({data}) {
+			most = Math.max(most, ++running);
+			await new Promise(resolve => finish.push(resolve));
+			running--;
+			if (data.length === 0) throw new RequestRejectedError(400, 'empty');
+			return data;
+		}
+
+		const {nc} = await withHost({extraEndpoints: [{...endpoint, handler, maxConcurrent}]});
+		const replies = ['', 'b', 'c'].map(text => nc.request(endpoint.subject, text, {timeout: 20_000}));
+		// The status comes back behind them, so all three have arrived.
+		await nc.request('agents.status.echo.me.main', '', {timeout: 20_000});
+		for (const _ of replies) (await until(() => finish.shift()))();
+		expect((await Promise.all(replies)).slice(1).map(reply => reply.string())).toEqual(['b', 'c']);
+		expect(most).toBe(maxConcurrent ?? 1);
+	},
+);
 
 test.concurrent('the statistics count each request, each error and the real handler time', async () => {
 	const {nc, raw} = await withHost({}, async ({prompt}) => {
