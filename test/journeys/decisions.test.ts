@@ -96,7 +96,7 @@ test('twenty gates at once each get their own decision', async () => {
 		await ui.waitFor('approve or reject');
 		const number = Number(/┃ Gate (\d+)/.exec(ui.screen())[1]);
 		send(ui, number % 2 ? 'n' : 'y');
-		await ui.waitFor(/(approved|rejected) · sent/);
+		await ui.waitFor(/(approved|rejected) · confirmed/);
 	}
 
 	const codes = await Promise.all(gates.map(async gate => (await gate.exited).code));

@@ -1,4 +1,5 @@
 import type {ReactElement} from 'react';
+import {safeLine} from '../../core/text/safe.js';
 import {roughly} from '../../core/text/time.js';
 import {count, dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName} from '../../tui/border.js';
@@ -11,7 +12,7 @@ import type {Viewport} from '../../tui/viewport.js';
 import type {Review} from '../review/review.js';
 import {titleFacts} from '../review/title.js';
 import type {App} from '../state/app.js';
-import {paintVerdict, trustPaint} from '../transcript/captions.js';
+import {paintVerdict, trustPaint, verdictText} from '../transcript/captions.js';
 import {emptyChatText} from './empty.js';
 import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
@@ -77,11 +78,12 @@ function dividerText(
 	const isCardOver = card && !card.question.isWaiting;
 	const verdict = requestThread?.request.log.verdict;
 	const isOver = isCardOver || verdict !== undefined;
+	const ending = verdict && paintVerdict(verdict, ` ${safeLine(verdictText(verdict), Math.max(20, width - 30))} `);
 	const searchKeys = review ? ' n next · N previous ' : ' n older · N newer ';
 	const text = dotted(
 		isCardOver && style.red('expired: Enter sends nothing'),
 		// A request's last line says how it ended, and someone who reads a long one must not go on in vain.
-		verdict && thread?.viewport.hasMoreBelow && style.inverse(paintVerdict(verdict, ` ${verdict.outcome} `)),
+		ending && thread?.viewport.hasMoreBelow && style.inverse(ending),
 		pane === 'transcript' && style.inverse(needle ? searchKeys : ' browsing '),
 		review && thread && progressIn(review, thread.viewport, width, isOver),
 		display.showsSource && style.yellow('/source is on'),

@@ -6,6 +6,8 @@ import {decisionIn} from '../text/decision-words.js';
 import {describeToolCall, type ToolCall} from './tool-call.js';
 
 const probeMs = 2000;
+/** A caller that is only reconnecting looks the same as one that left, so it has this many probes to come back. */
+const maxMissedProbes = 8;
 
 type PermissionQuestion = {
 	/** What the agent wants to do. */
@@ -60,8 +62,10 @@ export async function whileCallerStays<T>(
 	wait: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
 	const left = new AbortController();
+	let missed = 0;
 	const probe = async (): Promise<void> => {
-		if (await hasLeft(stream)) left.abort(new Error('The caller has gone.'));
+		missed = (await hasLeft(stream)) ? missed + 1 : 0;
+		if (missed >= maxMissedProbes) left.abort(new Error('The caller has gone.'));
 	};
 
 	const probing = setInterval(probe, probeMs);
