@@ -18,6 +18,7 @@ import {ps} from './commands/ps.js';
 import {resume} from './commands/resume.js';
 import {run} from './commands/run.js';
 import {serve} from './commands/serve.js';
+import {startServer} from './commands/start-server.js';
 import {trust} from './commands/trust.js';
 import {verify} from './commands/verify.js';
 import {watch} from './commands/watch.js';
@@ -29,7 +30,7 @@ export const tasks = {
 	'Work with agents': [prompt, resume, keep, serve, mcp],
 	'Ask for approval, and give it': [confirm, hook, host, inbox, approve, reject, verify, audit],
 	'Watch the fleet': [list, ps, cancel, watch, health],
-	'Set up': [keygen, trust, whoami, completion],
+	'Set up': [keygen, trust, startServer, whoami, completion],
 };
 
 /** The bare command comes first, as it is the one for a line that names none. */

@@ -5,9 +5,11 @@ import {configFolder} from '../../core/trust/trusted-keys.js';
 import {newUserSeed, signerFromSeed} from '../../library/identity/keys.js';
 import {note, print} from '../script/output.js';
 
-export function runKeygen(file = path.join(configFolder(process.env), 'key.nk')): number {
+export const defaultSeedFile = (): string => path.join(configFolder(process.env), 'key.nk');
+
+/** Writes a new seed, whole or not at all, and gives its public key. */
+export function writeSeed(file: string): string {
 	const seed = newUserSeed();
-	const {user} = signerFromSeed(seed);
 	explaining('write', file, () => {
 		if (lstatSync(file, {throwIfNoEntry: false}))
 			throw cannot('write', file, 'it exists, and may hold a key. Name another file.');
@@ -24,6 +26,11 @@ export function runKeygen(file = path.join(configFolder(process.env), 'key.nk'))
 			closeSync(descriptor);
 		}
 	});
+	return signerFromSeed(seed).user;
+}
+
+export function runKeygen(file = defaultSeedFile()): number {
+	const user = writeSeed(file);
 	print(`${user}\n`);
 	note(`The secret seed is in ${file}. Share only the public key. Next:
   The server's operator adds the user:  {nkey: ${user}}

@@ -19,6 +19,8 @@ function userName(): string {
 	}
 }
 
+export const defaultOwner = (): string => toToken(userName()) || 'someone';
+
 /** The owner in an agent's address: the one that was given, else the one that our own key is trusted as, else the user. */
 export function ownerOf(nc: Connection, settings: HostSettings, agent = 'human'): string {
 	const {owner, trusted, signingKey} = settings;
@@ -30,7 +32,7 @@ export function ownerOf(nc: Connection, settings: HostSettings, agent = 'human')
 	const ofPeople = names.flatMap(parts => (parts.length === 1 ? parts : []));
 	// A person's key may also be trusted at a shared inbox, or for an agent that has another owner.
 	const owners = agent === 'human' ? [...ofPeople, ...ofAddresses] : [...ofAddresses, ...ofPeople];
-	return owners.find(isToken) ?? (toToken(userName()) || 'someone');
+	return owners.find(isToken) ?? defaultOwner();
 }
 
 /** A newcomer who lacks the team's key list gets an address that the server denies, and no permission is missing. */
