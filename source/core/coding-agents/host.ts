@@ -3,6 +3,7 @@ import path from 'node:path';
 import type {Connection} from '../../library/connection/connect.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {request} from '../../library/connection/messages.js';
+import {sha256} from '../../library/identity/reply-digest.js';
 import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, subjectFor, toToken} from '../../library/protocol/subjects.js';
 import {explaining} from '../files/problem.js';
@@ -10,6 +11,7 @@ import {safeName} from '../history/layout.js';
 import {ownerOf} from '../inbox/registration.js';
 import {Guard} from '../programs/guard.js';
 import {type Listeners, ResponderService, type Served, type ServeSettings} from '../programs/service.js';
+import {safeLine} from '../text/safe.js';
 import {LoginNeeded} from './agent-process.js';
 import type {AgentKind} from './agents/kind.js';
 import {type Approvers, askingApprovers} from './approvers.js';
@@ -83,6 +85,16 @@ function whyNotStarted(error: unknown, {title, logIn}: AgentKind): unknown {
 		: error;
 }
 
+/** An address has only Latin letters and digits. */
+const losesLetters = (name: string): boolean => /(?![a-z\d])[\p{L}\p{N}\p{So}]/iu.test(name.normalize('NFKD'));
+
+/** A folder's name as the last token of an address. What that cannot spell is told apart by a hash. */
+function tokenOf(folderName: string): string {
+	const plain = toToken(folderName).slice(0, 56);
+	if (!losesLetters(folderName)) return plain || 'root';
+	return `${plain || 'folder'}-${sha256(folderName.normalize()).slice(0, 6)}`;
+}
+
 async function serveAgent(
 	nc: Connection,
 	settings: CodingAgentSettings,
@@ -93,14 +105,18 @@ async function serveAgent(
 	const {kind, mode, agent, concurrency, approvers, trusted, separatesSenders, answerWithinSeconds = 3600} = settings;
 	const folder = explaining('work in', settings.folder, () => realpathSync.native(settings.folder));
 	const owner = ownerOf(nc, settings, agent);
-	const {name = toToken(path.basename(folder)).slice(0, 56) || 'root'} = settings;
+	const folderName = path.basename(folder);
+	const {name = tokenOf(folderName)} = settings;
 	const address = formatAddress({agent, owner, name});
 	const hasApprovers = approvers !== undefined;
 	const launcher = new Launcher({...settings, folder, hasApprovers});
-	const description =
+	const about =
 		settings.describe?.(promiseOf(await launcher.launch(), mode)) ??
 		`${kind.release ? kind.title : 'A coding agent'}, served by agent-console`;
+	const description = losesLetters(folderName) ? `${safeLine(folderName, 60)}: ${about}` : about;
 	const store = new Store(address, folder, settings.env());
+	// Under `run`, each project has conversations of its own, and one process.
+	const unlock = separatesSenders ? store.lock() : undefined;
 	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
 	const guard = new Guard(settings.env(), log);
 	const onSpent = (amount: number): void => budget?.add(amount);
@@ -130,9 +146,16 @@ async function serveAgent(
 			conversation && (separatesSenders ? conversation.id : byName(conversation.name)),
 		turnSettings: () => ({folder, asker, offersAlways, maxPayload: maxPayloadOf(nc)}),
 		log,
-		onStopped: () => guard.close(),
+		onStopped() {
+			guard.close();
+			unlock?.();
+		},
 	});
-	const service = new ResponderService({...settings, owner, name, maxKeptReplyBytes}, responder, listeners);
+	const service = new ResponderService(
+		{...settings, owner, name, session: name, maxKeptReplyBytes},
+		responder,
+		listeners,
+	);
 	const stopping = new AbortController();
 	const warmUp = ({signal = stopping.signal, conversation}: {signal?: AbortSignal; conversation?: string} = {}) =>
 		sessions

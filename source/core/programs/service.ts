@@ -19,6 +19,8 @@ const idsText = (ids: readonly string[]): string => (ids.length > 5 ? `${ids.len
 
 export type ServeSettings = HostSettings & {
 	readonly agent: string;
+	/** Set for an agent that has sessions, which the protocol wants named (§3.2). */
+	readonly session?: string;
 	readonly trusted: TrustedKeys;
 	readonly concurrency: number;
 	readonly timeLimitMs?: number;
@@ -116,6 +118,7 @@ export class ResponderService {
 			agent,
 			owner: ownerOf(nc, settings, agent),
 			name,
+			session: settings.session,
 			// The command line stays private, since it may hold a secret.
 			description: settings.description ?? this.responder.description,
 			conversations: true,
