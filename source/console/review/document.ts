@@ -4,6 +4,7 @@ import {safeLine} from '../../core/text/safe.js';
 import {count, dotted} from '../../core/text/words.js';
 import {type LineOptions, lineBlocks} from '../../tui/diff/blocks.js';
 import {type Diff, type DiffFile, readDiff} from '../../tui/diff/read.js';
+import {proseBlocks} from '../../tui/markdown/prose.js';
 import {type Block, liveBlock} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {wrap} from '../../tui/text/wrap.js';
@@ -47,7 +48,7 @@ export class ReviewDocument {
 
 	#addSection(section: Section): void {
 		const lines = section.text === '' ? [] : section.text.split('\n');
-		const diff = section.kind === 'fields' ? undefined : readDiff(lines);
+		const diff = section.kind === 'fields' || section.markdown ? undefined : readDiff(lines);
 		if (section.heading) {
 			const [line, at] = [this.lineCount, this.blocks.length];
 			// Only a heading's first row has the file sign, or a long name that wraps could pass for a second file.
@@ -64,7 +65,9 @@ export class ReviewDocument {
 		if (summary) this.blocks.push(caption(summary));
 		const prefix = `${(section.kind === 'text' ? style.yellow : style.cyan)(barOf(section))} `;
 		const styled = section.colours && lines.map((line, index) => coloured(line, section.colours?.[index]));
-		this.#addBody(lines, {prefix, styled}, diff);
+		if (section.markdown)
+			this.#add(proseBlocks(section.text, this.lineCount, {prefix}, section.markdown), lines.length);
+		else this.#addBody(lines, {prefix, styled}, diff);
 	}
 
 	#addBody(lines: readonly string[], {prefix, styled}: LineOptions, diff?: Diff): void {
@@ -102,7 +105,11 @@ export class ReviewDocument {
 	}
 
 	#addLines(lines: readonly string[], options: LineOptions): void {
-		for (const block of lineBlocks(lines, this.lineCount, options)) this.blocks.push(block);
-		this.lineCount += lines.length;
+		this.#add(lineBlocks(lines, this.lineCount, options), lines.length);
+	}
+
+	#add(blocks: readonly Block[], lineCount: number): void {
+		for (const block of blocks) this.blocks.push(block);
+		this.lineCount += lineCount;
 	}
 }

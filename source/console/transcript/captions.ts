@@ -1,5 +1,6 @@
 import {signerOfReply} from '../../core/approvals/wording.js';
 import type {OpeningRecord, Outcome, SenderNote, Verdict} from '../../core/calls/events.js';
+import {safeLine} from '../../core/text/safe.js';
 import {duration, moment, stopwatch} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
@@ -80,13 +81,21 @@ export function replierCaption({from, opening, firstTextAt, display}: Turn, agen
 
 const dollars = (amount: number): string => `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
 
-function figures({opening, firstTextAt, ending, cost, page}: Turn): string {
+function figures({opening, firstTextAt, ending, cost, page, edited, display}: Turn): string {
+	// When a coding agent first speaks depends on what it had to do first. The console's own agents are all of that kind.
+	const isChat = page === 0 && !edited && !display.hidesProof;
 	return dotted(
-		page === 0 && firstTextAt !== undefined && `first token ${duration(firstTextAt - opening.at)}`,
+		isChat && firstTextAt !== undefined && `first token ${duration(firstTextAt - opening.at)}`,
 		ending && `took ${duration(ending.at - opening.at)}`,
 		cost && dollars(cost.turnUsd) + (cost.totalUsd === undefined ? '' : ` of ${dollars(cost.totalUsd)}`),
 	);
 }
+
+const paintedCounts = (files: string): string =>
+	files.replace(/ ([+-])\d+(?= -\d|, | and |$)/g, (count, sign) => (sign === '+' ? style.green : style.red)(count));
+
+const editedCaption = ({edited}: Turn): string | undefined =>
+	edited && `${style.dim('edited')} ${paintedCounts(safeLine(edited, 2000))}`;
 
 /** Only a key that the person trusts verifies anything. A reply without a receipt claims nothing. */
 function proofCaption({receipt, display: {trusted, hidesProof}}: Turn): string | undefined {
@@ -128,7 +137,12 @@ export function closingCaption(turn: Turn): string {
 				figures(turn),
 			),
 		);
-	const lines = [verdict.outcome !== 'complete' && paintVerdict(verdict), proofCaption(turn), style.dim(figures(turn))];
+	const lines = [
+		verdict.outcome !== 'complete' && paintVerdict(verdict),
+		editedCaption(turn),
+		proofCaption(turn),
+		style.dim(figures(turn)),
+	];
 	if (turn.page === 0 && turn.parts.length === 0 && verdict.outcome === 'complete')
 		lines.unshift(style.dim('(an empty reply)'));
 	return lines.filter(Boolean).join('\n');

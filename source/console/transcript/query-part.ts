@@ -1,9 +1,13 @@
 import type {Question, QuestionState} from '../../core/calls/question.js';
+import {planHeading} from '../../core/coding-agents/tool-call.js';
 import {textSection} from '../../core/inbox/contents.js';
+import {safeLine} from '../../core/text/safe.js';
 import {stopwatch} from '../../core/text/time.js';
 import {diffBlocks} from '../../tui/diff/blocks.js';
+import {proseBlocks} from '../../tui/markdown/prose.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
+import {truncate} from '../../tui/text/width.js';
 import {indent, wrap} from '../../tui/text/wrap.js';
 import {Review} from '../review/review.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
@@ -18,7 +22,10 @@ const captions: Record<Exclude<QuestionState, 'waiting'>, {text: string; paint: 
 	unanswerable: {text: 'cannot be answered: the agent gave no safe reply subject', paint: style.red},
 };
 
-/** A question and what became of it. The question is shown verbatim and whole, never as markdown. */
+/** A question of more rows than this may not fit the smallest usual window. */
+const shortRows = 12;
+
+/** A question and what became of it. The question is shown whole, and verbatim unless it is a plan. */
 export class QueryPart implements Part {
 	/** Whether its card is the open one. */
 	isOpen = false;
@@ -40,7 +47,8 @@ export class QueryPart implements Part {
 		/** The open call's own question. While it is set, its state wins over what the records say. */
 		readonly live?: Question,
 	) {
-		this.review = live && new Review([textSection(live.query.prompt)]);
+		this.review =
+			live && new Review([{...textSection(live.query.prompt), markdown: this.#isPlan ? display : undefined}]);
 	}
 
 	get state(): QuestionState {
@@ -85,9 +93,25 @@ export class QueryPart implements Part {
 		const label = this.state === 'expired' ? 'unsent: ' : '→ ';
 		return [
 			heading,
-			...(isPending && this.review ? this.review.blocks : diffBlocks(this.question, {prefix})),
+			...(isPending && this.review ? this.review.blocks : this.#bodyBlocks(prefix)),
+			...(isPending ? [liveBlock(width => this.#reminderRows(prefix, width))] : []),
 			...textBlocks(this.#answer && label + this.#answer, {prefix, paint: style.bold}),
 		];
+	}
+
+	get #isPlan(): boolean {
+		return !this.isOurs && this.question.startsWith(`${planHeading}\n`);
+	}
+
+	#bodyBlocks(prefix: string): Block[] {
+		return this.#isPlan ? proseBlocks(this.question, 0, {prefix}, this.display) : diffBlocks(this.question, {prefix});
+	}
+
+	/** The start of a long question is above the window until it is opened, so its first line is repeated at its end. */
+	#reminderRows(prefix: string, width: number): string[] {
+		if (this.isOpen || !this.live?.isWaiting || this.review?.fits(width, shortRows) !== false) return [];
+		const [first = ''] = this.question.split('\n', 1);
+		return [this.#caption(), style.bold(safeLine(first, 1000))].map(row => truncate(prefix + row, width));
 	}
 
 	#caption(): string {

@@ -1,13 +1,25 @@
 import {safeLine} from '../../core/text/safe.js';
+import {noteOf, type ToolResult} from '../../library/protocol/activity.js';
 import {diffBlocks} from '../../tui/diff/blocks.js';
+import {proseBlocks} from '../../tui/markdown/prose.js';
 import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
-import {style} from '../../tui/text/style.js';
+import {type Paint, style} from '../../tui/text/style.js';
 import {truncate, widthOf} from '../../tui/text/width.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
-import {diffPreview, outputPreview} from './tool-preview.js';
+import {diffPreview, failurePreview, outputPreview} from './tool-preview.js';
 import {type InputText, toolInput, toolOutput} from './tool-text.js';
 
 const redrawnNote = 'Lines were redrawn. /source shows every state.';
+
+type Look = {readonly glyph: string; readonly paint: Paint};
+
+const looks = {
+	running: {glyph: '▸', paint: style.dim},
+	done: {glyph: '✓', paint: style.green},
+	failed: {glyph: '✗', paint: style.red},
+	unasked: {glyph: '!', paint: style.yellow},
+	'no exit code': {glyph: '•', paint: style.dim},
+} satisfies Record<string, Look>;
 
 /** A tool call and its result. Closed, it is a line, and the start of an edit's diff or the end of a command's output. */
 export class ToolPart implements Part {
@@ -18,8 +30,15 @@ export class ToolPart implements Part {
 	readonly #title: string;
 	readonly #command?: string;
 	readonly #diff?: string;
+	readonly #plan?: string;
 	readonly #input: readonly InputText[];
-	#result?: {readonly last: string; readonly all: string; readonly isError: boolean};
+	#result?: {
+		readonly last: string;
+		readonly all: string;
+		readonly isError: boolean;
+		readonly note: string;
+		readonly look: Look;
+	};
 	#details?: {readonly showsSource?: boolean; readonly blocks: Block[]};
 	#preview?: Block[];
 	readonly #heading = [liveBlock(width => [this.#headingRow(width)])];
@@ -30,10 +49,11 @@ export class ToolPart implements Part {
 		input: unknown,
 		private readonly display: Display,
 	) {
-		const {summary, texts, command, diff} = toolInput(input);
+		const {summary, texts, command, diff, plan} = toolInput(input);
 		this.#title = `${safeLine(name, 60)} ${safeLine(summary)}`;
 		this.#command = command;
 		this.#diff = diff;
+		this.#plan = name === 'Plan' ? plan : undefined;
 		this.#input = texts;
 	}
 
@@ -56,7 +76,7 @@ export class ToolPart implements Part {
 
 	get blocks(): readonly Block[] {
 		if (!this.isExpanded) {
-			if (this.#diff !== undefined && this.question?.isFolded === false) return this.#heading;
+			if ((this.#diff ?? this.#plan) !== undefined && this.question?.isFolded === false) return this.#heading;
 			this.#preview ??= [...this.#heading, ...this.#buildPreview()];
 			return this.#preview;
 		}
@@ -67,15 +87,16 @@ export class ToolPart implements Part {
 		return this.#details.blocks;
 	}
 
-	finish(output: string, isError: boolean): void {
-		this.#result = {...toolOutput(output), isError};
+	finish(result: ToolResult): void {
+		const {output, isError, caveat = 'done'} = result;
+		this.#result = {...toolOutput(output), isError, note: noteOf(result), look: looks[isError ? 'failed' : caveat]};
 		this.#details = undefined;
 		this.#preview = undefined;
 	}
 
-	/** Whether a question has this call's whole command or diff as a paragraph, before the call has run. */
+	/** Whether a question has this call's whole command, diff or plan as a paragraph, before the call has run. */
 	isSubjectOf(question: string): boolean {
-		const subject = this.#command ?? this.#diff?.replace(/\n$/, '');
+		const subject = this.#command ?? this.#diff?.replace(/\n$/, '') ?? this.#plan?.trimEnd();
 		return (
 			!this.hasResult && !this.question && subject !== undefined && `${question}\n\n`.includes(`\n\n${subject}\n\n`)
 		);
@@ -98,20 +119,26 @@ export class ToolPart implements Part {
 	}
 
 	toMarkdown(): string {
-		const result = this.#result && `${this.#result.isError ? 'Failed' : 'Result'}:\n\n${fenced(this.#result.all)}`;
+		const {isError, note, all} = this.#result ?? {};
+		const result =
+			all === undefined ? all : `${isError ? 'Failed' : 'Result'}${note && ` (${note})`}:\n\n${fenced(all)}`;
 		return `Tool call:\n\n${fenced(`${this.#title}\n${this.#wholeInput}`)}\n\n${result ?? 'No result.'}`;
 	}
 
 	#headingRow(width: number): string {
+		const {note = '', look = looks.running, isError} = this.#result ?? {};
 		const answer = this.question?.isFolded ? ` · you answered ${safeLine(this.question.answer)}` : '';
-		const after = style.dim(truncate(answer, Math.floor(width / 2)));
-		return truncate(`${this.#glyph} ${this.#title}`, width - widthOf(after)) + after;
+		const after = truncate((note && look.paint(` · ${note}`)) + style.dim(answer), Math.floor(width / 2));
+		const title = isError ? style.red(this.#title) : this.#title;
+		return truncate(`${look.paint(look.glyph)} ${title}`, width - widthOf(after)) + after;
 	}
 
 	#buildPreview(): Block[] {
 		const {last = '', isError = false} = this.#result ?? {};
-		if (this.#diff !== undefined && !isError) return diffPreview(this.#diff);
-		return this.#command !== undefined || isError ? outputPreview(last) : [];
+		if (this.#plan !== undefined) return proseBlocks(this.#plan, 0, {prefix: `  ${style.dim('│')} `}, this.display);
+		if (isError) return failurePreview(last);
+		if (this.#diff !== undefined) return diffPreview(this.#diff);
+		return this.#command === undefined ? [] : outputPreview(last);
 	}
 
 	#build(): Block[] {
@@ -128,10 +155,5 @@ export class ToolPart implements Part {
 
 	get #wholeInput(): string {
 		return this.#input.map(({text, isNested}) => (isNested ? text.replace(/^/gm, '  ') : text)).join('\n');
-	}
-
-	get #glyph(): string {
-		if (!this.#result) return style.dim('▸');
-		return this.#result.isError ? style.red('✗') : style.green('✓');
 	}
 }

@@ -10,21 +10,23 @@ const textOf = (value: unknown): string => (typeof value === 'string' ? value : 
 /** A value of several lines is nested under its name, and kept apart so that a diff in it can be read. */
 export type InputText = {readonly text: string; readonly isNested?: boolean};
 
+type ToolInput = {summary: string; texts: InputText[]; command?: string; diff?: string; plan?: string};
+
 function fieldOf([name, value]: [string, unknown]): InputText[] {
 	const text = textOf(value);
 	return text.includes('\n') ? [{text: `${name}:`}, {text, isNested: true}] : [{text: `${name}: ${text}`}];
 }
 
 /** A field on each line. A command is shown as it runs, and not with the backslashes that JSON adds. */
-export function toolInput(input: unknown): {summary: string; texts: InputText[]; command?: string; diff?: string} {
+export function toolInput(input: unknown): ToolInput {
 	try {
 		const fields = isObject(input) ? Object.entries(input).flatMap(fieldOf) : [{text: textOf(input)}];
 		const texts = fields.map(field => ({...field, text: safe(field.text)}));
 		const first = isObject(input) ? Object.values(input).find(value => typeof value === 'string') : undefined;
-		const [command, diff] = ['command', 'diff'].map(name =>
+		const [command, diff, plan] = ['command', 'diff', 'plan'].map(name =>
 			isObject(input) && typeof input[name] === 'string' ? safe(input[name]) : undefined,
 		);
-		return {summary: typeof first === 'string' ? first : textOf(input), texts, command, diff};
+		return {summary: typeof first === 'string' ? first : textOf(input), texts, command, diff, plan};
 	} catch {
 		return {summary: '', texts: [{text: '(nested too deeply to show)'}]};
 	}

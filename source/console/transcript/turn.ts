@@ -2,7 +2,7 @@ import type {Call} from '../../core/calls/call.js';
 import type {CallRecord, OpeningRecord, SenderNote, Verdict} from '../../core/calls/events.js';
 import type {CallLog} from '../../core/calls/log.js';
 import type {WireLog} from '../../core/calls/wire-log.js';
-import {decodeActivity} from '../../library/protocol/activity.js';
+import {decodeActivity, editedPrefix} from '../../library/protocol/activity.js';
 import {style} from '../../tui/text/style.js';
 import type {Review} from '../review/review.js';
 import {fileNote, NotePart, ProgressPart, WordsPart} from './note-part.js';
@@ -31,6 +31,8 @@ export class Turn {
 	receipt?: {readonly by: string; readonly envelope: {readonly payload: string}};
 	firstTextAt?: number;
 	cost?: {readonly turnUsd: number; readonly totalUsd?: number};
+	/** The files that a coding agent says it has edited, as it lists them. */
+	edited?: string;
 	/** Whether another page follows. */
 	isContinued = false;
 	#openText?: TextPart;
@@ -179,13 +181,14 @@ export class Turn {
 		const activity = decodeActivity(status);
 		const steps = stepsIn(status);
 		if (steps) this.#addPlan(new PlanPart(steps, this.display));
+		else if (status.startsWith(editedPrefix)) this.edited = status.slice(editedPrefix.length);
 		else if (activity.type === 'cost') this.cost = activity;
 		else if (activity.type === 'progress') this.#addProgress(activity.text);
 		else if (activity.type === 'tool_use') {
 			this.#interrupt(new ToolPart(activity.id, activity.name, activity.input, this.display));
 			const todos = stepsInTodos(activity.input);
 			if (todos) this.#addPlan(new PlanPart(todos, this.display));
-		} else this.#toolAwaiting(activity.id).finish(activity.output, activity.isError);
+		} else this.#toolAwaiting(activity.id).finish(activity);
 	}
 
 	/** Progress can fall in the middle of a sentence or a code block, so the text runs on above it. */

@@ -24,6 +24,8 @@ export type Section = {
 	readonly text: string;
 	/** For each line of a file that has colour codes. */
 	readonly colours?: readonly (readonly ColourRun[])[];
+	/** Set if it is shown as markdown, with whether the person has switched formatting off. */
+	readonly markdown?: {readonly showsSource?: boolean};
 	/** Something in it cannot be shown, so a person who approves it has not seen all of it. */
 	readonly isUnreadable?: boolean;
 };

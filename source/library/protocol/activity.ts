@@ -13,6 +13,12 @@ export type ToolResult = {
 	readonly caveat?: (typeof caveats)[number];
 };
 
+/** What a person should know of a result beside its output, or nothing. */
+export function noteOf({exitCode, caveat}: ToolResult): string {
+	if (caveat) return caveat === 'unasked' ? 'ran without asking' : 'exit code unknown';
+	return exitCode ? `exit ${exitCode}` : '';
+}
+
 /** What a status says. Some agents put a prefix and JSON in the string, a convention outside the specification. */
 export type Activity =
 	| {readonly type: 'tool_use'; readonly id: string; readonly name: string; readonly input: unknown}

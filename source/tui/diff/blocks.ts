@@ -37,7 +37,7 @@ export class LineBlock extends CachedBlock {
 		readonly source: string,
 		/** The number of its first line in the whole document. */
 		readonly firstLine: number,
-		private readonly options: LineOptions,
+		protected readonly options: LineOptions,
 	) {
 		super();
 		this.lineCount = this.#lines.length;
@@ -75,19 +75,27 @@ export class LineBlock extends CachedBlock {
 	}
 
 	protected render(width: number): readonly string[] {
+		if (width !== this.#width) this.#shownRows = undefined;
+		this.#width = width;
+		this.#lineOfRow = [];
+		return this.rowsByLine(width).flatMap((rows, index) => {
+			// Formatting may leave a line without a row of its own.
+			if (rows.length === 0) this.#seenLines = (this.#seenLines ?? new Set()).add(this.firstLine + index);
+			for (const _ of rows) this.#lineOfRow.push(this.firstLine + index);
+			return rows;
+		});
+	}
+
+	protected rowsByLine(width: number): string[][] {
 		const {prefix = '', wrappedPrefix = prefix, paint = unpainted, kinds, styled} = this.options;
 		const room = width - widthOf(prefix);
 		// The rest of a wrapped line must not pass for a line of the diff, even without colour.
 		const dottedPrefix = prefix.replace('│', '┆').replace('┃', '┇');
-		if (width !== this.#width) this.#shownRows = undefined;
-		this.#width = width;
-		this.#lineOfRow = [];
-		return this.#lines.flatMap((text, index) => {
+		return this.#lines.map((text, index) => {
 			const kind = kinds?.[index];
 			// A line that is too long for one block is here only in part.
 			const own = styled?.[index] && plain(styled[index]) === text ? styled[index] : text;
 			const rows = kind ? wrapExact(text, room).map(paints[kind]) : wrapVerbatim(linkUrls(own), room).map(paint);
-			for (const _ of rows) this.#lineOfRow.push(this.firstLine + index);
 			return rows.map((row, at) => (at === 0 ? prefix : kind ? dottedPrefix : wrappedPrefix) + row);
 		});
 	}

@@ -1,12 +1,16 @@
 import {expect, test} from 'vitest';
+import {QueryPart} from '../../../source/console/transcript/query-part.js';
 import {search} from '../../../source/console/transcript/search.js';
 import {encodeActivity} from '../../../source/library/protocol/activity.js';
+import {plain} from '../../../source/tui/text/style.js';
+import {Viewport} from '../../../source/tui/viewport.js';
 import {setUp} from '../../core/history/support.js';
 import {addTurn, exported, onScreen, startTurn, transcriptOf} from './support.js';
 
 const status = text => ({type: 'status', text});
 const use = input => status(encodeActivity({type: 'tool_use', id: '1', name: 'Tool', input}));
-const result = (output, isError = false) => status(encodeActivity({type: 'tool_result', id: '1', output, isError}));
+const result = (output, isError = false, more = {}) =>
+	status(encodeActivity({type: 'tool_result', id: '1', output, isError, ...more}));
 const question = text => ({type: 'query', query: 0, text});
 const answer = (text, outcome = 'sent') => ({type: 'answer', query: 0, outcome, text});
 const numbered = (count, mark = '') => Array.from({length: count}, (_, index) => `${mark}line ${index + 1}`).join('\n');
@@ -67,4 +71,63 @@ test('the latest plan is a checklist, also from history, and earlier ones are a 
 	expect(onScreen(transcript)).toMatch(
 		/\d\nplan · 0 of 3 done\nReading.\nplan · 1 of 3 done\n {2}✓ Read\n {2}▸ Fix\n {2}○ Test/,
 	);
+});
+
+test('a failed command shows its exit code, the first failure and the summary', () => {
+	const output = `${numbered(20)}\nAssertionError: 1 is not 2\n${numbered(30, 'later ')}\nTests: 9`;
+	expect(screenOf(use({command: 'npm test'}), result(output, true, {exitCode: 1}))).toMatch(
+		/✗ Tool npm test · exit 1\n {2}… 20 earlier lines.*\n {2}│ AssertionError.*line 7\n {2}… 20 more lines.*Tests: 9/s,
+	);
+});
+
+test('a call has no tick if it ran unasked, or if it may have failed', () => {
+	expect(screenOf(use({path: 'a'}), result('', false, {caveat: 'unasked'}))).toContain('! Tool a · ran without asking');
+	expect(screenOf(use({command: 'make'}), result('', false, {caveat: 'no exit code'}))).toContain(
+		'• Tool make · exit code unknown',
+	);
+});
+
+test('a turn that edited files ends with them, in place of the time to its first token', () => {
+	const screen = screenOf('Done.', status('files edited: a.py +3 -1, b c.py +1'));
+	expect(screen).toMatch(/Done.\nedited a.py \+3 -1, b c.py \+1\ntook /);
+});
+
+const plan = '# Tidy\n\n- **Move** `a`\n- rm *.log and *.tmp';
+
+test('a plan is formatted, once, and any other question is not', () => {
+	const card = status(encodeActivity({type: 'tool_use', id: '1', name: 'Plan', input: {title: 'Tidy', plan}}));
+	const asked = question(`Go ahead with this plan?\n\n${plan}\n\nAnswer yes or no.`);
+	for (const screen of [screenOf(card, asked), screenOf(card, asked, answer('yes'), result(''))]) {
+		expect(screen.match(/Move .?a/g)).toHaveLength(1);
+		expect(screen).toContain('rm *.log and *.tmp');
+	}
+
+	expect(screenOf(question(`Run this?\n\n${plan}`))).toContain('- **Move** `a`');
+});
+
+function waiting(text: string) {
+	const part = new QueryPart(0, text, 0, false, {now: 0, showsTools: false}, {
+		query: {prompt: text},
+		state: 'waiting',
+		isWaiting: true,
+	} as never);
+	const viewport = new Viewport({blocks: () => part.blocks});
+	return {part, viewport, paint: (height: number) => plain(viewport.window(60, height).join('\n'))};
+}
+
+test('a long question names its file at its end too, until it is opened', () => {
+	const text = `Create a.txt in /shop?\n\n${diffOf(40)}`;
+	const {part, paint} = waiting(text);
+	expect(paint(10)).toMatch(/\+line 40\n┃ asks · .* \^O to answer\n┃ Create a.txt in \/shop\?$/);
+	part.isOpen = true;
+	expect(paint(10)).not.toContain('Create');
+	expect(waiting('Run?\n\nls').paint(10).match(/Run/g)).toHaveLength(1);
+});
+
+test('a formatted plan counts as read only once all of it has been on screen', () => {
+	const {part, paint} = waiting(`Go ahead with this plan?\n\n${`${plan}\n\n\`\`\`\nx\n\`\`\`\n\n`.repeat(10)}End.`);
+	paint(10);
+	expect(part.review.unseenCount).toBeGreaterThan(50);
+	paint(200);
+	expect(part.review.unseenCount).toBe(0);
 });

@@ -6,7 +6,7 @@ import {SafeStream, safeLine} from '../../../core/text/safe.js';
 import {maskSeeds} from '../../../core/text/secrets.js';
 import type {TrustedKeys} from '../../../core/trust/trusted-keys.js';
 import type {KeyList} from '../../../library/approvals/key-list.js';
-import {decodeActivity} from '../../../library/protocol/activity.js';
+import {decodeActivity, noteOf} from '../../../library/protocol/activity.js';
 import type {Attachment} from '../../../library/protocol/envelope.js';
 import {AgentError, Failure, messageOf} from '../../../library/protocol/failure.js';
 import {describeSize} from '../../../library/protocol/sizes.js';
@@ -18,7 +18,11 @@ import {Unproven} from './proof.js';
 function describeStatus(status: string): string {
 	const activity = decodeActivity(status);
 	if (activity.type === 'tool_use') return `tool: ${activity.name} ${JSON.stringify(activity.input ?? {})}`;
-	if (activity.type === 'tool_result') return `tool ${activity.isError ? 'failed' : 'result'}: ${activity.output}`;
+	if (activity.type === 'tool_result') {
+		const note = noteOf(activity);
+		return `tool ${activity.isError ? 'failed' : 'result'}${note && ` (${note})`}: ${activity.output}`;
+	}
+
 	return activity.type === 'cost' ? `cost: $${activity.turnUsd.toFixed(4)}` : `status: ${activity.text}`;
 }
 
