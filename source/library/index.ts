@@ -60,4 +60,4 @@ export {newConversationName} from './protocol/conversation.js';
 export type {Attachment, Envelope} from './protocol/envelope.js';
 export {CancelledError, newCallId} from './protocol/extensions.js';
 export {AgentError, Failure, ProtocolError, RequestRejectedError} from './protocol/failure.js';
-export {type Thread, threadOf} from './trace/thread.js';
+export type {Thread} from './trace/thread.js';

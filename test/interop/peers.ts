@@ -39,6 +39,11 @@ export async function pythonAgent(settings: object) {
 /** An agent on the official SDKs that calls others, at `relay/ops/<name>`. */
 export const pythonRelay = (settings: object) => python('relay.py', settings).result();
 
+/** A traced agent on the fabric package, at `planner/ops/main`, which passes each prompt on. */
+export const pythonPlanner = (settings: object) => python('planner.py', settings).result();
+
+export const pythonRecords = (records: object[]) => python('records.py', records).result();
+
 /** All that the official caller SDK makes of one agent and its replies. */
 export const pythonCaller = (settings: object) => python('caller.py', settings).result();
 

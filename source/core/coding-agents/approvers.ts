@@ -65,7 +65,8 @@ export const askingApprovers =
 						withinMs,
 						receipts: receipts && `${receipts}/`,
 						signal: stays,
-						trace: false,
+						// This runs in the async context of the agent's process, which an earlier prompt may have started.
+						trace: prompt.stream.thread ?? false,
 						onNews(news) {
 							const line = progressLine(news);
 							if (line) tell(line);

@@ -3,7 +3,6 @@ import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import type {ResponseStream} from '../../library/host/response-stream.js';
 import {Failure, messageOf, publicFailure} from '../../library/protocol/failure.js';
-import {servedThread} from '../../library/trace/thread.js';
 import {inspectFile, readFiles} from '../files/attachments.js';
 import {saveFile} from '../files/save.js';
 import {safeLine} from '../text/safe.js';
@@ -52,10 +51,10 @@ export class PlainProgram implements Responder {
 					AGENT_ATTACHMENTS: folder,
 					AGENT_CONVERSATION: stream.conversation?.id,
 					AGENT_OUTPUT: output,
-					AGENT_ROOT_ID: servedThread()?.rootId,
+					AGENT_ROOT_ID: stream.thread?.rootId,
 					AGENT_SENDER: sender?.key,
 					AGENT_SENDER_NAME: sender?.name,
-					AGENT_THREAD_ID: servedThread()?.threadId,
+					AGENT_THREAD_ID: stream.thread?.threadId,
 				},
 				guard,
 				pipes: this.#pipes,

@@ -10,6 +10,7 @@ import type {NamedConversation} from '../protocol/conversation.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
+import {type Thread, threadOf} from '../trace/thread.js';
 import {type AskOptions, ask, type CallerCheck} from './ask.js';
 import type {Control} from './control.js';
 import {type Reply, terminator} from './reply.js';
@@ -35,6 +36,8 @@ export type ResponseStream = {
 	readonly conversation?: NamedConversation;
 	/** What the request asks of the extension `controls`. It is empty unless the service has `controls` on. */
 	readonly controls: Controls;
+	/** Set if the prompt is traced. Calls that its handler makes are then traced too. */
+	readonly thread?: Thread;
 	/** Whether the prompt had to wait for its turn, so that its caller may have left meanwhile. */
 	readonly wasQueued: boolean;
 	/** Aborted by a cancel, with a `CancelledError`, and once the stream is over, as on `stop()` or `promptTimeoutMs`. */
@@ -164,6 +167,7 @@ export function createResponseStream(
 		},
 		controls,
 		id: reply.id,
+		thread: threadOf(envelope),
 		signal,
 		asksForDecision: asksForDecision(envelope),
 		digest: record?.id.request,

@@ -29,9 +29,6 @@ export const fieldsOf = ({threadId, rootId}: Thread) => ({thread_id: threadId, r
 
 const served = new AsyncLocalStorage<Thread | undefined>();
 
-/** The thread of the request whose handler is running. */
-export const servedThread = (): Thread | undefined => served.getStore();
-
 /** Runs a request's handler, so that the calls that it makes belong to the request's thread. */
 export const serving = <T>(envelope: Envelope, handle: () => T): T => served.run(threadOf(envelope), handle);
 
@@ -46,7 +43,7 @@ export function encodeTraced(
 	envelope: Partial<Envelope> & {prompt: string},
 	{trace, callId, limit}: {trace: Trace; callId?: string; limit: number},
 ): {payload: Uint8Array; edge?: Edge} {
-	const parent = typeof trace === 'object' ? trace : servedThread();
+	const parent = typeof trace === 'object' ? trace : served.getStore();
 	if ((trace ?? parent) && envelope.extras?.thread_id === undefined) {
 		const edge = newEdge(parent, callId);
 		const payload = encodeEnvelope({...envelope, extras: {...envelope.extras, ...fieldsOf(edge)}});

@@ -42,6 +42,18 @@ test('two people approve a step, the caller is not asked, and verify accepts the
 	expect(host.stderr()).toContain(`approved by bob, carol. Saved ${receipts}/${file}`);
 });
 
+test("each request to approvers belongs to its own prompt's trace, if that has one", async () => {
+	const {send, bob} = await servingTeam(['--approvers', 'bob']);
+	const rootIds = ['1'.repeat(32), undefined, '2'.repeat(32)];
+	for (const [index, rootId] of rootIds.entries()) {
+		const reply = await send(touch, {...named('a'), trace: rootId && {threadId: rootId, rootId}});
+		await (await bob.asked(index)).decide('reject');
+		await reply.ended;
+	}
+
+	expect(bob.streams.map(({thread}) => thread?.rootId)).toEqual(rootIds);
+});
+
 test('a sender cannot be the only approver of their own prompt', async () => {
 	const {send, folder, alice, bob} = await servingTeam(['--approvers', 'alice,bob', '--need', '1']);
 	const reply = await send();
