@@ -22,6 +22,11 @@ const actions = {
 		const before = performance.now.bind(performance);
 		performance.now = () => before() + 600_000;
 	}),
+	/** Once the file `slept` is there, the wall clock is 8 hours ahead and the monotonic one is not, as after a sleep. */
+	sleep() {
+		const {now} = Date;
+		Date.now = () => now() + (existsSync(inHome('slept')) ? 8 * 3_600_000 : 0);
+	},
 	/** After handling a read, renames the file `stall` to `stalled`, and blocks the event loop until that is removed. */
 	stall() {
 		const {stdin} = process;

@@ -235,6 +235,7 @@ export class App implements Services {
 		this.focus.closeCard();
 		broadcast.dropPending();
 		for (const conversation of fleet.conversations) conversation.stopListening();
+		for (const request of inbox.unconfirmed) request.giveUp();
 		const stopped = this.hosting.stop();
 		for (const {draft} of threads) draft.save();
 		this.history?.close();

@@ -32,6 +32,11 @@ export class InboxList {
 		return this.threads.filter(({request}) => request.isWaiting);
 	}
 
+	/** The decisions that their callers have yet to confirm. */
+	get unconfirmed(): InboxRequest[] {
+		return this.threads.map(({request}) => request).filter(({isUnconfirmed}) => isUnconfirmed);
+	}
+
 	/** Waiting requests come first, so that old news never pushes one out of sight. */
 	get entries(): Thread[] {
 		const hasPast = !this.archive.transcript.isEmpty || !this.archive.draft.isEmpty;

@@ -2,6 +2,7 @@ import type {Connection} from '../../library/connection/connect.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
 import type {ResponseStream} from '../../library/host/response-stream.js';
+import {Deadline} from '../../library/protocol/deadline.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {CancelledError} from '../../library/protocol/extensions.js';
 import {Failure, messageOf, publicFailure, RequestRejectedError} from '../../library/protocol/failure.js';
@@ -200,8 +201,8 @@ export class ResponderService {
 		// The library's own limit would start the next prompt while this program was still ending.
 		const expire = (ms: number): void =>
 			stop.abort(publicFailure('time limit', `the program reached its time limit of ${ms / 1000} s`));
-		const {timeLimitMs} = this.settings;
-		const timer = timeLimitMs && setTimeout(expire, timeLimitMs, timeLimitMs);
+		const {timeLimitMs = Number.POSITIVE_INFINITY} = this.settings;
+		const deadline = new Deadline(timeLimitMs, () => expire(timeLimitMs));
 		const key = stream.sender.trust === 'verified' ? stream.sender.id.user : undefined;
 		const sender = key === undefined ? undefined : {key, name: this.#nameOf(key)};
 		this.listeners.log(`${this.#describe(key)}: started (${stream.id})`);
@@ -211,7 +212,7 @@ export class ResponderService {
 			this.listeners.onPrompt?.(prompt, answered);
 			await answered;
 		} finally {
-			clearTimeout(timer);
+			deadline.stop();
 		}
 	}
 }
