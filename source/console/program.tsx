@@ -69,6 +69,7 @@ export class Program {
 				copyByCommand(text);
 			},
 			editExternally: text => screen.handOver(() => editExternally(text)),
+			handOver: work => screen.handOver(work),
 			redraw: screen.redraw,
 			suspend: () => screen.suspend(),
 			quit: options.onQuit,

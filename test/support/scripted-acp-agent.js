@@ -88,7 +88,8 @@ const methods = {
 	async 'session/prompt'({prompt: [{text}, ...blocks]}) {
 		const given = {...actions, blocks, text};
 		// What the host itself tells the agent is no script.
-		const script = text.startsWith('Your step') ? "say('Heard: ' + text)" : text.replace(/^The user writes:/, '');
+		const isWords = /^(?:Your step|At |The branch )/.test(text);
+		const script = isWords ? "say('Heard: ' + text)" : text.replace(/^The user writes:/, '');
 		const stopReason = await new AsyncFunction(...Object.keys(given), script)(...Object.values(given));
 		if (Object.keys(session.memory).length > 0) fs.writeFileSync(fileOf(session.id), JSON.stringify(session.memory));
 		return {stopReason: stopReason ?? 'end_turn'};

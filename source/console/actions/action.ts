@@ -8,6 +8,8 @@ export type Shell = {
 	hasMouse: boolean;
 	copy(text: string): void;
 	editExternally(text: string): Promise<string>;
+	/** Lends the terminal to another program. */
+	handOver<T>(work: () => Promise<T>): Promise<T>;
 	redraw(): void;
 	suspend(): void;
 	quit(): void;

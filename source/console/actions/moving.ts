@@ -10,12 +10,13 @@ const scrolling: readonly Scope[] = [...browsing, 'page'];
 export const allTheWay = 1e9;
 
 export function viewportOf({focus}: App): Viewport | undefined {
-	return focus.overlay?.type === 'page' ? focus.overlay.viewport : focus.thread?.viewport;
+	return (focus.page ?? focus.thread)?.viewport;
 }
 
 /** Moves the selection if a list has the focus, and otherwise scrolls. */
 export function move(app: App, step: number): void {
 	const {focus, fleet, inbox} = app;
+	if (focus.page?.diff?.moveCursor(step) === false) return;
 	if (focus.scope === 'fleet') fleet.selection.move(fleet.listed, step);
 	else if (focus.scope === 'inbox') inbox.selection.move(inbox.entries, step);
 	else if (step === allTheWay) viewportOf(app)?.follow();

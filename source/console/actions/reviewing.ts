@@ -1,18 +1,21 @@
 import {plain} from '../../tui/text/style.js';
 import type {Scope} from '../state/focus.js';
 import {type Action, type Context, on, writing} from './action.js';
-import {allTheWay, move, pageSize} from './moving.js';
+import {allTheWay, move, pageSize, viewportOf} from './moving.js';
 import {startSearch} from './reading.js';
 
-const reviewing: readonly Scope[] = ['transcript', ...writing];
+const reviewing: readonly Scope[] = ['transcript', 'page', ...writing];
+
+/** Whether letters are commands, as nothing can be typed. */
+const isBrowsing = ({app: {focus}}: Context): boolean => focus.page !== undefined || focus.pane === 'transcript';
 
 /** Whether keys move through the request under review. Once something is typed, they edit the draft. */
-const isReviewing = ({app: {focus}}: Context): boolean =>
-	focus.review !== undefined && (focus.pane === 'transcript' || focus.draft?.isEmpty === true);
+const isReviewing = (context: Context): boolean =>
+	context.app.focus.review !== undefined && (isBrowsing(context) || context.app.focus.draft?.isEmpty === true);
 
 /** A decision is one of a few words, so its empty draft can spare letters. Any other answer may start with one. */
 const sparesLetters = (context: Context): boolean =>
-	isReviewing(context) && (context.app.focus.pane === 'transcript' || isDecision(context));
+	isReviewing(context) && (isBrowsing(context) || isDecision(context));
 
 const isDecision = ({app}: Context): boolean => app.focus.requestThread?.asksForDecision === true;
 
@@ -20,28 +23,30 @@ const has = ({app}: Context, unit: 'files' | 'hunks'): boolean => Boolean(app.fo
 
 const hasSeveralFiles = ({app}: Context): boolean => (app.focus.review?.document.files.length ?? 0) > 1;
 
-function isLong({app: {focus}}: Context): boolean {
-	const {review, thread} = focus;
-	return thread !== undefined && review?.fits(thread.viewport.width, thread.viewport.pageRows) === false;
+function isLong({app}: Context): boolean {
+	const viewport = viewportOf(app);
+	return viewport !== undefined && app.focus.review?.fits(viewport.width, viewport.pageRows) === false;
 }
 
-function step({app: {focus, notices}}: Context, unit: 'file' | 'hunk', direction: -1 | 1): void {
-	const {review, thread} = focus;
-	if (!thread || review?.step(thread.viewport, unit, direction)) return;
-	notices.say(`There is no further ${unit} ${direction > 0 ? 'below' : 'above'}.`);
+function step({app}: Context, unit: 'file' | 'hunk', direction: -1 | 1): void {
+	const viewport = viewportOf(app);
+	if (!viewport || app.focus.review?.step(viewport, unit, direction)) return;
+	app.notices.say(`There is no further ${unit} ${direction > 0 ? 'below' : 'above'}.`);
 }
 
-function pickFile({app: {focus}}: Context): void {
-	const {review, thread} = focus;
-	if (!review || !thread) return;
+function pickFile({app}: Context): void {
+	const {review, page: over} = app.focus;
+	const viewport = viewportOf(app);
+	if (!review || !viewport) return;
 	const {files} = review.document;
-	const choices = files.map(({name, detail, block}) => ({
+	const choices = files.map(({name, detail, line}) => ({
 		label: name,
 		detail: plain(detail),
-		pick: () => thread.viewport.show(block),
+		pick: () => review.goTo(viewport, line),
 	}));
-	const current = review.fileInView(thread.viewport);
-	focus.overlay = {type: 'picker', title: 'Go to which file?', choices, index: current ? files.indexOf(current) : 0};
+	const current = review.fileInView(viewport);
+	const index = current ? files.indexOf(current) : 0;
+	app.focus.overlay = {type: 'picker', title: 'Go to which file?', choices, index, over};
 }
 
 /** Each of these has a key that is no letter, and a letter as in vi. */

@@ -6,6 +6,7 @@ import {composingActions} from './composing.js';
 import {contextActions} from './contexts.js';
 import {controllerActions} from './controllers.js';
 import {conversationActions} from './conversations.js';
+import {diffActions} from './diffs.js';
 import {fleetActions} from './fleet.js';
 import {hostingActions, requestActions} from './hosting.js';
 import {movingActions, paneActions} from './moving.js';
@@ -15,6 +16,7 @@ import {paletteActions} from './palette.js';
 import {helpActions, programActions} from './program.js';
 import {readingActions} from './reading.js';
 import {reviewActions} from './reviewing.js';
+import {taskActions} from './tasks.js';
 import {trustActions} from './trusting.js';
 
 /** Everything that a person can do. A key goes to the first action that applies, and the footer keeps this order. */
@@ -22,9 +24,11 @@ export const actions: readonly Action[] = [
 	...requestActions,
 	...sendActions,
 	...choosingActions,
+	...diffActions,
 	...reviewActions,
 	...composingActions,
 	...conversationActions,
+	...taskActions,
 	...paneActions,
 	...overviewActions,
 	...fleetActions,

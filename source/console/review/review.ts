@@ -12,6 +12,8 @@ export class Review {
 	readonly #lineBlocks: LineBlock[];
 	/** The same blocks, to tell them from those of another diff in the conversation. */
 	readonly #own: ReadonlySet<Block>;
+	/** With one, there are places to go to even when the window can scroll no further. */
+	protected readonly hasCursor: boolean = false;
 	#hasWarned = false;
 
 	/** `decided` says who has decided so far, which a narrow title has no room for. */
@@ -50,29 +52,43 @@ export class Review {
 		});
 	}
 
+	/** The line that a row of the window shows, unless the row is a caption or no part of this review. */
+	lineAt(shown: Viewport['shown'][number] | undefined): number | undefined {
+		return shown && this.#own.has(shown.block) ? (shown.block as LineBlock).lineAt(shown.row) : undefined;
+	}
+
 	/** The first and the last line in the window, if any of it is there. */
 	linesInView({shown}: Viewport): {first: number; last: number} | undefined {
-		const lines = shown.flatMap(({block, row}) => (this.#own.has(block) ? (block as LineBlock).lineAt(row) : []));
+		const lines = shown.flatMap(each => this.lineAt(each) ?? []);
 		return lines.length > 0 ? {first: lines[0] as number, last: lines.at(-1) as number} : undefined;
 	}
 
-	/** The file at the top of the window. */
-	fileInView(viewport: Viewport): FileStop | undefined {
-		const {first = -1} = this.linesInView(viewport) ?? {};
-		return this.document.files.findLast(({line}) => line <= first);
+	/** The line that the person is at: that at the top of the window. */
+	currentLine(viewport: Viewport): number | undefined {
+		return this.linesInView(viewport)?.first;
 	}
 
-	/** Brings the next file or hunk to the top of the window, or the previous for -1. False if there is none. */
-	step(viewport: Viewport, unit: 'file' | 'hunk', direction: -1 | 1): boolean {
-		const {files, hunks} = this.document;
-		const {first = this.document.lineCount} = this.linesInView(viewport) ?? {};
-		const lines = unit === 'file' ? files.map(({line}) => line) : hunks;
-		const index = direction > 0 ? lines.findIndex(line => line > first) : lines.findLastIndex(line => line < first);
-		const line = lines[index];
-		if (line === undefined || (direction > 0 && !viewport.hasMoreBelow)) return false;
+	fileInView(viewport: Viewport): FileStop | undefined {
+		const current = this.currentLine(viewport) ?? -1;
+		return this.document.files.findLast(({line}) => line <= current);
+	}
+
+	/** Brings a line to the top of the window, under its caption if it starts a file. */
+	goTo(viewport: Viewport, line: number): void {
+		const file = this.document.files.find(each => each.line === line);
 		const block = this.#lineBlocks.find(({firstLine, lineCount}) => line < firstLine + lineCount) as LineBlock;
-		if (unit === 'file') viewport.show((files[index] as FileStop).block);
+		if (file) viewport.show(file.block);
 		else viewport.show(block, block.rowOf(line, viewport.width));
+	}
+
+	/** Goes to the next file or hunk, or the previous for -1. False if there is none. */
+	step(viewport: Viewport, unit: 'file' | 'hunk', direction: -1 | 1): boolean {
+		const {files, hunks, lineCount} = this.document;
+		const current = this.currentLine(viewport) ?? lineCount;
+		const lines = unit === 'file' ? files.map(({line}) => line) : hunks;
+		const line = direction > 0 ? lines.find(each => each > current) : lines.findLast(each => each < current);
+		if (line === undefined || (direction > 0 && !viewport.hasMoreBelow && !this.hasCursor)) return false;
+		this.goTo(viewport, line);
 		return true;
 	}
 

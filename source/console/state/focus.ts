@@ -51,13 +51,12 @@ export class Focus {
 	/** The page that fills the screen, even while a question about it is asked. */
 	get page(): OverlayPage | undefined {
 		const {overlay} = this;
-		if (overlay?.type === 'confirm') return overlay.over;
-		return overlay?.type === 'page' ? overlay : undefined;
+		return overlay?.type === 'page' ? overlay : overlay?.over;
 	}
 
 	/** Closes the overlay, and goes back to the page under it, if there is one. */
 	closeOverlay(): void {
-		this.overlay = this.overlay?.type === 'confirm' ? this.overlay.over : undefined;
+		this.overlay = this.overlay?.over;
 	}
 
 	get isInOverview(): boolean {
@@ -86,8 +85,9 @@ export class Focus {
 		return this.thread instanceof RequestThread ? this.thread : undefined;
 	}
 
-	/** What the person has opened in order to approve it: a gated request, or an agent's question. */
+	/** What the person has opened in order to approve it: a gated request, an agent's question, or a diff. */
 	get review(): Review | undefined {
+		if (this.page) return this.page.diff;
 		if (!this.isInChat) return undefined;
 		return this.requestThread?.isGate ? this.requestThread.review : this.card?.part.review;
 	}

@@ -1,6 +1,7 @@
 import type {Editor} from '../../tui/editor/editor.js';
 import type {Block} from '../../tui/text/block.js';
 import {Viewport} from '../../tui/viewport.js';
+import type {ShownDiff} from '../review/shown-diff.js';
 import {newEditor} from './editor.js';
 import type {PromptList} from './prompt-list.js';
 
@@ -16,14 +17,13 @@ export type OverlayPage = {
 	readonly typed?: string;
 	/** The agent's open prompts, if this page is an agent's details. */
 	readonly prompts?: PromptList;
+	readonly diff?: ShownDiff;
 };
 
 /** A question with no default: only `y` says yes. */
 type YesOrNo = {
 	readonly type: 'confirm';
 	readonly question: string;
-	/** The page that stays in view, and has the keys again afterwards. */
-	readonly over?: OverlayPage;
 	onYes(): void;
 };
 
@@ -38,6 +38,8 @@ export type Picker = {
 type Field = {
 	readonly type: 'field';
 	readonly label: string;
+	/** What stands before the text, if that is no pattern to look for. */
+	readonly sigil?: string;
 	readonly editor: Editor;
 	onChange?(text: string): void;
 	onAccept?(text: string): void;
@@ -57,7 +59,10 @@ export type Palette = {
 type NoQuestion = {readonly type: 'no question'; readonly editor: Editor};
 
 /** What takes the keys ahead of the panes. Only the person ever opens one. */
-export type Overlay = OverlayPage | YesOrNo | Picker | Field | Palette | NoQuestion;
+export type Overlay = (OverlayPage | YesOrNo | Picker | Field | Palette | NoQuestion) & {
+	/** The page that stays in view, and has the keys again afterwards. */
+	readonly over?: OverlayPage;
+};
 
 export function page(title: string, blocks: () => readonly Block[], {startsAtEnd = false} = {}): OverlayPage {
 	const viewport = new Viewport({blocks});

@@ -1,15 +1,13 @@
 import type {ReactElement} from 'react';
 import {safeLine} from '../../core/text/safe.js';
 import {roughly} from '../../core/text/time.js';
-import {count, dotted} from '../../core/text/words.js';
+import {dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
 import {highlightRows} from '../../tui/text/matching.js';
 import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
-import type {Viewport} from '../../tui/viewport.js';
-import type {Review} from '../review/review.js';
 import {titleFacts} from '../review/title.js';
 import type {App} from '../state/app.js';
 import {paintVerdict, trustPaint, verdictText} from '../transcript/captions.js';
@@ -17,24 +15,7 @@ import {emptyChatText} from './empty.js';
 import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {previewOf} from './preview.js';
-
-/** `120/465`: the last line in view, of how many. Nothing when all are in view. */
-function positionIn(review: Review, viewport: Viewport): string {
-	const {lineCount} = review.document;
-	const {first = 0, last = lineCount - 1} = review.linesInView(viewport) ?? {};
-	return first === 0 && last === lineCount - 1 ? '' : ` ${last + 1}/${lineCount} `;
-}
-
-/** The file whose heading may have scrolled away, and how much is left to read. */
-function progressIn(review: Review, viewport: Viewport, width: number, isOver: boolean): string {
-	const {files} = review.document;
-	const file = files.length > 1 ? review.fileInView(viewport) : undefined;
-	const unseen = isOver ? 0 : review.unseenCount;
-	return dotted(
-		file && `${shorten(file.name, Math.floor(width / 3))} ${style.dim(`${files.indexOf(file) + 1}/${files.length}`)}`,
-		unseen > 0 && style.yellow(`${count(unseen, 'line')} unseen`),
-	);
-}
+import {positionIn, progressIn} from './review.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
 function subtitles({focus: {conversation, requestThread}, fleet, own}: App): string[] {

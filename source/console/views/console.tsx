@@ -7,6 +7,7 @@ import type {App} from '../state/app.js';
 import type {OverlayPage} from '../state/overlay.js';
 import {Beside} from './beside.js';
 import {Chat} from './chat.js';
+import {diffRows} from './diff.js';
 import {Header} from './header.js';
 import type {Layout} from './layout.js';
 import {Sidebar} from './sidebar.js';
@@ -14,6 +15,7 @@ import {Sidebar} from './sidebar.js';
 function PageView({page, layout}: {readonly page: OverlayPage; readonly layout: Layout}): ReactElement {
 	const {columns, bodyHeight} = layout;
 	const height = Math.max(0, bodyHeight - 2);
+	if (page.diff) return <Rows rows={diffRows(page.diff, columns, height)} width={columns} height={bodyHeight} />;
 	const border = new Border(columns, true);
 	const rows = [
 		border.top(paneName(page.title, true)),

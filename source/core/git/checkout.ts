@@ -20,8 +20,10 @@ export type Status = {readonly head?: string; readonly entries: readonly Entry[]
 export type Capture = {
 	readonly tree: string;
 	readonly head?: string;
-	/** What the tree does not hold: ignored, huge and unreadable files, and repositories inside this one. */
+	/** What the tree does not hold: ignored files, and the unfit ones. */
 	readonly leftOut: readonly string[];
+	/** Huge and unreadable files, and repositories inside this one. */
+	readonly unfit: readonly string[];
 };
 
 /** Files that a capture takes from a commit, whatever is on disk. */
@@ -111,7 +113,7 @@ export class Checkout {
 			await update(['--index-info'], replacements);
 			return git.text(['write-tree']);
 		});
-		return {tree, head, leftOut: [...pathsIn('ignored'), ...unfit]};
+		return {tree, head, leftOut: [...pathsIn('ignored'), ...unfit], unfit: [...unfit]};
 	}
 
 	/** Git goes by an index's own time to tell which files may have changed in the second in which it was written. */

@@ -83,7 +83,7 @@ export async function bringBaseIn(worktree: Worktree, {state, tip, tree}: MergeP
 		await setEntries(git, asBefore);
 		return git.text(['write-tree']);
 	});
-	await snapshots.add('base', {tree: base, head: tip, leftOut: []});
+	await snapshots.add('base', {tree: base, head: tip});
 	return worktree.state();
 }
 

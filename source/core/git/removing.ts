@@ -72,7 +72,7 @@ async function removeWhole(worktree: Worktree, agreed: readonly string[]): Promi
 async function forgetBroken({gitFolder, record, snapshots, repository}: Worktree): Promise<string> {
 	const [last] = await snapshots.list();
 	const head = gitFolder && (await repository.idOf(`worktrees/${path.basename(gitFolder)}/HEAD`));
-	const {id} = await snapshots.add('removal', {tree: last?.tree ?? `${record.start}^{tree}`, head, leftOut: []});
+	const {id} = await snapshots.add('removal', {tree: last?.tree ?? `${record.start}^{tree}`, head});
 	const isGone = !fs.lstatSync(record.folder, {throwIfNoEntry: false});
 	if (gitFolder && isGone) await repository.text(['worktree', 'remove', record.folder]);
 	return id;

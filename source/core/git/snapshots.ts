@@ -42,7 +42,7 @@ export class Snapshots {
 		return [...lines.matchAll(/^(\w+) (\w+) (.*)$/gm)].map(([, id, tree, label]) => ({id, tree, label}) as Snapshot);
 	}
 
-	async add(label: Label, {tree, head, leftOut}: Capture): Promise<Snapshot> {
+	async add(label: Label, {tree, head, leftOut = []}: Pick<Capture, 'tree'> & Partial<Capture>): Promise<Snapshot> {
 		const message = `${label}\n\n${JSON.stringify({v: 1, leftOut})}\n`;
 		for (;;) {
 			const last = await this.git.idOf(this.#ref);

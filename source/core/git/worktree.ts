@@ -7,7 +7,7 @@ import {type Capture, Checkout} from './checkout.js';
 import {Git} from './git.js';
 import {type Label, type Snapshot, Snapshots, undoTarget} from './snapshots.js';
 
-/** All that is stored of a worktree of ours. It is stored before the worktree is made. */
+/** All that is stored of a worktree of ours. */
 export type WorktreeRecord = {
 	/** Unique in the repository, for good. */
 	readonly name: string;

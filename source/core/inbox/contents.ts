@@ -38,7 +38,7 @@ const wellFormed =
 	/[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]|\xed[\x80-\x9f])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}/;
 const nonAscii = new RegExp(String.raw`${wellFormed.source}|[\x80-\xff]`, 'g');
 
-function withByteEscapes(content: Uint8Array): string {
+export function withByteEscapes(content: Uint8Array): string {
 	return Buffer.from(content)
 		.toString('latin1')
 		.replace(nonAscii, bytes =>

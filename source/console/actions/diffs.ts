@@ -1,0 +1,95 @@
+// The keys of a diff's page, beyond those that every review has.
+import {Failure} from '../../library/protocol/failure.js';
+import {type DiffOptions, ShownDiff} from '../review/shown-diff.js';
+import type {App} from '../state/app.js';
+import type {Conversation} from '../state/conversation.js';
+import {newEditor} from '../state/editor.js';
+import {type Action, type Context, on} from './action.js';
+
+/** A yes that comes sooner was meant for what was there before. */
+const readingMs = 700;
+
+export function showDiff({focus}: App, conversation: Conversation, patch: Uint8Array, options: DiffOptions): void {
+	const diff = new ShownDiff(conversation, patch, options);
+	focus.overlay = {type: 'page', title: options.title, viewport: diff.viewport, diff};
+}
+
+/** An action that applies only on a diff's page, and there only if `isPossible`. */
+function inDiff(
+	action: Omit<Action, 'run'>,
+	run: (diff: ShownDiff, context: Context) => void | Promise<void>,
+	isPossible = (_: ShownDiff): boolean => true,
+): Action {
+	return {
+		...action,
+		applies: ({app: {focus}}) => focus.page?.diff !== undefined && isPossible(focus.page.diff),
+		run: context => context.app.focus.page?.diff && run(context.app.focus.page.diff, context),
+	};
+}
+
+function writeComment(diff: ShownDiff, {app: {focus}}: Context): void {
+	const {cursor} = diff;
+	focus.overlay = {
+		type: 'field',
+		label: `comment on ${diff.subjectAt(cursor).place}`,
+		sigil: '> ',
+		editor: newEditor(diff.comments.get(cursor)?.text),
+		over: focus.page,
+		onAccept: text => diff.comment(cursor, text.trim()),
+	};
+}
+
+function sendComments({conversation, hasDraftAlone}: ShownDiff, context: Context): void {
+	const {focus, notices} = context.app;
+	if (performance.now() < (context.before.enterHeldUntil ?? 0)) {
+		notices.say('Enter seems to be held down, so nothing was sent. Let go, then press it again.');
+		return;
+	}
+
+	focus.overlay = undefined;
+	focus.open(conversation);
+	conversation.draft.set(conversation.draft.text.trimEnd());
+	if (hasDraftAlone) conversation.send();
+	else notices.say('The comments are in the draft, after what was there. Enter sends it.');
+}
+
+function find(diff: ShownDiff, direction: -1 | 1): void {
+	if (diff.find(direction)) return;
+	throw new Failure('invalid', `No match for "${diff.needle}" ${direction < 0 ? 'above' : 'below'}.`);
+}
+
+function startSearch(diff: ShownDiff, {app: {focus}}: Context): void {
+	const onAccept = (text: string): void => {
+		diff.needle = text;
+		if (text) find(diff, 1);
+	};
+
+	focus.overlay = {type: 'field', label: 'search', editor: newEditor(), over: focus.page, onAccept};
+}
+
+async function sayYes(diff: ShownDiff, {app: {focus, notices}}: Context): Promise<void> {
+	if (performance.now() - diff.openedAt < readingMs) return notices.say('This has only just appeared. Read it first.');
+	const missed = diff.holdApproval(diff.viewport);
+	if (missed) return notices.say(`Not yet: ${missed}. Read on, or press y again.`);
+	focus.overlay = undefined;
+	await diff.options.offer?.onYes();
+}
+
+const hasNeedle = ({needle}: ShownDiff): boolean => needle !== '';
+
+export const diffActions: Action[] = [
+	inDiff(
+		{description: 'in the diff of a merge, say yes', bindings: [on('page', 'y')], hint: 'merge'},
+		sayYes,
+		({options}) => options.offer !== undefined,
+	),
+	inDiff({description: 'in a diff, comment on the line', bindings: [on('page', 'c')], hint: 'comment'}, writeComment),
+	inDiff(
+		{description: 'in a diff, send the comments as one prompt', bindings: [on('page', 'enter')], hint: 'send'},
+		sendComments,
+		({comments}) => comments.size > 0,
+	),
+	inDiff({description: 'in a diff, search', bindings: [on('page', '/')]}, startSearch),
+	inDiff({description: 'in a diff, the next match', bindings: [on('page', 'n')]}, diff => find(diff, 1), hasNeedle),
+	inDiff({description: 'in a diff, the match before', bindings: [on('page', 'N')]}, diff => find(diff, -1), hasNeedle),
+];
