@@ -14,7 +14,8 @@ async def connect():
     keys = {name: settings[name] for name in ("nkey", "creds") if name in settings}
     signs = keys and settings.get("identity", "signed") == "signed"
     bundle = resolve_nats_connection_bundle(url=settings["url"], identity="signed" if signs else "off", **keys)
-    return await nats.connect(**bundle.connection_options), bundle.signer
+    prefix = settings.get("inbox_prefix", "_INBOX")
+    return await nats.connect(**bundle.connection_options, inbox_prefix=prefix), bundle.signer
 
 
 async def found(look):

@@ -18,6 +18,8 @@ async def main():
             return [each for each in await agents.discover() if f"{each.agent}/{each.owner}/{each.session_name}" == address]
 
         [target] = await found(look)
+        if "inbox_prefix" in settings:
+            assert await agents.ping(target.instance_id, timeout=60)
         async for message in target.prompt(envelope.prompt):
             if isinstance(message, Query):
                 await message.reply((await stream.ask(message.prompt, timeout=120)).prompt)

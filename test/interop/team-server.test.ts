@@ -1,10 +1,13 @@
 // Synadia's Python SDKs, under exactly the permissions that `trust --server-config` prints.
+import {readdirSync, realpathSync} from 'node:fs';
+import path from 'node:path';
 import {expect, test} from 'vitest';
 import {discover, prompt} from '../../source/library/index.js';
+import {temporaryFolder} from '../support/cleanup.js';
 import {host} from '../support/host.js';
 import {startTeamServer} from '../support/team-server.js';
 import {until} from '../support/wait.js';
-import {pythonRelay} from './peers.js';
+import {pythonCaller, pythonRelay} from './peers.js';
 
 const [relay, other, ours] = ['relay/ops/main', 'relay/ops/other', 'echo/me/main'];
 const names = ['alice', 'bob', 'carol', 'ci', relay, other, ours];
@@ -56,7 +59,7 @@ test.each([
 
 test('only other official agents can read a call of one, and only what reaches it in its inbox', async () => {
 	const team = await startTeamServer({names, groups});
-	await pythonRelay({url: team.server.url, nkey: team.keys[relay].nkey, name: 'main'});
+	await pythonRelay({url: team.server.url, nkey: team.keys[relay].nkey, name: 'main', inbox_prefix: `_INBOX.${relay}`});
 	await host(await team.connect('bob'), {agent: 'human', owner: 'bob', name: 'laptop'}, asksBack);
 	const listeners = await Promise.all(['carol', 'ci', ours, other].map(name => listenToAll(team, name)));
 	await host(await team.connect(ours), {}, ({prompt}, stream) => stream.send(prompt));
@@ -71,3 +74,27 @@ test('only other official agents can read a call of one, and only what reaches i
 		['secret-answer', 'secret-question', 'secret-reply'],
 	]);
 });
+
+test.each([[[]], [['--approvers', 'bob']]])(
+	'a coding agent with %j puts no question in the shared inbox',
+	async flags => {
+		const team = await startTeamServer({names, groups});
+		const cwd = realpathSync(temporaryFolder());
+		const program = [process.execPath, path.resolve(import.meta.dirname, '../support/scripted-acp-agent.js'), '{}'];
+		const serve = ['serve', '--acp', '--agent', 'echo', '--name', 'main', '--allow', relay, ...flags];
+		const served = team.spawn(ours, [...serve, '--', ...program], {cwd});
+		await until(() => served.stderr().includes('Serving'));
+		const turns = [{prompt: `say(await touch('made'))`, answer: 'yes'}];
+		const called = pythonCaller({url: team.server.url, nkey: team.keys[relay].nkey, turns});
+		const hasApprover = flags.length > 0;
+		if (hasApprover) {
+			// The caller expects to discover one agent, so Bob joins only once it has.
+			await until(async () => (await team.run('bob', 'ps')).stdout.includes('waiting'));
+			await team.run('bob', 'approve', await team.waitingId('bob'));
+		}
+
+		const [{questions, statuses}] = (await called).replies;
+		expect([questions, readdirSync(cwd), team.violations]).toEqual([[], hasApprover ? ['made'] : [], []]);
+		expect(statuses.join()).toContain(hasApprover ? 'approved by bob' : 'with --approvers');
+	},
+);

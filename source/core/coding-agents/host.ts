@@ -135,7 +135,7 @@ async function serveAgent(
 	const withinMs = answerWithinSeconds * 1000;
 	const asker = approvers
 		? askingApprovers(nc, {...approvers, address, trusted, knowsSenders: settings.allow.length > 0, withinMs, log})
-		: askingCaller(withinMs);
+		: askingCaller(nc, withinMs);
 	const offersAlways = Boolean(settings.allowsAlways) && !hasApprovers;
 	const responder = new CodingAgent({
 		description,

@@ -1,6 +1,8 @@
 // Only a plain yes allows. Whatever else happens, our own faults included, the agent is told no.
 import type {PermissionOption} from '@agentclientprotocol/sdk';
+import type {Connection} from '../../library/connection/connect.js';
 import {messageOf} from '../../library/protocol/failure.js';
+import {officialInboxPrefix} from '../../library/protocol/subjects.js';
 import {hasLeft, type Prompt} from '../programs/service.js';
 import {decisionIn} from '../text/decision-words.js';
 import {describeToolCall, type ToolCall} from './tool-call.js';
@@ -78,8 +80,13 @@ export async function whileCallerStays<T>(
 
 /** Asks whoever sent the prompt. */
 export const askingCaller =
-	(withinMs: number): Asker =>
+	(nc: Connection, withinMs: number): Asker =>
 	async ({question: {text, always, alwaysAlso}, prompt, signal}) => {
+		// On a server with no logins, every inbox is as open as that one, so refusing would protect nobody.
+		if (nc.info?.auth_required && prompt.stream.replySubject.startsWith(`${officialInboxPrefix}.`))
+			throw new Error(
+				`Other agents could answer for you under ${officialInboxPrefix}. The operator can have people decide, with --approvers.`,
+			);
 		const also = alwaysAlso ? ` That also allows ${alwaysAlso}.` : '';
 		const choices = always === undefined ? 'Answer yes or no.' : `Answer yes, no, or always for "${always}".${also}`;
 		const {prompt: answer} = await whileCallerStays(prompt, signal, stays =>
