@@ -44,7 +44,7 @@ export async function dial(settings: Settings): Promise<Connection> {
 	state = ConnectionState.of(nc);
 	dialled.set(nc, settings);
 	watchForSilence(nc);
-	settings.inboxPrefix ??= await findInboxPrefix(nc, settings);
+	settings.inboxPrefix = await findInboxPrefix(nc, settings);
 	return Object.defineProperty(nc, 'identity', {get: () => settings.identity, enumerable: true});
 }
 

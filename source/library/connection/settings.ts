@@ -25,7 +25,7 @@ export type Settings = {
 	readonly senderIdentity?: 'off' | 'signed';
 	readonly login: Login;
 	readonly tls?: Tls;
-	/** If none was given, connecting may fill it in from `inboxPrefixOf`. */
+	/** Connecting may replace it with the one from `inboxPrefixOf`. */
 	inboxPrefix?: string;
 	readonly inboxPrefixOf?: ConnectOptions['inboxPrefixOf'];
 	readonly jsDomain?: string;
@@ -122,6 +122,9 @@ export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = 
 		throw new Failure('invalid', 'The inbox prefix must be a subject with no wildcards, such as _INBOX_alice.');
 	}
 
+	// A context's prefix may be meant for the context's own login, and not for a key that takes its place.
+	const hasOtherKey = sources.some(layer => layer !== context && (layer.nkey || layer.seed));
+	const isPrefixSettled = options.inboxPrefix || (inboxPrefix && !hasOtherKey);
 	const login = resolveLogin(layers, env, spell);
 	let identity: Identity | undefined;
 	return {
@@ -139,7 +142,7 @@ export function resolveSettings(given: ConnectOptions = {}, {ignoresVariables = 
 		login,
 		tls: resolveTls(layers, isTlsDemanded, env, spell),
 		inboxPrefix,
-		inboxPrefixOf: options.inboxPrefixOf,
+		inboxPrefixOf: isPrefixSettled ? undefined : options.inboxPrefixOf,
 		jsDomain: layers.find(layer => layer.jsDomain)?.jsDomain,
 		jsApiPrefix: layers.find(layer => layer.jsApiPrefix)?.jsApiPrefix,
 		timeoutMs:
