@@ -99,7 +99,7 @@ test('the guide to approvals works as printed, on a port of its own', async () =
 	const carol = newUser();
 	await succeed(`agent-console trust carol ${carol.user}\n${reload}`);
 	await server.waitFor('Reloaded server configuration');
-	await succeed(`agent-console whoami --nkey ${carol.nkey} --inbox-prefix _INBOX.carol`);
+	await succeed(`agent-console whoami --nkey ${carol.nkey}`);
 	expect(readFileSync(`${cwd}/trusted-keys`, 'utf8')).toContain(carol.user);
 	expect(server.raw()).not.toContain('Violation');
 });
