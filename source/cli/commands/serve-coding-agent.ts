@@ -11,7 +11,10 @@ import {policyLabels} from '../arguments/trust-flags.js';
 import {type ServeOptions, serveWith} from './serve.js';
 
 export type CodingAgentOptions = ServeOptions &
-	Pick<CodingAgentSettings, 'kind' | 'mode' | 'allowsAlways' | 'budget' | 'approvers'> & {
+	Pick<
+		CodingAgentSettings,
+		'kind' | 'mode' | 'allowsAlways' | 'budget' | 'approvers' | 'trustsFolder' | 'passedVariables'
+	> & {
 		readonly signingKeyFile?: string;
 	};
 

@@ -7,6 +7,7 @@ import {type JsonObject, parseObject} from '../../library/protocol/json.js';
 import {replaceFile} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
 import {safeName, stateFolder} from '../history/layout.js';
+import type {Audience} from './agents/kind.js';
 
 /** Gives the file's path. That holds a hash of the content, so an agent that is running keeps the file it started with. */
 export function writeAgentFile(name: string, content: string, env: Env): string {
@@ -18,6 +19,10 @@ export function writeAgentFile(name: string, content: string, env: Env): string 
 	});
 	return file;
 }
+
+/** What an agent that obeys its own rules does unasked on their account. */
+export const ownSettings = ({hasApprovers}: Audience): string =>
+	hasApprovers ? 'its own hooks and servers' : 'whatever its own settings run or allow';
 
 /** The user's own settings in a variable to which we add ours. */
 export function settingsIn(variable: string, env: Env): JsonObject {

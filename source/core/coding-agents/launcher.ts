@@ -1,10 +1,21 @@
+import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {runnable} from '../programs/find.js';
 import {safeLine} from '../text/safe.js';
 import type {AgentKind, Audience, Guarantee, Launch} from './agents/kind.js';
-import {knownAgents} from './agents/known.js';
+import {kindBehind, knownAgents} from './agents/known.js';
 import {isInside} from './folder.js';
+import {commandsIn} from './trust/effects.js';
+import {
+	isTrusted,
+	type Place,
+	projectSettingsOf,
+	recordTrust,
+	UntrustedFolder,
+	untrustedSettingsOf,
+} from './trust/folder-trust.js';
+import {settingsAt} from './trust/settings-files.js';
 
 export type LaunchSettings = Audience & {
 	readonly kind: AgentKind;
@@ -12,9 +23,12 @@ export type LaunchSettings = Audience & {
 	readonly folder: string;
 	/** The folder whose trust counts, if that is another: the main checkout, for a worktree. */
 	readonly trustedAs?: string;
+	/** Whether the operator says that the folder is trusted. That is remembered. */
+	readonly trustsFolder?: boolean;
 	/** The variables of the moment. The agent gets them, so they must hold no secret of ours. */
 	env(): Env;
 	readonly mode?: string;
+	readonly passedVariables?: readonly string[];
 	/** Files that the agent must not be able to read unasked. */
 	readonly seeds?: readonly string[];
 };
@@ -26,7 +40,7 @@ export type AgentLaunch = Launch & {readonly kind: AgentKind};
 export function promiseOf({kind: {title}, guarantee: {askingModes, unasked}}: AgentLaunch, mode?: string): string {
 	if (unasked === undefined) return `Only the agent's own manual can say what ${title} does unasked.`;
 	if (mode !== undefined && !askingModes.includes(mode)) return `${title} may make changes unasked.`;
-	return `${title} asks before a change. Unasked: ${unasked}; whatever its own settings allow.`;
+	return `${title} asks before a change. Unasked: ${unasked.join('; ')}.`;
 }
 
 function refuseReadable(seeds: readonly string[], {readsAlso = []}: Guarantee, {title}: AgentKind): void {
@@ -36,33 +50,92 @@ function refuseReadable(seeds: readonly string[], {readsAlso = []}: Guarantee, {
 	throw new Failure('invalid', `${problem} Move it elsewhere, such as to your home folder.`);
 }
 
+/** The project's settings that the agent will obey. */
+const settingsInForce = (place: Place): string[] =>
+	place.kind.settings?.ignoresUntrusted && !isTrusted(place) ? [] : projectSettingsOf(place);
+
+function refuseAllowances(place: Place): void {
+	const {kind, env} = place;
+	const found = kind.settings?.allowances(settingsInForce(place), env) ?? [];
+	if (found.length === 0) return;
+	const lines = new Set(found.map(({file, what}) => `  ${safeLine(`${file}: ${what}`)}`));
+	const problem = `These would allow a step without the approvers, and ${kind.title} cannot be made to ignore them:`;
+	const remedy = 'Take them out, or serve it from an account with settings of its own.';
+	throw new Failure('invalid', [problem, '', ...lines, '', remedy].join('\n'));
+}
+
+function notesOn(place: Place, inForce: readonly string[]): string[] {
+	const {kind, folder} = place;
+	const name = (file: string): string => safeLine(path.relative(folder, file));
+	const ignored = projectSettingsOf(place).filter(file => !inForce.includes(file));
+	return [
+		...ignored.map(file => `${kind.title} ignores ${name(file)}, since it does not trust this folder.`),
+		...inForce.flatMap(file =>
+			commandsIn(file).map(command => `${name(file)} is trusted, and runs unasked: ${command}`),
+		),
+	];
+}
+
 /** Prepares each process of one agent, and refuses one that could not keep our promise. */
 export class Launcher {
 	#kind: AgentKind;
+	#expectsRules = false;
 
 	constructor(private readonly settings: LaunchSettings) {
-		this.#kind = settings.kind;
+		this.#kind = kindBehind(settings.kind);
 	}
 
 	get kind(): AgentKind {
 		return this.#kind;
 	}
 
+	/** Throws if the settings that are there now keep the agent from working. A checkout can bring new ones at any time. */
+	check(): Place {
+		const {folder, trustedAs, trustsFolder, hasApprovers, separatesSenders} = this.settings;
+		const place = {kind: this.#kind, folder, trustedAs, env: this.settings.env()};
+		if (trustsFolder && place.kind.settings && !isTrusted(place)) recordTrust(place);
+		const untrusted = untrustedSettingsOf(place);
+		if (!untrusted.every(file => this.#holdsOwnAnswers(file))) {
+			const remedy = separatesSenders
+				? 'If you trust it, add --trust-folder.'
+				: 'Start agent-console run there, to be asked.';
+			throw new UntrustedFolder(place, untrusted, remedy);
+		}
+
+		if (hasApprovers) refuseAllowances(place);
+		return place;
+	}
+
 	async launch(): Promise<AgentLaunch> {
-		const {folder, mode, hasApprovers, separatesSenders, seeds = []} = this.settings;
-		const {kind} = this;
-		const env = {...this.settings.env(), PWD: folder};
+		const {folder, mode, hasApprovers, separatesSenders, passedVariables = [], seeds = []} = this.settings;
+		const place = this.check();
+		const {kind} = place;
+		// With approvers, a hook of ours for prompts must not answer in their place.
+		const env = {...place.env, PWD: folder, ...(hasApprovers && {AGENT_CONSOLE_APPROVERS: '1'})};
 		const command = runnable(this.settings.kind.command, env);
 		const isWrapped = kind !== this.settings.kind;
-		const launch = await kind.launch({command, isWrapped, folder, env, mode, hasApprovers, separatesSenders});
-		refuseReadable(seeds, launch.guarantee, kind);
+		const projectFiles = settingsInForce(place);
+		const start = {command, isWrapped, folder, env, mode, hasApprovers, separatesSenders, passedVariables};
+		const {guarantee, ...launch} = await kind.launch({...start, projectFiles, isTrusted: isTrusted(place)});
+		refuseReadable(seeds, guarantee, kind);
+		const notes = [...(guarantee.notes ?? []), ...notesOn(place, projectFiles)];
 		// We cannot see whether a wrapper passed our rules on.
-		return {...launch, kind, guarantee: isWrapped ? {askingModes: launch.guarantee.askingModes} : launch.guarantee};
+		return {...launch, kind, guarantee: {...guarantee, notes, unasked: isWrapped ? undefined : guarantee.unasked}};
 	}
 
 	/** An unknown program may say that it is an agent which we know. From then on, it is launched as that. */
 	recognise(reportedName: string | undefined): void {
 		if (this.#kind.release) return;
 		this.#kind = knownAgents.find(({release}) => release.reportsAs === reportedName) ?? this.#kind;
+	}
+
+	/** A person has answered "always", which the agent may save in the project. That alone needs no trust for now. */
+	expectRules(): void {
+		this.#expectsRules = true;
+	}
+
+	#holdsOwnAnswers(file: string): boolean {
+		const name = this.#kind.settings?.savesRulesIn;
+		return this.#expectsRules && file.endsWith(`/${name}`) && Object.keys(settingsAt(file)).join() === 'permissions';
 	}
 }

@@ -10,6 +10,7 @@ import {
 	type RequestPermissionRequest,
 	type RequestPermissionResponse,
 	type StopReason,
+	type ToolKind,
 } from '@agentclientprotocol/sdk';
 import {timestamp} from '../../library/identity/sender-header.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
@@ -170,10 +171,10 @@ export class Session {
 		}
 	}
 
-	/** A person has allowed all edits, which some agents carry out by changing their mode. */
-	allowEditingMode(): void {
-		this.#allowsEdits = true;
-		if (this.kind.editingMode) this.#allowedModes.add(this.kind.editingMode);
+	/** A person has answered "always". An agent may save that as a rule, or for edits change its mode. */
+	noteAlways(kind: ToolKind): void {
+		this.settings.launcher.expectRules();
+		if (kind === 'edit' && this.kind.editingMode) this.#allowedModes.add(this.kind.editingMode);
 	}
 
 	/** Tells the operator what the agent printed last, which often says why it failed. */

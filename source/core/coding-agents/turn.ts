@@ -89,9 +89,10 @@ export class AcpTurn implements TurnListener {
 		this.#think('\n');
 		// An edit's card waits for the next request, which has the diff.
 		if (!asked.outsideFolders) this.#show(call);
+		// To a change of mode, "always" means never to ask again about anything.
+		const isOnlyOnce = call.kind === 'switch_mode' || (call.kind === 'edit' && this.session.launch.asksForEachEdit);
 		const chosen = await askPermission(asked, request.options, {
-			// To a change of mode, "always" means never to ask again about anything.
-			offersAlways: offersAlways && call.kind !== 'switch_mode',
+			offersAlways: offersAlways && !isOnlyOnce,
 			alwaysAlso: call.kind === 'edit' ? this.session.kind.editingAlso : undefined,
 			ask: async question => {
 				const answer = await asker({question, prompt: this.prompt, signal, tell: text => this.tell(text)});
@@ -104,7 +105,7 @@ export class AcpTurn implements TurnListener {
 		call.isRejected = !chosen?.kind.startsWith('allow');
 		this.hasRejected ||= call.isRejected;
 		if (!chosen || signal.aborted) return {outcome: {outcome: 'cancelled'}};
-		if (chosen.kind === 'allow_always' && call.kind === 'edit') this.session.allowEditingMode();
+		if (chosen.kind === 'allow_always') this.session.noteAlways(call.kind);
 		return {outcome: {outcome: 'selected', optionId: chosen.optionId}};
 	}
 

@@ -49,7 +49,7 @@ test.each(['home', 'folder'])('Codex still denies the files that a profile in it
 		permissions.mine = {extends = ":read-only", filesystem = {":workspace_roots" = {".env" = "deny"}}}\n`;
 	writeFileSync(settings, profile + (place === 'home' ? readFileSync(settings) : ''));
 	for (const name of ['.env', 'in.txt', '../home/out.txt']) writeFileSync(`${folder}/${name}`, `[${name}]\n`);
-	await (await serve()).ask('plainly: cat .env in.txt ../home/out.txt 2>/dev/null');
+	await (await serve('--trust-folder')).ask('plainly: cat .env in.txt ../home/out.txt 2>/dev/null');
 	expect(model.requests.at(-1).results.join().match(/^\[.*/gm)).toEqual(['[in.txt]']);
 });
 

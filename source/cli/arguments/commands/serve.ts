@@ -18,6 +18,8 @@ const refuse = (problem: string): Failure => new Failure('invalid', `${problem} 
 const codingAgentFlags = under('Coding agents', {
 	acp: {help: 'the program after -- speaks the Agent Client Protocol'},
 	mode: {value: '<id>', help: "the agent's mode (default: the one that asks)"},
+	trustFolder: {help: "trust this folder's own hooks, servers and rules, from now on"},
+	passEnv: {value: '<name>', isRepeatable: true, help: "let Codex's commands see this variable (repeatable)"},
 	answerWithin: {value: '<duration>', help: 'reject a step unanswered this long (default 1h)'},
 	allowAlways: {help: 'let a caller answer "always"'},
 	approvers: {
@@ -44,6 +46,11 @@ function amountOf(value: string | undefined): number | undefined {
 	const amount = Number(/^\$?(\d*\.?\d+)$/.exec(value)?.[1]);
 	if (amount > 0) return amount;
 	throw refuse('--budget must be an amount above 0, such as 20 or 2.50.');
+}
+
+function variableOf(name: string): string {
+	if (/^[a-z_]\w*$/i.test(name)) return name;
+	throw refuse('--pass-env takes the name of a variable, with no value.');
 }
 
 function approversFrom(flags: Values<typeof codingAgentFlags>): Approvers | undefined {
@@ -133,6 +140,8 @@ its stdin, and its stdout streams as the reply.`,
 			...options,
 			kind: known ?? kindOf(command),
 			mode: flags.mode,
+			trustsFolder: flags.trustFolder,
+			passedVariables: flags.passEnv?.flatMap(each => each.split(',')).map(variableOf),
 			allowsAlways: flags.allowAlways,
 			approvers: approversFrom(flags),
 			budget: amountOf(flags.budget),

@@ -3,11 +3,18 @@ import {realpathSync, statSync} from 'node:fs';
 import {createInterface} from 'node:readline/promises';
 import {adapterFolder, installAdapter, pinnedPackage, withCachedAdapter} from '../../../core/coding-agents/adapters.js';
 import type {AgentKind} from '../../../core/coding-agents/agents/kind.js';
-import {isKnown, knownAgents} from '../../../core/coding-agents/agents/known.js';
+import {isKnown, kindBehind, knownAgents} from '../../../core/coding-agents/agents/known.js';
 import {whyNodeUnfit, whyUnavailable} from '../../../core/coding-agents/installed.js';
+import {
+	describeSettings,
+	recordTrust,
+	trustQuestion,
+	untrustedSettingsOf,
+} from '../../../core/coding-agents/trust/folder-trust.js';
 import {cannot, explaining} from '../../../core/files/problem.js';
 import {findProgram} from '../../../core/programs/find.js';
 import {decisionIn} from '../../../core/text/decision-words.js';
+import {safeLine} from '../../../core/text/safe.js';
 import {expandHome, shown} from '../../../library/connection/files.js';
 import type {Env} from '../../../library/connection/options.js';
 import {messageOf} from '../../../library/protocol/failure.js';
@@ -74,8 +81,8 @@ async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
 	}
 }
 
-/** Asks the person for what the agents need before they start, and gives the candidates as they then stand. */
-export async function prepare(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
+/** Offers each missing adapter once, and gives the candidates as they then stand. */
+async function offerAdapters(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
 	const failures = new Map<string, string>();
 	for (const kind of new Set(
 		candidates
@@ -97,4 +104,28 @@ export async function prepare(candidates: readonly Candidate[], env: Env, signal
 		if (failure) return {...each, problems: [failure]};
 		return each.isInstallable ? inspect(each, env) : each;
 	});
+}
+
+/** Shows what an untrusted folder's own settings would run, and asks. A no leaves the agent out. */
+async function askForTrust(candidate: Candidate, env: Env, signal: AbortSignal): Promise<Candidate> {
+	const place = {kind: kindBehind(candidate.kind), folder: candidate.folder, env};
+	const files = candidate.problems.length > 0 ? [] : untrustedSettingsOf(place);
+	if (files.length === 0) return candidate;
+	note(describeSettings(place, files));
+	if (!(await agrees(trustQuestion(place), signal))) {
+		return {
+			...candidate,
+			problems: [`${place.kind.title} is left out, since ${safeLine(place.folder)} is not trusted.`],
+		};
+	}
+
+	recordTrust(place);
+	return candidate;
+}
+
+/** Asks the person for what the agents need before they start, and gives the candidates as they then stand. */
+export async function prepare(candidates: readonly Candidate[], env: Env, signal: AbortSignal): Promise<Candidate[]> {
+	const prepared: Candidate[] = [];
+	for (const each of await offerAdapters(candidates, env, signal)) prepared.push(await askForTrust(each, env, signal));
+	return prepared;
 }

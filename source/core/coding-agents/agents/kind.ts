@@ -3,6 +3,7 @@ import type {AuthMethod, SessionUpdate} from '@agentclientprotocol/sdk';
 import type {Env} from '../../../library/connection/options.js';
 import type {ProgramCommand} from '../../programs/find.js';
 import type {ReportedCall} from '../reported-call.js';
+import type {Allowance} from '../trust/allowances.js';
 
 /** Who can prompt the agent, and who decides for it. */
 export type Audience = {
@@ -21,6 +22,11 @@ export type Start = Audience & {
 	readonly env: Env;
 	/** The operator's choice, in place of the mode that asks. */
 	readonly mode?: string;
+	/** The variables that the operator lets its commands see, where senders are kept from the rest. */
+	readonly passedVariables: readonly string[];
+	/** The project's own settings, which it is to obey. */
+	readonly projectFiles: readonly string[];
+	readonly isTrusted: boolean;
 };
 
 /** What a launch has put in force. Every promise that a person reads is made from this. */
@@ -28,7 +34,7 @@ export type Guarantee = {
 	/** The modes that ask before any change. A session starts in the first. */
 	readonly askingModes: readonly string[];
 	/** What it does without asking in those modes. Missing if we cannot know. */
-	readonly unasked?: string;
+	readonly unasked?: readonly string[];
 	/** Folders that it reads unasked, although it is otherwise kept to its own. */
 	readonly readsAlso?: readonly string[];
 	/** What else the operator should be told at the start. */
@@ -41,6 +47,26 @@ export type Launch = {
 	/** The `_meta` of a request that opens a session, for settings that no variable reaches. */
 	readonly sessionMeta?: Record<string, unknown>;
 	readonly guarantee: Guarantee;
+	/** Set if it would offer to allow all edits, and then fail the edit. */
+	readonly asksForEachEdit?: boolean;
+};
+
+/** Where an agent finds settings that can run commands or allow steps. */
+export type AgentSettings = {
+	/** The files and folders that it looks for in a project, from its own folder up to the repository's root. */
+	readonly projectFiles: readonly string[];
+	/** Those that it also looks for above that. */
+	readonly inheritedFiles?: readonly string[];
+	/** The project's file in which it saves an answer of "always". */
+	readonly savesRulesIn?: string;
+	/** Set if it leaves out the settings of a folder that is not trusted, even over ACP. */
+	readonly ignoresUntrusted?: boolean;
+	/** The folders of the user's own settings, which need no trust. */
+	userFolders(env: Env): string[];
+	/** Whether its own terminal has been told that the folder is trusted. */
+	isTrusted?(folder: string, env: Env): boolean;
+	/** What would allow a step without the approvers, in these files or the user's, whatever we launch it with. */
+	allowances(projectFiles: readonly string[], env: Env): Allowance[];
 };
 
 /** The npm package of an agent's command, at the version that the tests run. */
@@ -72,6 +98,7 @@ export type AgentKind = {
 	/** Missing for an agent that we do not know. */
 	readonly release?: Release;
 	readonly logIn: string;
+	readonly settings?: AgentSettings;
 	/** The mode that it moves to when a person allows all edits. */
 	readonly editingMode?: string;
 	/** What that mode allows beyond what its name says. */

@@ -40,8 +40,9 @@ export async function codingAgents(options: {mcpServers?: Record<string, string[
 		return child;
 	}
 
-	/** Gives one prompt to an agent's own command line, with `flags` after it. */
+	/** Gives one prompt to an agent's own command line, with `flags` after it, as someone who trusts the folder there. */
 	async function run(name: AgentName, prompt: string, flags: string[] = []) {
+		workspace.trust(name);
 		const child = start([name, oneShot[name], prompt, ...flags]);
 		child.stdin.end();
 		const [[code], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);

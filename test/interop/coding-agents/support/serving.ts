@@ -1,3 +1,4 @@
+import {cliOn} from '../../../support/cli.js';
 import {startServer} from '../../../support/nats.js';
 import {startServe} from '../../../support/serving.js';
 import {type AgentName, codingAgents, hang, readFile, shell, writeFile} from './index.js';
@@ -17,5 +18,11 @@ export async function workspaceFor(name: AgentName, flags: string[] = [], mcpSer
 	model.on(/say: (.+)/, ({match}) => match[1]);
 	model.on('hang:', hang);
 	const options = () => ({cwd: folder, env: {...env, NATS_TOKEN: token}, login: {token}});
-	return {...workspace, serve: () => startServe(server, [name, '--allow-anyone', ...flags], options())};
+	const args = [name, '--allow-anyone', ...flags];
+	return {
+		...workspace,
+		serve: (...more: string[]) => startServe(server, [...args, ...more], options()),
+		/** For a start that is refused. */
+		tryServe: (...more: string[]) => cliOn(server).run(['serve', ...args, ...more], options()),
+	};
 }

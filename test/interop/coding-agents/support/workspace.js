@@ -1,6 +1,6 @@
-// A scratch home and project folder, in which all four coding agents use a scripted model and have no account.
+// A scratch home and a project folder that nobody has trusted. All four agents use a scripted model and have no account.
 import {execFileSync} from 'node:child_process';
-import {mkdirSync, writeFileSync} from 'node:fs';
+import {mkdirSync, readFileSync, writeFileSync} from 'node:fs';
 import {networkInterfaces} from 'node:os';
 import path from 'node:path';
 import {startModel} from './model.js';
@@ -16,7 +16,7 @@ function programFolders() {
 
 const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([k, v]) => [k, change(v)]));
 
-const codexSettings = ({url, folder, mcpServers}) => `model = "gpt-5.5"
+const codexSettings = ({url, mcpServers}) => `model = "gpt-5.5"
 model_provider = "scripted"
 check_for_update_on_startup = false
 
@@ -25,9 +25,6 @@ name = "Scripted"
 base_url = "${url}/v1"
 wire_api = "responses"
 env_key = "SCRIPTED_MODEL_KEY"
-
-[projects.${JSON.stringify(folder)}]
-trust_level = "trusted"
 ${Object.entries(mcpServers)
 	.map(
 		([name, [command, ...args]]) => `
@@ -42,20 +39,19 @@ default_tools_approval_mode = "approve"
 	.join('')}`;
 
 /** Beyond the tools of `mcpServers`, these leave what an agent may do unasked as its makers set it. */
-function settingsFiles({url, folder, mcpServers}) {
+function settingsFiles({url, mcpServers}) {
 	const servers = mapValues(mcpServers, ([command, ...args]) => ({command, args}));
 	return {
 		'.claude.json': {
 			hasCompletedOnboarding: true,
 			customApiKeyResponses: {approved: [key]},
-			projects: {[folder]: {hasTrustDialogAccepted: true}},
 			mcpServers: servers,
 		},
 		'.claude/settings.json': {permissions: {allow: Object.keys(servers).map(name => `mcp__${name}`)}},
-		'.codex/config.toml': codexSettings({url, folder, mcpServers}),
+		'.codex/config.toml': codexSettings({url, mcpServers}),
 		'.gemini/settings.json': {
 			model: {name: 'gemini-2.5-flash'},
-			security: {auth: {selectedType: 'gemini-api-key'}, folderTrust: {enabled: false}},
+			security: {auth: {selectedType: 'gemini-api-key'}},
 			general: {enableAutoUpdate: false},
 			privacy: {usageStatisticsEnabled: false},
 			mcpServers: mapValues(servers, server => ({...server, trust: true})),
@@ -77,13 +73,33 @@ function settingsFiles({url, folder, mcpServers}) {
 	};
 }
 
+const change = (file, edit) => writeFileSync(file, edit(readFileSync(file, {encoding: 'utf8', flag: 'a+'})));
+const changeJson = (file, edit) => change(file, text => JSON.stringify(edit(JSON.parse(text || '{}')), null, 2));
+
+/** What each agent's own terminal stores when a person says that they trust a folder. OpenCode's never asks. */
+const trustIn = {
+	claude: (home, folder) =>
+		changeJson(`${home}/.claude.json`, ({projects, ...rest}) => ({
+			...rest,
+			projects: {...projects, [folder]: {...projects?.[folder], hasTrustDialogAccepted: true}},
+		})),
+	codex(home, folder) {
+		const table = `[projects.${JSON.stringify(folder)}]`;
+		change(`${home}/.codex/config.toml`, text =>
+			text.includes(table) ? text : `${text}\n${table}\ntrust_level = "trusted"\n`,
+		);
+	},
+	gemini: (home, folder) =>
+		changeJson(`${home}/.gemini/trustedFolders.json`, all => ({...all, [folder]: 'TRUST_FOLDER'})),
+};
+
 /** `mcpServers` gives each server's command line, by name. */
 export async function createWorkspace(root, {mcpServers = {}} = {}) {
 	const PATH = `${programFolders()}:/usr/bin:/bin`;
 	const [home, folder, temporary] = ['home', 'project', 'tmp'].map(name => path.join(root, name));
 	for (const each of [home, folder, temporary]) mkdirSync(each);
 	const model = await startModel(folder);
-	for (const [name, content] of Object.entries(settingsFiles({url: model.url, folder, mcpServers}))) {
+	for (const [name, content] of Object.entries(settingsFiles({url: model.url, mcpServers}))) {
 		const file = path.join(home, name);
 		mkdirSync(path.dirname(file), {recursive: true});
 		writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
@@ -110,5 +126,5 @@ export async function createWorkspace(root, {mcpServers = {}} = {}) {
 	};
 	// Codex works only in a repository.
 	execFileSync('git', ['init', '--quiet'], {cwd: folder, env});
-	return {model, home, folder, env};
+	return {model, home, folder, env, trust: (name, trusted = folder) => trustIn[name]?.(home, trusted)};
 }

@@ -3,6 +3,7 @@ import {objectOr} from '../../reported-call.js';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {ClaudeCall} from './call.js';
 import {launch} from './launch.js';
+import {settings} from './settings.js';
 
 /** It tells of a retry only in a message of its own, which must be asked for as a session opens. */
 function normalise(update: SessionUpdate): AgentUpdate {
@@ -28,4 +29,5 @@ export const claude: KnownAgent = {
 	Call: ClaudeCall,
 	normalise,
 	launch,
+	settings,
 };

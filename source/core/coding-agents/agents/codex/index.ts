@@ -3,6 +3,7 @@ import {objectOr, textOr} from '../../reported-call.js';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {CodexCall} from './call.js';
 import {launch} from './launch.js';
+import {settings} from './settings.js';
 
 /** When its model fails, it gives the error as a message and ends the turn as usual. Only its thread's status tells. */
 function normalise(update: SessionUpdate): AgentUpdate {
@@ -28,4 +29,5 @@ export const codex: KnownAgent = {
 	Call: CodexCall,
 	normalise,
 	launch,
+	settings,
 };

@@ -7,29 +7,34 @@ import path from 'node:path';
 import {parse} from 'smol-toml';
 import {homeOf, readText} from '../../../../library/connection/files.js';
 import type {Env} from '../../../../library/connection/options.js';
+import type {JsonObject} from '../../../../library/protocol/json.js';
 import {ifReadable} from '../../../files/disk.js';
 import {cannot} from '../../../files/problem.js';
 import {findProgram} from '../../../programs/find.js';
 import {shellWord} from '../../../programs/shell-word.js';
-import {settingsIn, writeAgentFile} from '../../agent-settings.js';
+import {ownSettings, settingsIn, writeAgentFile} from '../../agent-settings.js';
+import {projectFoldersOf} from '../../repository.js';
 import type {Launch, Start} from '../kind.js';
 import {codexHomeOf} from './home.js';
+import {ownFilesOf, ourProfile as profile} from './settings.js';
+import {variableSettings} from './variables.js';
 
-const profile = 'read-only-folder';
 const confinedMode = `permission-profile:${profile}`;
 
 /** Unlike the adapter's own modes, a profile would take these from the user's settings. */
 const askingSettings = {approval_policy: 'on-request', approvals_reviewer: 'user'};
 
-/** Those of the system's folders, which every profile must let a command read, where people also keep seeds. */
+/** Where people also keep seeds, among the folders that every profile lets a command read. */
 const systemFolders = ['/etc', '/usr'];
+/** On macOS, every profile also lets it write here. */
+const temporaryFolders = (): string[] => (process.platform === 'darwin' ? ['/private/tmp', '/private/var/tmp'] : []);
 
 /** A file of an npm package, as `importer` would find it. */
 const packageFile = (name: string, importer: string): string | undefined =>
 	ifReadable(() => createRequire(realpathSync(importer)).resolve(name));
 
 /** The Codex that the adapter would start. */
-function codexProgram({command, env}: Start): string | undefined {
+export function codexProgram({command, env}: Pick<Start, 'command' | 'env'>): string | undefined {
 	if (env.CODEX_PATH) return findProgram(env.CODEX_PATH, env);
 	const adapter = findProgram(command[0], env);
 	return (adapter && packageFile('@openai/codex/bin/codex.js', adapter)) ?? findProgram('codex', env);
@@ -42,25 +47,32 @@ function ownFiles(program: string, env: Env): string[] {
 	return [binaries ? path.dirname(binaries) : realpathSync(program), ...skills].filter(file => existsSync(file));
 }
 
-/** The profile that one of Codex's settings files selects. */
-function profileIn(file: string): unknown {
-	if (!existsSync(file)) return undefined;
+function layerIn(file: string): JsonObject {
+	if (!existsSync(file)) return {};
 	const text = readText(file, "Codex's settings file");
 	try {
-		return parse(text).default_permissions;
+		return parse(text);
 	} catch {
 		// The parser's message quotes the file, which may hold a token.
 		throw cannot('read', file, 'it is not valid TOML. Run codex by itself to see where.');
 	}
 }
 
-/** A session that starts in the user's own profile keeps the files that it denies, whichever profile follows. */
-function sessionSettings(folder: string, env: Env): string {
+function sessionSettings(start: Start, isConfined: boolean): string {
+	const {folder, env, projectFiles, separatesSenders, passedVariables} = start;
 	const given = settingsIn('CODEX_CONFIG', env);
-	const files = [path.join(folder, '.codex'), codexHomeOf(env), '/etc/codex'].map(each =>
-		path.join(each, 'config.toml'),
-	);
-	return JSON.stringify({default_permissions: files.map(profileIn).find(Boolean), ...given, ...askingSettings});
+	const files = [...projectFiles, ...ownFilesOf(env)].filter(file => file.endsWith('config.toml'));
+	const layers = separatesSenders ? [given, ...files.map(layerIn)] : [];
+	// The adapter would trust only the folder itself, and so leave out the settings and denials of those above it.
+	const projects = Object.fromEntries(projectFoldersOf(folder).map(each => [each, {trust_level: 'trusted'}]));
+	// A session that starts in the user's own profile keeps the files that it denies, whichever profile follows.
+	const default_permissions = layers.map(layer => layer.default_permissions).find(Boolean);
+	return JSON.stringify({
+		...given,
+		...(projectFiles.length > 0 && {projects}),
+		...(isConfined && {default_permissions, ...askingSettings}),
+		...(separatesSenders && variableSettings(layers, passedVariables)),
+	});
 }
 
 /** The adapter offers only the profiles that Codex has at its start, and cannot pass one on. So a script does. */
@@ -76,23 +88,29 @@ function writeLauncher(program: string, readable: readonly string[], env: Env): 
 }
 
 export function launch(start: Start): Launch {
-	const {command, folder, env, mode = confinedMode} = start;
+	const {command, mode = confinedMode} = start;
 	const isToBeConfined = start.separatesSenders && !start.isWrapped && mode === confinedMode;
 	const program = isToBeConfined ? codexProgram(start) : undefined;
+	const env = {...start.env, CODEX_CONFIG: sessionSettings(start, program !== undefined)};
+	const others = ['web searches', 'MCP tools that say they only read', ownSettings(start)];
 	if (!program) {
-		const unasked = 'any command in a sandbox that cannot write, but can read every file that you can';
+		const commands = 'any command in a sandbox that cannot write, but can read every file that you can';
 		const notes = isToBeConfined ? ['To keep Codex to its folder, set CODEX_PATH to the codex program.'] : [];
-		return {command, env, guarantee: {askingModes: ['read-only'], unasked, notes}};
+		return {command, env, guarantee: {askingModes: ['read-only'], unasked: [commands, ...others], notes}};
 	}
 
-	const launcher = writeLauncher(path.resolve(program), ownFiles(program, env), env);
+	const writable = temporaryFolders();
+	const writes = writable.length > 0 ? `writes only in ${writable.join(' and ')}` : 'cannot write';
+	const commands = `any command in a sandbox that ${writes}, and reads only ${writable.length > 0 ? 'those, ' : ''}its folder and the system's files`;
 	return {
 		command,
-		env: {...env, CODEX_PATH: launcher, CODEX_CONFIG: sessionSettings(folder, env)},
+		env: {...env, CODEX_PATH: writeLauncher(path.resolve(program), ownFiles(program, env), env)},
 		guarantee: {
 			askingModes: [confinedMode],
-			unasked: "any command in a sandbox that cannot write, and reads only its folder and the system's files",
-			readsAlso: systemFolders,
+			unasked: [commands, ...others],
+			readsAlso: [...systemFolders, ...writable],
+			notes:
+				process.platform === 'darwin' ? ["Its sandbox may not read Homebrew's programs, so those need approval."] : [],
 		},
 	};
 }

@@ -3,6 +3,7 @@ import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {GeminiCall} from './call.js';
 import {launch} from './launch.js';
 import {loginMethod} from './login.js';
+import {settings} from './settings.js';
 
 /** It announces a change of mode in the text of a message, and a retry in that of a thought. */
 function normalise(update: SessionUpdate): AgentUpdate {
@@ -28,6 +29,7 @@ export const gemini: KnownAgent = {
 	embedsImages: true,
 	Call: GeminiCall,
 	launch,
+	settings,
 	normalise,
 	loginMethod,
 };

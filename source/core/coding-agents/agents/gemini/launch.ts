@@ -1,10 +1,10 @@
 // Even in the mode that asks, Gemini CLI passes some calls unasked. A policy makes it ask for those too.
 import path from 'node:path';
 import {stringify} from 'smol-toml';
-import {homeOf} from '../../../../library/connection/files.js';
 import {targetOf} from '../../../files/disk.js';
-import {writeAgentFile} from '../../agent-settings.js';
+import {ownSettings, writeAgentFile} from '../../agent-settings.js';
 import type {Launch, Start} from '../kind.js';
+import {geminiHomeOf, isRestricted, policiesOf} from './settings.js';
 
 /** Each pattern is searched for in a call's arguments as JSON, where Gemini CLI ends each argument with a NUL. */
 function policyFor({env, separatesSenders}: Start): string {
@@ -18,7 +18,7 @@ function policyFor({env, separatesSenders}: Start): string {
 		modes: ['default', 'autoEdit'],
 	};
 	// It also reads its own folder, which holds every conversation and may be a link. An escape could hide that name.
-	const realName = path.basename(targetOf(path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini')));
+	const realName = path.basename(targetOf(geminiHomeOf(env)));
 	const conversations = {
 		...asking,
 		toolName: ['read_file', 'list_directory', 'grep_search', 'glob'],
@@ -30,15 +30,18 @@ function policyFor({env, separatesSenders}: Start): string {
 }
 
 export function launch(start: Start): Launch {
-	const {command, isWrapped, env} = start;
-	// `--policy` would take the place of the user's own policies.
-	const flags = isWrapped ? [] : ['--admin-policy', writeAgentFile('gemini-policy.toml', policyFor(start), env)];
+	const {command, isWrapped, env, projectFiles} = start;
+	// Ours ranks last among the user's own policies, so that it undoes no denial. The flag replaces those, so it names them.
+	const policies = [...policiesOf(projectFiles, env), writeAgentFile('gemini-policy.toml', policyFor(start), env)];
+	const isTrusted = start.isTrusted && !isRestricted(env);
 	return {
-		command: [...command, ...flags],
-		env,
+		command: isWrapped ? command : [...command, ...policies.flatMap(each => ['--policy', each])],
+		env: isTrusted ? {...env, GEMINI_CLI_TRUST_WORKSPACE: 'true'} : env,
 		guarantee: {
 			askingModes: ['default', 'plan'],
-			unasked: 'reading files in its folder, and commands that only read there, such as cat',
+			unasked: ['reading files in its folder', 'commands that only read there, such as cat', 'web searches', ownSettings(start)],
 		},
+		// Allowing all edits is a mode, which it refuses in a folder that it does not trust.
+		asksForEachEdit: !isTrusted,
 	};
 }

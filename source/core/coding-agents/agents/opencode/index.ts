@@ -1,6 +1,7 @@
 import type {KnownAgent} from '../kind.js';
 import {OpenCodeCall} from './call.js';
 import {launch} from './launch.js';
+import {settings} from './settings.js';
 
 export const opencode: KnownAgent = {
 	name: 'opencode',
@@ -11,4 +12,5 @@ export const opencode: KnownAgent = {
 	logIn: 'Run: opencode auth login',
 	Call: OpenCodeCall,
 	launch,
+	settings,
 };
