@@ -8,6 +8,7 @@ import {contentOf, isCommand} from './content.js';
 import {costSince, type Session} from './session.js';
 import type {Sessions} from './sessions.js';
 import type {Store} from './store.js';
+import {checkSettings} from './trust/before-turn.js';
 import {AcpTurn, type TurnSettings} from './turn.js';
 
 const forgotten = '(The earlier conversation could not be loaded, so this is a new one.)\n\n';
@@ -39,6 +40,7 @@ type Parts = {
 export class CodingAgent implements Responder {
 	readonly success = 'the agent answered';
 	readonly description: string;
+	#warned?: string;
 
 	constructor(private readonly parts: Parts) {
 		this.description = parts.description;
@@ -47,6 +49,7 @@ export class CodingAgent implements Responder {
 	async answer(prompt: Prompt): Promise<void> {
 		const {sessions, budget, conversationOf} = this.parts;
 		budget?.check();
+		await checkSettings(sessions.settings.launcher, prompt, this.parts.turnSettings().asker, this.parts.log);
 		const {session, isForgotten} = await sessions.take(conversationOf(prompt), prompt.signal);
 		try {
 			await this.#answerIn(session, prompt, isForgotten);
@@ -82,6 +85,8 @@ export class CodingAgent implements Responder {
 
 	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
 		const turn = new AcpTurn(prompt, session, this.parts.turnSettings(), this.parts.log);
+		if (session.warning && session.warning !== this.#warned) turn.tell(`notice: ${session.warning}`);
+		this.#warned = session.warning;
 		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.kind.embedsImages};
 		const content = contentOf(prompt, takes, () => session.filesFolder);
 		const before = session.cost;

@@ -4,7 +4,7 @@ import {Failure} from '../../library/protocol/failure.js';
 import {runnable} from '../programs/find.js';
 import {safeLine} from '../text/safe.js';
 import type {AgentKind, Audience, Guarantee, Launch} from './agents/kind.js';
-import {kindBehind, knownAgents} from './agents/known.js';
+import {kindBehind, kindReportedAs} from './agents/recognise.js';
 import {isInside} from './folder.js';
 import {commandsIn} from './trust/effects.js';
 import {
@@ -81,7 +81,7 @@ export class Launcher {
 	#kind: AgentKind;
 	#expectsRules = false;
 
-	constructor(private readonly settings: LaunchSettings) {
+	constructor(readonly settings: LaunchSettings) {
 		this.#kind = kindBehind(settings.kind);
 	}
 
@@ -123,10 +123,9 @@ export class Launcher {
 		return {...launch, kind, guarantee: {...guarantee, notes, unasked: isWrapped ? undefined : guarantee.unasked}};
 	}
 
-	/** An unknown program may say that it is an agent which we know. From then on, it is launched as that. */
+	/** From now on, it is launched as the agent that it says it is. */
 	recognise(reportedName: string | undefined): void {
-		if (this.#kind.release) return;
-		this.#kind = knownAgents.find(({release}) => release.reportsAs === reportedName) ?? this.#kind;
+		this.#kind = kindReportedAs(reportedName, this.#kind);
 	}
 
 	/** A person has answered "always", which the agent may save in the project. That alone needs no trust for now. */

@@ -108,6 +108,15 @@ export class Session {
 		return !this.#allowsEdits && isAskingMode(this.#currentMode ?? noMode, this.launch.guarantee.askingModes);
 	}
 
+	/** Set if the agent is of a version that the tests do not run. */
+	get warning(): string | undefined {
+		const {release, title} = this.kind;
+		const version = this.info?.agentInfo?.version;
+		if (!release || !version || version === release.version) return undefined;
+		const which = `${release.package} is version ${safeLine(version, 40)}, and only ${release.version} is tested`;
+		return `${which}, so ${title} may do more unasked than is said here.`;
+	}
+
 	/** For attachments. It lasts as long as the process, since a later prompt may refer to them. */
 	get filesFolder(): string {
 		this.#filesFolder ??= this.settings.guard.makeFolder();

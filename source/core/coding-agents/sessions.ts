@@ -22,7 +22,7 @@ export class Sessions {
 	#warming?: Promise<Session>;
 
 	constructor(
-		private readonly settings: SessionSettings,
+		readonly settings: SessionSettings,
 		private readonly store: Store,
 		private readonly maxLive: number,
 		private readonly starts?: StartListeners,

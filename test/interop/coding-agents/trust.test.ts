@@ -88,7 +88,11 @@ test.each(agentNames)("a clone's settings for %s run nothing until it is trusted
 	const {ask, host} = await serve('--trust-folder');
 	const {questions} = await ask('plainly: rm kept', {answer: 'yes'});
 	// OpenCode is made to ask all the same, and Claude Code takes a project's rules only once its own terminal trusts it.
-	expect([has('started'), has('kept'), questions.length]).toEqual([true, false, ['opencode', 'claude'].includes(name) ? 1 : 0]);
+	expect([has('started'), has('kept'), questions.length]).toEqual([
+		true,
+		false,
+		['opencode', 'claude'].includes(name) ? 1 : 0,
+	]);
 	expect(host.stderr()).toContain('runs unasked: touch started');
 });
 

@@ -3,7 +3,8 @@ import {realpathSync, statSync} from 'node:fs';
 import {createInterface} from 'node:readline/promises';
 import {adapterFolder, installAdapter, pinnedPackage, withCachedAdapter} from '../../../core/coding-agents/adapters.js';
 import type {AgentKind} from '../../../core/coding-agents/agents/kind.js';
-import {isKnown, kindBehind, knownAgents} from '../../../core/coding-agents/agents/known.js';
+import {isKnown, knownAgents} from '../../../core/coding-agents/agents/known.js';
+import {kindBehind} from '../../../core/coding-agents/agents/recognise.js';
 import {whyNodeUnfit, whyUnavailable} from '../../../core/coding-agents/installed.js';
 import {
 	describeSettings,

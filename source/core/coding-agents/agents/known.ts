@@ -16,14 +16,6 @@ export const isKnown = (kind: AgentKind): kind is KnownAgent => kind.release !==
 
 export const agentNamed = (name: string): KnownAgent | undefined => knownAgents.find(each => each.name === name);
 
-/** A command of someone's own may plainly start a known agent, as with more arguments or through `npx`. */
-export function kindBehind(kind: AgentKind): AgentKind {
-	const [program, ...args] = kind.command;
-	const isNamed = ({command, release}: KnownAgent): boolean =>
-		path.basename(program) === command[0] || args.some(word => word.replace(/(?!^)@.*/, '') === release.package);
-	return isKnown(kind) ? kind : (knownAgents.find(isNamed) ?? kind);
-}
-
 /** The agent that a person's own command starts. Any further argument could change what a known one does unasked. */
 export function kindOf(command: ProgramCommand): AgentKind {
 	const [program, ...args] = command;

@@ -78,7 +78,10 @@ export function untrustedSettingsOf(place: Place): string[] {
 
 /** Each file, over what is in it. */
 export function describeSettings({kind, folder}: Place, files: readonly string[]): string {
-	const lines = files.flatMap(file => [safeLine(path.relative(folder, file)), ...effectsOf(file).map(each => `  ${each}`)]);
+	const lines = files.flatMap(file => [
+		safeLine(path.relative(folder, file)),
+		...effectsOf(file).map(each => `  ${each}`),
+	]);
 	const heading = `${safeLine(folder)} has settings for ${kind.title} that can run commands or allow steps, unasked:`;
 	return [heading, '', ...lines.map(line => `  ${line}`), ''].join('\n');
 }

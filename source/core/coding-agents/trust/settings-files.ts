@@ -1,7 +1,7 @@
 // Reads an agent's settings, to tell a person what is in them. They may come from anyone's repository.
 import {readdirSync, statSync} from 'node:fs';
-import {parse as parseJson} from 'jsonc-parser';
 import path from 'node:path';
+import {parse as parseJson} from 'jsonc-parser';
 import {parse as parseToml} from 'smol-toml';
 import {readText} from '../../../library/connection/files.js';
 import {isObject, type JsonObject} from '../../../library/protocol/json.js';

@@ -35,5 +35,7 @@ export async function ownProgram(env: Env): Promise<{program?: string; notes: st
 		return {program, notes: [`It is your own Claude Code, version ${version}.`]};
 	}
 
-	return {notes: [`Your Claude Code ${version} is older than ${oldest}, so the adapter runs its own. Run: claude update`]};
+	return {
+		notes: [`Your Claude Code ${version} is older than ${oldest}, so the adapter runs its own. Run: claude update`],
+	};
 }

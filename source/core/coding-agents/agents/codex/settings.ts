@@ -18,13 +18,17 @@ export const ownFilesOf = (env: Env): string[] =>
 /** The nearest entry decides, and one for a folder above the repository counts for nothing. */
 function isTrusted(folder: string, env: Env): boolean {
 	const {projects} = settingsAt(path.join(codexHomeOf(env), 'config.toml'));
-	const levels = [folder, rootOf(folder), mainCheckoutOf(folder)].map(each => each && valueAt(projects, each, 'trust_level'));
+	const levels = [folder, rootOf(folder), mainCheckoutOf(folder)].map(
+		each => each && valueAt(projects, each, 'trust_level'),
+	);
 	return levels.find(Boolean) === 'trusted';
 }
 
 /** A rule allows unless it says otherwise. */
 function hasAllowRule(file: string): boolean {
-	const [, ...rules] = textAt(file).replace(/^\s*#.*/gm, '').split(/\b(?:prefix|network)_rule\b/);
+	const [, ...rules] = textAt(file)
+		.replace(/^\s*#.*/gm, '')
+		.split(/\b(?:prefix|network)_rule\b/);
 	return rules.some(rule => !/\bdecision\s*=\s*["'](?:prompt|forbidden|deny)["']/.test(rule));
 }
 
@@ -33,7 +37,8 @@ function allowancesAt(file: string): Allowance[] {
 	if (!/\.(?:toml|json)$/.test(file)) return [];
 	const settings = settingsAt(file);
 	const loose = [...valuesIn(settings)].filter(
-		([keys, value]) => (keys.at(-1)?.endsWith('approval_mode') && value === 'approve') || keys.join() === `permissions,${ourProfile}`,
+		([keys, value]) =>
+			(keys.at(-1)?.endsWith('approval_mode') && value === 'approve') || keys.join() === `permissions,${ourProfile}`,
 	);
 	return [...permissionHooksIn(settings, file), ...loose.map(([keys]) => ({file, what: keys.join('.')}))];
 }

@@ -39,7 +39,12 @@ export function launch(start: Start): Launch {
 		env: isTrusted ? {...env, GEMINI_CLI_TRUST_WORKSPACE: 'true'} : env,
 		guarantee: {
 			askingModes: ['default', 'plan'],
-			unasked: ['reading files in its folder', 'commands that only read there, such as cat', 'web searches', ownSettings(start)],
+			unasked: [
+				'reading files in its folder',
+				'commands that only read there, such as cat',
+				'web searches',
+				ownSettings(start),
+			],
 		},
 		// Allowing all edits is a mode, which it refuses in a folder that it does not trust.
 		asksForEachEdit: !isTrusted,

@@ -55,7 +55,9 @@ const allowingSetting = /^(?:tools\.(?:allowed|core)|mcp\.allowed|mcpServers\..+
 function allowancesAt(file: string): Allowance[] {
 	const values = [...valuesIn(settingsAt(file))].map(([keys, value]) => ({name: keys.join('.'), value}));
 	const allowing = values.filter(({name, value}) =>
-		name === 'rule.decision' ? value === 'allow' : allowingSetting.test(name) && (value === true || typeof value === 'string'),
+		name === 'rule.decision'
+			? value === 'allow'
+			: allowingSetting.test(name) && (value === true || typeof value === 'string'),
 	);
 	return allowing.map(({name}) => ({file, what: name === 'rule.decision' ? 'a rule that allows a tool' : name}));
 }
@@ -68,7 +70,11 @@ export const settings: AgentSettings = {
 	// A rule of ours that outranked these would outrank the denials too.
 	allowances(projectFiles, env) {
 		const files = settingsFiles(projectFiles, env);
-		const policies = [...policiesOf(projectFiles, env), ...pathsIn(files, 'adminPolicyPaths', env), path.join(systemFolder, 'policies')];
+		const policies = [
+			...policiesOf(projectFiles, env),
+			...pathsIn(files, 'adminPolicyPaths', env),
+			path.join(systemFolder, 'policies'),
+		];
 		const policyFiles = policies.flatMap(each => [each, ...entriesOf(each)]).filter(file => file.endsWith('.toml'));
 		return [...files, ...policyFiles].flatMap(allowancesAt);
 	},

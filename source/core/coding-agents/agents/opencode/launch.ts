@@ -28,7 +28,8 @@ function settingsFor({env, separatesSenders}: Start): string {
 export function launch(start: Start): Launch {
 	const {command, env, separatesSenders} = start;
 	if (command.includes('--pure') || /^(?:1|true|yes|on|y)$/i.test(env.OPENCODE_PURE ?? '')) {
-		const problem = 'OpenCode asks before a change only through a plugin, and OPENCODE_PURE or --pure turns plugins off.';
+		const problem =
+			'OpenCode asks before a change only through a plugin, and OPENCODE_PURE or --pure turns plugins off.';
 		throw new Failure('invalid', `${problem} Start it without that.`);
 	}
 

@@ -21,6 +21,8 @@ export const settings: AgentSettings = {
 	allowances: (projectFiles, env) =>
 		[...projectFiles, ...userFolders(env).flatMap(entriesOf)]
 			.flatMap(folder => (/\/plugins?$/.test(folder) ? entriesOf(folder) : []))
-			.filter(file => /permission\.reply|permissions?\.respond|PermissionsPermission|["']permission\.ask["']/i.test(textAt(file)))
+			.filter(file =>
+				/permission\.reply|permissions?\.respond|PermissionsPermission|["']permission\.ask["']/i.test(textAt(file)),
+			)
 			.map(file => ({file, what: 'a plugin that answers requests for permission'})),
 };
