@@ -5,7 +5,7 @@ import {type Action, type Context, guardEnter, type Memo, type Shell, writing} f
 import {shortKeyName} from './key-names.js';
 import {click, type Spot, turnWheel} from './mouse.js';
 import {perform, releaseProse} from './palette.js';
-import {actions} from './table.js';
+import {actions, actionsUnderRun} from './table.js';
 
 export type Hint = {readonly key: string; readonly label: string};
 
@@ -19,18 +19,21 @@ export class Router {
 	) {}
 
 	get context(): Context {
-		return {app: this.app, shell: this.shell, actions, before: this.#memo, after: {}};
+		const {app, shell} = this;
+		return {app, shell, actions: app.project ? actionsUnderRun : actions, before: this.#memo, after: {}};
 	}
 
 	/** What the footer offers: the actions that have a hint and would work now. */
 	get hints(): Hint[] {
 		const {context} = this;
-		return actions.flatMap(action => {
+		const hints = context.actions.flatMap(action => {
 			const {hint: label, bindings: [binding] = []} = action;
 			const key = binding?.scopes.includes(this.app.focus.scope) ? binding.keys[0] : undefined;
 			const isOffered = key && label && (action.applies?.(context) ?? true) && !action.unavailable?.(context);
 			return isOffered && (action.isHinted?.(context) ?? true) ? {key: shortKeyName(key), label} : [];
 		});
+		// A key goes to the first action that applies.
+		return hints.filter(({key}, index) => hints.findIndex(hint => hint.key === key) === index);
 	}
 
 	handle(input: Input, locate: (x: number, y: number) => Spot | undefined): void {
@@ -53,6 +56,8 @@ export class Router {
 		this.#memo = context.after;
 		thread?.draft.save();
 		app.opening.followPerson();
+		// Otherwise the list would come back for an @ that was pasted, and take the Enter that should send it.
+		if (app.project?.mention.isOpen === false) app.project.mention.close();
 	}
 
 	/** Takes the next Enter for the repeat of a key that is held down. */
@@ -66,7 +71,7 @@ export class Router {
 		if (name === 'enter' && !writing.includes(focus.scope)) guardEnter(context);
 		const isBound = ({bindings = []}: Action): boolean =>
 			bindings.some(({scopes, keys}) => scopes.includes(focus.scope) && keys.includes(name));
-		const action = actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
+		const action = context.actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
 		if (action) {
 			context.after.wasEscape = name === 'escape';
 			perform(context, action);
@@ -86,9 +91,10 @@ export class Router {
 	/** A paste is only ever text: it sends nothing and triggers no key. */
 	#onPaste(context: Context, text: string): void {
 		this.#resumeTyping();
-		const {editor, scope} = this.app.focus;
+		const {editor, overlay} = this.app.focus;
 		if (!editor) throw new Failure('invalid', 'There is no text field here to paste into. Open a conversation first.');
-		editor.paste(scope === 'field' ? text.replace(/\s+/g, ' ').trim().slice(0, 500) : text);
+		const isSearch = overlay?.type === 'field' && !overlay.sigil;
+		editor.paste(isSearch ? text.replace(/\s+/g, ' ').trim().slice(0, 500) : text);
 		releaseProse(context);
 		this.#onEdit();
 	}

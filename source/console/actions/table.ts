@@ -8,6 +8,7 @@ import {controllerActions} from './controllers.js';
 import {conversationActions} from './conversations.js';
 import {diffActions} from './diffs.js';
 import {fleetActions} from './fleet.js';
+import {folderActions} from './folder.js';
 import {hostingActions, requestActions} from './hosting.js';
 import {movingActions, paneActions} from './moving.js';
 import {overlayActions} from './overlays.js';
@@ -22,6 +23,7 @@ import {trustActions} from './trusting.js';
 /** Everything that a person can do. A key goes to the first action that applies, and the footer keeps this order. */
 export const actions: readonly Action[] = [
 	...requestActions,
+	...folderActions,
 	...sendActions,
 	...choosingActions,
 	...diffActions,
@@ -44,3 +46,8 @@ export const actions: readonly Action[] = [
 	...programActions,
 	...helpActions,
 ];
+
+const forSharedBus = new Set([requestActions, hostingActions, trustActions, controllerActions, contextActions].flat());
+
+/** The bus of `run` has no other people, keys or controllers. */
+export const actionsUnderRun = actions.filter(action => !forSharedBus.has(action));

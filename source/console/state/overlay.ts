@@ -1,3 +1,4 @@
+import type {ShellCommand} from '../../core/programs/shell-command.js';
 import type {Editor} from '../../tui/editor/editor.js';
 import type {Block} from '../../tui/text/block.js';
 import {Viewport} from '../../tui/viewport.js';
@@ -17,6 +18,8 @@ export type OverlayPage = {
 	readonly typed?: string;
 	/** The agent's open prompts, if this page is an agent's details. */
 	readonly prompts?: PromptList;
+	/** The shell command whose output this page is. */
+	readonly command?: ShellCommand;
 	readonly diff?: ShownDiff;
 };
 
@@ -34,7 +37,7 @@ export type Picker = {
 	index: number;
 };
 
-/** A line of text, for a filter or a search. */
+/** A line of text, for a filter, a search or a shell command. */
 type Field = {
 	readonly type: 'field';
 	readonly label: string;

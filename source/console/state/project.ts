@@ -9,6 +9,8 @@ import type {Conversation} from './conversation.js';
 import type {EarlierCalls} from './earlier-calls.js';
 import type {Fleet} from './fleet.js';
 import type {Focus} from './focus.js';
+import {Mention} from './mention.js';
+import type {OverlayPage} from './overlay.js';
 import type {Services} from './services.js';
 
 /** How long a prompt waits for the console to find its agent, and how often it looks. */
@@ -22,6 +24,9 @@ const unfinished = () => import('../../core/kept/unfinished.js');
 export class ProjectState {
 	/** The conversations with those agents, in the order in which they were added. */
 	own: readonly Conversation[] = [];
+	readonly mention: Mention;
+	/** The page of the last shell command, which a question may have taken the person from. */
+	lastCommand?: OverlayPage;
 
 	constructor(
 		private readonly app: Services & {readonly fleet: Fleet; readonly focus: Focus},
@@ -29,6 +34,7 @@ export class ProjectState {
 		private readonly earlierCalls: EarlierCalls,
 	) {
 		const {notices} = app;
+		this.mention = new Mention(app);
 		const {log, problems} = attachment.welcome;
 		for (const {text, at} of log) notices.record(text, at);
 		for (const problem of problems) notices.raise(problem, problem, leftOutMs);

@@ -95,6 +95,9 @@ export function fleetLine(app: App, row: FleetRow, width: number, now: number): 
 	const age = style.dim((lastBeat === undefined ? '' : roughly(now - lastBeat)).padStart(3));
 	const room = width - 2 - widthOf(suffix);
 	const state = stateOf(row, now, room - widthOf(row.label) - 1);
+	// The agents of `run` are this machine's own, so their heartbeats and keys are no news.
+	if (app.project)
+		return spread(`${glyphOf(row)} ${shorten(row.label, room - widthOf(state) - 1)}${suffix}`, state, width);
 	const rich = state || (lead ? `${paint(beatStrip(lead, now))} ${age}` : '');
 	const badge = trust ? trustPaint[trust](trustGlyphs[trust]) : ' ';
 	const word = trust ? trustPaint[trust](trust.padEnd(8)) : ' '.repeat(8);

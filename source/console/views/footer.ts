@@ -1,3 +1,5 @@
+import {basename} from 'node:path';
+import {safeLine} from '../../core/text/safe.js';
 import {selectedRow, spread} from '../../tui/border.js';
 import {style} from '../../tui/text/style.js';
 import {fit, widthOf} from '../../tui/text/width.js';
@@ -5,6 +7,7 @@ import {wrap} from '../../tui/text/wrap.js';
 import {suggestions} from '../actions/palette.js';
 import type {Hint, Router} from '../actions/router.js';
 import type {App} from '../state/app.js';
+import type {Mention} from '../state/mention.js';
 import type {Choice} from '../state/overlay.js';
 import {inputPanel, type Panel} from './composer.js';
 
@@ -30,6 +33,16 @@ function menuRows(choices: readonly Choice[], index: number, width: number, heig
 
 const paragraph = (text: string, width: number): string[] => wrap(text, width - 2).map(row => ` ${row}`);
 
+function fileRows(mention: Mention, width: number, height: number): string[] {
+	const {paths} = mention;
+	if (!paths?.length) return [style.dim(paths ? ' No file matches.' : ' Listing files…')];
+	const choices = paths.map(path => ({
+		label: safeLine(basename(path)),
+		detail: safeLine(path.slice(0, path.lastIndexOf('/') + 1)),
+	}));
+	return menuRows(choices, mention.index, width, height);
+}
+
 function overlayPanel(app: App, router: Router, width: number, height: number): Panel {
 	const {overlay} = app.focus;
 	const menuHeight = Math.max(0, Math.min(maxMenuRows, height - 2));
@@ -39,7 +52,13 @@ function overlayPanel(app: App, router: Router, width: number, height: number): 
 		case 'picker':
 			return {rows: [` ${style.bold(overlay.title)}`, ...menuRows(overlay.choices, overlay.index, width, menuHeight)]};
 		case 'field':
-			return inputPanel([], ` ${style.bold(overlay.label)} /`, overlay.editor, width - 1, 1);
+			return inputPanel(
+				[],
+				` ${style.bold(overlay.label)} ${overlay.sigil ?? '/'}`,
+				overlay.editor,
+				width - 1,
+				overlay.sigil ? 5 : 1,
+			);
 		case 'no question': {
 			const text = 'No question or request needs you, so what you type here is not sent.';
 			return inputPanel(paragraph(style.bold(style.yellow(text)), width), ' not sent> ', overlay.editor, width - 1, 1);
@@ -54,7 +73,7 @@ function overlayPanel(app: App, router: Router, width: number, height: number): 
 		}
 
 		default:
-			return {rows: []};
+			return {rows: app.project?.mention.isOpen ? fileRows(app.project.mention, width, menuHeight) : []};
 	}
 }
 

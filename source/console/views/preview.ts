@@ -47,10 +47,11 @@ function factsOf(row: FleetRow): Block[] {
 }
 
 const firstSteps = [
-	['Enter', 'sends what you type'],
-	['Ctrl+O', 'opens a question, for you to answer yes or no'],
-	['Ctrl+C', 'stops a reply, or else quits'],
-	['/new', 'starts a new conversation'],
+	['Ctrl+O', 'opens a question, and Enter then answers it'],
+	['Esc', 'stops a reply'],
+	['@ !', 'name a file, and run a shell command'],
+	['/', 'lists the commands'],
+	['Ctrl+C', 'quits'],
 ] as const;
 
 /** For an agent of `run`, whose user may know nothing of buses and keys. */

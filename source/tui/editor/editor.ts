@@ -28,6 +28,15 @@ export class Editor {
 		return this.#buffer.text === '';
 	}
 
+	/** What stands between the last space and the cursor. */
+	get lastWord(): string {
+		return this.#folds.expand(this.#buffer.text.slice(this.#lastWordStart, this.#buffer.cursor));
+	}
+
+	replaceLastWord(text: string): void {
+		this.#buffer.replace(this.#lastWordStart, this.#buffer.cursor, this.#folds.escape(text));
+	}
+
 	set(text: string): void {
 		if (text === this.text) this.#buffer.move(held => held.length);
 		else this.#buffer.replace(0, this.#buffer.text.length, this.#folds.fold(withLineFeeds(text)));
@@ -63,5 +72,10 @@ export class Editor {
 	/** The rows around the cursor, safe to print. Up and down follow the latest width given here. */
 	layout(width: number, maxRows: number): EditorLayout {
 		return this.#view.layout(width, maxRows);
+	}
+
+	get #lastWordStart(): number {
+		const before = this.#buffer.text.slice(0, this.#buffer.cursor);
+		return Math.max(before.lastIndexOf(' '), before.lastIndexOf('\n')) + 1;
 	}
 }
