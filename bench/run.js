@@ -14,6 +14,7 @@ import {prompt} from './measures/prompt.js';
 import {ps} from './measures/ps.js';
 import {idle, memory} from './measures/resting.js';
 import {review} from './measures/review.js';
+import {run} from './measures/run.js';
 import {bridge, serve} from './measures/serve.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
@@ -26,6 +27,7 @@ const measures = {
 	kept,
 	serve,
 	bridge,
+	run,
 	start,
 	stream,
 	overview,

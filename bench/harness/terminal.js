@@ -9,11 +9,13 @@ const patienceMs = 60_000;
 /**
  * Runs Node at a pseudo-terminal. Each frame is stamped as its last byte arrives, and goes to the emulator only when
  * someone asks about the screen, so that emulating neither delays a stamp nor takes a core from the program.
+ * Another program, named by `file`, may not mark its frames, so each piece of its output counts as one.
  */
-export function openTerminal(defer, args, env) {
+export function openTerminal(defer, args, env, {file, cwd} = {}) {
 	const emulator = new xterm.Terminal({...size, allowProposedApi: true, logLevel: 'off'});
 	const startedAt = now();
-	const child = pty.spawn(process.execPath, args, {...size, env});
+	const child = pty.spawn(file ?? process.execPath, args, {...size, env, cwd});
+	if (file) emulator.onData(answer => child.write(answer));
 	const unseen = [];
 	let partial = '';
 	let frames = 0;
@@ -23,9 +25,9 @@ export function openTerminal(defer, args, env) {
 
 	child.onData(data => {
 		const at = now();
-		const pieces = (partial + data).split(endOfFrame);
+		const pieces = file ? [data, ''] : (partial + data).split(endOfFrame);
 		partial = pieces.pop();
-		unseen.push(...pieces.map(piece => ({at, bytes: piece + endOfFrame})));
+		unseen.push(...pieces.map(piece => ({at, bytes: file ? piece : piece + endOfFrame})));
 		frames += pieces.length;
 		wake();
 	});

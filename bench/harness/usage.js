@@ -32,3 +32,12 @@ export function meter(pid) {
 		return {cpuMs: used, elapsedMs, percent: (100 * used) / elapsedMs};
 	};
 }
+
+/** These processes, and all that they have started. */
+export function familyOf(...pids) {
+	const table = execFileSync('ps', ['-axo', 'pid=,ppid='], {encoding: 'utf8'}).trim().split('\n');
+	const pairs = table.map(line => line.trim().split(/\s+/).map(Number));
+	const family = new Set(pids);
+	for (const parent of family) for (const [pid, ppid] of pairs) if (ppid === parent) family.add(pid);
+	return [...family];
+}

@@ -50,6 +50,7 @@ export async function openWorkspace(defer, {profile}) {
 	return {
 		folder,
 		helper,
+		serverBinary: binary,
 		nodeFlags,
 		libraryUrl: pathToFileURL(inside('build', 'index.js')).href,
 		startServer: config => startNatsServer({binary, config}),
