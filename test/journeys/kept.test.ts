@@ -1,11 +1,13 @@
 import {readdirSync, readFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
+import {servingAgent} from '../cli/commands/serve/coding-agents/support.js';
 import {ask, openChat} from '../support/chat.js';
 import {temporaryFolder} from '../support/cleanup.js';
 import {command, consoleOn, send, stored} from '../support/console.js';
 import {jetstream, keeping, limitedAccount} from '../support/keeping.js';
 import {mockAgent} from '../support/mock-agent.js';
 import {startProxy, startServer} from '../support/nats.js';
+import {newUser} from '../support/secure-servers.js';
 import {letPass, until} from '../support/wait.js';
 
 async function setUp() {
@@ -214,4 +216,27 @@ test.concurrent('with keeping off, quitting in the middle of a reply says what k
 	await ask(ui, agent);
 	send(ui, '/quit');
 	await ui.waitFor(/cut off.*keep\s+on/s);
+});
+
+test.concurrent('another machine answers for the first, which sees that, and goes on in its conversation', async () => {
+	const {user, nkey} = newUser();
+	const users = `no_auth_user: free\nauthorization {users: [{user: free}, {nkey: ${user}}]}`;
+	const server = await startServer(`${jetstream()}\n${users}`);
+	const {agent} = await servingAgent({server});
+	const args = ['--nkey', nkey];
+	const open = async () => openChat(server, agent, {args, env: (await keeping(server.url, {login: args})).env});
+	const office = await open();
+	send(office, 'session.memory.word = "kept"; say("chose " + await touch("made"))');
+	await office.waitFor('1 waiting');
+	const home = await open();
+	await home.waitFor('1 waiting');
+	home.press('ctrl+o');
+	send(home, 'yes');
+	for (const ui of [office, home]) {
+		await ui.waitFor(/chose allow_once.*(?:took|incomplete)/s);
+		expect(ui.screen()).not.toMatch(/incomplete|expired/);
+	}
+
+	send(home, 'say(session.memory.word.toUpperCase())');
+	await home.waitFor('KEPT');
 });

@@ -57,8 +57,8 @@ export class Card {
 	/** Gives up text that must not stay behind in a closed card: what was borrowed, or can no longer be sent. */
 	release(): string {
 		const {text} = this.draft;
-		const {state} = this.question;
-		const isStray = state === 'expired' || (this.#isDraftBorrowed && state === 'waiting');
+		const {state, isWithdrawn} = this.question;
+		const isStray = state === 'expired' || isWithdrawn || (this.#isDraftBorrowed && state === 'waiting');
 		this.#isDraftBorrowed = false;
 		if (!isStray) return '';
 		this.draft.reset();

@@ -139,7 +139,7 @@ export class Call {
 				this.#ask(event.query);
 				break;
 			case 'withdrawn':
-				this.questions.find(({query}) => query === event.query)?.withdraw();
+				this.questions.find(({query}) => query === event.query)?.withdraw(event);
 				break;
 			case 'queued':
 			case 'started':

@@ -13,7 +13,7 @@ export class Question {
 	/** These two are on the monotonic clock, which orders everything that waits. */
 	readonly since = performance.now();
 	lapsedAt?: number;
-	#isWithdrawn = false;
+	isWithdrawn = false;
 
 	constructor(
 		readonly log: CallLog,
@@ -53,16 +53,17 @@ export class Question {
 		if (this.state === 'waiting') this.settle('expired');
 	}
 
-	/** The agent says that it no longer waits. */
-	withdraw(): void {
-		this.#isWithdrawn = true;
+	/** The agent says that it no longer waits, or it has been answered somewhere else. */
+	withdraw({wasAnswered = false}): void {
+		this.isWithdrawn = true;
+		if (wasAnswered) this.settle('sent');
 		this.expire();
 		this.log.add({type: 'change'});
 	}
 
 	/** The agent is back, and may still be waiting. */
 	revive(): void {
-		if (this.#isWithdrawn) return;
+		if (this.isWithdrawn) return;
 		this.lapsedAt = undefined;
 		if (this.state === 'expired') this.#become('waiting');
 	}

@@ -2,6 +2,7 @@ import {type PromptOptions, prompt, promptBy, type Route} from '../../library/ca
 import {PromptStream, type StreamOptions} from '../../library/caller/prompt-stream.js';
 import {promisesCheckpoint} from '../../library/caller/reply-check.js';
 import {promptEndpointOf} from '../../library/caller/request.js';
+import {listen} from '../../library/connection/messages.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
@@ -16,7 +17,7 @@ import {decodeNote, encodeStart, type Note, type StartRecord} from './records.js
 import type {KeptSettings} from './setting.js';
 import {KeptStream} from './stream.js';
 
-/** Notes each answer in the stream, so that whoever reads the reply again is not asked again. */
+/** Notes each answer in the stream, so that whoever reads the reply again is not asked again, nor goes on being asked. */
 function answersIn(stream: KeptStream, idOf: () => string | undefined, notes: Note[] = []): StreamOptions['answers'] {
 	const earlier = new Map(notes.flatMap(note => (note.type === 'answer' ? [[note.subject, note.hash]] : [])));
 	return {
@@ -25,6 +26,11 @@ function answersIn(stream: KeptStream, idOf: () => string | undefined, notes: No
 			const id = idOf();
 			if (id) void stream.note(id, {type: 'answer', subject, hash});
 		},
+		watch: listener =>
+			listen(stream.nc, stream.subject(idOf() ?? '', 'note'), ({data}) => {
+				const note = decodeNote(data);
+				if (note?.type === 'answer') listener(note.subject, note.hash);
+			}),
 	};
 }
 

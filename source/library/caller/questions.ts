@@ -11,13 +11,18 @@ import type {AnswerNotes, ReplyCheck} from './reply-check.js';
 export const maxOpenQueries = 100;
 
 /** For a reply that may be read again: the hashes of the answers given so far, by the subject that each went to. */
-export type GivenAnswers = {get(subject: string): string | undefined; set(subject: string, hash: string): void};
+export type GivenAnswers = {
+	get(subject: string): string | undefined;
+	set(subject: string, hash: string): void;
+	/** Hears the answers that any reader gives from now on. Returns the way to stop. */
+	watch?(listener: (subject: string, hash: string) => void): () => void;
+};
 
 export type QuestionEvent =
 	/** With `replaces`, the agent says that it still waits, so the answer to that query never reached it. */
 	| {readonly type: 'query'; readonly query: Query; readonly replaces?: Query}
-	/** The agent no longer waits for this answer. Only a host of ours says so. */
-	| {readonly type: 'withdrawn'; readonly query: Query};
+	/** The agent no longer waits for this answer. Only a host of ours says so, or another reader who has answered it. */
+	| {readonly type: 'withdrawn'; readonly query: Query; readonly wasAnswered?: true};
 
 type QueryChunk = Chunk & {type: 'query'};
 
@@ -49,9 +54,12 @@ export class Questions {
 	readonly #seen = new Set<number>();
 	/** By number, the questions that the host has not said are over. */
 	readonly #open = new Map<number, Asked>();
-	readonly #unanswered = new Set<Query>();
+	readonly #unanswered = new Map<Query, () => Asked>();
+	readonly #unwatch?: () => void;
 
-	constructor(private readonly context: Context) {}
+	constructor(private readonly context: Context) {
+		this.#unwatch = context.answers?.watch?.((subject, hash) => this.#onAnswer(subject, hash));
+	}
 
 	/** The open questions that have not arrived. */
 	get missing(): number[] {
@@ -86,6 +94,7 @@ export class Questions {
 	}
 
 	stop(): void {
+		this.#unwatch?.();
 		for (const {repeater} of this.#open.values()) repeater?.stop();
 		this.#open.clear();
 	}
@@ -101,7 +110,7 @@ export class Questions {
 			onAnswered: () => this.#unanswered.delete(query) && onWaiting(query, false),
 		});
 		if (query.canAnswer && !wasAnswered) {
-			this.#unanswered.add(query);
+			this.#unanswered.set(query, askedOf);
 			onWaiting(query, true);
 		}
 
@@ -111,16 +120,30 @@ export class Questions {
 	async #answer(asked: Asked, text: string, data: Uint8Array): Promise<Delivery> {
 		const {nc, send, answers} = this.context;
 		const {replySubject, number = -1} = asked.chunk;
-		asked.notes?.trying(text);
+		asked.notes?.trying(sha256(text));
+		// Noted first, in case we are killed in between. If it then never arrives, this host will say that it still waits.
+		const isNotedFirst = this.#open.has(number);
+		if (isNotedFirst) answers?.set(replySubject, sha256(text));
 		asked.isSending = true;
 		const delivery = await send(replySubject, data).finally(() => {
 			asked.isSending = false;
 		});
 		if (delivery !== 'sent') return delivery;
 		asked.notes?.sent();
-		answers?.set(replySubject, sha256(text));
+		if (!isNotedFirst) answers?.set(replySubject, sha256(text));
 		if (this.#open.has(number)) asked.repeater = new Repeater(nc, () => send(replySubject, data));
 		return delivery;
+	}
+
+	#onAnswer(subject: string, hash: string): void {
+		for (const [query, askedOf] of this.#unanswered) {
+			const {chunk, notes, isSending} = askedOf();
+			if (chunk.replySubject !== subject || isSending) continue;
+			notes?.trying(hash);
+			this.#unanswered.delete(query);
+			this.context.onWaiting(query, false);
+			this.context.onEvent({type: 'withdrawn', query, wasAnswered: true});
+		}
 	}
 
 	/** An answer is lost if the server refused it, or if the process that sent it has gone and so repeats it no more. */

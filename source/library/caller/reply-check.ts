@@ -34,7 +34,7 @@ export type Finding = {
 /** Records each answer that we send to a question, to compare with the one that the agent claims. */
 export type AnswerNotes = {
 	/** Call it before sending, since the reply can end before the server has confirmed the answer. */
-	trying(text: string): void;
+	trying(hash: string): void;
 	sent(): void;
 };
 
@@ -70,7 +70,7 @@ export class ReplyCheck {
 	ask(prompt: string, earlierAnswer: string | null = null, number?: number): AnswerNotes {
 		const answers = new Set<string | null>([earlierAnswer]);
 		this.#questions.push({prompt: sha256(prompt), answers, number});
-		return {trying: text => void answers.add(sha256(text)), sent: () => void answers.delete(null)};
+		return {trying: hash => void answers.add(hash), sent: () => void answers.delete(null)};
 	}
 
 	/** Call it once the stream has ended, with the code of its error or null. */
