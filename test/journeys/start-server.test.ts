@@ -7,9 +7,10 @@ import {runCli, spawnCli, startConsole} from '../support/pty.js';
 import {connectWith, newUser, temporaryFile} from '../support/secure-servers.js';
 import {until} from '../support/wait.js';
 
+const {AGENT_CONSOLE_NATS_SERVER} = process.env;
+
 async function start(env) {
 	const port = await reservePort();
-	const {AGENT_CONSOLE_NATS_SERVER} = process.env;
 	const server = spawnCli(['start-server', '--port', String(port)], {env: {...env, AGENT_CONSOLE_NATS_SERVER}});
 	await until(() => /agent-console (?:host|whoami)/.test(server.stderr()));
 	return {...server, url: `127.0.0.1:${port}`};
@@ -42,9 +43,12 @@ test('three commands take one person from nothing to approving from elsewhere', 
 	expect(await runCli(['whoami'], {env})).toMatchObject({code: 0, stdout: expect.stringContaining(again.url)});
 });
 
-test("a team's key list is left as it is", async () => {
+test("a team's key list is left as it is, and a port that is taken is named", async () => {
 	const list = `alice ${newUser().user}\n`;
 	const file = temporaryFile(list);
 	const server = await start({HOME: temporaryFolder(), AGENT_CONSOLE_TRUSTED_KEYS: file});
 	expect([readFileSync(file, 'utf8'), server.stderr()]).toEqual([list, expect.stringContaining('To save a login')]);
+	const env = {AGENT_CONSOLE_TRUSTED_KEYS: file, AGENT_CONSOLE_NATS_SERVER};
+	const second = await runCli(['start-server', '--port', server.url.split(':')[1]], {env});
+	expect(second).toMatchObject({code: 3, stderr: expect.stringContaining('give --port')});
 });

@@ -8,7 +8,7 @@ import {listedInboxPrefix} from '../../core/trust/inbox-prefix.js';
 import {serverConfigOf} from '../../core/trust/server-config.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {resolveSettings} from '../../library/connection/settings.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {findNatsServer} from '../nats-server/find.js';
 import {startNatsServer} from '../nats-server/start.js';
 import {note} from '../script/output.js';
@@ -49,7 +49,10 @@ export async function runStartServer(trusted: TrustedKeys, port: number): Promis
 	const seedFile = defaultSeedFile();
 	trustOwnKey(trusted, seedFile);
 	const onLog = (line: string): void => void (/\[(?:WRN|ERR)\]/.test(line) && note(safeLine(line, 600)));
-	const server = await startNatsServer({binary, port, config: serverConfigOf(trusted.load()), onLog});
+	const server = await startNatsServer({binary, port, config: serverConfigOf(trusted.load()), onLog}).catch(error => {
+		if (!messageOf(error).includes('address already in use')) throw error;
+		throw new Failure('unreachable', `Port ${port} is taken, perhaps by another server. Stop that, or give --port.`);
+	});
 	try {
 		note(`The server is at ${server.url}, for the keys in ${trusted.latest.origin}. Ctrl+C stops it.`);
 		saveLogin(trusted, seedFile, server.url);
