@@ -35,6 +35,7 @@ test.each([
 	['--mode=plan', '--mode goes with --acp'],
 	['-- goose acp', 'A program goes with --acp'],
 	['--acp -- goose acp', 'goose: it is not on the PATH'],
+	['claude claude', 'named twice'],
 ])('run %s is refused with %j', async (word, remedy) => {
 	expect(await userWith('claude').runPiped(word.split(' '))).toMatchObject({
 		code: 2,

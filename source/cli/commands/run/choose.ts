@@ -18,7 +18,7 @@ import {decisionIn} from '../../../core/text/decision-words.js';
 import {safeLine} from '../../../core/text/safe.js';
 import {expandHome, shown} from '../../../library/connection/files.js';
 import type {Env} from '../../../library/connection/options.js';
-import {messageOf} from '../../../library/protocol/failure.js';
+import {Failure, messageOf} from '../../../library/protocol/failure.js';
 import {note} from '../../script/output.js';
 
 export type WantedAgent = {readonly kind: AgentKind; readonly folder: string; readonly mode?: string};
@@ -63,11 +63,17 @@ function inspect({kind: wanted, folder: given, mode}: WantedAgent, env: Env): Ca
 	return {kind, folder, mode, problems, isPresent, isInstallable};
 }
 
-/** With none wanted, every known agent in this folder. One that is named twice for a folder is there once. */
+/** With none wanted, every known agent in this folder. Throws if one is named twice for a folder. */
 export function candidatesFor(wanted: readonly WantedAgent[], env: Env): Candidate[] {
 	const all = knownAgents.map(kind => ({kind, folder: '.'}));
 	const candidates = (wanted.length > 0 ? wanted : all).map(each => inspect(each, env));
-	return [...new Map(candidates.map(each => [`${each.kind.name} ${each.folder}`, each])).values()];
+	const twice = candidates.find(
+		({kind, folder}, index) =>
+			candidates.findIndex(each => each.kind.name === kind.name && each.folder === folder) < index,
+	);
+	if (!twice) return candidates;
+	const problem = `${twice.kind.title} is named twice for ${safeLine(twice.folder)}, where only one can run.`;
+	throw new Failure('invalid', `${problem} Name it once, or give the second a folder: ${twice.kind.name}=<folder>`);
 }
 
 /** Asks on the terminal, and gives true only for a plain yes. The end of input is a no. */

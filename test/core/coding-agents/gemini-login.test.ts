@@ -1,0 +1,13 @@
+import {mkdirSync, writeFileSync} from 'node:fs';
+import {expect, test} from 'vitest';
+import {loginMethod} from '../../../source/core/coding-agents/agents/gemini/login.js';
+import {temporaryFolder} from '../../support/cleanup.js';
+
+test("Gemini CLI is told to use its key only where that would not delete the person's login", () => {
+	const HOME = temporaryFolder();
+	const methodWith = (env: object) => loginMethod([], {HOME, ...env}, temporaryFolder());
+	expect([methodWith({GEMINI_API_KEY: 'key'}), methodWith({})]).toEqual(['gemini-api-key', undefined]);
+	mkdirSync(`${HOME}/.gemini`);
+	writeFileSync(`${HOME}/.gemini/settings.json`, '{"security": {"auth": {"selectedType": "oauth-personal"}}}');
+	expect(methodWith({GEMINI_API_KEY: 'key'})).toBeUndefined();
+});
