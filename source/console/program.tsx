@@ -167,6 +167,7 @@ export class Program {
 		this.#hasOnlyText = true;
 		app.fleet.inView = layout.sidebar?.fleet.items ?? [];
 		app.fleet.isOnScreen = layout.sidebar !== undefined;
+		app.display.height = layout.bodyHeight;
 		app.isChatOnScreen = layout.chat !== undefined;
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
 		if (layout.chat) app.markSeen();

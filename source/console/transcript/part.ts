@@ -6,6 +6,8 @@ import type {Block} from '../../tui/text/block.js';
 export type Display = {
 	/** Wall-clock milliseconds. */
 	now: number;
+	/** The rows of the conversation's pane. */
+	height?: number;
 	/** Whether tool cards are open, unless one was toggled by itself. */
 	showsTools: boolean;
 	/** Set where the console has made every key itself, so that a signature is no news. */

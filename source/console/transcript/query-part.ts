@@ -22,8 +22,8 @@ const captions: Record<Exclude<QuestionState, 'waiting'>, {text: string; paint: 
 	unanswerable: {text: 'cannot be answered: the agent gave no safe reply subject', paint: style.red},
 };
 
-/** A question of more rows than this may not fit the smallest usual window. */
-const shortRows = 12;
+/** Of the conversation's pane, what its frame, the composer and the reply's last lines take. */
+const rowsAround = 6;
 
 /** A question and what became of it. The question is shown whole, and verbatim unless it is a plan. */
 export class QueryPart implements Part {
@@ -109,7 +109,8 @@ export class QueryPart implements Part {
 
 	/** The start of a long question is above the window until it is opened, so its first line is repeated at its end. */
 	#reminderRows(prefix: string, width: number): string[] {
-		if (this.isOpen || !this.live?.isWaiting || this.review?.fits(width, shortRows) !== false) return [];
+		const room = (this.display.height ?? 0) - rowsAround;
+		if (this.isOpen || !this.live?.isWaiting || this.review?.fits(width, room) !== false) return [];
 		const [first = ''] = this.question.split('\n', 1);
 		return [this.#caption(), style.bold(safeLine(first, 1000))].map(row => truncate(prefix + row, width));
 	}

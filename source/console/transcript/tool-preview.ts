@@ -3,14 +3,17 @@ import {count, dotted} from '../../core/text/words.js';
 import {lineBlocks} from '../../tui/diff/blocks.js';
 import {readDiff} from '../../tui/diff/read.js';
 import {type Block, liveBlock} from '../../tui/text/block.js';
-import {type Paint, style} from '../../tui/text/style.js';
+import {style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 
 const diffLines = 14;
 const outputLines = 4;
 const failureLines = 12;
-/** What test runners, compilers and shells write where they say what went wrong. */
-const failureWords = /(?:error|exception)\b|\b(?:fail(?:ed|ure)?|fatal|panic(?:ked)?|not ok|not found)\b|[✗✕✖×●]/i;
+/** What test runners, compilers and shells write where they name an error, which its next lines often explain. */
+const errorWords = /(?:error|exception)\b|\b(?:fatal|panic(?:ked)?)\b/i;
+const failureWords = /\b(?:fail(?:ed|ure)?|not ok|not found)\b|[✗✕✖×●]/i;
+/** A test that passed may have any of those words in its name. */
+const passed = /^\s*(?:[✓✔]|ok |PASS)|\b(?:PASSED|ok)\b[^a-z]*$/;
 /** The most characters of a diff to preview, since one minified line could fill the screen. */
 const maxDiffLength = 2000;
 
@@ -40,10 +43,9 @@ export function diffPreview(text: string): Block[] {
 	return hidden > 0 ? [...blocks, aside(rest)] : blocks;
 }
 
-function rowsOf(lines: readonly string[], paint: (line: string) => Paint): Block {
-	const cut = lines.map(line => line.slice(0, 1000).toWellFormed().replaceAll('\t', '    '));
-	return liveBlock(width => cut.map(line => truncate(prefix + paint(line)(line), width)));
-}
+const rowOf = (line: string): string => line.slice(0, 1000).toWellFormed().replaceAll('\t', '    ');
+
+const rowsBlock = (rows: readonly string[]): Block => liveBlock(width => rows.map(row => truncate(row, width)));
 
 const leftOut = (lines: number, which: string): Block[] =>
 	lines > 0 ? [aside(dotted(`… ${count(lines, `${which} line`)}`, '^T shows them'))] : [];
@@ -52,22 +54,30 @@ const leftOut = (lines: number, which: string): Block[] =>
 export function outputPreview(output: string): Block[] {
 	if (output.trim() === '') return [];
 	const lines = output.trimEnd().split('\n');
-	return [...leftOut(lines.length - outputLines, 'earlier'), rowsOf(lines.slice(-outputLines), () => style.dim)];
+	const rows = lines.slice(-outputLines).map(line => prefix + style.dim(rowOf(line)));
+	return [...leftOut(lines.length - outputLines, 'earlier'), rowsBlock(rows)];
 }
 
-/** Of a failed call's output, the lines from the first that tells of a failure, and the last ones. */
+/** Of a failed call's output, the first lines that tell of a failure, and then its end. A dotted bar follows a gap. */
 export function failurePreview(output: string): Block[] {
 	if (output.trim() === '') return [];
 	const lines = output.trimEnd().split('\n');
-	const paint = (line: string): Paint => (failureWords.test(line) ? style.red : text => text);
-	const tailStart = Math.max(0, lines.length - failureLines);
-	const first = lines.findIndex(line => failureWords.test(line));
-	if (first < 0 || first >= tailStart) return [...leftOut(tailStart, 'earlier'), rowsOf(lines.slice(tailStart), paint)];
-	const cause = lines.slice(first, first + failureLines - outputLines);
-	return [
-		...leftOut(first, 'earlier'),
-		rowsOf(cause, paint),
-		...leftOut(lines.length - outputLines - first - cause.length, 'more'),
-		rowsOf(lines.slice(-outputLines), paint),
-	];
+	const has = (words: RegExp, line = ''): boolean => words.test(line) && !passed.test(line);
+	const isBad = (line?: string): boolean => has(errorWords, line) || has(failureWords, line);
+	const explains = (index: number): boolean =>
+		Boolean(lines[index]?.trim()) && [1, 2, 3].some(back => has(errorWords, lines[index - back]));
+	const shown = new Set<number>();
+	for (let index = 0; index < lines.length && shown.size < failureLines - 2; index++) {
+		if (isBad(lines[index]) || explains(index)) shown.add(index);
+	}
+
+	for (let index = lines.length - 1; index >= 0 && shown.size < failureLines; index--) shown.add(index);
+	const rows = [...shown]
+		.sort((a, b) => a - b)
+		.map(index => {
+			const row = rowOf(lines[index] ?? '');
+			const bar = index === 0 || shown.has(index - 1) ? prefix : `  ${style.dim('⋮')} `;
+			return bar + (isBad(row) ? style.red(row) : row);
+		});
+	return [rowsBlock(rows), ...leftOut(lines.length - shown.size, 'more')];
 }

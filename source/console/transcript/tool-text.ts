@@ -26,7 +26,13 @@ export function toolInput(input: unknown): ToolInput {
 		const [command, diff, plan] = ['command', 'diff', 'plan'].map(name =>
 			isObject(input) && typeof input[name] === 'string' ? safe(input[name]) : undefined,
 		);
-		return {summary: typeof first === 'string' ? first : textOf(input), texts, command, diff, plan};
+		return {
+			summary: typeof first === 'string' ? first : texts.length > 0 ? textOf(input) : '',
+			texts,
+			command,
+			diff,
+			plan,
+		};
 	} catch {
 		return {summary: '', texts: [{text: '(nested too deeply to show)'}]};
 	}

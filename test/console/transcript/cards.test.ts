@@ -74,9 +74,9 @@ test('the latest plan is a checklist, also from history, and earlier ones are a 
 });
 
 test('a failed command shows its exit code, the first failure and the summary', () => {
-	const output = `${numbered(20)}\nAssertionError: 1 is not 2\n${numbered(30, 'later ')}\nTests: 9`;
+	const output = `✔ handles an error\n${numbered(20)}\nAssertionError: 1 is not 2\n${numbered(30, 'later ')}\nTests: 9`;
 	expect(screenOf(use({command: 'npm test'}), result(output, true, {exitCode: 1}))).toMatch(
-		/✗ Tool npm test · exit 1\n {2}… 20 earlier lines.*\n {2}│ AssertionError.*line 7\n {2}… 20 more lines.*Tests: 9/s,
+		/✗ Tool npm test · exit 1\n {2}⋮ AssertionError.*later line 3\n {2}⋮ later line 24\n.*Tests: 9\n {2}… 41 more lines/s,
 	);
 });
 
@@ -106,7 +106,7 @@ test('a plan is formatted, once, and any other question is not', () => {
 });
 
 function waiting(text: string) {
-	const part = new QueryPart(0, text, 0, false, {now: 0, showsTools: false}, {
+	const part = new QueryPart(0, text, 0, false, {now: 0, showsTools: false, height: 20}, {
 		query: {prompt: text},
 		state: 'waiting',
 		isWaiting: true,
