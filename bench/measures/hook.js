@@ -36,7 +36,7 @@ export async function* hook(workspace) {
 			bare.push(await timeBareNode(workspace));
 			passed.push(await time(gate, eventOf('git status'), /^$/));
 			confirms.push(await time(['confirm', 'Run git push?'], '{"command":"git push"}', /approved by/));
-			asked.push(await time(gate, eventOf('git push'), /"allow"/));
+			asked.push(await time(gate, eventOf('git push'), /^$/));
 		}
 
 		return [

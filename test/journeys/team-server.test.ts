@@ -100,7 +100,7 @@ test.concurrent.each(['ci', agent, 'alice'])('a hook that logs in as %s asks a p
 	const team = await startTeamServer();
 	const hook = team.spawn(name, ['hook', 'claude', '--from', 'bob'], {input: hookEvent('git push')});
 	expect(await team.run('bob', 'approve', await team.waitingId('bob'))).toMatchObject({code: 0});
-	expect([answerIn(await hook.exited), team.violations]).toEqual(['allow: agent-console: approved by bob.', []]);
+	expect([answerIn(await hook.exited), team.violations]).toEqual([undefined, []]);
 });
 
 test.concurrent('a newcomer without the key list is told how to get the right address', async () => {

@@ -1,8 +1,9 @@
 // The hook itself. Both agents run the tool when a hook fails, so every failure here becomes an answer, with exit 0.
 import {Approval, checkApproval, summaryWithNotes} from '../../core/approvals/approval.js';
-import {isInside} from '../../core/coding-agents/folder.js';
-import {answerOf, type HookAgent, type HookOutcome} from '../../core/hooks/agents.js';
-import {forbiddenCommandIn, type HookEvent, type HookKind, matchesAny} from '../../core/hooks/event.js';
+import type {HookAgent} from '../../core/coding-agents/agents/kind.js';
+import {watchFiles} from '../../core/coding-agents/watched-files.js';
+import {answerOf, type HookOutcome} from '../../core/hooks/answer.js';
+import {filesIn, forbiddenCommandIn, type HookEvent, type HookKind, matchesAny} from '../../core/hooks/event.js';
 import {questionOf} from '../../core/hooks/question.js';
 import {watchAgent} from '../../core/hooks/watch-agent.js';
 import {safe} from '../../core/text/safe.js';
@@ -29,9 +30,9 @@ import {readEvent} from './hook/stdin.js';
 /** Both agents time a hook out after ten minutes, unless its entry says otherwise. Claude then runs the tool. */
 const defaultWithinMs = 9 * 60_000;
 
-function answer(agent: HookAgent | undefined, kind: HookKind, {type, reason}: HookOutcome): number {
+function answer(kind: HookKind, {type, reason}: HookOutcome): number {
 	const said = `agent-console: ${safe(reason)}`;
-	const printed = answerOf(agent, kind, {type, reason: said});
+	const printed = answerOf(kind, {type, reason: said});
 	if (printed) printJson(printed);
 	else if (type === 'failed') note(said);
 	return 0;
@@ -48,12 +49,6 @@ function outcomeOf(result: ConfirmResult, whyWithdrawn: string | undefined): Hoo
 	return {type: decision, reason: summary === summaryOf(result) ? `${summary}.` : summary};
 }
 
-/** An event has the folder of one command. Claude names its project in a variable, and Codex starts its hooks there. */
-function projectOf(agent: HookAgent, {folder}: HookEvent, isInstalled: boolean): string {
-	if (agent.name === 'claude') return process.env.CLAUDE_PROJECT_DIR || folder;
-	return isInstalled && isInside(folder, process.cwd()) ? process.cwd() : folder;
-}
-
 async function ask(
 	agent: HookAgent,
 	event: HookEvent,
@@ -62,10 +57,11 @@ async function ask(
 ): Promise<HookOutcome> {
 	const {policy, trusted, receipts, notify, withinMs = defaultWithinMs} = options;
 	const env = isInstalled ? installedEnv() : process.env;
-	const project = projectOf(agent, event, isInstalled);
+	const project = agent.hooks.projectOf(event, {env, isInstalled});
 	checkOutOfReach(project, options, options.connect, env);
 	checkApproval({policy, trusted, receipts}, policyLabels);
 	const askingKey = signingKeyFrom(options, env)?.user;
+	const whyStale = watchFiles(agent.hooks.editingTools.includes(event.tool) ? filesIn(event) : [], project);
 	const request = {...questionOf(agent, event, project), policy, trusted, askingKey, withinMs, receipts};
 
 	const withdrawal = new AbortController();
@@ -82,7 +78,8 @@ async function ask(
 		}
 	});
 	if (result.unsaved) note(`agent-console: ${result.unsaved}`);
-	return outcomeOf(result, signal.reason);
+	const stale = result.decision === 'approved' && whyStale();
+	return stale ? {type: 'rejected', reason: `it was approved, but ${stale}`} : outcomeOf(result, signal.reason);
 }
 
 async function decide(name: string | undefined, flags: HookValues): Promise<number> {
@@ -97,12 +94,15 @@ async function decide(name: string | undefined, flags: HookValues): Promise<numb
 	const forbidden = forbiddenCommandIn(event, process.argv[1] ?? '');
 	if (forbidden) {
 		const reason = `a gated agent may not run \`agent-console ${forbidden}\`. Only a person may, in their own terminal.`;
-		return answer(agent, event.kind, {type: 'rejected', reason});
+		return answer(event.kind, {type: 'rejected', reason});
 	}
 
-	if (event.kind === 'prompts' && agent.interactiveTools.includes(event.tool)) return 0;
+	// Under `serve --approvers`, an answer to the agent's own question would take the approvers' place.
+	const isLeftToAgent =
+		Boolean(process.env.AGENT_CONSOLE_APPROVERS) || agent.hooks.interactiveTools.includes(event.tool);
+	if (event.kind === 'prompts' && isLeftToAgent) return 0;
 	if (!matchesAny(event, options.patterns)) return 0;
-	return answer(agent, event.kind, await ask(agent, event, options, flags.entryVersion !== undefined));
+	return answer(event.kind, await ask(agent, event, options, flags.entryVersion !== undefined));
 }
 
 /** `isPrompts` is what the command line says. It counts only if there is no event to say which kind of hook this is. */
@@ -111,7 +111,7 @@ export async function answerFailure(error: unknown, isPrompts: boolean): Promise
 	const cause = `${error instanceof Failure ? '' : 'Unexpected error: '}${messageOf(error)}`;
 	const reason = `this needs approval, which could not be had. ${cause}`;
 	const kind = typeof event !== 'string' ? event.kind : isPrompts ? 'prompts' : 'gate';
-	return answer(undefined, kind, {type: 'failed', reason});
+	return answer(kind, {type: 'failed', reason});
 }
 
 export function runHook(name: string | undefined, flags: HookValues): Promise<number> {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {checkGates} from '../hooks/gates.js';
 import {runnable} from '../programs/find.js';
 import {safeLine} from '../text/safe.js';
 import type {AgentKind, Audience, Guarantee, Launch} from './agents/kind.js';
@@ -114,6 +115,7 @@ export class Launcher {
 		const env = {...place.env, PWD: folder, ...(hasApprovers && {AGENT_CONSOLE_APPROVERS: '1'})};
 		const command = runnable(this.settings.kind.command, env);
 		const isWrapped = kind !== this.settings.kind;
+		await checkGates(place);
 		const projectFiles = settingsInForce(place);
 		const start = {command, isWrapped, folder, env, mode, hasApprovers, separatesSenders, passedVariables};
 		const {guarantee, ...launch} = await kind.launch({...start, projectFiles, isTrusted: isTrusted(place)});

@@ -1,5 +1,5 @@
 // Where a folder's repository is. This only reads files, since git would obey the settings of a folder that nobody trusts.
-import {existsSync, readFileSync, realpathSync, statSync} from 'node:fs';
+import {existsSync, readdirSync, readFileSync, realpathSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {ifReadable} from '../files/disk.js';
 
@@ -32,6 +32,13 @@ export function sharedGitFolderOf(folder: string): string | undefined {
 export function mainCheckoutOf(folder: string): string | undefined {
 	const shared = sharedGitFolderOf(folder);
 	return shared && path.basename(shared) === '.git' ? path.dirname(shared) : rootOf(folder);
+}
+
+/** The top of each linked worktree of a main checkout. */
+export function linkedWorktreesOf(main: string): string[] {
+	const records = path.join(main, '.git/worktrees');
+	const links = (ifReadable(() => readdirSync(records)) ?? []).map(name => pathIn(path.join(records, name, 'gitdir')));
+	return links.flatMap(link => (link && mainCheckoutOf(path.dirname(link)) === main ? path.dirname(link) : []));
 }
 
 /** The folders whose settings an agent reads: up to the root, and the main checkout. Outside git, all that are above. */

@@ -1,6 +1,7 @@
 // What a coding agent sends to a hook, and whether people must be asked about it. This is loaded for every tool call
-// that the agent makes, so it imports nothing of ours.
+// that the agent makes, so it imports next to nothing, and has the few facts of single agents that it needs.
 import path from 'node:path';
+import {rootOf} from '../coding-agents/repository.js';
 
 /** A gate sees a tool call before it runs. A prompts hook sees what the agent would have asked its own user. */
 export const eventNames = {gate: 'PreToolUse', prompts: 'PermissionRequest'} as const;
@@ -51,15 +52,22 @@ export const patchOf = ({tool, input}: HookEvent): string | undefined =>
 export const commandOf = ({tool, input}: HookEvent): string | undefined =>
 	tool === 'apply_patch' ? undefined : textsAmong(fieldsOf(input).command)[0];
 
-/** The files that a call names: absolute, relative to the event's folder, which follows `cd`, and to the project. */
-function pathsOf(event: HookEvent): string[] {
-	// Claude names its project in a variable, and Codex starts its hooks there.
-	const folders = [event.folder, process.env.CLAUDE_PROJECT_DIR || '.'];
+/** The files that a call names. */
+export function filesIn(event: HookEvent): string[] {
 	const {file_path, notebook_path, path: plain} = fieldsOf(event.input);
 	const patched = patchOf(event)?.matchAll(/^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm) ?? [];
-	return textsAmong(file_path, notebook_path, plain, ...Array.from(patched, ([, file]) => file?.trim()))
-		.map(file => path.resolve(event.folder, file))
-		.flatMap(file => [file, ...folders.map(folder => path.relative(folder, file))]);
+	const names = textsAmong(file_path, notebook_path, plain, ...Array.from(patched, ([, file]) => file?.trim()));
+	return names.map(name => path.resolve(event.folder, name));
+}
+
+/** Each file absolute, and relative to the event's folder, which follows `cd`, to the project and to their repositories. */
+function pathsOf(event: HookEvent): string[] {
+	const files = filesIn(event);
+	if (files.length === 0) return [];
+	// Claude names its project in a variable, and Codex starts its hooks there.
+	const starts = [event.folder, path.resolve(process.env.CLAUDE_PROJECT_DIR ?? '')];
+	const folders = starts.flatMap(folder => [folder, rootOf(folder) ?? folder]);
+	return files.flatMap(file => [file, ...folders.map(folder => path.relative(folder, file))]);
 }
 
 /** A command as it is written, and with one space wherever the shell sees only a break between words. */

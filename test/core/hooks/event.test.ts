@@ -1,3 +1,4 @@
+import {execFileSync} from 'node:child_process';
 import {expect, onTestFinished, test, vi} from 'vitest';
 import {
 	forbiddenCommandIn,
@@ -6,6 +7,7 @@ import {
 	parseEvent,
 	patternOf,
 } from '../../../source/core/hooks/event.js';
+import {temporaryFolder} from '../../support/cleanup.js';
 import {hookEvent} from '../../support/hooks.js';
 
 const eventOf = (input, tool = 'Bash') => parseEvent(hookEvent(input, {tool})) as HookEvent;
@@ -52,4 +54,11 @@ test('a path is still matched from the project after the agent has changed folde
 	const input = {file_path: '/home/alice/app/deploy/a.yaml'};
 	for (const cwd of ['/home/alice/app/deploy', '/home/alice/app/src'])
 		expect(matchesAny(parseEvent(hookEvent(input, {tool: 'Edit', cwd})) as HookEvent, [/^deploy\//])).toBe(true);
+});
+
+test("a path is matched from the repository's root when the agent was started in a subfolder", () => {
+	const root = temporaryFolder();
+	execFileSync('git', ['init', '-q', root]);
+	const event = parseEvent(hookEvent({file_path: 'a.yaml'}, {tool: 'Edit', cwd: `${root}/sub`})) as HookEvent;
+	expect([/^sub\//, /^a\./, /^other\//].map(pattern => matchesAny(event, [pattern]))).toEqual([true, true, false]);
 });

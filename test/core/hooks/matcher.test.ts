@@ -1,6 +1,6 @@
 import {expect, test} from 'vitest';
-import {hookAgents} from '../../../source/core/hooks/agents.js';
-import {checkMatcher} from '../../../source/core/hooks/matcher.js';
+import {hookAgents} from '../../../source/core/coding-agents/agents/known.js';
+import {checkMatcher, withAlikeTools} from '../../../source/core/hooks/matcher.js';
 
 const [claude, codex] = hookAgents;
 
@@ -24,4 +24,15 @@ test.each([
 	['^(?!Read)', codex, 'lookaround'],
 ])('%s is refused', (matcher, agent, message) => {
 	expect(() => checkMatcher(agent, matcher)).toThrow(message);
+});
+
+test.each([
+	['Bash', claude, 'Bash|Monitor|PowerShell'],
+	['Edit, Write', claude, 'Edit, Write|MultiEdit|NotebookEdit'],
+	['^Bash$|mcp__prod__.*', claude, '^Bash$|mcp__prod__.*|^Monitor$|^PowerShell$'],
+	['*', claude, '*'],
+	['Read', claude, 'Read'],
+	['Bash|Edit', codex, 'Bash|Edit'],
+])('a gate on %s covers the tools that do the same', (matcher, agent, covered) => {
+	expect(withAlikeTools(agent, matcher)).toBe(covered);
 });

@@ -2,7 +2,7 @@ import {createHash} from 'node:crypto';
 import {readFileSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
-import {hookAgents} from '../../../source/core/hooks/agents.js';
+import {hookAgents} from '../../../source/core/coding-agents/agents/known.js';
 import {type HookEvent, parseEvent} from '../../../source/core/hooks/event.js';
 import {questionOf} from '../../../source/core/hooks/question.js';
 import {toText} from '../../../source/library/protocol/json.js';
@@ -10,9 +10,11 @@ import {temporaryFolder} from '../../support/cleanup.js';
 import {hookEvent} from '../../support/hooks.js';
 import {hasShared, sharedPath} from '../../support/shared.js';
 
-function ask(text: string) {
+const [claude, codex] = hookAgents;
+
+function ask(text: string, agent = claude) {
 	const event = parseEvent(text) as HookEvent;
-	const question = questionOf(hookAgents[0], event, event.folder);
+	const question = questionOf(agent, event, event.folder);
 	return {text: question.text, hash: toText(question.attachments[0].content)};
 }
 
@@ -21,7 +23,7 @@ const sha256sum = (input: string) => `${createHash('sha256').update(input).diges
 function askPatch(body: string, more = {}) {
 	const cwd = temporaryFolder();
 	writeFileSync(path.join(cwd, 'a.py'), 'def one():\n  pass\ndef two():\n  pass\n');
-	return ask(hookEvent(`*** Begin Patch\n${body}\n*** End Patch\n`, {tool: 'apply_patch', cwd, ...more})).text;
+	return ask(hookEvent(`*** Begin Patch\n${body}\n*** End Patch\n`, {tool: 'apply_patch', cwd, ...more}), codex).text;
 }
 
 test.skipIf(!hasShared).each([

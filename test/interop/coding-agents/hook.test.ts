@@ -3,7 +3,7 @@ import path from 'node:path';
 import {text} from 'node:stream/consumers';
 import {applyPatch} from 'diff';
 import {describe, expect, test} from 'vitest';
-import {hookAgents} from '../../../source/core/hooks/agents.js';
+import {hookAgents} from '../../../source/core/coding-agents/agents/known.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {settingsFiles} from '../../support/hooks.js';
 import {processesAt} from '../../support/processes.js';
@@ -23,7 +23,11 @@ async function startProject(agent, flags) {
 	fs.cpSync(path.dirname(cliPath), dist, {recursive: true});
 	const program = path.join(dist, 'cli.cjs');
 	const args = ['hook', agent, '--install', '--from', 'alice', '-s', team.server.url, ...flags];
-	const installed = await runCli(args, {file: program, cwd: folder, env: {...team.env, HOME: home}});
+	const installed = await runCli(args, {
+		file: program,
+		cwd: folder,
+		env: {...team.env, HOME: home, PATH: agents.env.PATH},
+	});
 	expect(installed.code, installed.stderr).toBe(0);
 	const file = flags.includes('--global') ? '' : path.join(folder, settingsFiles[agent]);
 	const made = path.join(folder, 'made');
@@ -208,7 +212,7 @@ test("--install says whether a gate is in force under an administrator's setting
 test('--gate knows every tool that Claude offers, and one that --only passes over is not allowed by us', async () => {
 	const {attempt, model} = await startProject('claude', ['--gate', '*', '--only', 'kubectl']);
 	expect((await attempt(tool('Bash', {command: 'touch made'}), ['--permission-mode', 'default'])).ran).toBe(false);
-	expect(hookAgents[0].tools).toEqual(expect.arrayContaining(model.requests.at(-1).tools.map(({name}) => name)));
+	expect(hookAgents[0].hooks.tools).toEqual(expect.arrayContaining(model.requests.at(-1).tools.map(({name}) => name)));
 });
 
 describe('prompts, in a terminal', () => {

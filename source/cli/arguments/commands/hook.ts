@@ -25,6 +25,7 @@ stdin, asks as confirm does, and prints the agent's answer.`,
 	],
 	exitCodes: {
 		0: 'done; as a hook, whatever the answer is',
+		1: '--install: it is written, but a setting keeps the agent from running it',
 		2: '--install or --uninstall: bad usage, file or setting',
 		3: '--install: the server cannot be reached, or denies a permission',
 	},

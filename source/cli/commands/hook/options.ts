@@ -1,6 +1,7 @@
 import path from 'node:path';
+import type {HookAgent} from '../../../core/coding-agents/agents/kind.js';
+import {hookAgents} from '../../../core/coding-agents/agents/known.js';
 import {loginFiles, refuseInside} from '../../../core/coding-agents/folder.js';
-import {type HookAgent, hookAgents} from '../../../core/hooks/agents.js';
 import {patternOf} from '../../../core/hooks/event.js';
 import {expandHome} from '../../../library/connection/files.js';
 import type {ConnectOptions, Env} from '../../../library/connection/options.js';
@@ -22,10 +23,11 @@ export const installedEnv = (): Env =>
 export function agentNamed(name = ''): HookAgent {
 	const agent = hookAgents.find(each => each.name === name);
 	if (agent) return agent;
-	const meant = nearMiss(name, ['claude', 'codex']);
+	const names = hookAgents.map(each => each.name);
+	const meant = nearMiss(name, names);
 	throw new Failure(
 		'invalid',
-		`hook takes claude or codex. ${meant ? didYouMean(meant) : 'For other agents, use serve.'}`,
+		`hook takes ${names.join(' or ')}. ${meant ? didYouMean(meant) : 'For other agents, use serve.'}`,
 	);
 }
 

@@ -29,7 +29,7 @@ function patternsIn(words: string[]): string[] {
 export async function isPassedOver([agent = '', ...words]: readonly string[]): Promise<boolean> {
 	try {
 		const patterns = patternsIn(words).map(patternOf);
-		if (!['claude', 'codex'].includes(agent) || patterns.length === 0 || process.stdin.isTTY) return false;
+		if (!/^[a-z]+$/.test(agent) || patterns.length === 0 || process.stdin.isTTY) return false;
 		const event = await readEvent();
 		return (
 			typeof event !== 'string' && !forbiddenCommandIn(event, process.argv[1] ?? '') && !matchesAny(event, patterns)

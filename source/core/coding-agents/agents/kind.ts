@@ -1,6 +1,7 @@
 // All that the rest of the program may know of a coding agent. No file outside this folder tests for a vendor's name.
 import type {AuthMethod, SessionUpdate} from '@agentclientprotocol/sdk';
 import type {Env} from '../../../library/connection/options.js';
+import type {AgentHooks} from '../../hooks/agent-hooks.js';
 import type {ProgramCommand} from '../../programs/find.js';
 import type {ReportedCall} from '../reported-call.js';
 import type {Allowance} from '../trust/allowances.js';
@@ -99,6 +100,8 @@ export type AgentKind = {
 	readonly release?: Release;
 	readonly logIn: string;
 	readonly settings?: AgentSettings;
+	/** Missing if `hook` does not work with it. */
+	readonly hooks?: AgentHooks;
 	/** The mode that it moves to when a person allows all edits. */
 	readonly editingMode?: string;
 	/** What that mode allows beyond what its name says. */
@@ -118,3 +121,5 @@ export type AgentKind = {
 };
 
 export type KnownAgent = AgentKind & {readonly release: Release};
+
+export type HookAgent = KnownAgent & {readonly hooks: AgentHooks};

@@ -4,13 +4,15 @@ import type {ProgramCommand} from '../../programs/find.js';
 import {claude} from './claude/index.js';
 import {codex} from './codex/index.js';
 import {gemini} from './gemini/index.js';
-import type {AgentKind, KnownAgent} from './kind.js';
+import type {AgentKind, HookAgent, KnownAgent} from './kind.js';
 import {opencode} from './opencode/index.js';
 import {unknownAgent} from './unknown.js';
 
 export const knownAgents: readonly KnownAgent[] = [claude, codex, gemini, opencode];
 
 export const agentNames: readonly string[] = knownAgents.map(({name}) => name);
+
+export const hookAgents = knownAgents.filter((kind): kind is HookAgent => kind.hooks !== undefined);
 
 export const isKnown = (kind: AgentKind): kind is KnownAgent => kind.release !== undefined;
 

@@ -23,14 +23,13 @@ async function startHooks() {
 	return {...team, start, answer, alice: await team.person('alice')};
 }
 
-test('each agent gets its own form of an approval and a rejection, for a gate and for a prompt', async () => {
+test('a gate says nothing of an approval, so that the agent still asks whom it would have, and a prompt is answered', async () => {
 	const {start, alice} = await startHooks();
 	const reason = 'agent-console: rejected by alice: not on a Friday';
 	const gate = fields => ({hookSpecificOutput: {hookEventName: 'PreToolUse', ...fields}});
 	const asked = decision => ({hookSpecificOutput: {hookEventName: 'PermissionRequest', decision}});
-	const allowed = gate({permissionDecision: 'allow', permissionDecisionReason: 'agent-console: approved by alice.'});
 	const cases = [
-		['claude', push, 'approve', allowed],
+		['claude', push, 'approve', ''],
 		['codex', push, 'approve', ''],
 		['claude', prompt, 'approve', asked({behavior: 'allow'})],
 		['codex', push, 'reject', gate({permissionDecision: 'deny', permissionDecisionReason: reason})],
@@ -53,7 +52,7 @@ test('what is signed is what runs: one changed character, and the receipt no lon
 		receipts,
 	]);
 	await (await alice.asked()).decide('approve');
-	expect(answerIn(await exited)).toMatch(/^allow/);
+	expect(answerIn(await exited)).toBeUndefined();
 
 	const file = path.join(receipts, ...readdirSync(receipts));
 	const verify = (held: string) =>
@@ -137,6 +136,29 @@ test('passing over knows every flag that a hook can run with', () => {
 	expect([knownFlags.toSorted(), knownSwitches.toSorted()]).toEqual([spelled(true).sort(), spelled(false).sort()]);
 });
 
+test('under approvers, a hook for prompts stays silent, and a gate still asks', async () => {
+	const {answer, alice} = await startHooks();
+	const env = {AGENT_CONSOLE_APPROVERS: '1'};
+	expect(await answer('claude', prompt, [], env)).toBeUndefined();
+	const gated = answer('claude', push, [], env);
+	await (await alice.asked()).decide('reject');
+	expect([await gated, alice.streams.length]).toEqual([expect.stringMatching(/^deny: /), 1]);
+});
+
+test.each([
+	['claude', 'Write', 'PreToolUse', {file_path: 'a.txt', content: 'new\n'}],
+	['codex', 'apply_patch', 'PermissionRequest', '*** Begin Patch\n*** Delete File: a.txt\n*** End Patch'],
+])("a yes to %s's %s does not count once the file has changed", async (agent, tool, event, input) => {
+	const {answer, alice} = await startHooks();
+	const cwd = temporaryFolder();
+	writeFileSync(`${cwd}/a.txt`, 'old\n');
+	const asked = answer(agent, hookEvent(input, {tool, event, cwd}));
+	const stream = await alice.asked();
+	appendFileSync(`${cwd}/a.txt`, 'mine\n');
+	await stream.decide('approve');
+	expect(await asked).toMatch(/^deny.*a\.txt changed while the question waited/);
+});
+
 test('SIGTERM withdraws the request, and denies', async () => {
 	const {start, alice} = await startHooks();
 	const {child, exited} = start('claude', push);
@@ -205,5 +227,5 @@ test('a long edit is read once, and one approval signs it', async () => {
 	ui.type('yes');
 	await ui.waitFor(/[>›❯] yes/);
 	ui.press('enter');
-	expect(answerIn(await exited)).toMatch(/^allow/);
+	expect(answerIn(await exited)).toBeUndefined();
 });

@@ -1,7 +1,12 @@
+import {execFileSync} from 'node:child_process';
+import {once} from 'node:events';
 import fs from 'node:fs';
+import {connect, createServer} from 'node:net';
 import {userInfo} from 'node:os';
 import path from 'node:path';
+import {pipeline} from 'node:stream';
 import {expect, test} from 'vitest';
+import {findProgram} from '../../../../source/core/programs/find.js';
 import {shellWord} from '../../../../source/core/programs/shell-word.js';
 import {AgentService} from '../../../../source/library/index.js';
 import {afterTest, temporaryFolder} from '../../../support/cleanup.js';
@@ -33,7 +38,7 @@ async function startProject() {
 		hook,
 		install: (args = gateBash, options = {}) => hook(['--install', ...args], options),
 		command: () => settingsIn(folder).hooks.PreToolUse.at(-1).hooks[0].command,
-		write(content: string) {
+		write(content: string | Buffer) {
 			fs.mkdirSync(path.dirname(file), {recursive: true});
 			fs.writeFileSync(file, content);
 		},
@@ -64,6 +69,7 @@ test('--install writes entries of version 1, and prints them', async () => {
 	const {code, stdout} = await install(['--gate', 'Bash|mcp__prod__.*', '--only', 'git push', ...who]);
 	await install(['--prompts', '--from', 'alice']);
 	const expected = firstFormat(server.url, env.AGENT_CONSOLE_TRUSTED_KEYS, orBlock);
+	expected.hooks.PreToolUse[0].matcher += '|^Monitor$|^PowerShell$';
 	expect([code, settingsIn(folder)]).toEqual([0, expected]);
 	expect(stdout).toContain(`in ${file}`);
 	expect(stdout).toContain(JSON.stringify(expected.hooks.PreToolUse[0], undefined, 2));
@@ -101,7 +107,11 @@ test('other settings and hooks stay as they were, and only the same entry is rep
 	expect((await install(['--gate', 'Edit|Write', '--from', 'alice'])).stdout).toMatch(/^Added/);
 	expect((await install(['--gate', 'Bash', '--from', 'bob'])).stdout).toMatch(/^Replaced.*bob.*It was: .*alice/s);
 	const groups = settingsIn(folder).hooks.PreToolUse;
-	expect(groups).toMatchObject([...PreToolUse, {matcher: 'Bash'}, {matcher: 'Edit|Write'}]);
+	expect(groups).toMatchObject([
+		...PreToolUse,
+		{matcher: 'Bash|Monitor|PowerShell'},
+		{matcher: 'Edit|Write|MultiEdit|NotebookEdit'},
+	]);
 
 	await hook(['--uninstall', '--gate', 'Bash']);
 	expect(settingsIn(folder).hooks.PreToolUse).toEqual([...PreToolUse, groups[3]]);
@@ -118,12 +128,21 @@ test('a blank file and a symbolic link are written through, and an invalid file 
 		['[]', 'not a JSON object'],
 		['{"hooks": []}', '"hooks" is not an object'],
 		['{"hooks": {"PreToolUse": {}}}', '"hooks.PreToolUse" is not a list'],
+		['{"hooks": {}, "hooks": {}}', 'gives a setting twice'],
 	];
 	for (const [content, cause] of invalid) {
 		write(content);
 		const {code, stderr} = await install();
 		expect([code, stderr, fs.readFileSync(file, 'utf8')]).toEqual([2, expect.stringContaining(cause), content]);
 		expect(stderr).not.toContain('hunter2');
+	}
+
+	for (const bytes of [Buffer.from('{"a": "Büro"}', 'latin1'), Buffer.from('\ufeff{}', 'utf16le')]) {
+		write(bytes);
+		expect([(await install()).stderr, fs.readFileSync(file)]).toEqual([
+			expect.stringContaining('not saved as UTF-8'),
+			bytes,
+		]);
 	}
 
 	const target = temporaryFile(' \n');
@@ -145,7 +164,7 @@ test('relative paths with spaces and quotes reach the hook whole, from any folde
 	const alice = await person('alice');
 	const gated = runEntry(settingsIn(cwd).hooks.PreToolUse[0].hooks[0].command, hookEvent("git commit -m '\\'"));
 	await (await alice.asked()).decide('approve');
-	expect(answerIn(await gated)).toMatch(/^allow/);
+	expect(answerIn(await gated)).toBeUndefined();
 	expect(fs.readdirSync(path.join(root, 'the receipts'))).toHaveLength(1);
 });
 
@@ -232,9 +251,9 @@ test('a login that may only ask people can install a gate and use it', async () 
 	afterTest(() => bob.stop());
 	await bob.onPrompt((_envelope, stream) => stream.decide('approve')).start();
 	const args = ['hook', 'claude', '--install', '--gate', 'Bash', '--from', 'bob', '--within', '20s', ...team.as('ci')];
-	expect((await runCli(args, {cwd, env: team.env})).code).toBe(0);
+	expect((await runCli(args, {cwd, env: {...team.env, PATH}})).code).toBe(0);
 	const {command} = settingsIn(cwd).hooks.PreToolUse[0].hooks[0];
-	expect(answerIn(await runEntry(command, hookEvent('ls')))).toMatch(/^allow: .*bob/);
+	expect(answerIn(await runEntry(command, hookEvent('ls')))).toBeUndefined();
 	expect(team.violations).toEqual([]);
 });
 
@@ -261,13 +280,74 @@ test('--install refuses a --notify script that the agent could change, or that c
 	expect(await install([...gateBash, '--notify', temporaryFile('')])).toMatchObject(refused('not executable'));
 });
 
-test('numbers stay as they were written, and slashes around a pattern are pointed out', async () => {
+test.each([
+	'{\n  "id": 12345678901234567891,\n  "ratio": 1.0,\n  "say": "\\" \\u0035",\n  "deny": ["a","b"]\n}\n',
+	'{"hooks":{"PreToolUse":[{"hooks":[{"command":"lint"}]}]},"most":1e999}',
+	'{ "hooks": { "Stop": [] } }',
+	'{}\n',
+])('every other character stays as it was written in %j', async original => {
 	const {write, install, hook, file} = await startProject();
-	const original = '{\n  "id": 12345678901234567891,\n  "ratio": 1.0,\n  "most": 1e999,\n  "say": "\\" 5"\n}\n';
 	write(original);
-	expect((await install([...gateBash, '--only', '/git push/'])).stderr).toContain('looks for those slashes too');
+	expect((await install([...gateBash, '--prompts'])).code).toBe(0);
 	await hook(['--uninstall']);
 	expect(fs.readFileSync(file, 'utf8')).toBe(original);
+});
+
+test('an earlier gate gives way to one that covers more, and slashes around a pattern are pointed out', async () => {
+	const {write, install, folder, server} = await startProject();
+	write(JSON.stringify(firstFormat(server.url, '/keys')));
+	const {stdout, stderr} = await install(['--gate', 'Bash|mcp__prod__.*', '--from', 'alice', '--only', '/git push/']);
+	expect([stdout, stderr]).toEqual([expect.stringMatching(/^Replaced/), expect.stringContaining('those slashes too')]);
+	expect(settingsIn(folder).hooks.PreToolUse).toMatchObject([{matcher: expect.stringContaining('Monitor')}]);
+});
+
+test('installs at the same time, and a save while they check the server, all survive', async () => {
+	const {write, install, folder, server} = await startProject();
+	const held = [];
+	const slow = createServer(socket => held.push(socket)).listen(0, '127.0.0.1');
+	afterTest(() => slow.close());
+	await once(slow, 'listening');
+	const flags = ['--from', 'alice', '-s', `127.0.0.1:${slow.address().port}`, '--timeout', '60s'];
+	const installs = ['Bash', 'Edit', 'WebFetch'].map(tool => install(['--gate', tool, ...flags]));
+	await expect.poll(() => held.length).toBe(3);
+	write('{"permissions": {"deny": ["Bash(rm *)"]}}');
+	for (const socket of held) pipeline(socket, connect(server.port, '127.0.0.1'), socket, () => {});
+	expect((await Promise.all(installs)).map(({code}) => code)).toEqual([0, 0, 0]);
+	expect(settingsIn(folder)).toMatchObject({permissions: {deny: ['Bash(rm *)']}, hooks: {PreToolUse: {length: 3}}});
+});
+
+/** A project that is a repository, with a subfolder and a linked worktree. */
+async function startRepository() {
+	const project = await startProject();
+	const {folder} = project;
+	const env = {PATH: temporaryFolder(), HOME: temporaryFolder()};
+	fs.symlinkSync(findProgram('git', process.env), `${env.PATH}/git`);
+	const git = (...args) => execFileSync('git', args, {cwd: folder, env, encoding: 'utf8', stdio: 'pipe'});
+	const [sub, worktree] = [`${folder}/s[u]b`, `${temporaryFolder()}/linked`];
+	git('init');
+	git('-c', 'user.name=me', '-c', 'user.email=me@example.com', 'commit', '--allow-empty', '-m', 'first');
+	git('worktree', 'add', worktree);
+	fs.mkdirSync(sub);
+	return {...project, git, sub, worktree, env};
+}
+
+test("a file that we create stays out of git, and hooks that the root's file turns off are exit 1", async () => {
+	const {install, write, git, sub, file, env} = await startRepository();
+	expect((await install(gateBash, {cwd: sub, env})).code).toBe(0);
+	expect(git('status', '--porcelain')).toBe('');
+	write('{"disableAllHooks": true}');
+	const stderr = expect.stringContaining(`NOT IN FORCE: ${file} sets "disableAllHooks"`);
+	expect(await install(gateBash, {cwd: sub, env})).toMatchObject({code: 1, stderr});
+});
+
+test("in a linked worktree, a hook for Codex goes into the main checkout's file", async () => {
+	const {install, hook, folder, worktree, git, env} = await startRepository();
+	const options = {agent: 'codex', cwd: worktree, env};
+	expect((await install(gateBash, options)).stderr).toContain('a linked worktree that is made later');
+	expect([fs.readdirSync(`${worktree}/.codex`), git('status', '--porcelain')]).toEqual([[], '']);
+	fs.copyFileSync(`${folder}/.codex/hooks.json`, `${worktree}/.codex/hooks.json`);
+	await hook(['--uninstall'], options);
+	expect([settingsIn(folder, 'codex'), settingsIn(worktree, 'codex')]).toEqual([{}, {}]);
 });
 
 test("an entry names Node by a version manager's link, and says what to do when that is gone", async () => {

@@ -2,6 +2,7 @@ import type {SessionUpdate} from '@agentclientprotocol/sdk';
 import {objectOr} from '../../reported-call.js';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {ClaudeCall} from './call.js';
+import {hooks} from './hooks.js';
 import {launch} from './launch.js';
 import {settings} from './settings.js';
 
@@ -30,4 +31,5 @@ export const claude: KnownAgent = {
 	normalise,
 	launch,
 	settings,
+	hooks,
 };

@@ -2,6 +2,7 @@ import type {SessionUpdate} from '@agentclientprotocol/sdk';
 import {objectOr, textOr} from '../../reported-call.js';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {CodexCall} from './call.js';
+import {hooks} from './hooks.js';
 import {launch} from './launch.js';
 import {settings} from './settings.js';
 
@@ -30,4 +31,5 @@ export const codex: KnownAgent = {
 	normalise,
 	launch,
 	settings,
+	hooks,
 };

@@ -2,8 +2,8 @@ import {setTimeout} from 'node:timers/promises';
 import type {PlanEntry, ToolCallUpdate} from '@agentclientprotocol/sdk';
 import {parsePatch} from 'diff';
 import {isObject, type JsonObject} from '../../../../library/protocol/json.js';
-import {editsOfPatch} from '../../../hooks/patch.js';
 import {againstDisk, type Edit, filesOf} from '../../edits.js';
+import {editsOfPatch} from '../../patch.js';
 import {objectOr, ReportedCall, textOr} from '../../reported-call.js';
 import type {ToolCall} from '../../tool-call.js';
 

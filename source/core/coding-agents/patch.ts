@@ -1,6 +1,6 @@
 // Codex's patches name no line numbers, so they become a unified diff only by being applied to the files.
 import path from 'node:path';
-import {againstDisk, type Edit} from '../coding-agents/edits.js';
+import {againstDisk, type Edit} from './edits.js';
 
 type Hunk = {readonly anchor: string; readonly before: string[]; readonly after: string[]};
 
