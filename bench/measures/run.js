@@ -45,8 +45,7 @@ async function untilTyping(terminal, prompt) {
 
 /** The three take turns, so that they meet the same load. */
 async function timeStarts(user) {
-	const own = defer =>
-		untilTyping(openTerminal(defer, [], user.env, {file: 'claude', cwd: user.folder}), /for shortcuts/);
+	const own = defer => untilTyping(openTerminal(defer, [], user.env, {file: 'claude', cwd: user.folder}), /❯/);
 	const ours = args => defer => untilTyping(user.run(defer, args), /│ > /);
 	const starts = [own, ours(['claude']), ours([])].map(start => ({start, timesMs: []}));
 	for (let run = 0; run < runs; run++) {
@@ -126,6 +125,7 @@ async function inScriptedProject(workspace, defer) {
 
 const inRealProject = async (workspace, defer) => {
 	const user = await userIn(workspace, defer, {isReal: true});
+	user.trust('claude');
 	const [claudeMs, oneMs, allMs] = await timeStarts(user);
 	return {claudeMs, oneMs, allMs, memory: await memoryOf(user, defer)};
 };

@@ -18,6 +18,8 @@ const tickMs = 500;
 const cannotSpeak = `Agents of agent-console ${manifest.version} are at work in this project, and this release cannot speak to them.
 Attach with that release, wait until run --list no longer shows them, or end them with: agent-console run --stop`;
 
+const diskFailed = 'The disk has refused replies, so one that is open may have holes. Free some space.';
+
 export type ProcessBus = {
 	loginOf(name: 'person' | 'agents'): ConnectOptions;
 	keyOf(name: 'person'): string;
@@ -166,20 +168,22 @@ export class BackgroundProcess {
 	async #join(client: ToClient, joining: ClientMessage & {type: 'join'}): Promise<void> {
 		const {bus, agents} = await (this.#starting as Promise<Running>);
 		if (this.#isEnding) return;
+		const store = this.#store;
 		const isOtherRelease = joining.version !== manifest.version || joining.protocol !== protocol;
 		const isReplaceable = this.#hasServed && (joining.isConsole || !this.#clients.hasConsole);
 		const givesWay = isReplaceable && isOtherRelease && !agents.isBusy;
 		if (joining.protocol !== protocol && !givesWay) throw new Error(cannotSpeak);
 		await this.#clients.add(client, joining);
 		if (givesWay && !agents.isBusy) this.end('another release takes its place');
-		// An open reply would never be seen again, and its question never answered.
-		if (isReplaceable && this.#store.hasFailed) this.end('replies could not be written to the disk');
+		// A new server gets another chance at the disk. Work that nobody could follow or answer is not worth keeping.
+		const needsNewStore = isReplaceable && store.hasFailed && (!(await store.isReadable()) || !agents.isBusy);
+		if (needsNewStore) this.end('replies could not be written to the disk');
 		if (this.#isEnding) return;
 
 		this.#hasServed = true;
 		replaceEnv(joining.env);
 		if (joining.notify !== undefined) this.#notifications.use(joining.notify);
-		const problems = await agents.addAll(joining.agents);
+		const problems = [...(await agents.addAll(joining.agents)), ...(store.hasFailed ? [diskFailed] : [])];
 		const [login, sessions, log] = [bus.loginOf('person'), agents.list(), this.#log.latest];
 		client.send({type: 'welcome', login, sessions, problems, log});
 	}

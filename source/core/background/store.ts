@@ -26,6 +26,11 @@ export class ReplyStore {
 		this.#stream = stream;
 	}
 
+	/** Some servers switch JetStream off for good once a write has failed. */
+	async isReadable(): Promise<boolean> {
+		return (await this.#stream?.info().catch(() => undefined)) !== undefined;
+	}
+
 	/** Waits until all that was sent has been stored, and says whether no call is left. */
 	async settle(): Promise<boolean> {
 		if (!this.#stream) return false;

@@ -139,6 +139,7 @@ export async function takeUp(
 		storedAt: time.getTime(),
 		witnessed,
 		isShort: notes.some(({type}) => type === 'short'),
+		isPrivate: settings.isPrivate,
 		// A private bus has new keys each time that it starts, and no agent outlives it.
 		isAgentGone: settings.isPrivate && record.request.from !== settings.identity?.signer.user,
 		isPatient: options.outlastStalls,

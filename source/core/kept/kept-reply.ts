@@ -135,7 +135,7 @@ export class KeptReply {
 			await Promise.resolve();
 			listener.onBehind(true);
 			if (!(await patiently(() => this.#begin()))) return;
-			while (!this.#ending) await patiently(() => this.#readOn());
+			while (!this.#ending) if (!(await patiently(() => this.#readOn()))) return;
 			// The agent's checkpoint settles whether its reply is whole. Only without one is the stream itself questioned.
 			if (isTerminator(this.#ending) && !listener.hasAccount()) {
 				const doubt = await patiently(() => doubtAbout(stream, call, this.#stored, {...this.#due}));
@@ -173,9 +173,13 @@ export class KeptReply {
 		return true;
 	}
 
-	/** Reads for a while. Short of the reply's ending, it then waits until there may be more. */
-	async #readOn(): Promise<void> {
+	/**
+	 * Reads for a while. Short of the reply's ending, it then waits until there may be more. If a private stream has
+	 * not stored what was heard before that, it goes back to hearing the reply directly, and returns false.
+	 */
+	async #readOn(): Promise<boolean> {
 		const {signal} = this.#stopped;
+		const due = this.#due.least;
 		const woken = new Promise<void>(resolve => {
 			this.#wake = resolve;
 		});
@@ -191,10 +195,19 @@ export class KeptReply {
 				return true;
 			},
 		});
-		if (this.#ending) return;
+		if (this.#ending) return true;
+		if (this.call.isPrivate && this.#stored.count < due) {
+			this.#mode = 'direct for good';
+			this.listener.onGap('The disk did not take all of this reply');
+			// Having caught up makes the caller ask for the questions that it lacks.
+			for (const isBehind of [true, false]) this.listener.onBehind(isBehind);
+			return false;
+		}
+
 		// Leaves a moment in which another reader can have the consumer.
-		await sleep(retryMs, undefined, {signal});
+		if (!this.call.isPrivate) await sleep(retryMs, undefined, {signal});
 		await Promise.race([woken, sleep(restMs, undefined, {ref: false})]);
+		return true;
 	}
 
 	/** Passes on a stored message, unless it was heard directly. Returns false at the terminator or an error. */

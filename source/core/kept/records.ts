@@ -75,6 +75,8 @@ export type KeptCall = {
 	readonly witnessed?: readonly string[];
 	/** Whether an earlier reader found it short. */
 	readonly isShort?: boolean;
+	/** Whether its stream is on a private server, where it has no other reader and is never far behind. */
+	readonly isPrivate?: boolean;
 	/** Whether its agent is known to have ended, so that the stream holds all that will ever come. */
 	readonly isAgentGone?: boolean;
 	/** Whether to wait without limit for the connection, and for a consumer. */
