@@ -122,6 +122,14 @@ test('it prompts a person in host mode, who asks back, replies and declines', as
 	expect((await second.calling).replies).toMatchObject([{text: '', error: expect.stringContaining('Not today.')}]);
 });
 
+test("it answers a coding agent's own question", async () => {
+	const {server} = await servingAgent({quirks: {hasControls: true}});
+	const prompt = `say((await form('Which?', {db: {type: 'string', enum: ['Postgres', 'SQLite']}})).content.db)`;
+	expect((await pythonCaller({url: server.url, turns: [{prompt, answer: '2'}]})).replies).toMatchObject([
+		{text: 'SQLite', questions: [expect.stringContaining('2. SQLite')], error: null},
+	]);
+});
+
 test('it drives a coding agent, whose steps only its plain yes allows', async () => {
 	const {server, folder} = await servingAgent();
 	const turns = [
@@ -131,7 +139,11 @@ test('it drives a coding agent, whose steps only its plain yes allows', async ()
 		{prompt: `return 'refusal'`},
 	];
 	expect((await pythonCaller({url: server.url, turns})).replies).toMatchObject([
-		{text: 'reject_once', questions: [expect.stringContaining('touch refused')], error: null},
+		{
+			text: expect.stringMatching(/^reject_once.*yes but wait$/),
+			questions: [expect.stringContaining('touch refused')],
+			error: null,
+		},
 		{text: 'allow_once', statuses: [expect.stringMatching(/^tool_use:/), expect.stringMatching(/^tool_result:/)]},
 		{text: 'undefined hi', error: null},
 		{error: expect.stringContaining('500: the agent stopped, as its model refused')},

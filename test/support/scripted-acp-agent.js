@@ -3,6 +3,7 @@
 import {randomUUID} from 'node:crypto';
 import fs from 'node:fs';
 import {createInterface} from 'node:readline';
+import {withControls} from './scripted-acp-controls.js';
 
 const quirks = JSON.parse(process.argv[2] ?? '{}');
 const {modes = ['auto', 'default'], capabilities = {loadSession: true}} = quirks;
@@ -20,11 +21,15 @@ const rpcError = (code, message, data) => Object.assign(new Error(message), {cod
 const offer = () =>
 	modes.length > 0 ? {modes: {currentModeId: session.mode, availableModes: modes.map(id => ({id, name: id}))}} : {};
 
+function request(method, params) {
+	send({id: ++lastId, method, params: {sessionId: session.id, ...params}});
+	return new Promise(resolve => waiting.set(lastId, resolve));
+}
+
 /** Gives the kind of the option that was chosen, or `cancelled`. */
 async function ask(toolCall, kinds = ['allow_always', 'allow_once', 'reject_always', 'reject_once']) {
 	const options = kinds.map(kind => ({kind, optionId: kind, name: `Option ${kind}`}));
-	send({id: ++lastId, method: 'session/request_permission', params: {sessionId: session.id, toolCall, options}});
-	const {outcome} = await new Promise(resolve => waiting.set(lastId, resolve));
+	const {outcome} = await request('session/request_permission', {toolCall, options});
 	return outcome.optionId ?? outcome.outcome;
 }
 
@@ -95,6 +100,8 @@ const methods = {
 		return {stopReason: stopReason ?? 'end_turn'};
 	},
 };
+
+if (quirks.hasControls) withControls({methods, actions, session, request});
 
 createInterface(process.stdin).on('line', async line => {
 	const {id, method, params, result} = JSON.parse(line);

@@ -1,6 +1,7 @@
 import type {BusConnection} from '../../core/bus/bus.js';
 import {agentFor, findRecipient, TargetFailure} from '../../core/bus/targets.js';
 import {Call} from '../../core/calls/call.js';
+import {hasControls} from '../../core/calls/controls.js';
 import {fileLimit, sendPrompt} from '../../core/calls/source.js';
 import {checkFilesFit, inspectFile} from '../../core/files/attachments.js';
 import {prepareFolder} from '../../core/files/save.js';
@@ -28,6 +29,8 @@ export type PromptCommandOptions = ReplyOptions & {
 	readonly attach: readonly string[];
 	readonly conversation?: string;
 	readonly detaches: boolean;
+	/** Values for a coding agent's options. */
+	readonly set?: Readonly<Record<string, string>>;
 	readonly trace: Trace;
 };
 
@@ -56,7 +59,7 @@ async function detach(call: Call, isJson: boolean): Promise<void> {
 
 export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 	reporting(options, async reporter => {
-		const {target, expect, idleTimeoutMs, conversation, detaches, trace} = options;
+		const {target, expect, idleTimeoutMs, conversation, detaches, trace, set} = options;
 		const files = options.attach.map(inspectFile);
 		const proof = new Proof(options);
 		const input = new PromptInput(options);
@@ -65,6 +68,7 @@ export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 			if (detaches && !isKeeping(settingsOf(nc))) throw notKeeping();
 			const agent = await findAgent(connection, target, options.trusted);
 			const {extensions} = promptEndpointOf(agent);
+			if (set && !hasControls(agent)) throw new Failure('invalid', `${agent.address} has no options to --set.`);
 			const check = proof.about(agent, target);
 			if (!speaksOurVersion(agent.metadata)) note('This agent speaks another protocol version, so it may misbehave.');
 			if (files.length > 0) checkFilesFit(files, fileLimit(connection, agent));
@@ -81,7 +85,7 @@ export const runPrompt = (options: PromptCommandOptions): Promise<number> =>
 				await sendPrompt(
 					connection,
 					agent,
-					{text, files},
+					{text, files, controls: set && {set}},
 					{idleTimeoutMs, callId, extras, conversation, trace, mustKeep: detaches},
 				),
 			);

@@ -51,6 +51,10 @@ export type Action = {
 	readonly isForReview?: boolean;
 	/** Its name in the palette. */
 	readonly command?: string;
+	/** Other names that reach it, unless an earlier action has one. */
+	readonly aliases?: readonly string[];
+	/** Whether any words may follow its name, although it runs without. */
+	readonly takesAnything?: boolean;
 	/** `<required>` or `[optional]`. Tab completes one that is called a path or a folder. */
 	readonly argument?: string;
 	/** Its word in the footer, in the scopes of its first binding. */

@@ -1,5 +1,6 @@
 import {parseFiles} from '../../core/files/paths.js';
 import {count} from '../../core/text/words.js';
+import type {Conversation} from '../state/conversation.js';
 import {type Action, type Context, needsThread, on, writing} from './action.js';
 
 async function editExternally({app, shell}: Context): Promise<void> {
@@ -20,6 +21,9 @@ function attach({app: {focus, notices}}: Context, argument: string): void {
 	const names = thread?.draft.files.map(({name}) => name) ?? [];
 	if (names.length > 1) notices.say(`${count(names.length, 'file')} will go with the draft: ${names.join(', ')}`);
 }
+
+const canTakeBack = (conversation?: Conversation): boolean =>
+	conversation?.queue.some(({isSteer}) => !isSteer) ?? false;
 
 const canRecall = ({app}: Context): boolean => app.focus.conversation?.recall.isPossible ?? false;
 
@@ -43,8 +47,8 @@ export const composingActions: Action[] = [
 		bindings: [on('composer', 'up')],
 		command: 'unqueue',
 		hint: 'take back',
-		applies: ({app: {focus}}) => Boolean(focus.conversation?.queue.length && focus.draft?.isEmpty),
-		unavailable: ({app}) => !app.focus.conversation?.queue.length && 'Nothing is queued here.',
+		applies: ({app: {focus}}) => Boolean(canTakeBack(focus.conversation) && focus.draft?.isEmpty),
+		unavailable: ({app}) => !canTakeBack(app.focus.conversation) && 'Nothing is queued here.',
 		run: ({app}) => app.focus.conversation?.takeBack(),
 	},
 	{

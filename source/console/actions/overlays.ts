@@ -18,6 +18,7 @@ function cancel(context: Context): void {
 
 function accept({app: {focus}}: Context): void {
 	const {overlay} = focus;
+	if (overlay?.type === 'picker' && overlay.choices.length === 0) return;
 	focus.closeOverlay();
 	if (overlay?.type === 'field') overlay.onAccept?.(overlay.editor.text);
 	if (overlay?.type === 'picker') overlay.choices[overlay.index]?.pick();
@@ -31,6 +32,9 @@ function step(context: Context, by: number): void {
 	overlay.index = (overlay.index + by + length) % length || 0;
 }
 
+/** In a picker with a filter, a letter is text. */
+const isNotTyping = ({app, key = ''}: Context): boolean => key.length > 1 || !app.focus.editor;
+
 export const overlayActions: Action[] = [
 	{description: 'say yes to a confirmation', bindings: [on('confirm', 'y', 'Y')], hint: 'yes', run: accept},
 	{description: 'say no to a confirmation', bindings: [on('confirm', 'n', 'N', 'escape')], hint: 'no', run: cancel},
@@ -43,11 +47,13 @@ export const overlayActions: Action[] = [
 	{
 		description: 'the choice above',
 		bindings: [on(['picker', 'palette'], 'up', 'ctrl+p'), on('picker', 'k')],
+		applies: isNotTyping,
 		run: context => step(context, -1),
 	},
 	{
 		description: 'the choice below',
 		bindings: [on(['picker', 'palette'], 'down', 'ctrl+n'), on('picker', 'j')],
+		applies: isNotTyping,
 		run: context => step(context, 1),
 	},
 	{

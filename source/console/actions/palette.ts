@@ -2,6 +2,7 @@ import {completePath} from '../../core/files/paths.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {type Choice, type Palette, palette} from '../state/overlay.js';
 import {type Action, browsing, type Context, on, panes} from './action.js';
+import {agentCommands} from './agent-commands.js';
 
 export type Suggestion = Choice & {readonly action: Action};
 
@@ -10,18 +11,29 @@ function parse({editor}: Palette): {name: string; argument: string; hasSpace: bo
 	return {name: name.toLowerCase(), argument: argument.trim(), hasSpace: space !== ''};
 }
 
+const commandsIn = ({actions, app}: Context): Action[] => [...actions, ...agentCommands(app)];
+
+const namesOf = ({command, aliases = []}: Action): string[] => (command === undefined ? [] : [command, ...aliases]);
+
 /** The commands that the typed text could mean, best first. Once an argument is begun, only an exact name counts. */
 export function suggestions(context: Context, open: Palette): Suggestion[] {
 	const {name, hasSpace} = parse(open);
-	const ranked = context.actions.flatMap(action => {
+	const ranked = commandsIn(context).flatMap(action => {
 		const {command, description, argument} = action;
 		if (command === undefined) return [];
-		const tests = [command === name, command.startsWith(name), command.includes(name), description.includes(name)];
+		const names = namesOf(action);
+		const tests = [
+			names.includes(name),
+			names.some(each => each.startsWith(name)),
+			command.includes(name),
+			description.includes(name),
+		];
 		const closeness = tests.indexOf(true);
 		if (closeness < 0 || (hasSpace && closeness > 0)) return [];
 		const obstacle = action.unavailable?.(context) || undefined;
 		const label = argument ? `${command} ${argument}` : command;
-		const rank = closeness * 2 + (obstacle ? 1 : 0);
+		// Ours keeps its name even where it cannot be run, so that Enter never runs the agent's in its place.
+		const rank = closeness * 2 + (obstacle && closeness > 0 ? 1 : 0);
 		return {action, label, detail: obstacle ?? description, isDimmed: obstacle !== undefined, rank};
 	});
 	return ranked.sort((a, b) => a.rank - b.rank);
@@ -35,21 +47,25 @@ export function perform(context: Context, action: Action, argument = ''): void {
 	void action.run(context, argument)?.then(() => app.changed(), app.notices.fail);
 }
 
-/** A command that was pasted or corrected in a reply's draft would go to the caller as the answer. True if it was one. */
-export function rescueCommand({app: {focus, notices}, actions}: Context): boolean {
-	const {requestThread: request} = focus;
-	const name = request && !request.meansSlash && /^\/(\S+)/.exec(request.draft.text)?.[1];
-	if (!name || !actions.some(({command}) => command === name)) return false;
-	focus.overlay = palette('/', request.draft.text.slice(1));
-	request.draft.clear();
-	notices.say('Nothing was sent: this is a command, and Enter runs it. To reply with a slash, type two.');
+/** A command that was pasted or corrected in a draft would go as an answer, or to a model as prose. True if it was one. */
+export function rescueCommand(context: Context): boolean {
+	const {focus, notices} = context.app;
+	const {draft} = focus.requestThread ?? (focus.conversation?.controls.state.commands && focus.conversation) ?? {};
+	const name = draft && !draft.meansSlash && /^\/(\S+)/.exec(draft.text)?.[1];
+	if (!name || !commandsIn(context).some(action => namesOf(action).includes(name))) return false;
+	focus.overlay = palette('/', draft.text.slice(1));
+	draft.clear();
+	notices.say('Nothing was sent: this is a command, and Enter runs it. To start with a slash, type two.');
 	return true;
 }
 
 /** Whether the text could be run, or completed to something that could. */
 export function isCommand(context: Context, open: Palette): boolean {
 	const [best] = suggestions(context, open);
-	return best !== undefined && (best.action.argument !== undefined || parse(open).argument === '');
+	return (
+		best !== undefined &&
+		(best.action.argument !== undefined || best.action.takesAnything || parse(open).argument === '')
+	);
 }
 
 function withPalette(run: (context: Context, open: Palette) => void): Action['run'] {
@@ -64,14 +80,18 @@ function accept(context: Context, open: Palette): void {
 	const {name, argument} = parse(open);
 	const action = suggestions(context, open)[open.index]?.action;
 	const remedy = open.sigil === '/' ? ' Esc keeps this as a draft.' : '';
-	if (!action) throw new Failure('invalid', `There is no command "${name}".${remedy}`);
+	const problem = focus.conversation?.controls.isAwaited
+		? 'The agent has not yet listed its commands.'
+		: `There is no command "${name}".`;
+	if (!action) throw new Failure('invalid', problem + remedy);
 	const wantsMore = action.command === name ? action.argument?.startsWith('<') && !argument : action.argument;
 	if (wantsMore && !action.unavailable?.(context)) {
 		complete(context, open);
 		return;
 	}
 
-	if (argument && !action.argument) throw new Failure('invalid', `${action.command} takes nothing after it.${remedy}`);
+	if (argument && !action.argument && !action.takesAnything)
+		throw new Failure('invalid', `${action.command} takes nothing after it.${remedy}`);
 
 	focus.overlay = undefined;
 	try {
@@ -129,7 +149,7 @@ export const paletteActions: Action[] = [
 		run({app: {focus}}) {
 			focus.overlay = undefined;
 			focus.draft?.insert('/');
-			if (focus.requestThread) focus.requestThread.meansSlash = true;
+			if (focus.thread) focus.thread.draft.meansSlash = true;
 		},
 	},
 ];
@@ -146,12 +166,15 @@ function resembles(name: string, command: string): boolean {
 	return command.startsWith(name) || lessOneLetter(name).some(each => variants.includes(each));
 }
 
-function cannotBeCommand({actions, app}: Context, text: string): boolean {
+function cannotBeCommand(context: Context, text: string): boolean {
+	const {requestThread, conversation} = context.app.focus;
 	const [, name = '', space] = /^\s*(\S*)(\s?)/.exec(text.toLowerCase()) ?? [];
-	if (/[^a-z-]/.test(name)) return true;
+	const names = commandsIn(context).flatMap(namesOf);
+	if (conversation?.controls.isAwaited) return /[^\w:-]/.test(name);
+	if (/[^a-z-]/.test(name)) return !names.some(each => each.startsWith(name));
 	// A reply ends its request for good, so a guess such as `/refuse` must not become one.
-	if (!space || app.focus.requestThread) return false;
-	return !actions.some(({command}) => command !== undefined && resembles(name, command));
+	if (!space || requestThread) return false;
+	return !names.some(each => resembles(name, each));
 }
 
 /** Moves what was typed after a slash into the draft, once it is plainly a path or a sentence. */

@@ -110,6 +110,7 @@ export class Router {
 	#onEdit(): void {
 		const {overlay} = this.app.focus;
 		if (overlay?.type === 'field') overlay.onChange?.(overlay.editor.text);
+		if (overlay?.type === 'picker' && overlay.editor) overlay.index = 0;
 		if (overlay?.type === 'palette') Object.assign(overlay, {index: 0, completions: []});
 	}
 }

@@ -1,4 +1,6 @@
 import type {Action} from './action.js';
+import {resumeActions} from './agent-commands.js';
+import {optionActions} from './agent-options.js';
 import {sendActions} from './answering.js';
 import {cancelActions} from './cancelling.js';
 import {choosingActions} from './choosing.js';
@@ -30,6 +32,8 @@ export const actions: readonly Action[] = [
 	...reviewActions,
 	...composingActions,
 	...conversationActions,
+	...optionActions,
+	...resumeActions,
 	...taskActions,
 	...paneActions,
 	...overviewActions,

@@ -191,6 +191,7 @@ export class App implements Services {
 		this.pinned.check();
 		this.opening.selectFirstRow();
 		this.project?.attachment.focus(this.focus.conversation?.address);
+		this.#refreshControls();
 		this.polling.step(performance.now());
 		if (this.notices.has('inbox') && !this.#requests.isFull) this.notices.resolve('inbox');
 		const growing = [...this.fleet.conversations].filter(each => each.isListening || each === this.focus.thread);
@@ -269,6 +270,13 @@ export class App implements Services {
 		}
 
 		this.changed();
+	}
+
+	/** Only of the agent that the person is with, so that a walk through the fleet asks nobody anything. */
+	#refreshControls(): void {
+		const {conversation, isInChat, overlay} = this.focus;
+		const agent = conversation && isInChat && this.bus.isUp && this.fleet.find(conversation.address)?.agent;
+		if (agent) conversation.controls.keepFresh(agent, this.acts, {isInPalette: overlay?.type === 'palette'});
 	}
 
 	#loadTrustedKeys(): void {

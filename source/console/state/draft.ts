@@ -9,6 +9,8 @@ export class Draft extends Editor {
 	files: readonly FileToSend[] = [];
 	/** Taken from here, and not yet known to have left. */
 	sending?: Outgoing;
+	/** It was begun with `//`, so it is text even if it reads like a command. */
+	meansSlash = false;
 	#saved = '';
 
 	constructor(
@@ -31,6 +33,7 @@ export class Draft extends Editor {
 		const outgoing = {text: this.text, files: this.files};
 		this.reset();
 		this.files = [];
+		this.meansSlash = false;
 		return outgoing;
 	}
 

@@ -28,12 +28,22 @@ type YesOrNo = {
 	readonly type: 'confirm';
 	readonly question: string;
 	onYes(): void;
+	/** Goes on to the next of several such offers. */
+	onSkip?(): void;
+};
+
+type PickerChoice = Choice & {
+	/** More words by which a filter finds it. */
+	readonly keywords?: string;
+	pick(): void;
 };
 
 export type Picker = {
 	readonly type: 'picker';
 	readonly title: string;
-	readonly choices: readonly (Choice & {pick(): void})[];
+	readonly choices: readonly PickerChoice[];
+	/** Set if typing narrows the choices. */
+	readonly editor?: Editor;
 	index: number;
 };
 
@@ -71,6 +81,23 @@ export function page(title: string, blocks: () => readonly Block[], {startsAtEnd
 	const viewport = new Viewport({blocks});
 	if (!startsAtEnd) viewport.toTop();
 	return {type: 'page', title, viewport};
+}
+
+/** A picker whose `choices` are those that have every word of its filter. */
+export function filterPicker(title: string, all: readonly PickerChoice[], {filter = '', index = 0} = {}): Picker {
+	const editor = newEditor(filter);
+	return {
+		type: 'picker',
+		title,
+		editor,
+		index: filter ? 0 : Math.max(0, index),
+		get choices() {
+			const words = editor.text.toLowerCase().split(/\s+/);
+			return all.filter(({label, keywords = ''}) =>
+				words.every(word => `${label} ${keywords}`.toLowerCase().includes(word)),
+			);
+		},
+	};
 }
 
 export const palette = (sigil: '/' | ':', text = ''): Palette => ({

@@ -35,8 +35,6 @@ export class RequestThread implements Thread {
 	/** The start of what it asks, on one line. */
 	readonly gist: string;
 	isUnread = true;
-	/** The draft was begun with `//`, so it is text even if it reads like a command. */
-	meansSlash = false;
 	/** The note of an approval that was held up. The next approval takes it, unless that has its own. */
 	#heldNote = '';
 

@@ -1,4 +1,5 @@
 import {Call} from '../../core/calls/call.js';
+import {hasControls} from '../../core/calls/controls.js';
 import type {CallEvent, CallRecord} from '../../core/calls/events.js';
 import {type Outgoing, sendPrompt} from '../../core/calls/source.js';
 import type {StoredPart} from '../../core/calls/stored-part.js';
@@ -12,6 +13,9 @@ import {Card} from './card.js';
 import {recording} from './recording.js';
 import type {Services} from './services.js';
 
+/** What the transcript says of a prompt, beside its words. */
+type Marks = {readonly startsAnew?: boolean; readonly wasQueued?: boolean};
+
 /** The console's face of one call: it feeds a transcript, and gives each question a card. */
 export class ShownCall {
 	cards: Card[] = [];
@@ -24,15 +28,21 @@ export class ShownCall {
 		services: Services,
 		agent: Agent,
 		outgoing: Outgoing,
-		{conversation, startsAnew}: {conversation?: string; startsAnew?: boolean},
+		{conversation, ...marks}: Marks & {conversation?: string},
 	): Promise<ShownCall> {
 		const wire = new WireLog();
-		const source = await sendPrompt(services.bus.require(), agent, outgoing, {
-			conversation,
-			outlastStalls: true,
-			onMessage: message => wire.add(message, wire.first.length === 0, performance.now()),
-		});
-		return new ShownCall(services, agent.address, new Call(source), {wire, startsAnew});
+		const controls = hasControls(agent) ? {...outgoing.controls, updates: true} : undefined;
+		const source = await sendPrompt(
+			services.bus.require(),
+			agent,
+			{...outgoing, controls},
+			{
+				conversation,
+				outlastStalls: true,
+				onMessage: message => wire.add(message, wire.first.length === 0, performance.now()),
+			},
+		);
+		return new ShownCall(services, agent.address, new Call(source), {wire, marks});
 	}
 
 	/** Takes up a kept call that an earlier console left unfinished. Rejects if its stream no longer has it. */
@@ -46,7 +56,7 @@ export class ShownCall {
 		private readonly services: Services,
 		private readonly address: string,
 		readonly call: Call,
-		private readonly extras: {readonly wire?: WireLog; readonly stored?: StoredPart; readonly startsAnew?: boolean},
+		private readonly extras: {readonly wire?: WireLog; readonly stored?: StoredPart; readonly marks?: Marks},
 	) {}
 
 	get outlastsConsole(): boolean {
@@ -64,14 +74,14 @@ export class ShownCall {
 
 	showIn(transcript: Transcript, onEvent: (event: CallEvent) => void): void {
 		const {services, address: key, call} = this;
-		const {wire, stored, startsAnew} = this.extras;
+		const {wire, stored, marks} = this.extras;
 		const live = {log: call.log, call, wire};
 		const record = recording(services, {key, transcript, live, stored}, (shown, page) => this.#onShown(shown, page));
 		call.log.read(event => {
 			if (this.#isLeft) return;
 			const isKeepAlive = event.type === 'status' && event.text === 'ack';
 			if (!isKeepAlive && event.type !== 'interruption') this.#heardAt = performance.now();
-			if (event.type === 'prompt' && startsAnew) record({...event, startsAnew});
+			if (event.type === 'prompt') record({...event, ...marks});
 			else record(event.type === 'answer' && event.text === '' ? {...event, text: this.#textOf(event)} : event);
 			onEvent(event);
 		});

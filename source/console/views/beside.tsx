@@ -7,6 +7,7 @@ import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
 import type {ChatColumn} from './layout.js';
 import {previewOf} from './preview.js';
+import {statusLine} from './status-line.js';
 
 /** What a conversation that lacks the focus has for the person, in a word. */
 export function newsOf({cards, isBusy, cannotStart, hasFailed, isUnread}: Conversation): string {
@@ -38,7 +39,7 @@ export function Beside({
 		...border.sides(shown.length > 0 ? shown : previewOf(app, address, width - 4, bodyHeight), bodyHeight),
 		border.divider(viewport.hasMoreBelow ? style.yellow(' ↓ more below ') : ''),
 		...border.sides([style.dim(`> ${safeLine(draft.text, width)}`)], 1),
-		border.bottom(),
+		border.bottom(statusLine(conversation.controls, width)),
 	];
 	return <Rows rows={rows} width={width} height={height} />;
 }

@@ -16,6 +16,7 @@ import {availabilityOf, livenessStyles} from './fleet-line.js';
 import type {Layout} from './layout.js';
 import {previewOf} from './preview.js';
 import {positionIn, progressIn} from './review.js';
+import {statusLine} from './status-line.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
 function subtitles({focus: {conversation, requestThread}, fleet, own}: App): string[] {
@@ -77,7 +78,7 @@ export function Chat({app, layout}: {readonly app: App; readonly layout: Layout}
 	const {chat, bodyHeight} = layout;
 	if (!chat) return undefined;
 	const {width, height, composer} = chat;
-	const {isChatOnly, isInChat, review, thread} = app.focus;
+	const {isChatOnly, isInChat, review, thread, conversation} = app.focus;
 	const body = bodyOf(app, isChatOnly ? width : width - 4, height);
 	const position = review && thread ? positionIn(review, thread.viewport) : '';
 	const border = new Border(width, isInChat);
@@ -94,7 +95,7 @@ export function Chat({app, layout}: {readonly app: App; readonly layout: Layout}
 				...(composer
 					? [border.divider(dividerText(app, width)), ...border.sides(composer.rows, composer.rows.length)]
 					: []),
-				border.bottom(),
+				border.bottom(conversation && statusLine(conversation.controls, width)),
 			];
 	return <Rows rows={rows} width={width} height={bodyHeight} />;
 }

@@ -32,7 +32,9 @@ function trayOf({focus: {thread, conversation}}: App): string[] {
 	const files = thread?.draft.files.map(({name, size}) => `${safeLine(name)} (${describeSize(size)})`) ?? [];
 	return [
 		...(queue.length > shownQueued ? [style.dim(`${queue.length - shownQueued} more queued`)] : []),
-		...queue.slice(-shownQueued).map(({text}) => `${style.yellow('queued')} ${safeLine(text)}`),
+		...queue
+			.slice(-shownQueued)
+			.map(({text, isSteer}) => `${style.yellow(isSteer ? 'joining' : 'queued')} ${safeLine(text)}`),
 		...(files.length > 0
 			? [style.cyan(`▤ ${files.length > 1 ? `${files.length} files: ` : ''}${files.join(', ')}`)]
 			: []),

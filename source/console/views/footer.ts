@@ -49,8 +49,19 @@ function overlayPanel(app: App, router: Router, width: number, height: number): 
 	switch (overlay?.type) {
 		case 'confirm':
 			return {rows: paragraph(style.bold(style.yellow(overlay.question)), width)};
-		case 'picker':
-			return {rows: [` ${style.bold(overlay.title)}`, ...menuRows(overlay.choices, overlay.index, width, menuHeight)]};
+		case 'picker': {
+			const menu = menuRows(overlay.choices, overlay.index, width, menuHeight);
+			const title = ` ${style.bold(overlay.title)}`;
+			if (!overlay.editor) return {rows: [title, ...menu]};
+			return inputPanel(
+				menu.length > 0 ? menu : [style.dim(' Nothing matches.')],
+				`${title}> `,
+				overlay.editor,
+				width - 1,
+				1,
+			);
+		}
+
 		case 'field':
 			return inputPanel(
 				[],

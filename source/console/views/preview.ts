@@ -8,7 +8,9 @@ import {truncate} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
 import {instanceSummary, limits, trustMeaning, warnings} from '../pages/details.js';
 import {field, heading} from '../pages/fields.js';
+import {currentOf} from '../state/agent-controls.js';
 import type {App} from '../state/app.js';
+import type {Conversation} from '../state/conversation.js';
 import type {FleetRow} from '../state/fleet-row.js';
 
 const column = 12;
@@ -49,14 +51,19 @@ function factsOf(row: FleetRow): Block[] {
 const firstSteps = [
 	['Ctrl+O', 'opens a question, and Enter then answers it'],
 	['Esc', 'stops a reply'],
+	['⇧Tab', 'changes the mode: ask, accept edits, plan'],
 	['@ !', 'name a file, and run a shell command'],
 	['/', 'lists the commands'],
 	['Ctrl+C', 'quits'],
 ] as const;
 
 /** For an agent of `run`, whose user may know nothing of buses and keys. */
-function welcomeOf(row: FleetRow | undefined, width: number): string[] {
-	const description = row?.agent ? [safeLine(row.agent.description, 1000), ''] : [];
+function welcomeOf(row: FleetRow | undefined, {controls}: Conversation, width: number): string[] {
+	const option = controls.option('mode');
+	const {name, description: covers = ''} = option ? currentOf(option) : {name: ''};
+	// The agent's description tells of the mode that it started in.
+	const about = row?.agent && (row.agent.description.includes(covers) ? row.agent.description : `${name}: ${covers}`);
+	const description = about ? [safeLine(about, 1000), ''] : [];
 	const steps = firstSteps.map(([key, task]) => style.bold(key.padEnd(8)) + style.dim(task));
 	return wrap([...description, ...steps].join('\n'), width);
 }
@@ -64,7 +71,8 @@ function welcomeOf(row: FleetRow | undefined, width: number): string[] {
 /** What the chat pane shows of an agent until the conversation has a turn. */
 export function previewOf({fleet, focus, own}: App, address: string, width: number, height: number): string[] {
 	const row = fleet.find(address);
-	if (own.some(each => each.address === address)) return welcomeOf(row, width);
+	const conversation = own.find(each => each.address === address);
+	if (conversation) return welcomeOf(row, conversation, width);
 	const invitation = style.dim(focus.pane === 'fleet' ? 'Enter opens the conversation.' : 'No messages yet.');
 	const description = row?.agent?.description ? wrap(safeLine(row.agent.description, 1000), width) : [];
 	// An agent's own words must leave room for what the console knows of it.

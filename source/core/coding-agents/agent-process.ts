@@ -2,6 +2,8 @@ import {type ChildProcessWithoutNullStreams, spawn} from 'node:child_process';
 import {setTimeout} from 'node:timers/promises';
 import {
 	type ClientConnection,
+	type CreateElicitationRequest,
+	type CreateElicitationResponse,
 	client,
 	RequestError,
 	type RequestPermissionRequest,
@@ -40,6 +42,7 @@ type ProcessSettings = {
 export type AgentListeners = {
 	onUpdate(sessionId: string, update: SessionUpdate): void;
 	onPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse>;
+	onForm(request: CreateElicitationRequest, withdrawn: AbortSignal): Promise<CreateElicitationResponse>;
 	/** No more is read from the agent until this resolves. */
 	whenReady(): Promise<unknown> | undefined;
 };
@@ -96,6 +99,7 @@ export class AgentProcess {
 		this.#connection = client({name: 'agent-console'})
 			.onNotification('session/update', ({params}) => listeners.onUpdate(params.sessionId, params.update))
 			.onRequest('session/request_permission', ({params, signal}) => listeners.onPermission(params, signal))
+			.onRequest('elicitation/create', ({params, signal}) => listeners.onForm(params, signal))
 			.connect(messageStream(child.stdin, child.stdout, {whenReady: listeners.whenReady, onStrayLine}));
 		// A child of the agent may hold its stdout open after it has died.
 		void this.#exit.then(async failure => {

@@ -1,5 +1,7 @@
 // Puts a coding agent's requests for permission to named people as signed decisions, in place of the prompt's caller.
+
 import type {ApprovalNews} from '../../library/approvals/confirm-options.js';
+import {rejectionNotesOf} from '../../library/approvals/evidence.js';
 import {progressOf, summaryOf} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import {countNamed, demandOf, type Policy} from '../../library/approvals/policy.js';
@@ -47,7 +49,7 @@ function progressLine(news: ApprovalNews): string | undefined {
 
 export const askingApprovers =
 	(nc: Connection, settings: Settings): Asker =>
-	async ({question, prompt, signal, tell}) => {
+	async ({question, prompt, signal, tell, explain}) => {
 		const {address, trusted, withinMs, receipts, log} = settings;
 		const {sender} = prompt;
 		const who = sender ? trusted.describe(sender.key) : 'an unverified sender';
@@ -81,6 +83,8 @@ export const askingApprovers =
 			throw new Error("No decision could be had or saved. The agent's log says why.");
 		}
 
+		const notes = result.decision === 'rejected' ? rejectionNotesOf(result.evidence) : [];
+		if (notes.length > 0) explain(`An approver says: ${notes.join('\n')}`);
 		if (result.decision !== 'approved') throw new Error(`It was ${summaryWithNotes(result)}`);
 		if (await hasLeft(prompt.stream)) throw new Error('The caller has gone.');
 		tell(`It was ${summaryWithNotes(result)}.`);

@@ -1,10 +1,14 @@
 import type {StopReason} from '@agentclientprotocol/sdk';
+import type {ResponseStream} from '../../library/host/response-stream.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt, Responder} from '../programs/service.js';
 import {SessionLost} from './agent-process.js';
 import type {Budget} from './budget.js';
-import {contentOf, isCommand} from './content.js';
+import {asWords, contentOf, isCommand, textBlock} from './content.js';
+import {commandLine} from './controls/allowed.js';
+import type {AgentControls} from './controls/controls.js';
+import {replay} from './controls/earlier.js';
 import {costSince, type Session} from './session.js';
 import type {Sessions} from './sessions.js';
 import type {Store} from './store.js';
@@ -28,10 +32,11 @@ type Parts = {
 	readonly description: string;
 	readonly sessions: Sessions;
 	readonly store: Store;
+	readonly controls: AgentControls;
 	readonly budget?: Budget;
 	/** The ID under which a prompt's conversation is filed. */
-	conversationOf(prompt: Prompt): string | undefined;
-	turnSettings(): TurnSettings;
+	conversationOf(stream: ResponseStream): string | undefined;
+	turnSettings(): Omit<TurnSettings, 'changes'>;
 	readonly log: Log;
 	onStopped(): void;
 };
@@ -50,14 +55,25 @@ export class CodingAgent implements Responder {
 		const {sessions, budget, conversationOf} = this.parts;
 		budget?.check();
 		await checkSettings(sessions.settings.launcher, prompt, this.parts.turnSettings().asker, this.parts.log);
-		const {session, isForgotten} = await sessions.take(conversationOf(prompt), prompt.signal);
+		if (prompt.stream.controls.resume) return this.#resume(prompt);
+		const conversation = conversationOf(prompt.stream);
+		let used: Session | undefined;
+		const work = (session: Session): Promise<void> => {
+			used = session;
+			return this.#answerIn(session, prompt);
+		};
+
 		try {
-			await this.#answerIn(session, prompt, isForgotten);
+			await sessions.use(conversation, prompt.signal, work);
 		} catch (error) {
-			if (!(error instanceof SessionLost && session.closed.aborted)) throw error;
+			if (!(error instanceof SessionLost && used?.closed.aborted)) throw error;
 			this.parts.log(`A session was lost: ${error.message}`);
-			await this.#answerIn((await sessions.take(undefined, prompt.signal)).session, prompt, true);
+			await sessions.useAnew(conversation, prompt.signal, work);
 		}
+	}
+
+	control(stream: ResponseStream): Promise<void> {
+		return this.parts.controls.answer(stream);
 	}
 
 	async stop(): Promise<void> {
@@ -66,25 +82,33 @@ export class CodingAgent implements Responder {
 		this.parts.onStopped();
 	}
 
-	async #answerIn(session: Session, prompt: Prompt, isForgotten = false): Promise<void> {
-		const conversation = this.parts.conversationOf(prompt);
+	async #answerIn(session: Session, prompt: Prompt): Promise<void> {
+		const {controls, conversationOf} = this.parts;
+		const {stream} = prompt;
+		const conversation = conversationOf(stream);
+		const {command} = stream.controls;
+		const words = isCommand(prompt.text) ? prompt.text : asWords(prompt.text);
+		const text = command ? commandLine(command, session, controls.isOwner) : words;
+		const notices = await controls.prepare(session, stream);
 		try {
 			// Kept first, so that the conversation outlives a crash in its first turn.
 			this.#keep(conversation, session);
-			if (isForgotten) await prompt.stream.send(forgotten);
-			await this.#runTurn(prompt, session);
+			controls.note(session, stream, prompt.text);
+			if (session.isForgotten) await stream.send(forgotten);
+			session.isForgotten = false;
+			await this.#runTurn({...prompt, text}, session, notices);
 		} catch (error) {
 			prompt.signal.throwIfAborted();
 			if (session.closed.aborted) session.logLastOutput();
 			throw error;
 		} finally {
 			this.#keep(conversation, session);
-			this.parts.sessions.giveBack(conversation, session);
+			controls.note(session, stream, prompt.text);
 		}
 	}
 
-	async #runTurn(prompt: Prompt, session: Session): Promise<void> {
-		const turn = new AcpTurn(prompt, session, this.parts.turnSettings(), this.parts.log);
+	async #runTurn(prompt: Prompt, session: Session, notices: readonly string[]): Promise<void> {
+		const turn = this.#newTurn(prompt, session, notices);
 		if (session.warning && session.warning !== this.#warned) turn.tell(`notice: ${session.warning}`);
 		this.#warned = session.warning;
 		const takes = {...session.info?.agentCapabilities?.promptCapabilities, embedsImages: session.kind.embedsImages};
@@ -94,11 +118,12 @@ export class CodingAgent implements Responder {
 		let failure: unknown;
 		try {
 			reason = await session.prompt(content, turn, prompt.signal);
-			while (turn.reasons.length > 0 && (reason === 'end_turn' || reason === 'cancelled')) {
+			while (reason === 'end_turn' || reason === 'cancelled') {
+				const followUp = await turn.steering.followUp(turn);
+				if (followUp === undefined) break;
 				turn.hasRejected = false;
 				turn.check.noteAnswer();
-				const text = `Your step was not allowed. ${turn.reasons.splice(0).join('\n')}`;
-				reason = await session.prompt([{type: 'text', text}], turn, prompt.signal);
+				reason = await session.prompt([textBlock(followUp)], turn, prompt.signal);
 			}
 
 			prompt.signal.throwIfAborted();
@@ -116,8 +141,38 @@ export class CodingAgent implements Responder {
 		prompt.signal.throwIfAborted();
 		if (failure) throw failure;
 		if (reason !== 'end_turn') throw stoppedEarly(reason);
-		const problem = turn.check.problem({isCommand: isCommand(prompt.text)});
+		const problem = turn.check.problem({
+			isCommand: isCommand(prompt.text) || prompt.stream.controls.command !== undefined,
+		});
 		if (problem) throw problem;
+	}
+
+	#newTurn(prompt: Prompt, session: Session, notices: readonly string[]): AcpTurn {
+		const {turnSettings, controls, log} = this.parts;
+		const turn = new AcpTurn(
+			prompt,
+			session,
+			{...turnSettings(), changes: controls.changesOf(session, prompt.stream)},
+			log,
+		);
+		for (const notice of notices) turn.tell(notice);
+		return turn;
+	}
+
+	/** Replies with the conversation's transcript, as the agent replays it. */
+	async #resume(prompt: Prompt): Promise<void> {
+		const {sessions, controls} = this.parts;
+		const {stream, signal} = prompt;
+		const {conversation, stored, title} = controls.toResume(stream);
+		await sessions.useReplayed(conversation, stored, signal, async session => {
+			this.#keep(conversation, session);
+			const turn = this.#newTurn(prompt, session, await controls.prepare(session, stream));
+			controls.note(session, stream, title);
+			await replay(session.replay ?? [], session, turn);
+			session.replay = undefined;
+			const failure = await turn.end();
+			if (failure) throw failure;
+		});
 	}
 
 	#keep(conversation: string | undefined, session: Session): void {

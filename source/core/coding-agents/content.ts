@@ -16,12 +16,20 @@ const imageTypes: Readonly<Record<string, string>> = {
 
 /**
  * Agents take a prompt that starts with / or $ as a command of their own, and obey it without asking: to log out, to
- * install an extension, or even to run any shell command. So only /compact reaches them as one.
+ * install an extension, or even to run any shell command. So only /compact, and a command that
+ * came in its own field, reach them as one.
  */
 export const isCommand = (text: string): boolean => text.trim() === '/compact';
 
-const asWords = (text: string): string =>
-	/^\s*[/$!]/.test(text) && !isCommand(text) ? `The user writes:\n${text}` : text;
+const wordsMark = 'The user writes:\n';
+
+export const asWords = (text: string): string => (/^\s*[/$!]/.test(text) ? wordsMark + text : text);
+
+/** A prompt as the person wrote it, from how the agent replays it. */
+export const withoutOurWords = (text: string): string =>
+	text.startsWith(wordsMark) ? text.slice(wordsMark.length) : text;
+
+export const textBlock = (text: string): ContentBlock => ({type: 'text', text});
 
 /** What an agent takes in a prompt. With `embedsImages`, an image goes as an embedded file. */
 type Takes = PromptCapabilities & {readonly embedsImages?: boolean};
@@ -50,7 +58,7 @@ export const contentOf = (
 	{text, attachments}: {readonly text: string; readonly attachments: readonly Attachment[]},
 	takes: Takes,
 	folder: () => string,
-): ContentBlock[] => [{type: 'text', text: asWords(text)}, ...attachments.map(file => blockOf(file, takes, folder()))];
+): ContentBlock[] => [textBlock(text), ...attachments.map(file => blockOf(file, takes, folder()))];
 
 /** Part of an agent's message, as part of a reply. */
 export function replyPartOf(block: ContentBlock): string | Attachment {

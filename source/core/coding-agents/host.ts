@@ -3,6 +3,7 @@ import path from 'node:path';
 import type {Connection} from '../../library/connection/connect.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import {request} from '../../library/connection/messages.js';
+import type {ResponseStream} from '../../library/host/response-stream.js';
 import {sha256} from '../../library/identity/reply-digest.js';
 import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {formatAddress, subjectFor, toToken} from '../../library/protocol/subjects.js';
@@ -17,6 +18,8 @@ import type {AgentKind} from './agents/kind.js';
 import {type Approvers, askingApprovers} from './approvers.js';
 import {Budget} from './budget.js';
 import {CodingAgent} from './coding-agent.js';
+import {AgentControls} from './controls/controls.js';
+import {Notes} from './controls/notes.js';
 import {Launcher, type LaunchSettings, promiseOf} from './launcher.js';
 import {askingCaller} from './permission.js';
 import type {Session} from './session.js';
@@ -61,7 +64,7 @@ type StartOptions = {
 	readonly isLazy?: boolean;
 };
 
-const inForce = ({mode, launch}: Session): string[] => [
+const inForce = ({options: {mode}, launch}: Session): string[] => [
 	`Mode ${mode}: ${promiseOf(launch, mode)}`,
 	...(launch.guarantee.notes ?? []),
 ];
@@ -110,11 +113,15 @@ async function serveAgent(
 	const address = formatAddress({agent, owner, name});
 	const hasApprovers = approvers !== undefined;
 	const launcher = new Launcher({...settings, folder, hasApprovers});
+	const store = new Store(address, folder, settings.env());
+	// A task shares its project's choices. Unknown agents are told apart by their commands.
+	const project = [kind.release ? kind.name : kind.command, settings.trustedAs ?? folder];
+	const notes = new Notes(store.folder, project, settings.env(), log);
+	const firstMode = mode ?? (separatesSenders ? undefined : notes.preferences().options.mode);
 	const about =
-		settings.describe?.(promiseOf(await launcher.launch(), mode)) ??
+		settings.describe?.(promiseOf(await launcher.launch(), firstMode)) ??
 		`${kind.release ? kind.title : 'A coding agent'}, served by agent-console`;
 	const description = losesLetters(folderName) ? `${safeLine(folderName, 60)}: ${about}` : about;
-	const store = new Store(address, folder, settings.env());
 	// Under `run`, each project has conversations of its own, and one process.
 	const unlock = separatesSenders ? store.lock() : undefined;
 	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
@@ -137,14 +144,25 @@ async function serveAgent(
 		? askingApprovers(nc, {...approvers, address, trusted, knowsSenders: settings.allow.length > 0, withinMs, log})
 		: askingCaller(nc, withinMs);
 	const offersAlways = Boolean(settings.allowsAlways) && !hasApprovers;
+	const conversationOf = ({conversation}: ResponseStream): string | undefined =>
+		conversation && (separatesSenders ? conversation.id : byName(conversation.name));
+	const controls = new AgentControls({
+		sessions,
+		store,
+		notes,
+		folder,
+		mode,
+		isOwner: !separatesSenders,
+		conversationOf,
+	});
 	const responder = new CodingAgent({
 		description,
+		controls,
 		sessions,
 		store,
 		budget,
-		conversationOf: ({stream: {conversation}}) =>
-			conversation && (separatesSenders ? conversation.id : byName(conversation.name)),
-		turnSettings: () => ({folder, asker, offersAlways, maxPayload: maxPayloadOf(nc)}),
+		conversationOf,
+		turnSettings: () => ({folder, asker, offersAlways, withinMs, maxPayload: maxPayloadOf(nc)}),
 		log,
 		onStopped() {
 			guard.close();

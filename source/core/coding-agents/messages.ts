@@ -9,7 +9,7 @@ const maxLineBytes = 64 * 1024 * 1024;
 
 /** The SDK prints an error for each update that it does not know, so only those that we use reach it. */
 const usedUpdates =
-	/^(?:(?:user_message|agent_message|agent_thought)_chunk|tool_call|plan|notice|(?:tool_call|current_mode|config_option|usage|session_info)_update)$/;
+	/^(?:(?:user_message|agent_message|agent_thought)_chunk|tool_call|plan|notice|(?:tool_call|available_commands|current_mode|config_option|usage|session_info)_update)$/;
 
 /** A plugin may set the terminal's title or colours on stdout, with no line break before the next message. */
 const leadingEscapes = /^(?:\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[[0-?]*[ -/]*[@-~])+/;

@@ -1,6 +1,8 @@
 // Only a plain yes allows. Whatever else happens, our own faults included, the agent is told no.
+
 import type {PermissionOption} from '@agentclientprotocol/sdk';
 import type {Connection} from '../../library/connection/connect.js';
+import type {QuestionForm} from '../../library/protocol/controls.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {officialInboxPrefix} from '../../library/protocol/subjects.js';
 import {hasLeft, type Prompt} from '../programs/service.js';
@@ -14,6 +16,8 @@ const maxMissedProbes = 8;
 type PermissionQuestion = {
 	/** What the agent wants to do. */
 	readonly text: string;
+	/** What to call a yes, if it counts for more than one step. */
+	readonly yes?: string;
 	/** The agent's own name for allowing this from now on, if that is on offer. */
 	readonly always?: string;
 	/** What that allows beyond what its name says. */
@@ -30,6 +34,8 @@ export type Asker = (asking: {
 	readonly signal: AbortSignal;
 	/** Sends the caller a line of progress. */
 	tell(text: string): void;
+	/** Tells the agent why the step is rejected. */
+	explain(reason: string): void;
 }) => Promise<Answer>;
 
 type Options = {
@@ -78,10 +84,22 @@ export async function whileCallerStays<T>(
 	}
 }
 
-/** Asks whoever sent the prompt. */
+/** Puts any question to whoever sent the prompt. Rejects if no answer comes. */
+export async function askSender(
+	prompt: Prompt,
+	text: string,
+	{form, withinMs, signal}: {form: QuestionForm; withinMs: number; signal: AbortSignal},
+): Promise<string> {
+	const answer = await whileCallerStays(prompt, signal, stays =>
+		prompt.stream.ask(text, {form, timeoutMs: withinMs, signal: stays}),
+	);
+	return answer.prompt;
+}
+
+/** Asks whoever sent the prompt. Any answer but a plain yes or no rejects the step, and is the reason. */
 export const askingCaller =
 	(nc: Connection, withinMs: number): Asker =>
-	async ({question: {text, always, alwaysAlso}, prompt, signal}) => {
+	async ({question: {text, always, alwaysAlso, yes = 'Yes, once'}, prompt, signal, explain}) => {
 		// On a server with no logins, every inbox is as open as that one, so refusing would protect nobody.
 		if (nc.info?.auth_required && prompt.stream.replySubject.startsWith(`${officialInboxPrefix}.`))
 			throw new Error(
@@ -89,11 +107,18 @@ export const askingCaller =
 			);
 		const also = alwaysAlso ? ` That also allows ${alwaysAlso}.` : '';
 		const choices = always === undefined ? 'Answer yes or no.' : `Answer yes, no, or always for "${always}".${also}`;
-		const {prompt: answer} = await whileCallerStays(prompt, signal, stays =>
-			prompt.stream.ask(`${text}\n\n${choices}`, {timeoutMs: withinMs, signal: stays}),
-		);
+		const form = {
+			isPermission: true,
+			choices: [
+				{answer: 'yes', label: yes},
+				...(always === undefined ? [] : [{answer: 'always', label: always}]),
+				{answer: 'no', label: 'No'},
+			],
+		};
+		const answer = await askSender(prompt, `${text}\n\n${choices}`, {form, withinMs, signal});
 		if (always !== undefined && /^always[.!]?$/i.test(answer.trim())) return 'always';
 		const decision = decisionIn(answer);
-		if (!decision) throw new Error('Only a plain yes allows. The agent does not see your words.');
-		return decision === 'approve' ? 'once' : 'no';
+		if (decision) return decision === 'approve' ? 'once' : 'no';
+		explain(`The user says: ${answer}`);
+		throw new Error('Only a plain yes allows. The agent gets your words as the reason.');
 	};

@@ -45,3 +45,14 @@ export function linkedWorktreesOf(main: string): string[] {
 export const projectFoldersOf = (folder: string): string[] => [
 	...new Set([...foldersUp(folder, rootOf(folder)), mainCheckoutOf(folder) ?? folder]),
 ];
+
+/** The branch that is checked out, or else the start of the commit's ID. A repository that keeps a reftable has neither. */
+export function branchOf(folder: string): string | undefined {
+	const link = path.join(rootOf(folder) ?? folder, '.git');
+	const file = path.join(pathIn(link) ?? link, 'HEAD');
+	const head = isFile(file) ? ifReadable(() => readFileSync(file, 'utf8')) : undefined;
+	return /^(?:ref: refs\/heads\/([^.\s]\S{0,200})|([\da-f]{7}))/
+		.exec(head ?? '')
+		?.slice(1)
+		.find(Boolean);
+}

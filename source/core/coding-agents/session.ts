@@ -3,32 +3,34 @@ import {
 	type ContentBlock,
 	type Cost,
 	type InitializeResponse,
-	type LoadSessionResponse,
 	type NewSessionResponse,
 	PROTOCOL_VERSION,
+	type PromptResponse,
 	RequestError,
-	type RequestPermissionRequest,
-	type RequestPermissionResponse,
 	type StopReason,
 	type ToolKind,
 } from '@agentclientprotocol/sdk';
-import {timestamp} from '../../library/identity/sender-header.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {graceMs} from '../programs/group.js';
 import type {Guard} from '../programs/guard.js';
 import type {Log} from '../programs/log.js';
 import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
-import {AgentProcess, LoginNeeded, loginRequired, SessionLost} from './agent-process.js';
+import {type AgentListeners, AgentProcess, LoginNeeded, loginRequired, SessionLost} from './agent-process.js';
 import type {AgentKind, AgentUpdate} from './agents/kind.js';
+import {SessionFacts} from './controls/facts.js';
+import type {Offer} from './controls/offer.js';
+import {SessionOptions} from './controls/options.js';
 import type {AgentLaunch, Launcher} from './launcher.js';
-import {chooseMode, isAskingMode, modeIn, modeOption, noMode} from './modes.js';
+import {isAskingMode} from './modes.js';
 import type {StoredSession} from './store.js';
 
 const startMs = 120_000;
 /** An agent may send its last words just after it has ended the turn. So a turn lasts until it has been quiet this long. */
 const quietMs = 75;
 const maxQuietWaits = 20;
+/** Of a conversation that is resumed, only the end is shown. */
+const maxReplayed = 5000;
 const maxLoggedLate = 20;
 
 export type SessionSettings = {
@@ -50,10 +52,10 @@ export class Recognised extends RequestRejectedError {
 }
 
 /** Where the agent's updates and requests go while a prompt runs. */
-export type TurnListener = {
+export type TurnListener = Omit<AgentListeners, 'onUpdate'> & {
 	onUpdate(update: AgentUpdate): void;
-	onPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse>;
-	whenReady(): Promise<unknown> | undefined;
+	/** The session's options or facts have changed. */
+	onChange(): void;
 };
 
 /** The rise in a running total. One that falls has started again from zero. */
@@ -63,7 +65,12 @@ export const costSince = (before: number, now: number): number =>
 /** One ACP session, alone in its process, and held in a mode that asks. */
 export class Session {
 	id = '';
-	mode = noMode;
+	readonly options: SessionOptions;
+	readonly facts: SessionFacts;
+	/** Set if it stands in for an earlier session that could not be loaded, until a reply has said so. */
+	isForgotten = false;
+	/** Gathers what the agent replays as it loads the session, if it is set before that. */
+	replay?: AgentUpdate[];
 	readonly kind: AgentKind;
 	info?: InitializeResponse;
 	/** The running total. It has a currency only once this process has reported it. */
@@ -71,9 +78,8 @@ export class Session {
 	/** The session's ID and cost, as they were last stored. */
 	stored?: StoredSession;
 	readonly #process: AgentProcess;
-	/** The modes that the session may be in. Empty until we have set its mode. */
-	readonly #allowedModes = new Set<string>();
-	#currentMode?: string;
+	/** While the agent works: the turn's prompt, and any that have joined it. */
+	#prompts?: Promise<PromptResponse>[];
 	#turn?: TurnListener;
 	/** How many parts of a message or a tool call have come. */
 	#heard = 0;
@@ -87,6 +93,11 @@ export class Session {
 		readonly launch: AgentLaunch,
 	) {
 		this.kind = launch.kind;
+		this.facts = new SessionFacts(launch.kind);
+		this.options = new SessionOptions(launch, {
+			request: (method, params) => this.request(method, params),
+			onLoosened: mode => this.#onLoosened(mode),
+		});
 		this.#process = new AgentProcess(
 			{...settings, ...launch},
 			{
@@ -94,6 +105,7 @@ export class Session {
 					sessionId === this.id && this.#onUpdate(this.kind.normalise?.(update) ?? update),
 				// Between prompts there is nobody to ask.
 				onPermission: async (...request) => this.#turn?.onPermission(...request) ?? {outcome: {outcome: 'cancelled'}},
+				onForm: async (...request) => this.#turn?.onForm(...request) ?? {action: 'cancel'},
 				whenReady: () => this.#turn?.whenReady(),
 			},
 		);
@@ -105,7 +117,11 @@ export class Session {
 
 	/** Whether the agent should now ask before each change to a file. */
 	get asksFirst(): boolean {
-		return !this.#allowsEdits && isAskingMode(this.#currentMode ?? noMode, this.launch.guarantee.askingModes);
+		return !this.#allowsEdits && !this.replay && isAskingMode(this.options.mode, this.launch.guarantee.askingModes);
+	}
+
+	get isWorking(): boolean {
+		return this.#prompts !== undefined;
 	}
 
 	/** Set if the agent is of a version that the tests do not run. */
@@ -163,7 +179,11 @@ export class Session {
 			if (this.#lacksTitle) await this.#setTitle();
 			signal.throwIfAborted();
 			this.#hasPrompted = true;
-			const {stopReason} = await agent.request('session/prompt', {sessionId: this.id, prompt});
+			let stopReason: StopReason = 'end_turn';
+			this.#prompts = [];
+			this.promptAlongside(prompt);
+			for (const sent of this.#prompts) ({stopReason} = await sent);
+			this.#prompts = undefined;
 			if (stopReason === 'end_turn') await this.#untilQuiet();
 			return stopReason;
 		} catch (error) {
@@ -173,17 +193,38 @@ export class Session {
 			if (this.closed.aborted || failure instanceof LoginNeeded || isLost) await this.close();
 			throw failure;
 		} finally {
-			this.#turn = undefined;
+			[this.#turn, this.#prompts] = [undefined, undefined];
 			this.#heard = 0;
 			clearTimeout(timer);
 			signal.removeEventListener('abort', cancel);
 		}
 	}
 
+	/** Sends one more prompt while the agent works, and the turn then lasts until that has ended. False if it is idle. */
+	promptAlongside(prompt: ContentBlock[]): boolean {
+		if (!this.#prompts) return false;
+		const sent = this.#process.agent.request('session/prompt', {sessionId: this.id, prompt});
+		// If an earlier one fails, nobody waits for this.
+		sent.catch(() => {});
+		this.#prompts.push(sent);
+		return true;
+	}
+
+	/** Any other request about this session. It rejects with an error that a caller may be told. */
+	async request<Reply>(method: string, params: object): Promise<Reply> {
+		try {
+			return await this.#process.agent.request<Reply>(method, {sessionId: this.id, ...params});
+		} catch (error) {
+			throw await this.#process.explain(error);
+		}
+	}
+
 	/** A person has answered "always". An agent may save that as a rule, or for edits change its mode. */
 	noteAlways(kind: ToolKind): void {
 		this.settings.launcher.expectRules();
-		if (kind === 'edit' && this.kind.editingMode) this.#allowedModes.add(this.kind.editingMode);
+		if (kind !== 'edit') return;
+		this.#allowsEdits = true;
+		this.options.allowEditingMode();
 	}
 
 	/** Tells the operator what the agent printed last, which often says why it failed. */
@@ -199,7 +240,7 @@ export class Session {
 
 	async #initialize(): Promise<void> {
 		const {agent} = this.#process;
-		const clientCapabilities = {session: {notices: {}}};
+		const clientCapabilities = {session: {notices: {}}, elicitation: {form: {}}};
 		const info: InitializeResponse = await agent.request('initialize', {
 			protocolVersion: PROTOCOL_VERSION,
 			clientCapabilities,
@@ -227,9 +268,8 @@ export class Session {
 
 	async #begin(stored: StoredSession | undefined): Promise<void> {
 		const {agent} = this.#process;
-		const {askingModes} = this.launch.guarantee;
 		const place = {cwd: this.settings.folder, mcpServers: [], _meta: this.launch.sessionMeta};
-		let offer: LoadSessionResponse;
+		let offer: Offer;
 		if (stored) {
 			const {loadSession, sessionCapabilities} = this.info?.agentCapabilities ?? {};
 			if (!loadSession && !sessionCapabilities?.resume)
@@ -242,35 +282,19 @@ export class Session {
 			this.#lacksTitle = Boolean(this.kind.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title);
 		}
 
-		this.mode = chooseMode(offer, this.settings.mode, askingModes);
-		if (this.mode === noMode) return;
+		this.options.take(offer, this.settings.mode);
 		// An agent may go on replaying after its load has returned, so this repeats until a round trip brings no more.
 		do {
 			this.#heard = 0;
-			await this.#setMode(offer);
+			await this.options.setStartMode();
 		} while (stored && this.#heard > 0);
-		for (const mode of [this.mode, ...askingModes]) this.#allowedModes.add(mode);
+		this.options.begin();
 	}
 
 	/** This waits for a prompt, since a title saves the session, and every start would leave an empty one to resume. */
 	async #setTitle(): Promise<void> {
-		await this.#process.agent.request('session/set_title', {sessionId: this.id, title: `agent-console ${timestamp()}`});
+		await this.request('session/set_title', {title: this.facts.title || 'agent-console'});
 		this.#lacksTitle = false;
-	}
-
-	async #setMode({configOptions}: LoadSessionResponse): Promise<void> {
-		const {id: sessionId, mode} = this;
-		const {agent} = this.#process;
-		const configId = modeOption(configOptions)?.id;
-		// `session/set_mode` confirms by not failing, unless an update says otherwise meanwhile.
-		this.#currentMode = mode;
-		if (configId === undefined) await agent.request('session/set_mode', {sessionId, modeId: mode});
-		else {
-			const now = await agent.request('session/set_config_option', {sessionId, configId, value: mode});
-			this.#currentMode = modeOption(now.configOptions)?.currentValue;
-		}
-
-		if (this.#currentMode !== mode) throw new RequestRejectedError(500, `the agent did not take the mode ${mode}`);
 	}
 
 	async #untilQuiet(): Promise<void> {
@@ -282,20 +306,19 @@ export class Session {
 	}
 
 	#onUpdate(update: AgentUpdate): void {
-		const mode = modeIn(update);
 		if (/chunk|tool_call/.test(update.sessionUpdate)) this.#heard++;
-		if (mode !== undefined) this.#onMode(mode);
-		else if (update.sessionUpdate === 'usage_update') this.#onCost(update.cost);
+		if (update.sessionUpdate === 'usage_update') this.#onCost(update.cost);
+		if (this.options.follow(update) || this.facts.follow(update)) this.#turn?.onChange();
 		else if (this.#turn) this.#turn.onUpdate(update);
-		else if (this.#hasPrompted && update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
+		else if (this.replay) {
+			if (this.replay.push(update) > 2 * maxReplayed) this.replay.splice(0, maxReplayed);
+		} else if (this.#hasPrompted && update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
 			const text = safeLine(maskSeeds(update.content.text), 500);
 			if (this.#heard <= maxLoggedLate) this.settings.log(`After its reply had ended, the agent said: ${text}`);
 		}
 	}
 
-	#onMode(mode: string): void {
-		this.#currentMode = mode;
-		if (this.#allowedModes.size === 0 || this.#allowedModes.has(mode)) return;
+	#onLoosened(mode: string): void {
 		// The agent is ended outright, since it could act unasked while we waited for a cancel.
 		const problem = `the agent changed to the mode ${safeLine(mode, 60)}, in which it may not ask, so it was ended`;
 		void this.close(new RequestRejectedError(500, problem));

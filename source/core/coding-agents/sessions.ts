@@ -1,5 +1,7 @@
-import {messageOf} from '../../library/protocol/failure.js';
+import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {LoginNeeded} from './agent-process.js';
+import type {AgentKind} from './agents/kind.js';
+import {Holds} from './holds.js';
 import {Recognised, Session, type SessionSettings} from './session.js';
 import type {Store, StoredSession} from './store.js';
 
@@ -8,17 +10,20 @@ const idleMs = 30 * 60_000;
 /** Stands for no conversation: the session that the start opened, which the first new conversation takes. */
 const unused = '';
 
-type Taken = {readonly session: Session; readonly isForgotten?: true};
+type Work<T> = (session: Session) => Promise<T>;
 
 /** Hear whether a session could be had. `onFailed` gives what to throw in place of the error. */
 export type StartListeners = {onStarted(): void; onFailed(error: unknown): unknown};
 
 /** The live sessions, each with a process. Those that are idle are closed, oldest first, and loaded again on demand. */
 export class Sessions {
+	/** Shows what the agent offers, even once it has closed. If possible, it is one that no conversation had changed. */
+	example?: Session;
 	/** The sessions that have no prompt running, by conversation, oldest first. */
 	readonly #idle = new Map<string, {readonly session: Session; readonly timer: NodeJS.Timeout}>();
 	readonly #busy = new Set<Session>();
 	readonly #closing = new Map<Promise<void>, string | undefined>();
+	readonly #holds = new Holds((conversation, session) => this.#giveBack(conversation, session));
 	#warming?: Promise<Session>;
 
 	constructor(
@@ -35,9 +40,8 @@ export class Sessions {
 		);
 		if (live && !this.#warming) return Promise.resolve(live);
 		this.#warming ??= this.#reporting(this.#take(conversation, signal), signal)
-			.then(({session, isForgotten}) => {
-				// If its conversation could not be loaded, the next prompt finds that out again, and says so.
-				this.giveBack(isForgotten ? unused : (conversation ?? unused), session);
+			.then(session => {
+				this.#giveBack(conversation ?? unused, session);
 				return session;
 			})
 			.finally(() => {
@@ -46,13 +50,52 @@ export class Sessions {
 		return this.#warming;
 	}
 
-	/** The session of a conversation, or a new one. `isForgotten` if there was one that could not be loaded. */
-	async take(conversation: string | undefined, signal: AbortSignal): Promise<Taken> {
-		if (this.#warming) await this.#warming.catch(() => {});
-		return this.#reporting(this.#take(conversation, signal), signal);
+	get kind(): AgentKind {
+		return this.settings.launcher.kind;
 	}
 
-	async #reporting(taking: Promise<Taken>, signal: AbortSignal): Promise<Taken> {
+	liveOf(conversation: string | undefined): Session | undefined {
+		if (conversation === undefined) return undefined;
+		const session = this.#holds.sessionOf(conversation) ?? this.#idle.get(conversation)?.session;
+		return session?.closed.aborted ? undefined : session;
+	}
+
+	/** Does some work in the session of a conversation, or in a new one. Other work may be going on in it. */
+	use<T>(conversation: string | undefined, signal: AbortSignal, work: Work<T>): Promise<T> {
+		const take = async (wanted: AbortSignal): Promise<Session> => {
+			if (this.#warming) await this.#warming.catch(() => {});
+			return this.#reporting(this.#take(conversation, wanted), wanted);
+		};
+
+		return this.#holds.use(conversation, {signal, take, work});
+	}
+
+	/** The same in a new session, for a conversation whose own is lost. */
+	useAnew<T>(conversation: string | undefined, signal: AbortSignal, work: Work<T>): Promise<T> {
+		return this.#holds.use(conversation, {signal, take: wanted => this.#takeAnew(wanted), work});
+	}
+
+	/** The same in a session that is loaded again, so that it has its `replay`. */
+	async useReplayed<T>(conversation: string, stored: StoredSession, signal: AbortSignal, work: Work<T>): Promise<T> {
+		const take = async (wanted: AbortSignal): Promise<Session> => {
+			await this.release(stored.session);
+			return this.#open(stored, wanted, {keepsReplay: true});
+		};
+
+		await this.#holds.whenFree(conversation);
+		return this.#holds.use(conversation, {signal, take, work});
+	}
+
+	/** Ends the process that has this session open, if one has. Throws if it is in use. */
+	async release(sessionId: string): Promise<void> {
+		await this.#warming?.catch(() => {});
+		if ([...this.#busy].some(({id}) => id === sessionId))
+			throw new RequestRejectedError(409, 'that conversation is in use');
+		for (const [conversation, {session}] of this.#idle) if (session.id === sessionId) this.#closeIdle(conversation);
+		await Promise.all(this.#closing.keys());
+	}
+
+	async #reporting(taking: Promise<Session>, signal: AbortSignal): Promise<Session> {
 		try {
 			const taken = await taking;
 			this.starts?.onStarted();
@@ -62,26 +105,26 @@ export class Sessions {
 		}
 	}
 
-	async #take(conversation: string | undefined, signal: AbortSignal): Promise<Taken> {
-		if (conversation === undefined) return {session: await this.#takeNew(signal)};
+	async #take(conversation: string | undefined, signal: AbortSignal): Promise<Session> {
+		if (conversation === undefined) return this.#takeNew(signal);
 		const live = this.#wake(conversation);
-		if (live) return {session: live};
+		if (live) return live;
 		// Two processes must not have one session open.
 		for (const [closed, whose] of this.#closing) if (whose === conversation) await closed;
 		try {
 			const stored = this.store.sessionOf(conversation);
-			if (stored) return {session: await this.#open(stored, signal)};
+			if (stored) return await this.#open(stored, signal);
 		} catch (error) {
 			if (signal.aborted || error instanceof LoginNeeded) throw error;
 			this.settings.log(`A session could not be loaded: ${messageOf(error)}`);
-			return {session: await this.#takeNew(signal), isForgotten: true};
+			return this.#takeAnew(signal);
 		}
 
-		return {session: await this.#takeNew(signal)};
+		return this.#takeNew(signal);
 	}
 
 	/** Keeps the session for the conversation's next prompt. With no conversation, it is closed. */
-	giveBack(conversation: string | undefined, session: Session): void {
+	#giveBack(conversation: string | undefined, session: Session): void {
 		this.#busy.delete(session);
 		if (conversation === undefined || session.closed.aborted) this.#close(conversation, session);
 		else this.#rest(conversation, session);
@@ -95,6 +138,7 @@ export class Sessions {
 
 	/** Closes every session. Call it only once no prompt is running. */
 	async closeAll(): Promise<void> {
+		await this.#holds.whenFree();
 		await this.closeIdle();
 		await Promise.all(this.#closing.keys());
 	}
@@ -103,18 +147,24 @@ export class Sessions {
 		return this.#wake(unused) ?? this.#open(undefined, signal);
 	}
 
-	async #open(stored: StoredSession | undefined, signal: AbortSignal): Promise<Session> {
+	async #takeAnew(signal: AbortSignal): Promise<Session> {
+		return Object.assign(await this.#takeNew(signal), {isForgotten: true});
+	}
+
+	async #open(stored: StoredSession | undefined, signal: AbortSignal, {keepsReplay = false} = {}): Promise<Session> {
 		const launch = await this.settings.launcher.launch();
 		for (const oldest of this.#idle.keys())
 			if (this.#idle.size + this.#busy.size >= this.maxLive) this.#closeIdle(oldest);
 		const session = new Session(this.settings, launch);
+		if (keepsReplay) session.replay = [];
 		this.#busy.add(session);
 		try {
 			await session.open(stored, signal);
+			if (!stored || !this.example) this.example = session;
 			return session;
 		} catch (error) {
 			this.#busy.delete(session);
-			if (error instanceof Recognised) return this.#open(stored, signal);
+			if (error instanceof Recognised) return this.#open(stored, signal, {keepsReplay});
 			if (!signal.aborted) session.logLastOutput();
 			throw error;
 		}

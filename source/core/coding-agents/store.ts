@@ -14,10 +14,10 @@ export type Spending = {readonly day: string; readonly spent: number};
 
 /** What a coding agent's `serve` remembers across restarts, for one address and folder. */
 export class Store {
-	readonly #folder: string;
+	readonly folder: string;
 
 	constructor(address: string, agentFolder: string, env: Env) {
-		this.#folder = path.join(stateFolder(env), 'coding-agents', safeName(address, [address, agentFolder]));
+		this.folder = path.join(stateFolder(env), 'coding-agents', safeName(address, [address, agentFolder]));
 	}
 
 	/**
@@ -25,13 +25,13 @@ export class Store {
 	 * come back with sessions and spending of its own. Gives the way to unlock.
 	 */
 	lock(): () => void {
-		const own = path.join(this.#folder, `serve-${thisProcess}.lock`);
+		const own = path.join(this.folder, `serve-${thisProcess}.lock`);
 		const unlock = (): void => ifReadable(() => rmSync(own));
 		// Ours is written first, so that of two that start together, at least one sees the other. An agent is still served
 		// where nothing can be stored.
 		ifReadable(() => replaceFile(own, ''));
-		for (const name of ifReadable(() => readdirSync(this.#folder)) ?? []) {
-			const file = path.join(this.#folder, name);
+		for (const name of ifReadable(() => readdirSync(this.folder)) ?? []) {
+			const file = path.join(this.folder, name);
 			const [, pid, started] = /^serve-(\d+)-(\d+)\.lock$/.exec(name) ?? [];
 			if (pid === undefined || file === own) continue;
 			if (!isRunning(Number(pid), Number(started))) ifReadable(() => rmSync(file));
@@ -46,22 +46,22 @@ export class Store {
 	}
 
 	sessionOf(conversation: string): StoredSession | undefined {
-		return readStored(path.join(this.#folder, `conversations/${conversation}.json`), ({session, cost}) =>
+		return readStored(path.join(this.folder, `conversations/${conversation}.json`), ({session, cost}) =>
 			typeof session === 'string' && typeof cost === 'number' ? {session, cost} : undefined,
 		);
 	}
 
 	keepSession(conversation: string, session: StoredSession): void {
-		writeStored(path.join(this.#folder, `conversations/${conversation}.json`), session);
+		writeStored(path.join(this.folder, `conversations/${conversation}.json`), session);
 	}
 
 	spending(): Spending | undefined {
-		return readStored(path.join(this.#folder, 'budget.json'), ({day, spent}) =>
+		return readStored(path.join(this.folder, 'budget.json'), ({day, spent}) =>
 			typeof day === 'string' && typeof spent === 'number' ? {day, spent} : undefined,
 		);
 	}
 
 	keepSpending(spending: Spending): void {
-		writeStored(path.join(this.#folder, 'budget.json'), spending);
+		writeStored(path.join(this.folder, 'budget.json'), spending);
 	}
 }

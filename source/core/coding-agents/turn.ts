@@ -1,10 +1,14 @@
 import type {
 	ContentChunk,
+	CreateElicitationRequest,
+	CreateElicitationResponse,
+	PlanEntry,
 	RequestPermissionRequest,
 	RequestPermissionResponse,
 	ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import type {Activity} from '../../library/protocol/activity.js';
+import type {AnswerChoice, ConversationState, Update} from '../../library/protocol/controls.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
@@ -12,8 +16,10 @@ import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
 import type {AgentUpdate} from './agents/kind.js';
 import {replyPartOf} from './content.js';
+import {fillForm} from './controls/forms.js';
+import {Steering} from './controls/steering.js';
 import {EditedFiles} from './edited-files.js';
-import {type Asker, askPermission} from './permission.js';
+import {type Asker, askPermission, askSender} from './permission.js';
 import {ReplyCheck} from './reply-check.js';
 import type {ReportedCall} from './reported-call.js';
 import type {Session, TurnListener} from './session.js';
@@ -29,14 +35,17 @@ export type TurnSettings = {
 	readonly maxPayload: number;
 	readonly asker: Asker;
 	readonly offersAlways: boolean;
+	/** How long a question waits. */
+	readonly withinMs: number;
+	/** What has changed in the conversation's state since this was last called. */
+	changes(): Partial<ConversationState>;
 };
 
 /** One prompt to a coding agent: passes on what the agent says and does, and puts its questions to people. */
 export class AcpTurn implements TurnListener {
 	/** Whether a request for permission was refused, at which some agents cancel the prompt. */
 	hasRejected = false;
-	/** Why steps were rejected, for the agent, which has heard only that they were. */
-	readonly reasons: string[] = [];
+	readonly steering: Steering;
 	readonly check = new ReplyCheck();
 	readonly #edited = new EditedFiles();
 	readonly #calls = new Map<string, ReportedCall>();
@@ -54,13 +63,22 @@ export class AcpTurn implements TurnListener {
 		private readonly log: Log,
 	) {
 		prompt.signal.addEventListener('abort', () => this.#ended.abort());
+		this.steering = new Steering(session, text => this.quote('steer', text));
+		prompt.stream.onSteer(text => this.steering.offer(text));
+		this.onChange();
 	}
 
 	whenReady(): Promise<void> | undefined {
 		return this.#sending;
 	}
 
+	onChange(): void {
+		const changes = this.prompt.stream.controls.updates ? this.settings.changes() : {};
+		if (Object.keys(changes).length > 0) this.#update({kind: 'state', ...changes});
+	}
+
 	onUpdate(update: AgentUpdate): void {
+		this.steering.send();
 		if (update.sessionUpdate === 'retrying') this.#onRetry(update.reason);
 		this.check.see(update);
 		if (this.check.isFailing && update.sessionUpdate === 'agent_message_chunk') return;
@@ -72,13 +90,43 @@ export class AcpTurn implements TurnListener {
 		this.#think('\n');
 		if (update.sessionUpdate === 'agent_message_chunk') this.#say(update);
 		else if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.#onCall(update);
-		else if (update.sessionUpdate === 'plan') this.tell(planText(update.entries));
+		else if (update.sessionUpdate === 'plan') this.#plan(update.entries);
 		else if (update.sessionUpdate === 'notice') {
 			this.tell(['notice', update.title, update.description].filter(Boolean).join(': '));
 		}
 	}
 
-	async onPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
+	onPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
+		return this.steering.whileAsking(() => this.#askPermission(request, withdrawn));
+	}
+
+	/** The agent's own questions go to the sender, whoever decides on its steps. */
+	async onForm(request: CreateElicitationRequest, withdrawn: AbortSignal): Promise<CreateElicitationResponse> {
+		const signal = AbortSignal.any([this.#ended.signal, withdrawn]);
+		const {withinMs} = this.settings;
+		const ask = (text: string, choices: readonly AnswerChoice[]): Promise<string> =>
+			askSender(this.prompt, text, {form: {choices, isPermission: false}, withinMs, signal});
+		this.check.noteAnswer();
+		try {
+			return await this.steering.whileAsking(() =>
+				fillForm(request, {ask, isSecret: this.session.kind.controls?.isSecret}),
+			);
+		} catch (error) {
+			if (!signal.aborted) this.tell(`The agent's question has no answer. ${messageOf(error)}`);
+			return {action: 'decline'};
+		}
+	}
+
+	/** Shows the person's own words at this point of the reply. */
+	quote(kind: 'steer' | 'prompt', text: string): void {
+		this.#think('\n');
+		// The receipt covers a steer, so the reply fails if that cannot be sent.
+		if (kind === 'steer') this.#send(this.prompt.stream.update({kind, text}));
+		else this.#update({kind, text});
+		if (this.#message) this.#message = {...this.#message, isOver: true};
+	}
+
+	async #askPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
 		const {asker, offersAlways} = this.settings;
 		const call = this.#callOf(request.toolCall.toolCallId);
 		const signal = AbortSignal.any([this.#ended.signal, withdrawn]);
@@ -91,11 +139,12 @@ export class AcpTurn implements TurnListener {
 		if (!asked.outsideFolders) this.#show(call);
 		// To a change of mode, "always" means never to ask again about anything.
 		const isOnlyOnce = call.kind === 'switch_mode' || (call.kind === 'edit' && this.session.launch.asksForEachEdit);
+		const explain = (reason: string): void => this.steering.explain(reason, {endsTurn: call.kind === 'switch_mode'});
 		const chosen = await askPermission(asked, request.options, {
 			offersAlways: offersAlways && !isOnlyOnce,
 			alwaysAlso: call.kind === 'edit' ? this.session.kind.editingAlso : undefined,
 			ask: async question => {
-				const answer = await asker({question, prompt: this.prompt, signal, tell: text => this.tell(text)});
+				const answer = await asker({question, prompt: this.prompt, signal, tell: text => this.tell(text), explain});
 				const stale = answer !== 'no' && whyStale();
 				if (stale) this.#overrule(stale);
 				return stale ? 'no' : answer;
@@ -136,12 +185,13 @@ export class AcpTurn implements TurnListener {
 		// An agent may report no end to an edit that was refused, so its card would look as if it still ran.
 		for (const call of this.#calls.values()) if (call.isRejected) this.report(call.result);
 		if (this.#edited.status) this.tell(this.#edited.status);
+		this.onChange();
 		await this.#sending;
 		return this.#failure;
 	}
 
 	#overrule(reason: string): void {
-		this.reasons.push(reason);
+		this.steering.explain(reason);
 		this.remark(`(Not allowed after all: ${reason})`);
 		this.log(`A step was not allowed after all: ${safeLine(reason, 500)}`);
 	}
@@ -176,7 +226,23 @@ export class AcpTurn implements TurnListener {
 	#think(text: string): void {
 		const lines = (this.#thought + text).split('\n');
 		this.#thought = (lines.at(-1) ?? '').length < maxThoughtLength ? (lines.pop() ?? '') : '';
-		for (const line of lines) if (line.trim()) this.tell(`thinking: ${line.trim()}`);
+		for (const line of lines)
+			if (line.trim()) this.#update({kind: 'thought', text: line.trim()}, `thinking: ${line.trim()}`);
+	}
+
+	#plan(entries: readonly PlanEntry[]): void {
+		this.#update(
+			{kind: 'plan', steps: entries.map(({content, status}) => ({text: content, status}))},
+			planText(entries),
+		);
+	}
+
+	/** A caller that takes no updates gets `status` instead, and so does any for whom the update is too large. */
+	#update(update: Update, status?: string): void {
+		const {stream} = this.prompt;
+		const fallBack = (): void => void (status && this.tell(status));
+		if (stream.controls.updates) this.#send(stream.update(update).catch(fallBack));
+		else fallBack();
 	}
 
 	#callOf(id: string): ReportedCall {
@@ -192,7 +258,7 @@ export class AcpTurn implements TurnListener {
 		if (call.isReadyToShow && !plan) this.#show(call);
 		if (!call.isOver) return;
 		if (call.isShown) this.#finish(call);
-		if (plan) this.tell(planText(plan));
+		if (plan) this.#plan(plan);
 		this.#calls.delete(call.id);
 	}
 

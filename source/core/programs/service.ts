@@ -65,6 +65,8 @@ export type Responder = {
 	readonly success: string;
 	/** Settles only once the work has stopped. */
 	answer(prompt: Prompt): Promise<void>;
+	/** Answers a request of the extension `controls`, if it has that. */
+	control?(stream: ResponseStream): Promise<void>;
 	/** Ends whatever it keeps running between prompts. */
 	stop(): Promise<void>;
 };
@@ -123,6 +125,7 @@ export class ResponderService {
 			// The command line stays private, since it may hold a secret.
 			description: settings.description ?? this.responder.description,
 			conversations: true,
+			onControls: this.responder.control && ((_, stream) => this.responder.control?.(stream)),
 			maxConcurrentPrompts: settings.concurrency,
 			maxKeptReplyBytes: settings.maxKeptReplyBytes,
 			stuckAfterMs: settings.stuckAfterMs && Math.ceil(settings.stuckAfterMs),

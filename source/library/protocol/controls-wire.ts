@@ -16,7 +16,7 @@ const controls = v.object({
 	confirmed: flag,
 	command: v.optional(v.object({name: text, input: v.optional(text)})),
 	resume: flag,
-	request: v.optional(v.picklist(['state', 'list', 'release'])),
+	request: v.optional(v.picklist(['state', 'list', 'release', 'forget'])),
 });
 
 const optionValue = v.object({

@@ -18,7 +18,7 @@ export type Controls = {
 	/** Asks for the conversation's transcript, in place of an answer to the prompt. */
 	readonly resume?: boolean;
 	/** A request about the conversation. It is no prompt, and so does not wait for one to end. */
-	readonly request?: 'state' | 'list' | 'release';
+	readonly request?: 'state' | 'list' | 'release' | 'forget';
 };
 
 /** From the tightest to the loosest. A `sandboxed` mode asks little, and an `unguarded` one has no sandbox either. */

@@ -5,6 +5,12 @@ import {replyFlags, replyOptions} from '../reply-flags.js';
 import {traceFlag, traceFrom} from '../trace-flag.js';
 import {notBlank} from '../values.js';
 
+function settingOf(text: string): [string, string] {
+	const [, option, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+	if (option && value) return [option, value];
+	throw new Failure('invalid', '--set takes an option and a value, as in: --set model=sonnet');
+}
+
 export const prompt = define({
 	name: 'prompt',
 	usage: '<target> [text]',
@@ -23,6 +29,11 @@ Ctrl+C cancels, where the agent supports that.`,
 	flags: {
 		attach: {value: '<file>', isRepeatable: true, help: 'send a file (repeatable)'},
 		conversation: {value: '<name>', help: 'have the agent remember earlier prompts that had this name'},
+		set: {
+			value: '<option>=<value>',
+			isRepeatable: true,
+			help: "choose a coding agent's mode, model or effort (repeatable)",
+		},
 		noStdin: {help: 'send only the text, and leave piped input unread'},
 		detach: {help: 'print a call ID once the agent has the prompt, and leave the reply for resume'},
 		...traceFlag,
@@ -47,6 +58,7 @@ Ctrl+C cancels, where the agent supports that.`,
 			readsStdin: !flags.noStdin,
 			attach: flags.attach ?? [],
 			conversation: notBlank(flags.conversation, '--conversation'),
+			set: flags.set && Object.fromEntries(flags.set.map(settingOf)),
 			detaches: flags.detach === true,
 			trace: traceFrom(flags),
 		};

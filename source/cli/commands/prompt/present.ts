@@ -1,6 +1,6 @@
 import type {Call} from '../../../core/calls/call.js';
 import type {Question} from '../../../core/calls/question.js';
-import {Failure} from '../../../library/protocol/failure.js';
+import {AgentError, Failure} from '../../../library/protocol/failure.js';
 import type {ReplyOptions} from '../../arguments/reply-flags.js';
 import {interruptedBy, onInterrupt} from '../../script/interrupts.js';
 import {note, outputFailure, outputLost} from '../../script/output.js';
@@ -95,6 +95,9 @@ export async function present(call: Call, reporter: Reporter, options: Options):
 	const failure = (left ? left.failure : call.failure) ?? call.questionFailure ?? reporter.saveFailure;
 	if (call.isKept && failure && mayReadMore(failure, options))
 		note(`To read this reply again, run: agent-console resume ${call.log.id}`);
+	// The host has refused a --set, so the agent never had the prompt.
+	if (failure instanceof AgentError && /^not_(?:offered|confirmed)$/.test(`${failure.details.error}`))
+		throw new Failure('invalid', `Nothing was sent to the agent: ${failure.description}`);
 	if (failure) throw failure;
 	if (!expectation) return;
 	if (!expectation.isMet) throw new Failure('agent', 'The reply is not the --expect text.');

@@ -1,10 +1,12 @@
 // All that the rest of the program may know of a coding agent. No file outside this folder tests for a vendor's name.
+
 import type {AuthMethod, SessionUpdate} from '@agentclientprotocol/sdk';
 import type {Env} from '../../../library/connection/options.js';
 import type {AgentHooks} from '../../hooks/agent-hooks.js';
 import type {ProgramCommand} from '../../programs/find.js';
 import type {ReportedCall} from '../reported-call.js';
 import type {Allowance} from '../trust/allowances.js';
+import type {KindControls} from './controls.js';
 
 /** Who can prompt the agent, and who decides for it. */
 export type Audience = {
@@ -110,6 +112,7 @@ export type AgentKind = {
 	readonly needsTitle?: boolean;
 	/** Whether images must go as embedded files, since it drops image blocks from a prompt that has any other file. */
 	readonly embedsImages?: boolean;
+	readonly controls?: KindControls;
 	/** Pieces one of its tool calls together from several updates. */
 	readonly Call: typeof ReportedCall;
 	/** Throws if it cannot be made to keep its promise to this audience. */

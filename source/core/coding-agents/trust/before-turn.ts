@@ -17,8 +17,13 @@ export async function checkSettings(launcher: Launcher, prompt: Prompt, asker: A
 		}
 
 		if (!(error instanceof UntrustedFolder)) throw new RequestRejectedError(500, messageOf(error));
-		const question = {text: `${describeSettings(error.place, error.files)}\n${trustQuestion(error.place)}`};
-		const answer = await asker({question, prompt, signal: prompt.signal, tell() {}}).catch(() => undefined);
+		const question = {
+			text: `${describeSettings(error.place, error.files)}\n${trustQuestion(error.place)}`,
+			yes: 'Yes, trust them',
+		};
+		const answer = await asker({question, prompt, signal: prompt.signal, tell() {}, explain() {}}).catch(
+			() => undefined,
+		);
 		prompt.signal.throwIfAborted();
 		if (answer !== 'once') throw new RequestRejectedError(403, 'the folder is not trusted', {unstarted: true});
 		recordTrust(error.place);

@@ -2,6 +2,7 @@ import type {SessionUpdate} from '@agentclientprotocol/sdk';
 import {objectOr} from '../../reported-call.js';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {ClaudeCall} from './call.js';
+import {controls} from './controls.js';
 import {hooks} from './hooks.js';
 import {launch} from './launch.js';
 import {settings} from './settings.js';
@@ -29,6 +30,7 @@ export const claude: KnownAgent = {
 	editingAlso: 'commands that make, move or delete files in its folder, such as rm -r',
 	Call: ClaudeCall,
 	normalise,
+	controls,
 	launch,
 	settings,
 	hooks,

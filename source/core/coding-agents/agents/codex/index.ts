@@ -2,6 +2,7 @@ import type {SessionUpdate} from '@agentclientprotocol/sdk';
 import {objectOr, textOr} from '../../reported-call.js';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {CodexCall} from './call.js';
+import {controls} from './controls.js';
 import {hooks} from './hooks.js';
 import {launch} from './launch.js';
 import {settings} from './settings.js';
@@ -29,6 +30,7 @@ export const codex: KnownAgent = {
 	needsTitle: true,
 	Call: CodexCall,
 	normalise,
+	controls,
 	launch,
 	settings,
 	hooks,

@@ -1,6 +1,7 @@
 import type {SessionUpdate} from '@agentclientprotocol/sdk';
 import type {AgentUpdate, KnownAgent} from '../kind.js';
 import {GeminiCall} from './call.js';
+import {controls} from './controls.js';
 import {launch} from './launch.js';
 import {loginMethod} from './login.js';
 import {settings} from './settings.js';
@@ -28,6 +29,7 @@ export const gemini: KnownAgent = {
 	editingMode: 'autoEdit',
 	embedsImages: true,
 	Call: GeminiCall,
+	controls,
 	launch,
 	settings,
 	normalise,

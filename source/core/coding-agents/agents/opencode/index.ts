@@ -1,5 +1,6 @@
 import type {KnownAgent} from '../kind.js';
 import {OpenCodeCall} from './call.js';
+import {controls} from './controls.js';
 import {launch} from './launch.js';
 import {settings} from './settings.js';
 
@@ -11,6 +12,7 @@ export const opencode: KnownAgent = {
 	release: {package: 'opencode-ai', version: '1.19.5', reportsAs: 'OpenCode'},
 	logIn: 'Run: opencode auth login',
 	Call: OpenCodeCall,
+	controls,
 	launch,
 	settings,
 };

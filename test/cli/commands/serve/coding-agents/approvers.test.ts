@@ -71,7 +71,8 @@ test('nor can they by sending it unsigned', async () => {
 	await (await alice.asked()).decide('approve');
 	await told(reply, 'Still waiting for bob');
 	await (await bob.asked()).decide('reject', {note: 'Whose is this?'});
-	expect([await reply.ended, reply.text(), readdirSync(folder)]).toEqual([undefined, 'reject_once', []]);
+	const heard = 'reject_onceHeard: Your step was not allowed. An approver says: Whose is this?';
+	expect([await reply.ended, reply.text(), readdirSync(folder)]).toEqual([undefined, heard, []]);
 	expect(progressOf(reply)).toContain('Not allowed. It was rejected by bob: Whose is this?');
 });
 

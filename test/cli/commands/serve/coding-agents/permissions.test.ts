@@ -12,7 +12,8 @@ test('only a plain yes allows, and only once', async () => {
 	const {ask, folder} = await servingAgent();
 	const answering = (answer: string, name = 'refused') => ask(touch(name), {answer, ...named('a')});
 	for (const answer of ['no', 'yes but wait', 'always', 'ok', 'yes\nno', '{"prompt":']) {
-		expect([answer, (await answering(answer)).text]).toEqual([answer, 'reject_once']);
+		const reason = answer === 'no' ? '' : `Heard: Your step was not allowed. The user says: ${answer}`;
+		expect([answer, (await answering(answer)).text]).toEqual([answer, `reject_once${reason}`]);
 	}
 
 	expect((await answering('sure')).activities).toContainEqual({
@@ -59,7 +60,7 @@ test('with --allow-always, the question quotes the option, and allowing all edit
 	});
 	expect((await ask(script('edit', 'auto'), {answer: 'always'})).error.description).toContain('mode auto');
 	expect((await ask(script('edit', 'acceptEdits'), {answer: 'yes'})).error.description).toContain('mode acceptEdits');
-	expect((await ask(script('switch_mode', 'default'), {answer: 'always'})).text).toBe('reject_once');
+	expect((await ask(script('switch_mode', 'default'), {answer: 'always'})).text).toMatch(/^reject_once/);
 });
 
 test('an agent that stops at a rejection has not failed, and the card of its step is closed', async () => {
