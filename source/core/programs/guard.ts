@@ -1,4 +1,4 @@
-import {spawn} from 'node:child_process';
+import {type StdioOptions, spawn} from 'node:child_process';
 import {randomBytes} from 'node:crypto';
 import {mkdtempSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
@@ -13,10 +13,13 @@ import type {Log} from './log.js';
 /** A variable by which a process is known as ours after it has left its group. */
 export const markName = 'AGENT_CONSOLE_PROCESS';
 
-// Each line of input lists the groups that run. The input ends when we do, however that comes about.
+// Each line of input lists the groups that run, or names a pipe to copy from. The input ends when we do, however that comes about.
 // macOS has no /proc, and shows a process's variables through ps.
-const script = `groups=
-while read -r line; do groups=$line; done
+const script = `groups= copies=
+while read -r line; do
+	case $line in (/*) command exec 4<"$line" && copies=yes;; (*) groups=$line;; esac
+done
+[ -n "$copies" ] && cat <&4 >&3 &
 marked() {
 	if [ -d /proc/self ]; then grep -lsF -- "${markName}=$1" /proc/[0-9]*/environ | cut -d / -f 3
 	else ps -xEww -o pid=,command= | while read -r pid rest; do case $rest in (*" ${markName}=$1"*) echo "$pid"; esac; done
@@ -24,10 +27,17 @@ marked() {
 }
 if [ -n "$groups" ]; then
 	kill -s TERM -- $groups $(marked "$2")
-	sleep ${graceMs / 1000}
+	sleep "$3"
 	kill -s KILL -- $groups $(marked "$2")
 fi
 rm -rf -- "$1"*`;
+
+type Options = {
+	/** How long a program has between SIGTERM and SIGKILL. */
+	readonly patienceMs?: number;
+	/** Whether it holds our stderr, which `copyAfterOurEnd` needs. */
+	readonly hasStderr?: boolean;
+};
 
 /** A shell that ends our programs and removes their folders if we cannot, as after `kill -9`. It sees no request. */
 export class Guard {
@@ -40,11 +50,13 @@ export class Guard {
 	constructor(
 		env: Env,
 		private readonly log: Log,
+		{patienceMs = graceMs, hasStderr = false}: Options = {},
 	) {
-		const args = ['-c', script, 'agent-console-guard', this.#folderPrefix, this.#id];
-		const shell = spawn('/bin/sh', args, {env: {PATH: env.PATH}, detached: true, stdio: ['pipe', 'ignore', 'ignore']});
+		const args = ['-c', script, 'agent-console-guard', this.#folderPrefix, this.#id, String(patienceMs / 1000)];
+		const stdio: StdioOptions = ['pipe', 'ignore', 'ignore', hasStderr ? 2 : 'ignore'];
+		const shell = spawn('/bin/sh', args, {env: {PATH: env.PATH}, detached: true, stdio});
 		shell.on('error', error => log(`Programs will outlive a kill -9: ${messageOf(error)}`));
-		this.#input = shell.stdin.on('error', () => {});
+		this.#input = (shell.stdin as Writable).on('error', () => {});
 	}
 
 	/** Has this process group ended if we die. Returns a function that takes it off the list. */
@@ -55,6 +67,11 @@ export class Guard {
 			this.#groups.delete(group);
 			this.#tell();
 		};
+	}
+
+	/** Goes on copying a pipe of ours to our stderr, or SIGPIPE would kill a daemon, or a program that is tidying up. */
+	copyAfterOurEnd(descriptor: number): void {
+		this.#input.write(`/proc/${process.pid}/fd/${descriptor}\n`);
 	}
 
 	/** A new value for the variable `markName`. */

@@ -1,5 +1,5 @@
-import {type StdioOptions, spawn, spawnSync} from 'node:child_process';
-import {closeSync, constants, existsSync, openSync, rmSync} from 'node:fs';
+import {spawnSync} from 'node:child_process';
+import {constants, existsSync, openSync, rmSync} from 'node:fs';
 import {Socket} from 'node:net';
 import path from 'node:path';
 import type {Guard} from './guard.js';
@@ -18,17 +18,7 @@ async function copyToStderr(source: Socket): Promise<void> {
 }
 
 /** Unlike a copy of a descriptor, this does not share the non-blocking mode that Node gives to any pipe it uses. */
-const reopen = (descriptor: number, flags: 'r' | 'w'): number => openSync(`/proc/self/fd/${descriptor}`, flags);
-
-/** Has `cat` go on copying once we have ended, or SIGPIPE would kill a daemon, or a program that is tidying up. */
-function copyAfterOurEnd({reader}: Pipe): void {
-	const source = reopen(reader, 'r');
-	const stdio: StdioOptions = ['pipe', 'ignore', 'ignore', source, 2];
-	const options = {env: {PATH: process.env.PATH}, detached: true, stdio};
-	const shell = spawn('/bin/sh', ['-c', 'read -r line; exec cat <&3 >&4', 'agent-console-stderr'], options);
-	shell.on('error', () => {}).unref();
-	closeSync(source);
-}
+const reopen = (descriptor: number): number => openSync(`/proc/self/fd/${descriptor}`, 'w');
 
 /** Real pipes. What Node calls a pipe is a socket, which Linux will not let a program open as `/dev/stdout`. */
 export class Pipes {
@@ -60,10 +50,10 @@ export class Pipes {
 			this.#stderr = this.take();
 			if (!this.#stderr) return undefined;
 			void copyToStderr(readerOf(this.#stderr).unref());
-			copyAfterOurEnd(this.#stderr);
+			this.guard.copyAfterOurEnd(this.#stderr.reader);
 		}
 
-		return this.#stderr && reopen(this.#stderr.writer, 'w');
+		return this.#stderr && reopen(this.#stderr.writer);
 	}
 
 	#makeMore(): void {

@@ -31,7 +31,7 @@ export class PlainProgram implements Responder {
 		private readonly env: Env,
 		private readonly log: Log,
 	) {
-		this.#guard = new Guard(env, log);
+		this.#guard = new Guard(env, log, {hasStderr: true});
 		this.#pipes = new Pipes(this.#guard);
 	}
 
