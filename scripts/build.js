@@ -1,14 +1,22 @@
 // Usage: node scripts/build.js [--quick] [--outdir DIR]
-import {existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, writeFileSync} from 'node:fs';
+import {
+	existsSync,
+	mkdirSync,
+	readdirSync,
+	readFileSync,
+	realpathSync,
+	renameSync,
+	rmSync,
+	writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import {parseArgs} from 'node:util';
 import esbuild from 'esbuild';
 import {fewChunks} from './few-chunks.js';
 import {inkSwaps} from './ink-swaps.js';
-import {lazyLoading} from './lazy-loading.js';
-import {leanMeow} from './lean-meow.js';
 import {notices} from './notices.js';
-import {precompile} from './precompile.js';
+import {patches} from './patches.js';
+import {plainBuiltins} from './plain-builtins.js';
 import {root} from './root.js';
 
 // Bundled CommonJS packages call require() for Node's own modules.
@@ -20,6 +28,16 @@ function libraryEntryPoints() {
 	return [
 		{in: 'source/library/index.ts', out: 'index'},
 		...demos.map(name => ({in: `demos/${name}`, out: `demos/${path.basename(name, '.ts')}`})),
+	];
+}
+
+/** Installed hooks name `cli.cjs` or `cli.js`, so both must stay where they are. */
+function starters(outdir) {
+	const script = name => readFileSync(new URL(name, import.meta.url), 'utf8');
+	return [
+		{path: path.join(outdir, 'cli.cjs'), contents: script('start.cjs')},
+		{path: path.join(outdir, 'cli.js'), contents: "#!/usr/bin/env node\nimport './cli.cjs';\n"},
+		{path: path.join(outdir, 'blocking-stderr.cjs'), contents: script('blocking-stderr.cjs')},
 	];
 }
 
@@ -36,7 +54,7 @@ function pruneStale(outdir, outputFiles) {
 	const current = new Set(outputFiles.map(file => file.path));
 	for (const folder of ['chunks', 'demos'].map(name => path.join(outdir, name)).filter(existsSync)) {
 		const files = readdirSync(folder).map(name => path.join(folder, name));
-		for (const file of files) if (/\.(js|v8)$/.test(file) && !current.has(file)) rmSync(file);
+		for (const file of files) if (!file.endsWith('.tmp') && !current.has(file)) rmSync(file);
 	}
 }
 
@@ -61,16 +79,16 @@ export async function build({outdir = path.join(root, 'dist'), stockInk = false,
 		external: ['./devtools.js'],
 		// Its main file is UMD, whose imports a bundler cannot follow.
 		alias: {'jsonc-parser': 'jsonc-parser/lib/esm/main.js'},
+		banner: {js: banner},
 		metafile: true,
 		write: false,
 	};
-	const plugins = [lazyLoading, leanMeow, fewChunks, ...(stockInk ? [] : [inkSwaps()])];
+	const plugins = [patches, plainBuiltins, fewChunks, ...(stockInk ? [] : [inkSwaps()])];
 	const results = await Promise.all([
-		esbuild.build({...options, plugins, entryPoints: ['source/cli/bin.ts'], entryNames: options.chunkNames}),
-		esbuild.build({...options, banner: {js: banner}, entryPoints: libraryEntryPoints()}),
+		esbuild.build({...options, plugins, entryPoints: {program: 'source/cli/bin.ts'}, outExtension: {'.js': '.mjs'}}),
+		esbuild.build({...options, entryPoints: libraryEntryPoints()}),
 	]);
-	const [program, library] = results;
-	const outputFiles = [...(await precompile(program, target)), ...library.outputFiles];
+	const outputFiles = [...results.flatMap(result => result.outputFiles), ...starters(target)];
 
 	// Chunks go first, so that no entry point names one that is not there yet.
 	const isChunk = file => Number(path.dirname(file.path) === path.join(target, 'chunks'));

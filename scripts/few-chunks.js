@@ -1,25 +1,29 @@
 import {relative} from 'node:path';
 import {root} from './root.js';
 
-const common = './source/cli/commands/prompt.ts';
+const common = ['./source/cli/main.ts', './source/cli/commands/prompt.ts'];
+/** These must stay small: one reads the arguments, and the other passes over a hook's event. */
+const standalone = /^source.cli.(?:main|commands.hook.pass-over)\.ts$/;
 
 /**
- * esbuild makes a chunk for each set of commands that share some code, and Node takes half a millisecond to load each.
+ * esbuild makes a chunk for each set of commands that share some code, and Node takes a millisecond to load each.
  * With this plugin, all that is loaded on demand imports `prompt` too, so that its fifty chunks become one.
  */
 export const fewChunks = {
 	name: 'few-chunks',
 	setup(build) {
 		build.onResolve({filter: /^\./}, async ({kind, path, importer, resolveDir}) => {
-			// What the entry point loads must stay small: it reads the arguments, or passes over a hook's event.
-			if (kind !== 'dynamic-import' || /node_modules|^source.cli.bin\.ts$/.test(relative(root, importer)))
-				return undefined;
+			if (kind !== 'dynamic-import' || relative(root, importer).includes('node_modules')) return undefined;
 			const found = await build.resolve(path, {kind: 'import-statement', resolveDir});
-			return {path: relative(root, found.path), namespace: 'on-demand', errors: found.errors};
+			const file = relative(root, found.path);
+			return standalone.test(file) ? undefined : {path: file, namespace: 'on-demand', errors: found.errors};
 		});
 		build.onLoad({filter: /./, namespace: 'on-demand'}, ({path}) => ({
 			resolveDir: root,
-			contents: `import ${JSON.stringify(common)}; export * from ${JSON.stringify(`./${path}`)};`,
+			contents: [
+				...common.map(file => `import ${JSON.stringify(file)};`),
+				`export * from ${JSON.stringify(`./${path}`)};`,
+			].join('\n'),
 		}));
 	},
 };

@@ -79,6 +79,8 @@ const peers = {
 	promtool,
 	zsh: fromConda('zsh', 'zsh=5.9'),
 	fish: fromConda('fish', 'fish=4.6.0'),
+	node: codingAgents.node,
+	'node-24': fromConda('node', 'nodejs=24.16.0'),
 };
 
 export class MissingInstaller extends Error {}

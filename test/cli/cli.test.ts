@@ -46,8 +46,7 @@ test('with no server, each script command exits 3 and points at the demo', async
 	}
 });
 
-const starter = readFileSync(cliPath.replace(/js$/, 'cjs'), 'utf8');
-const firstChunk = path.join(cliPath, '../chunks', /bin-\w{8}\.js/.exec(starter)?.[0] ?? '');
+const firstChunk = path.join(cliPath, '../program.mjs');
 
 /** The text of a bundled file, of the chunks that it imports, and of those that it loads for these commands. */
 function loadedBy(file: string, commands: string, loaded = new Map<string, string>()) {
@@ -55,7 +54,7 @@ function loadedBy(file: string, commands: string, loaded = new Map<string, strin
 	const text = readFileSync(file, 'utf8');
 	loaded.set(file, text);
 	const imports = new RegExp(
-		String.raw`(?:from |import |(?<!=> __toESM\w*\()require\()"(\.[^"]+-\w{8}\.js)"|require\("(\./(?:${commands})-[^"]+)"`,
+		String.raw`(?:from |import )"(\.[^"]+-\w{8}\.m?js)"|import\("(\./(?:chunks/)?(?:${commands})-[^"]+)"`,
 		'g',
 	);
 	const chunks = [...text.matchAll(imports)].map(([, eager, lazy]) => path.resolve(path.dirname(file), eager ?? lazy));
@@ -77,7 +76,10 @@ test('only mcp loads the MCP SDK', () => {
 
 test("meow's reader of package.json stays out of the bundle", () => {
 	const start = loadedBy(firstChunk, 'main');
-	expect([start.includes('can only be set once'), /spdx/i.test(start)]).toEqual([true, false]);
+	expect([
+		start.includes('can only be set once'),
+		/spdx-correct|validateLicense|normalize-package/.test(start),
+	]).toEqual([true, false]);
 });
 
 test('a password leaves the process list', async () => {

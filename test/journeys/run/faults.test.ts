@@ -112,7 +112,7 @@ test('50 MB and 50 questions that came with nobody attached are all there', {tim
 /** The built program, as another release would be. */
 function releaseWith(user, change) {
 	const folder = path.join(user.root, 'other-release');
-	cpSync(path.dirname(cliPath), folder, {recursive: true, filter: file => !file.endsWith('.v8')});
+	cpSync(path.dirname(cliPath), folder, {recursive: true});
 	for (const name of readdirSync(path.join(folder, 'chunks'))) {
 		const file = path.join(folder, 'chunks', name);
 		writeFileSync(file, change(readFileSync(file, 'utf8')));

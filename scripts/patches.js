@@ -1,3 +1,4 @@
+// Each of these saves time at the start, which `npm run bench -- prompt start` shows, or mends a fault.
 import {editPackages} from './edit-packages.js';
 
 /** An object with one method, whose target is made at the first call. */
@@ -6,14 +7,9 @@ const onFirstCall = (method, target) => `{${method}(text) {return (this.target ?
 const segmenter = [/(?<=^const \w+ = )new Intl\.Segmenter\(.*\)/m, found => onFirstCall('segment', found)];
 const emojiPattern = [String.raw`/^\p{RGI_Emoji}$/v`, found => onFirstCall('test', found)];
 const devMode = [/process\.env\['DEV'\]/g, 'undefined'];
-const instantiateAtOnce = `(imports, done) => {
-	const instance = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(H.split(',')[1], 'base64')), imports);
-	done(instance);
-	return instance.exports;
-}`;
 
-/** Keeps our dependencies from loading, at the start, what most runs never need. */
-export const lazyLoading = editPackages('lazy-loading', {
+export const patches = editPackages('patches', {
+	// Most connections need neither of these modules.
 	'@nats-io/transport-node/lib/node_transport.js': [
 		[/^const node_(tls|dns)_1 = .*/gm, ''],
 		[/node_(tls|dns)_1(\.default)?/g, 'require("node:$1")'],
@@ -25,16 +21,19 @@ export const lazyLoading = editPackages('lazy-loading', {
 		['globalThis?.crypto?.getRandomValues', 'true'],
 		['globalThis.crypto.getRandomValues', 'require("node:crypto").randomFillSync'],
 	],
-	// The layout engine would fetch its own inline WebAssembly, and Node's HTTP client takes 35 ms to load.
-	'yoga-layout/dist/binaries/yoga-wasm-base64-esm.js': [
-		['if(h.instantiateWasm)', `h.instantiateWasm = ${instantiateAtOnce};$&`],
-		['return loadYoga.ready', 'return loadYoga'],
+	// We pass the package in, so meow's reader of package.json, which sorts tables of licences, can be left out.
+	'meow/build/options.js': [[/import .*readPackageUpSync.*/, 'const normalizePackageData = () => {};']],
+	'meow/build/dependencies.js': [
+		[/(?<=^(var|const) \S+ = )(?=(new )?[\w$]+\()|^(?=promisify\()/gm, '/* @__PURE__ */ '],
 	],
-	'yoga-layout/dist/src/index.js': [['await loadYoga()', 'loadYoga()']],
+	// Its parser already gives each of our flags a camel-case name.
+	'meow/build/index.js': [[/camelcaseKeys\(argv, .*\);/, 'argv;']],
+	// The layout engine would load Node's HTTP client to fetch its own inline WebAssembly.
+	'yoga-layout/dist/binaries/yoga-wasm-base64-esm.js': [[/^/, 'const fetch = undefined;']],
 	// Ink reads DEV=true as a wish for its own developer tools, although people set it for other programs.
 	'ink/build/ink.js': [devMode],
 	'ink/build/reconciler.js': [devMode],
-	// Unicode's tables of graphemes and emoji take as long again.
+	// Plain text needs none of Unicode's tables of graphemes and emoji.
 	'string-width/index.js': [segmenter, emojiPattern],
 	'ink/build/line-update.js': [segmenter],
 	'wrap-ansi/index.js': [segmenter],
