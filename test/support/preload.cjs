@@ -22,6 +22,11 @@ const actions = {
 		const before = performance.now.bind(performance);
 		performance.now = () => before() + 600_000;
 	}),
+	/** The signal stops the monotonic clock, so that whatever follows happens in the same instant. */
+	halt: onSignal(() => {
+		const now = performance.now();
+		performance.now = () => now;
+	}),
 	/** Once the file `slept` is there, the wall clock is 8 hours ahead and the monotonic one is not, as after a sleep. */
 	sleep() {
 		const {now} = Date;

@@ -16,7 +16,7 @@ const heldNote = 'Enter seems to be held down, so nothing was sent. Let go, then
 const openIndex = ({focus, waiting}: App): number =>
 	waiting.findIndex(({thread, card}) => thread === focus.thread && card === focus.card);
 
-const hasLapsedChoices = ({focus}: App): boolean => Boolean(focus.card?.choices.length) && !focus.answering.isOn;
+const hasChoices = ({focus}: App): boolean => Boolean(focus.card?.choices.length);
 
 /** What the person may be about to answer, not having seen that it is over. A second Ctrl+O goes on from it. */
 function justLapsed({focus, fleet, inbox}: App): Waiting[] {
@@ -100,8 +100,9 @@ export const sendActions: Action[] = [
 		bindings: [on(anywhere, 'ctrl+o')],
 		command: 'answer',
 		hint: 'answer',
-		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope) || hasLapsedChoices(app),
-		isHinted: ({app}) => app.waiting.length > 0,
+		// On an open card with choices, it starts answering anew.
+		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope) || hasChoices(app),
+		isHinted: ({app}) => app.waiting.length > 0 && !(app.focus.card && app.focus.answering.isOn),
 		run: context => open(context, firstWaiting(context.app)),
 	},
 	{

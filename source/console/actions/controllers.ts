@@ -113,20 +113,20 @@ function confirmStop(app: App, controller: Agent, sessionId: string): void {
 
 export const controllerActions: Action[] = [
 	{
-		description: "list a controller's sessions",
+		description: 'list the sessions that were spawned',
 		command: 'sessions',
 		unavailable: needsController,
 		run: ({app}) => pickSession(app, 'Open', session => openSession(app, session)),
 	},
 	{
-		description: 'have a controller start an agent',
+		description: 'start an agent in a folder',
 		command: 'spawn',
 		argument: '<cwd> [key=value…]',
 		unavailable: needsController,
 		run: (context, argument) => spawn(context, parseSpawn(argument)),
 	},
 	{
-		description: "stop one of a controller's sessions",
+		description: 'stop a session that was spawned',
 		command: 'stop',
 		argument: '[session]',
 		unavailable: needsController,

@@ -51,7 +51,7 @@ export const actions: readonly Action[] = [
 	...helpActions,
 ];
 
-const forSharedBus = new Set([requestActions, hostingActions, trustActions, controllerActions, contextActions].flat());
+const forSharedBus = new Set([requestActions, hostingActions, trustActions, contextActions].flat());
 
-/** The bus of `run` has no other people, keys or controllers. */
+/** The bus of `run` has no other people, keys or contexts. */
 export const actionsUnderRun = actions.filter(action => !forSharedBus.has(action));
