@@ -141,3 +141,18 @@ test.concurrent.each([
 	expect(saved).toMatchObject({code: 0, stdout: expect.stringMatching(/Signing +yes/)});
 	expect(readFileSync(`${env.HOME}/.config/nats/context/mine.json`, 'utf8')).not.toContain('inbox_prefix');
 });
+
+test.concurrent('a person sets an option of a coding agent, and steers its turn', async () => {
+	const team = await startTeamServer();
+	const cwd = realpathSync(temporaryFolder());
+	await serve(team, ['--acp', '--', process.execPath, scriptedAgent, '{"hasControls":true}'], {cwd});
+	const set = await team.run('bob', 'prompt', agent, 'say(session.values.llm)', '--set', 'model=large');
+	expect(set).toMatchObject({code: 0, stdout: expect.stringContaining('large')});
+	const ui = startConsole({args: [agent, ...team.as('alice')], env: team.env, cols: 160});
+	await ui.waitFor('1 online');
+	send(ui, `const words = steered(); say('Work' + 'ing. '); say((await words).toUpperCase())`);
+	await ui.waitFor('Working.');
+	send(ui, 'go left');
+	await ui.waitFor('GO LEFT');
+	expect(team.violations).toEqual([]);
+});
