@@ -10,7 +10,7 @@ import {processesAt} from '../../support/processes.js';
 import {cliPath, runCli, startConsole} from '../../support/pty.js';
 import {newUser} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
-import {codingAgents, shell, tool, writeFile} from './support/index.js';
+import {codingAgents, readFile, shell, tool, writeFile} from './support/index.js';
 
 /** With these, nothing but our gate stands between the model and the command. */
 const unguarded = {claude: ['--allowedTools', 'Bash,Write'], codex: ['--dangerously-bypass-hook-trust']};
@@ -19,6 +19,7 @@ const unguarded = {claude: ['--allowedTools', 'Bash,Write'], codex: ['--dangerou
 async function startProject(agent, flags) {
 	const [team, agents] = [await startTeam(), await codingAgents()];
 	const {model, folder, home} = agents;
+	agents.trust(agent);
 	const dist = path.join(temporaryFolder(), `it's "here"`);
 	fs.cpSync(path.dirname(cliPath), dist, {recursive: true});
 	const program = path.join(dist, 'cli.cjs');
@@ -158,6 +159,27 @@ test('the diff that people sign is the change that Codex makes', async () => {
 	expect(fs.readFileSync(path.join(folder, 'a.py'), 'utf8')).toBe(applyPatch(before, diff));
 });
 
+test("a gate's approval does not stand for Claude's own question", async () => {
+	const {attempt, person} = await startProject('claude', ['--gate', 'Bash']);
+	const alice = await person('alice');
+	const approved = attempt(undefined, ['--permission-mode', 'default']);
+	await (await alice.asked()).decide('approve');
+	expect((await approved).ran).toBe(false);
+});
+
+test('a gate on Edit holds NotebookEdit', async () => {
+	const {person, model, run, folder} = await startProject('claude', ['--gate', 'Edit']);
+	const notebook_path = path.join(folder, 'a.ipynb');
+	const cells = [{id: 'one', cell_type: 'code', source: 'old', metadata: {}, outputs: []}];
+	fs.writeFileSync(notebook_path, JSON.stringify({cells, metadata: {}, nbformat: 4, nbformat_minor: 5}));
+	const alice = await person('alice');
+	model.on('Edit it', readFile('a.ipynb'), tool('NotebookEdit', {notebook_path, cell_id: 'one', new_source: 'new'}));
+	const ended = run('claude', 'Edit it', ['--permission-mode', 'acceptEdits']);
+	await (await alice.asked()).decide('reject');
+	expect((await ended).stdout).toContain('rejected by alice');
+	expect(fs.readFileSync(notebook_path, 'utf8')).toContain('old');
+});
+
 test('Codex skips a gate that its user has not trusted, as --install warns', async () => {
 	const {attempt} = await startProject('codex', ['--gate', 'Bash']);
 	expect((await attempt(undefined, [])).ran).toBe(true);
@@ -199,7 +221,7 @@ test("--install says whether a gate is in force under an administrator's setting
 
 		fs.rmSync(made, {force: true});
 		// Only these commands see the scratch folder as /etc.
-		const script = 'mount --bind "$0" /etc && "$@" && claude -p "Make it" --allowedTools Bash </dev/null';
+		const script = 'mount --bind "$0" /etc && { "$@"; claude -p "Make it" --allowedTools Bash </dev/null; }';
 		const install = [process.execPath, cliPath, 'hook', 'claude', '--install', ...gate];
 		const child = start(['unshare', '--mount', 'sh', '-c', script, etc, ...install]);
 		const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr)]);
