@@ -79,14 +79,17 @@ export class Program {
 		this.#router = new Router(this.app, this.#shell);
 		const {attachment} = options;
 		if (!attachment) return;
-		attachment.listeners.onRestarted = why => {
+		attachment.listeners.onJoined = () => this.app.project?.connect();
+		attachment.listeners.onRejoined = why => {
+			if (!this.#ticker) return;
 			this.#moveTo(settingsOn(attachment.welcome));
-			this.app.notices.raise('restart', why, restartNewsMs);
+			if (why) this.app.notices.raise('restart', why, restartNewsMs);
 		};
 	}
 
 	open(): void {
-		void this.app.bus.open();
+		// Under `run`, the background process may still be starting.
+		if (!this.options.attachment || this.options.attachment.welcome) void this.app.bus.open();
 		this.#screen.open();
 		this.#ticker = setInterval(() => {
 			this.app.tick(performance.now());

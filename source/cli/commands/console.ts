@@ -1,4 +1,3 @@
-import {setFlagsFromString} from 'node:v8';
 import {Program} from '../../console/program.js';
 import type {App} from '../../console/state/app.js';
 import {Notifier} from '../../core/approvals/notifier.js';
@@ -9,6 +8,7 @@ import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {shortId} from '../../library/approvals/request.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import {resolveSettings} from '../../library/connection/settings.js';
+import {tuneEngine} from '../script/engine.js';
 import {exitCodeFor, onEndSignal} from '../script/interrupts.js';
 import {note} from '../script/output.js';
 
@@ -41,20 +41,6 @@ function notifyOf(request: InboxRequest, {hosting, trusted}: App, notifier: Noti
 	const onEnded = (): void =>
 		notifier.send({event: 'ended', ...about, waitingFor: [], result: log.ending?.outcome ?? null});
 	request.ended.then(onEnded, onEnded);
-}
-
-/** About how long the largest fleet takes to be read in. */
-const startingMs = 3000;
-
-/** Sets V8 for a console, which must start at once and may then run for days. */
-function tuneEngine(): void {
-	// A console's code seldom runs for long enough to repay the compiler's most thorough work.
-	setFlagsFromString('--no-turbo-inlining');
-	setTimeout(() => {
-		// The heap would fragment, and reach four times what is live before it is collected.
-		setFlagsFromString('--optimize-for-size');
-		setFlagsFromString('--heap-growing-percent=30');
-	}, startingMs).unref();
 }
 
 /** Runs the console until it ends. Whatever ends it, callers get their errors and the terminal is restored. */

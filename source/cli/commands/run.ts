@@ -1,14 +1,13 @@
 import path from 'node:path';
 import {leftOutMs} from '../../console/state/project.js';
 import {Attachment} from '../../core/background/attachment.js';
-import type {AgentSpec} from '../../core/background/messages.js';
+import type {AgentSpec, Status} from '../../core/background/messages.js';
 import {statusIn} from '../../core/background/requests.js';
-import {kindOf} from '../../core/coding-agents/agents/known.js';
 import {Project, realFolder} from '../../core/coding-agents/project.js';
 import {withoutSecrets} from '../../core/programs/environment.js';
 import {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Env} from '../../library/connection/options.js';
-import {onInterrupt} from '../script/interrupts.js';
+import {onEndSignal, onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
 import {runConsole} from './console.js';
 import type {WantedAgent} from './run/choose.js';
@@ -16,8 +15,8 @@ import {join} from './run/join.js';
 import {type Plan, planFor, planReturn} from './run/plan.js';
 
 /** Gives nothing if the person interrupts it. */
-async function plan(project: Project, wanted: readonly WantedAgent[], env: Env): Promise<Plan | undefined> {
-	const running = wanted.length > 0 ? [] : ((await statusIn(project.historyFolder))?.sessions ?? []);
+async function plan(wanted: readonly WantedAgent[], status: Status | undefined, env: Env): Promise<Plan | undefined> {
+	const running = wanted.length > 0 ? [] : (status?.sessions ?? []);
 	const interrupted = new AbortController();
 	const heedSignals = onInterrupt(() => {
 		// A second signal ends us at once.
@@ -40,14 +39,13 @@ async function plan(project: Project, wanted: readonly WantedAgent[], env: Env):
 export async function runAgents(wanted: readonly WantedAgent[], {notify}: {notify?: string}): Promise<number> {
 	const env = withoutSecrets(process.env, {noContext: true});
 	const project = new Project(realFolder('.'), env);
-	const {server, agents, leftOut = []} = (await plan(project, wanted, env)) ?? {};
+	const status = await statusIn(project.historyFolder);
+	const {server, agents, leftOut = []} = (await plan(wanted, status, env)) ?? {};
 	if (!agents) return 0;
 	const attach = (these: readonly AgentSpec[]) => join(project, {agents: these, env, notify, isConsole: true}, server);
-	const attachment = new Attachment(project, await attach(agents), attach);
-	const [first] = wanted.length > 0 ? agents : [];
-	const isFirst = ({folder, name}: {folder: string; name: string}): boolean =>
-		folder === first?.folder && name === kindOf(first.command).name;
-	attachment.focused = attachment.sessions.find(isFirst)?.address;
+	const attachment = new Attachment(project, agents, attach);
+	if (wanted.length > 0) attachment.focused = attachment.sessions[0]?.address;
+	if (status) await attachment.joined;
 
 	const code = await runConsole({
 		connect: {},
@@ -62,7 +60,7 @@ export async function runAgents(wanted: readonly WantedAgent[], {notify}: {notif
 		},
 	});
 	if (attachment.isDisplaced) note('Another console has taken over, with your drafts. The agents work on.');
-	else if (code === 0) await attachment.leave();
+	else if (code === 0) await Promise.race([attachment.leave(), new Promise(onEndSignal)]);
 	if (attachment.parting === 'leave them') note('The agents work on. To return to them, run here: agent-console run');
 	return code;
 }

@@ -1,5 +1,5 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import type {Attachment} from '../../core/background/attachment.js';
+import {type Attachment, settingsOn} from '../../core/background/attachment.js';
 import type {RunSession} from '../../core/background/messages.js';
 import type {BusConnection} from '../../core/bus/bus.js';
 import {keptNames} from '../../core/kept/setting.js';
@@ -14,7 +14,7 @@ import type {OverlayPage} from './overlay.js';
 import type {Services} from './services.js';
 
 /** How long a prompt waits for the console to find its agent, and how often it looks. */
-const [findingMs, lookMs] = [10_000, 10];
+const [findingMs, lookMs] = [30_000, 10];
 /** How long the console says why an agent was left out. Its log keeps that. */
 export const leftOutMs = 30_000;
 
@@ -35,12 +35,9 @@ export class ProjectState {
 	) {
 		const {notices} = app;
 		this.mention = new Mention(app);
-		const {log, problems} = attachment.welcome;
-		for (const {text, at} of log) notices.record(text, at);
-		for (const problem of problems) notices.raise(problem, problem, leftOutMs);
 		attachment.listeners.onLog = ({text, at}) => notices.record(text, at);
 		attachment.listeners.onSessions = () => this.#onSessions();
-		this.#onSessions();
+		this.#takeWelcome();
 	}
 
 	get folder(): string {
@@ -69,6 +66,14 @@ export class ProjectState {
 		if (address !== undefined) focus.open(fleet.conversationOf(fleet.row(address)));
 	}
 
+	/** For a console that opened before its process was there. */
+	connect(): void {
+		const {bus} = this.app;
+		bus.settings = settingsOn(this.attachment.welcome);
+		this.#takeWelcome();
+		void bus.open();
+	}
+
 	/** A command may send a prompt too, and the stream is the only place where that shows. */
 	watch({nc}: BusConnection): void {
 		listen(nc, `${keptNames(this.app.bus.settings).prefix}.*.call`, () => this.earlierCalls.searchAgain());
@@ -95,6 +100,14 @@ export class ProjectState {
 		unfinished()
 			.then(({purgeCallsTo}) => purgeCallsTo(bus.require().nc, bus.settings, address))
 			.catch(error => notices.raise('clear', `Some of that may still be on disk. ${messageOf(error)}`));
+	}
+
+	#takeWelcome(): void {
+		const {notices} = this.app;
+		const {log = [], problems = []} = this.attachment.welcome ?? {};
+		for (const {text, at} of log) notices.record(text, at);
+		for (const problem of problems) notices.raise(problem, problem, leftOutMs);
+		this.#onSessions();
 	}
 
 	#onSessions(): void {

@@ -55,6 +55,8 @@ export type Welcome = {
 	/** Holds the person's seed. */
 	readonly login: ConnectOptions;
 	readonly sessions: readonly RunSession[];
+	/** Whether nobody has joined this process before. */
+	readonly isFirst: boolean;
 	/** Why agents that were asked for are not on the bus. */
 	readonly problems: readonly string[];
 	readonly log: readonly LogLine[];

@@ -180,12 +180,13 @@ export class BackgroundProcess {
 		if (needsNewStore) this.end('replies could not be written to the disk');
 		if (this.#isEnding) return;
 
+		const isFirst = !this.#hasServed;
 		this.#hasServed = true;
 		replaceEnv(joining.env);
 		if (joining.notify !== undefined) this.#notifications.use(joining.notify);
 		const problems = [...(await agents.addAll(joining.agents)), ...(store.hasFailed ? [diskFailed] : [])];
 		const [login, sessions, log] = [bus.loginOf('person'), agents.list(), this.#log.latest];
-		client.send({type: 'welcome', login, sessions, problems, log});
+		client.send({type: 'welcome', login, sessions, isFirst, problems, log});
 	}
 
 	async #shutDown(): Promise<void> {

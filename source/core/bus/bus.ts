@@ -44,7 +44,8 @@ export class Bus {
 	#isClosed = false;
 
 	constructor(
-		readonly settings: KeptSettings,
+		/** They may be replaced until `open` is called. */
+		public settings: KeptSettings,
 		private readonly emit: (event: BusEvent) => void,
 	) {}
 

@@ -1,13 +1,20 @@
 import {execFileSync} from 'node:child_process';
+import {realpathSync} from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {cannot} from '../files/problem.js';
 import {findProgram, firstLineOf, whyNotFound} from '../programs/find.js';
 import type {AgentKind} from './agents/kind.js';
 
+/** By real path. Asking takes a tenth of the console's start, and it is most often the Node that runs us. */
+const nodeVersions = new Map([[process.execPath, process.version]]);
+
 function nodeMajor(env: Env): number {
 	try {
-		return Number(/\d+/.exec(execFileSync('node', ['--version'], {env, encoding: 'utf8'}))?.[0]);
+		const node = realpathSync(findProgram('node', env) ?? 'node');
+		const version = nodeVersions.get(node) ?? execFileSync('node', ['--version'], {env, encoding: 'utf8'});
+		nodeVersions.set(node, version);
+		return Number(/\d+/.exec(version)?.[0]);
 	} catch {
 		return 0;
 	}

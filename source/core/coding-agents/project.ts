@@ -7,6 +7,7 @@ import {ifPresent} from '../files/disk.js';
 import {cannot, explaining} from '../files/problem.js';
 import {readStored, writeStored} from '../files/stored-file.js';
 import {safeName, stateFolder} from '../history/layout.js';
+import {defaultOwner} from '../inbox/registration.js';
 
 export function realFolder(folder: string): string {
 	const real = explaining('work in', folder, () => fs.realpathSync.native(folder));
@@ -38,6 +39,11 @@ export class Project {
 
 	get hasState(): boolean {
 		return fs.existsSync(this.historyFolder);
+	}
+
+	/** The parts of the address of an agent that works in a folder. */
+	placeOf({agent}: {agent: string}, agentFolder: string) {
+		return {agent, owner: defaultOwner(), name: this.tokenFor(agentFolder)};
 	}
 
 	/**

@@ -3,10 +3,12 @@ import {BackgroundProcess} from '../../../core/background/process.js';
 import {Project} from '../../../core/coding-agents/project.js';
 import {messageOf} from '../../../library/protocol/failure.js';
 import {startPrivateBus} from '../../nats-server/private-bus.js';
+import {tuneEngine} from '../../script/engine.js';
 import {onEndSignal} from '../../script/interrupts.js';
 
 /** The `run` that starts it holds its input open until it has joined, and reads one line: empty, or why it failed. */
 export async function runInBackground([server = '']: readonly string[]): Promise<number> {
+	tuneEngine();
 	process.stdout.on('error', () => {});
 	const background = new BackgroundProcess(new Project(process.cwd(), process.env), (config, onLog) =>
 		startPrivateBus(server, ['person', 'agents'], {config, onLog}),
