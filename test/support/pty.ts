@@ -30,6 +30,8 @@ export type TestConsole = ReturnType<typeof startConsole>;
 
 export const cliPath = path.resolve(import.meta.dirname, '../../dist/cli.js');
 
+const statesInUse = new Set<string>();
+
 /** Only what is named here is inherited, so that no test can reach the developer's own bus, contexts or history. */
 function cleanEnv(overrides: Env = {}) {
 	const home = overrides.HOME ?? temporaryFolder();
@@ -45,8 +47,10 @@ function cleanEnv(overrides: Env = {}) {
 		LANG: 'C.UTF-8',
 		...overrides,
 	};
-	// It is added before the program is started, and so runs once that has been killed.
-	afterTest(() => stopBackground(env));
+	// Added before a home's first program, this runs once all have been killed, so no console starts its process again.
+	const state = env.XDG_STATE_HOME ?? home;
+	if (!statesInUse.has(state)) afterTest(() => statesInUse.delete(state) && stopBackground(env));
+	statesInUse.add(state);
 	return {home, env: Object.fromEntries(Object.entries(env).filter(([, value]) => value !== undefined))};
 }
 

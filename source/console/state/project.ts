@@ -76,6 +76,8 @@ export class ProjectState {
 
 	/** A command may send a prompt too, and the stream is the only place where that shows. */
 	watch({nc}: BusConnection): void {
+		// Every prompt needs this, and an upgrade may have replaced our files by the first.
+		void import('../../core/kept/calls.js');
 		listen(nc, `${keptNames(this.app.bus.settings).prefix}.*.call`, () => this.earlierCalls.searchAgain());
 	}
 

@@ -6,7 +6,6 @@ import {kindOf} from '../coding-agents/agents/known.js';
 import {AgentHost, type HostedAgent} from '../coding-agents/host.js';
 import type {Project} from '../coding-agents/project.js';
 import {ConversationNames} from '../history/conversation-names.js';
-import {ownerOf} from '../inbox/registration.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
 import {TrustedKeys} from '../trust/trusted-keys.js';
@@ -45,7 +44,7 @@ export class ProjectAgents {
 	#focusing?: NodeJS.Timeout;
 
 	constructor(
-		private readonly nc: Connection,
+		nc: Connection,
 		private readonly project: Project,
 		/** The only key that may prompt. */
 		private readonly personKey: string,
@@ -68,7 +67,7 @@ export class ProjectAgents {
 		const {project, personKey, listeners} = this;
 		const {command, folder, mode} = spec;
 		const kind = kindOf(command);
-		const place = {agent: kind.agent, owner: ownerOf(this.nc, {allow: []}), name: project.tokenFor(folder)};
+		const place = project.placeOf(kind, folder);
 		const address = formatAddress(place);
 		const known = this.#entries.get(address);
 		const isSame = known?.spec.mode === mode && known?.spec.command.join('\0') === command.join('\0');

@@ -74,7 +74,5 @@ export async function startController(
 		extraEndpoints: [endpoint('spawn', spawn), endpoint('stop', stop), endpoint('list', list)],
 		onError: error => log(messageOf(error)),
 	});
-	await service
-		.onPrompt((_, stream) => stream.send('I start and stop agents. Try /spawn, /sessions or /stop.'))
-		.start();
+	await service.onPrompt((_, stream) => stream.send('I only start and stop agents.')).start();
 }

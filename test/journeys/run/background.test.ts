@@ -1,9 +1,15 @@
 import {existsSync, mkdirSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
+import manifest from '../../../package.json' with {type: 'json'};
+import {protocol} from '../../../source/core/background/messages.js';
+import {listSessions, spawnSession, stopSession} from '../../../source/core/bus/controller.js';
+import {askBackground} from '../../support/background.js';
+import {lookUpAddress} from '../../support/caller.js';
 import {command, send, stored} from '../../support/console.js';
 import {isRunning} from '../../support/processes.js';
 import {standIn} from '../../support/running.js';
+import {connectWith} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
 import {answer, kill, pause, textOf, working} from './support.js';
 
@@ -207,8 +213,18 @@ test('the process is a controller, and /log has what it said before', async () =
 	const user = working('claude', 'codex');
 	const ui = user.run(['claude']);
 	await ui.waitFor('works in');
-	await command(ui, 'spawn . agent=codex');
-	await ui.waitFor('Codex works in');
+	const joining = {type: 'join', protocol, version: manifest.version, agents: [], isConsole: false};
+	const {login} = await askBackground(user.stateFolder(), {
+		...joining,
+		env: {HOME: user.home, PATH: `${user.root}/bin`},
+	});
+	const nc = await connectWith(login);
+	const controller = await lookUpAddress(nc, 'controller/run/project');
+	const {session_id} = await spawnSession(nc, controller, {agent: 'codex'});
+	await ui.waitFor('● codex');
+	expect(await listSessions(nc, controller)).toMatchObject([{cwd: user.folder}, {session_id}]);
+	await stopSession(nc, controller, session_id);
+	await ui.waitForGone('codex');
 	await command(ui, 'log');
 	await ui.waitFor(`has started, as process ${(await user.status()).pid}`);
 });

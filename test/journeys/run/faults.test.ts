@@ -98,6 +98,7 @@ test('50 MB and 50 questions that came with nobody attached are all there', {tim
 	const second = user.run();
 	for (let left = 50; left > 0; left--) {
 		await second.waitFor(/\d+ waiting/, 100_000);
+		second.press('escape');
 		answer(second, 'yes');
 		await until(() => readdirSync(user.folder).length > 50 - left);
 	}
