@@ -36,7 +36,7 @@ test.concurrent('a rejection that is lost in an outage holds the approval back, 
 	send(ui, 'no');
 	await ui.waitFor('rejected · not confirmed');
 	await command(ui, 'quit');
-	await ui.waitFor('1 decision of yours may not have arrived');
+	await ui.waitFor('1 answer of yours may not have arrived');
 	ui.press('y');
 	await ui.exited;
 	await bob.decide('approve');

@@ -167,5 +167,5 @@ test.concurrent('only a request that could be from an official caller shows thei
 	rawPrompt(await connectWith({server: team.server.url}), 'Deploy?', undefined, subject);
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
-	await ui.waitFor('official callers give up in');
+	await ui.waitFor('official callers may give up in');
 });

@@ -60,7 +60,7 @@ function minSenderTrust(flags: Given, env: Env): HostSettings['minSenderTrust'] 
 	throw new Failure('invalid', `${source} must be "any" or "signed".`);
 }
 
-function knownOf(values: readonly string[] | undefined, flag: string, trusted: TrustedKeys): string[] {
+export function knownOf(values: readonly string[] | undefined, flag: string, trusted: TrustedKeys): string[] {
 	const whos = listOf(values, flag);
 	for (const who of whos) checkKnown(who, trusted.load(), flag);
 	return whos;

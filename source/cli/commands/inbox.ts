@@ -2,6 +2,8 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {type Visit, visit} from '../../core/inbox/visit.js';
+import {safeLine} from '../../core/text/safe.js';
+import {count} from '../../core/text/words.js';
 import {withConnection} from '../script/connection.js';
 import {note, print, printJson} from '../script/output.js';
 import {type InboxOptions, onlyRequest, visitOptions} from './inbox/finding.js';
@@ -11,7 +13,7 @@ const asText = (lines: readonly string[]): string => `${lines.join('\n')}\n`;
 
 const deadlineOf = ({deciders}: InboxRequest): number => Date.parse(deciders.terms?.until ?? '') || Number.MAX_VALUE;
 
-function list({requests, owner}: Visit, {trusted, isJson}: InboxOptions): void {
+function list({requests, owner, atDesks}: Visit, {trusted, isJson}: InboxOptions): void {
 	const isStyled = process.stdout.isTTY;
 	const sorted = requests.toSorted((a, b) => deadlineOf(a) - deadlineOf(b));
 	if (isJson) printJson(sorted.map(request => toJson(request, trusted)));
@@ -19,6 +21,8 @@ function list({requests, owner}: Visit, {trusted, isJson}: InboxOptions): void {
 	const [first] = sorted;
 	if (!first) note(`No decision waits for ${owner}. If callers know you by another name, give it with --owner.`);
 	else if (isStyled && !isJson) note(`\nTo read one and decide: agent-console approve ${idOf(first)}`);
+	for (const [address, {size}] of atDesks)
+		note(`The desk ${safeLine(address)} has ${count(size, 'request')} waiting. To answer, run: agent-console host`);
 }
 
 /** Prints it, or on a terminal returns it for the pager, which opens once we have left the bus. */

@@ -19,7 +19,7 @@ export type ServeOptions = ServeSettings & {readonly connect: ConnectOptions};
 /** Puts the program on the bus. `env` holds none of our secrets, and `signal` gives up a slow start. */
 type Start = (nc: Connection, env: Env, listeners: Listeners, signal: AbortSignal) => Promise<Served>;
 
-const log = (line: string): void => note(`${timestamp()} ${safeLine(line, 1000)}`);
+export const log = (line: string): void => note(`${timestamp()} ${safeLine(line, 1000)}`);
 
 async function serveOn(nc: Connection, options: ServeOptions, start: Start): Promise<void> {
 	const {allow, trusted, minSenderTrust} = options;

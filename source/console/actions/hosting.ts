@@ -45,6 +45,16 @@ const needsDecision = (context: Context): string | false =>
 	needsRequest(context) ||
 	(!context.app.focus.requestThread?.asksForDecision && 'This request asks for a reply, not a decision.');
 
+const needsDesk = (context: Context): string | false =>
+	needsRequest(context) || (!context.app.focus.requestThread?.request.desk && 'This request is not from a desk.');
+
+function goAway({app: {hosting, inbox, bus}}: Context, note: string): void {
+	hosting.awayNote = note;
+	hosting.announce();
+	// In an outage, the desks take everything back by themselves.
+	if (bus.isUp) for (const thread of inbox.waiting) if (thread.request.desk?.isOurs) thread.act('pass');
+}
+
 function decide({app, before}: Context, decision: Decision, note: string): Promise<void> | undefined {
 	// A held Enter would complete the command from a letter or two, and then run it.
 	if (performance.now() < (before.enterHeldUntil ?? 0))
@@ -54,6 +64,21 @@ function decide({app, before}: Context, decision: Decision, note: string): Promi
 
 export const requestActions: Action[] = [
 	{
+		description: "take a desk's request, so that the others leave it to you",
+		command: 'take',
+		unavailable: context =>
+			needsDesk(context) || (context.app.focus.requestThread?.request.desk?.isOurs && 'You have it already.'),
+		run: ({app}) => app.focus.requestThread?.act('take'),
+	},
+	{
+		description: "give a desk's request back to everyone",
+		command: 'pass',
+		argument: '[note]',
+		unavailable: context =>
+			needsDesk(context) || (!context.app.focus.requestThread?.request.desk?.isOurs && 'You have not taken it.'),
+		run: ({app}, note) => app.focus.requestThread?.act('pass', note),
+	},
+	{
 		description: 'ask the caller a question',
 		command: 'ask',
 		argument: '<question>',
@@ -61,14 +86,14 @@ export const requestActions: Action[] = [
 		run: ({app}, question) => app.focus.requestThread?.ask(question),
 	},
 	{
-		description: 'send part of the reply, and keep the request open',
+		description: 'tell the caller something, and keep the request open',
 		command: 'say',
 		argument: '<text>',
 		unavailable: needsOpenReply,
 		run: ({app}, text) => app.focus.requestThread?.say(text),
 	},
 	{
-		description: 'refuse the request with error 403',
+		description: 'refuse the request, or at a desk, leave it to the others',
 		command: 'decline',
 		argument: '[reason]',
 		unavailable: needsRequest,
@@ -102,10 +127,7 @@ export const hostingActions: Action[] = [
 		command: 'away',
 		argument: '[note]',
 		unavailable: ({app}) => !app.hosting.address && 'Host mode is off. Switch it on with /host.',
-		run({app}, note) {
-			app.hosting.awayNote = note;
-			app.hosting.announce();
-		},
+		run: goAway,
 	},
 	{
 		description: 'take requests again, and list those that were turned away',

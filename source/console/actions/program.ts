@@ -12,7 +12,7 @@ export function lossesOf({waiting, streaming, history, bus, inbox}: App): string
 	const unrecorded = history?.unrecorded.length ?? 0;
 	const unconfirmed = inbox.unconfirmed.length;
 	return [
-		unconfirmed > 0 && `${count(unconfirmed, 'decision')} of yours may not have arrived, and will not be sent again.`,
+		unconfirmed > 0 && `${count(unconfirmed, 'answer')} of yours may not have arrived, and will not be sent again.`,
 		waiting.length > 0 && `${count(waiting.length, 'question')} will go unanswered.`,
 		streaming > 0 && `${count(streaming, 'open stream')} will be cut off.`,
 		streaming > 0 && !isKeeping(bus.settings) && 'After agent-console keep on, replies would wait for your return.',

@@ -2,7 +2,7 @@ import type {InboxRequest} from '../../core/inbox/request.js';
 import {dotted} from '../../core/text/words.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Block} from '../../tui/text/block.js';
-import {keyOf} from '../transcript/captions.js';
+import {deskCaption, keyOf} from '../transcript/captions.js';
 import {field} from './fields.js';
 
 const meanings = {
@@ -16,6 +16,7 @@ export function senderDetails({from, terms}: InboxRequest, trusted: TrustedKeys)
 	const name = from.trust === 'verified' && key && (trusted.nameOf(key) ?? 'no. /trust adds it.');
 	const rows = {
 		identity: meanings[from.trust],
+		source: from.desk && deskCaption(from.desk),
 		key,
 		trusted: name,
 		account: from.id && dotted(from.id.slice(0, from.id.lastIndexOf('.')), 'by its own word'),

@@ -18,9 +18,14 @@ export const whoDecided = ({approvedBy, rejectedBy}: DeciderNames, say = byName)
 	);
 
 /** What follows the asker's name in the title, from the fullest to the shortest. */
-export function titleFacts({from, deciders, isWaiting}: InboxRequest, keys: KeyList): string[] {
+export function titleFacts({from, deciders, desk, isWaiting}: InboxRequest, keys: KeyList): string[] {
 	const trust = trustPaint[from.trust](from.trust);
 	const {terms} = deciders;
+	if (from.desk) {
+		const taken = isWaiting && desk?.taker && style.cyan(`taken by ${desk.taker}`);
+		return [dotted(trust, `at ${from.desk.address}`, taken), dotted(trust, taken), trust];
+	}
+
 	if (!terms) return [trust];
 	const named = whoDecided(deciders.names(keys));
 	const counted = whoDecided(deciders.names(keys), names => names.length);

@@ -89,7 +89,7 @@ export class Focus {
 	get review(): Review | undefined {
 		if (this.page) return this.page.diff;
 		if (!this.isInChat) return undefined;
-		return this.requestThread?.isGate ? this.requestThread.review : this.card?.part.review;
+		return this.requestThread?.isReviewed ? this.requestThread.review : this.card?.part.review;
 	}
 
 	/** Goes to a list, and shows what is selected there. */

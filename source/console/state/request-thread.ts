@@ -2,12 +2,14 @@ import type {Outgoing} from '../../core/calls/source.js';
 import {readFiles} from '../../core/files/attachments.js';
 import {inboxKey} from '../../core/history/layout.js';
 import {contentsOf} from '../../core/inbox/contents.js';
+import {callerAnswered} from '../../core/inbox/desk-exchange.js';
 import type {InboxRequest} from '../../core/inbox/request.js';
 import {decisionIn} from '../../core/text/decision-words.js';
 import {safeLine} from '../../core/text/safe.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import {maxPayloadOf} from '../../library/connection/delivery.js';
 import type {Decision} from '../../library/identity/receipt.js';
+import type {Act} from '../../library/protocol/desk.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {Viewport} from '../../tui/viewport.js';
 import {Review} from '../review/review.js';
@@ -46,14 +48,17 @@ export class RequestThread implements Thread {
 		this.draft = new Draft(services, `${inboxKey}:${log.id}`);
 		this.transcript = new Transcript('', services.display);
 		this.viewport = this.transcript.viewport;
-		const contents = contentsOf(request.envelope, {showsFiles: this.isGate});
+		const contents = contentsOf(request.envelope);
 		const review = new Review(contents, () => whoDecided(request.deciders.names(this.keys)));
 		this.review = review;
 		const record = recording(services, {key: inboxKey, transcript: this.transcript, live: {log, review}});
 		log.read(event => {
 			record(event);
 			if (event.type === 'interruption' && request.isWaiting) services.alert(`${this.title} is back, and waiting`);
-			if (event.type !== 'answer' || event.outcome !== 'answered') return;
+			if (event.type === 'end' && event.outcome === 'not used')
+				services.notices.fail(`Your reply to ${this.title} was not used: ${safeLine(event.text)}.`);
+			const isAnswer = event.type === 'answer' && event.outcome === 'answered';
+			if (!isAnswer && !(event.type === 'notice' && event.heading === callerAnswered && request.desk?.isOurs)) return;
 			this.isUnread = true;
 			services.alert(`${this.title} answered you`);
 		});
@@ -68,9 +73,10 @@ export class RequestThread implements Thread {
 		return this.request.terms?.confirm === true;
 	}
 
-	/** Whether something goes ahead on the answer: it is a decision, or the caller expects one exact reply. */
-	get isGate(): boolean {
-		return this.asksForDecision || this.request.terms?.expect !== undefined;
+	/** Whether it opens as a review: it has files, or something goes ahead on the answer. */
+	get isReviewed(): boolean {
+		const {terms, envelope} = this.request;
+		return this.asksForDecision || terms?.expect !== undefined || envelope.attachments.length > 0;
 	}
 
 	get keys(): KeyList {
@@ -111,20 +117,29 @@ export class RequestThread implements Thread {
 		return this.request.decide(decision, decision === 'approve' ? note || this.#heldNote : note);
 	}
 
-	/** Sends part of the reply, on a line of its own, and keeps the caller waiting. */
+	/** Does something with a request from a desk. */
+	act(kind: Act['kind'], text?: string): void {
+		this.#prepare();
+		this.request.desk?.act(kind, text);
+	}
+
+	/** Keeps the caller waiting. The text is a line of the reply, or through a desk a status. */
 	say(text: string): void {
 		this.#prepare();
-		void this.#deliver({text, files: []}, false);
+		if (this.request.desk) this.request.desk.act('say', text);
+		else void this.#deliver({text, files: []}, false);
 	}
 
 	ask(question: string): void {
 		this.#prepare();
-		this.request.ask(question).catch(this.services.notices.fail);
+		if (this.request.desk) this.request.desk.act('ask', question);
+		else this.request.ask(question).catch(this.services.notices.fail);
 	}
 
 	decline(reason: string): void {
 		this.#prepare();
-		this.request.decline(reason);
+		if (this.request.desk) this.request.desk.act('decline', reason);
+		else this.request.decline(reason);
 	}
 
 	fileLimit(): number {

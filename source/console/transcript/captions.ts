@@ -10,7 +10,7 @@ import type {Chain} from '../../library/trace/trace-log.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import type {Turn} from './turn.js';
 
-/** The official callers' ceiling on a whole reply, which no ack extends. */
+/** The official callers' default ceiling on a whole reply, which no ack extends. */
 const callersGiveUpMs = 10 * 60_000;
 
 export const trustPaint: Record<SenderNote['trust'], Paint> = {
@@ -27,6 +27,7 @@ const outcomePaint: Partial<Record<Outcome, Paint>> = {
 	cancelled: style.dim,
 	error: style.red,
 	declined: style.dim,
+	answered: style.dim,
 	'stopped listening': style.dim,
 };
 
@@ -59,12 +60,17 @@ function chainCaption(chain: Chain, trusted?: TrustedKeys): string {
 	return `${style.dim('chain')} ${[...links, 'you'].join(' → ')}`;
 }
 
+/** Whose word the sender is. Anyone can claim to be a desk. */
+export const deskCaption = ({address, isTrusted}: NonNullable<SenderNote['desk']>): string =>
+	isTrusted ? `by the word of the desk ${address}` : `by the word of ${address}, a desk whose key you do not trust`;
+
 export function askerCaption({from, opening, display}: Turn): string {
-	const time = style.dim(moment(opening.at, display.now));
+	const time = style.dim(moment(opening.at - (from?.desk?.waitedMs ?? 0), display.now));
 	const queued = opening.type === 'prompt' && opening.wasQueued ? style.dim(' · was queued') : '';
 	if (!from) return `${style.bold(style.blue('you'))}  ${time}${queued}`;
 	return [
 		`${style.bold(style.cyan(senderLabel(from, display.trusted)))}  ${trustPaint[from.trust](from.trust)}  ${time}`,
+		from.desk && (from.desk.isTrusted ? style.dim : style.yellow)(deskCaption(from.desk)),
 		from.id && style.dim(`${from.trust === 'verified' ? 'id' : 'claims the id'}\u00a0${from.id}`),
 		trustedName(from, display.trusted) && style.green('you trust this key'),
 		from.name && style.dim(`unproved name: "${from.name}"`),
@@ -111,12 +117,13 @@ function termsCaption(opening: OpeningRecord, age: number): string | undefined {
 	// The official callers send no call ID, and so no terms.
 	if (terms) return terms.expect && style.bold(`only the reply "${terms.expect}" passes`);
 	const left = callersGiveUpMs - age;
-	const ceiling = left > 0 ? `official callers give up in ${stopwatch(left)}` : 'official callers gave up at 10:00';
+	const ceiling =
+		left > 0 ? `official callers may give up in ${stopwatch(left)}` : 'official callers may have given up at 10:00';
 	return (left > 60_000 ? style.dim : style.red)(ceiling);
 }
 
-function requestCaption({opening, display, verdict, ending, receipt, live}: Turn): string {
-	const age = (ending?.at ?? display.now) - opening.at;
+function requestCaption({opening, from, display, verdict, ending, receipt, live}: Turn): string {
+	const age = (ending?.at ?? display.now) - opening.at + (from?.desk?.waitedMs ?? 0);
 	if (!verdict)
 		return dotted(style.yellow(`waiting ${stopwatch(age)}`), live?.review?.decided?.(), termsCaption(opening, age));
 	// A caller is given time to come back, so the ending says nothing of when it left.

@@ -52,6 +52,27 @@ export class WordsPart implements Part {
 	}
 }
 
+/** What somebody did with a request at its desk. Their words are barred off from the console's own. */
+export class NoticePart implements Part {
+	readonly blocks: readonly Block[];
+	readonly size: number;
+
+	constructor(
+		private readonly heading: string,
+		private readonly text: string,
+	) {
+		this.blocks = [
+			...textBlocks(`· ${heading}`, {paint: style.cyan}),
+			...textBlocks(text, {prefix: `${style.dim('┃')} `}),
+		];
+		this.size = partOverhead + text.length;
+	}
+
+	toMarkdown(): string {
+		return remark(this.heading) + (this.text && `\n\n${fenced(this.text)}`);
+	}
+}
+
 /** A run of plain statuses, of which only the latest few are shown. */
 export class ProgressPart implements Part {
 	readonly size = partOverhead + keptSteps * 100;

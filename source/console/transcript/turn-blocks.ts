@@ -3,6 +3,7 @@ import {style} from '../../tui/text/style.js';
 import {wrap} from '../../tui/text/wrap.js';
 import {askerCaption, closingCaption, replierCaption} from './captions.js';
 import {fileNote} from './note-part.js';
+import {TextPart} from './text-part.js';
 import type {Turn} from './turn.js';
 
 type Frame = {asking: Block[]; replier: Block; closing: Block};
@@ -41,8 +42,14 @@ function frameOf(turn: Turn, agent: string): Frame {
 export function addTurnBlocks(blocks: Block[], turn: Turn, agent: string): Block[] {
 	const {asking, replier, closing} = frameOf(turn, agent);
 	for (const block of asking) blocks.push(block);
-	if (turn.page === 0 && (!turn.from || turn.parts.length > 0)) blocks.push(replier);
-	for (const part of turn.parts) for (const block of part.blocks) blocks.push(block);
+	// At a desk, what comes before the person's own reply is the doing of several people.
+	const first = turn.from?.desk ? turn.parts.find(part => part instanceof TextPart) : turn.parts[0];
+	if (turn.page === 0 && !turn.from && !first) blocks.push(replier);
+	for (const part of turn.parts) {
+		if (turn.page === 0 && part === first) blocks.push(replier);
+		for (const block of part.blocks) blocks.push(block);
+	}
+
 	if (!turn.isContinued) blocks.push(closing);
 	return blocks;
 }

@@ -5,7 +5,7 @@ import type {WireLog} from '../../core/calls/wire-log.js';
 import {decodeActivity, editedPrefix} from '../../library/protocol/activity.js';
 import {style} from '../../tui/text/style.js';
 import type {Review} from '../review/review.js';
-import {fileNote, NotePart, ProgressPart, WordsPart} from './note-part.js';
+import {fileNote, NotePart, NoticePart, ProgressPart, WordsPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
 import {PlanPart, stepsIn, stepsInTodos, stepsOf} from './plan-part.js';
 import {QueryPart} from './query-part.js';
@@ -115,6 +115,9 @@ export class Turn {
 				break;
 			case 'warning':
 				this.parts.push(new NotePart(`! ${record.text}`, style.yellow));
+				break;
+			case 'notice':
+				this.#interrupt(new NoticePart(record.heading, record.text));
 				break;
 			case 'file':
 				this.parts.push(fileNote(record.file));

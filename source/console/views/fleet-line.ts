@@ -33,9 +33,7 @@ function beatStrip({beats, intervalMs}: Instance, now: number): string {
 export function availabilityOf({instances}: FleetRow): string {
 	const said = instances.filter(isRunning).map(({extras}) => extras);
 	if (said.length > 0 && said.every(({availability}) => availability === 'away')) return 'away';
-	const counts = said.map(({availability, waiting}) =>
-		availability === 'available' && typeof waiting === 'number' ? waiting : 0,
-	);
+	const counts = said.map(({availability, waiting}) => (availability && typeof waiting === 'number' ? waiting : 0));
 	const waiting = counts.reduce((sum, each) => sum + Math.max(0, each), 0);
 	return waiting > 0 ? `inbox ${Math.min(waiting, 999)}` : '';
 }

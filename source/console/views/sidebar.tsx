@@ -27,8 +27,10 @@ type Sidebar = NonNullable<Layout['sidebar']>;
 function inboxLine(thread: Thread, width: number, now: number): string {
 	if (!(thread instanceof RequestThread))
 		return style.dim(`  ${thread.title}${thread.draft.isEmpty ? '' : ' (draft)'}`);
-	const {from, log, since, isWaiting} = thread.request;
-	const outcome = log.verdict && paintVerdict(log.verdict, log.verdict.outcome);
+	const {from, log, desk, isWaiting} = thread.request;
+	const since = thread.request.since - (from.desk?.waitedMs ?? 0);
+	const taken = desk?.taker && style.cyan(`→ ${shorten(desk.taker, 10)}`);
+	const outcome = log.verdict ? paintVerdict(log.verdict, log.verdict.outcome) : taken;
 	const marked = (text: string) => (isWaiting ? `${style.bold(style.yellow('?'))} ${text}` : style.dim(`  ${text}`));
 	if (width < minFullRow) {
 		const asker = shorten(thread.title, Math.floor(width / 3)) + trustPaint[from.trust](trustMarks[from.trust]);

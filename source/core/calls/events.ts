@@ -13,6 +13,8 @@ export type SenderNote = {
 	readonly name?: string;
 	readonly address?: string;
 	readonly chain?: Chain;
+	/** Set if all this is the word of a desk, at which the request had waited this long before it came here. */
+	readonly desk?: {readonly address: string; readonly isTrusted: boolean; readonly waitedMs: number};
 };
 
 export const queryOutcomes = ['sent', 'not delivered', 'unconfirmed', 'answered', 'expired', 'unanswerable'] as const;
@@ -31,6 +33,8 @@ export const outcomes = [
 	'cancelled',
 	'approved',
 	'rejected',
+	'answered',
+	'not used',
 ] as const;
 export type Outcome = (typeof outcomes)[number];
 
@@ -71,6 +75,8 @@ type Event<File> =
 	/** A `steer` is the person's words in mid-turn, and `earlier` a prompt of a conversation that is resumed. */
 	| {readonly type: 'thought' | 'steer' | 'earlier'; readonly text: string}
 	| {readonly type: 'plan'; readonly steps: readonly PlanStep[]}
+	/** What somebody did with a request at its desk, and their words. */
+	| {readonly type: 'notice'; readonly heading: string; readonly text: string}
 	| {readonly type: 'file'; readonly file: File}
 	| {readonly type: 'query'; readonly query: number; readonly text: string}
 	| {readonly type: 'answer'; readonly query: number; readonly outcome: QueryOutcome; readonly text: string}

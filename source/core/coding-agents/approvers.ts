@@ -9,10 +9,11 @@ import {describeDemand} from '../../library/approvals/request.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {Approval, type ApprovalResult, summaryWithNotes} from '../approvals/approval.js';
+import {hasLeft, whileCallerStays} from '../programs/caller.js';
 import type {Log} from '../programs/log.js';
-import {hasLeft, type Prompt} from '../programs/service.js';
+import type {Prompt} from '../programs/service.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
-import {type Asker, whileCallerStays} from './permission.js';
+import type {Asker} from './permission.js';
 
 export type Approvers = {
 	readonly policy: Omit<Policy, 'for'>;

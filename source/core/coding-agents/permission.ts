@@ -5,13 +5,10 @@ import type {Connection} from '../../library/connection/connect.js';
 import type {QuestionForm} from '../../library/protocol/controls.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {officialInboxPrefix} from '../../library/protocol/subjects.js';
-import {hasLeft, type Prompt} from '../programs/service.js';
+import {whileCallerStays} from '../programs/caller.js';
+import type {Prompt} from '../programs/service.js';
 import {decisionIn} from '../text/decision-words.js';
 import {describeToolCall, type ToolCall} from './tool-call.js';
-
-const probeMs = 2000;
-/** A caller that is only reconnecting looks the same as one that left, so it has this many probes to come back. */
-const maxMissedProbes = 8;
 
 type PermissionQuestion = {
 	/** What the agent wants to do. */
@@ -60,27 +57,6 @@ export async function askPermission(
 	} catch (error) {
 		tell(`Not allowed. ${messageOf(error)}`);
 		return ofKind('reject_once');
-	}
-}
-
-/** Runs a wait for people, with a signal that is also aborted if the prompt's caller is seen to have gone. */
-export async function whileCallerStays<T>(
-	{stream}: Prompt,
-	signal: AbortSignal,
-	wait: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-	const left = new AbortController();
-	let missed = 0;
-	const probe = async (): Promise<void> => {
-		missed = (await hasLeft(stream)) ? missed + 1 : 0;
-		if (missed >= maxMissedProbes) left.abort(new Error('The caller has gone.'));
-	};
-
-	const probing = setInterval(probe, probeMs);
-	try {
-		return await stream.waitFor(wait(AbortSignal.any([signal, left.signal])));
-	} finally {
-		clearInterval(probing);
 	}
 }
 

@@ -17,6 +17,7 @@ export const from = v.object({
 	name: v.optional(text),
 	address: v.optional(text),
 	chain: v.optional(v.array(v.nullable(text))),
+	desk: v.optional(v.object({address: text, isTrusted: v.boolean(), waitedMs: v.number()})),
 });
 const envelope = v.object({
 	payloadType: text,
@@ -44,6 +45,7 @@ const schema = v.variant('type', [
 	record('steer', {text}),
 	record('earlier', {text}),
 	record('plan', {steps: v.array(v.object({text, status: v.picklist(['pending', 'in_progress', 'completed'])}))}),
+	record('notice', {heading: text, text}),
 	record('file', {file}),
 	record('query', {query: count, text}),
 	record('answer', {query: count, outcome: v.picklist(queryOutcomes), text}),

@@ -1,6 +1,7 @@
 import {isUtf8} from 'node:buffer';
 import {isDeepStrictEqual} from 'node:util';
 import {type ApprovalTerms, parseTerms} from '../../library/approvals/request.js';
+import {deskOf} from '../../library/protocol/desk.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {asksForDecision, hasCallId} from '../../library/protocol/extensions.js';
 import {type JsonObject, toText} from '../../library/protocol/json.js';
@@ -91,9 +92,8 @@ function decode(content: Uint8Array): {decoded: string; note?: string} | undefin
 	return decoded && !decoded.includes('\0') ? {decoded, note: 'saved as UTF-16'} : undefined;
 }
 
-function fileSection({filename, content}: Attachment, showsContent: boolean): Section {
+function fileSection({filename, content}: Attachment): Section {
 	const file = {kind: 'file', heading: `${onOneLine(filename)} (${describeSize(content.length)})`} as const;
-	if (!showsContent) return {...file, notes: [], text: ''};
 	const {decoded, note} = decode(content) ?? {};
 	if (decoded === undefined) return {...file, notes: ['a binary file, not shown'], text: '', isUnreadable: true};
 	const unmarked = decoded.replace(/^\ufeff/, '');
@@ -128,18 +128,20 @@ export function furtherFields(envelope: Envelope): JsonObject {
 
 	if (!hasCallId(envelope)) return fields;
 	delete fields.call_id;
+	if (fields.kept === true) delete fields.kept;
+	if (deskOf(envelope)) delete fields.desk;
 	if (fields.confirm === true) delete fields.confirm;
 	if (plainTerms(envelope)) delete fields.terms;
 	return fields;
 }
 
-/** All that a request consists of, in reading order. Without `showsFiles`, its files are only named. */
-export const contentsOf = (envelope: Envelope, {showsFiles = true} = {}): Section[] => [
+/** All that a request consists of, in reading order. */
+export const contentsOf = (envelope: Envelope): Section[] => [
 	textSection(envelope.prompt),
 	...termsSection(envelope),
 	...fieldsSection('further fields', furtherFields(envelope)),
 	...envelope.attachments.flatMap(file => [
-		fileSection(file, showsFiles),
+		fileSection(file),
 		...fieldsSection('further fields of that file', file.extras ?? {}),
 	]),
 ];

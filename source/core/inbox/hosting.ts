@@ -1,4 +1,3 @@
-import {trustOf} from '../../library/caller/directory.js';
 import type {Instance} from '../../library/caller/instance.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
@@ -15,7 +14,7 @@ import type {History} from '../history/history.js';
 import {safeLine} from '../text/safe.js';
 import type {HostSettings} from './host-settings.js';
 import type {Inbox} from './inbox.js';
-import {identityOptions, machineName, ownerOf, withOwnerRemedy} from './registration.js';
+import {identityOptions, isRegisteredWith, machineName, ownerOf, withOwnerRemedy} from './registration.js';
 import {noteSender, type RequestOptions} from './request.js';
 
 const agent = 'human';
@@ -35,8 +34,7 @@ const newcomerMs = 3000;
 
 /** The agent registered with a sender's key, from the fleet that is tracked already. */
 async function agentOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<Agent | undefined> {
-	const isIt = (agent: Agent): boolean =>
-		agent.metadata.user_nkey === id.user && agent.metadata.account === id.account && trustOf(agent) === 'verified';
+	const isIt = (agent: Agent): boolean => isRegisteredWith(id, agent);
 	const known = tracker.instances.find(({agent}) => isIt(agent));
 	if (known) return known.agent;
 	return new Promise(resolve => {
@@ -169,6 +167,7 @@ export class Hosting {
 		const options: RequestOptions = {
 			answerWithinMs: answerWithinSeconds * 1000,
 			keepSigned: history?.keepSigned.bind(history),
+			keys: () => this.settings.trusted?.latest,
 			chainOf: (envelope, sender) => this.#traces?.chainOf(envelope, sender),
 		};
 		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, options));
@@ -196,8 +195,9 @@ export class Hosting {
 		this.listeners.onError(error);
 	}
 
-	#admit({sender, envelope}: RequestContext, next: () => Promise<void>): Promise<void> {
-		if (this.awayNote === undefined) return this.inbox.admit(sender, next);
+	#admit(context: RequestContext, next: () => Promise<void>): Promise<void> {
+		if (this.awayNote === undefined) return this.inbox.admit(context, next);
+		const {sender, envelope} = context;
 		const request = {at: Date.now(), from: noteSender(sender), gist: safeLine(envelope.prompt)};
 		this.#turnedAway.set(hasCallId(envelope) ? envelope.extras.call_id : request, request);
 		if (this.#turnedAway.size > maxTurnedAway) this.#turnedAway.delete(this.#turnedAway.keys().next().value);

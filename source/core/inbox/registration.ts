@@ -1,11 +1,14 @@
 import {hostname, userInfo} from 'node:os';
 import {KeyList} from '../../library/approvals/key-list.js';
 import {type Address, isAddress, standsFor} from '../../library/approvals/who.js';
+import {trustOf} from '../../library/caller/directory.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {ownKeysOf, receiptSignerOf} from '../../library/connection/own-keys.js';
 import {signingOf} from '../../library/connection/signing.js';
 import type {AgentServiceOptions} from '../../library/host/options.js';
+import type {AgentId} from '../../library/identity/agent-id.js';
 import type {UserKey} from '../../library/identity/keys.js';
+import type {Agent} from '../../library/protocol/agent.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {isToken, toToken} from '../../library/protocol/subjects.js';
 import type {HostSettings} from './host-settings.js';
@@ -52,6 +55,9 @@ export function whyNotAsked(keys: KeyList, key: UserKey, address: Address): stri
 	if (person === undefined || people.some(name => standsFor(name, address))) return undefined;
 	return `Decisions for ${person}, or for a group with ${person} in it, will not reach ${address}. To take those, host with --owner ${person} too, or run: agent-console inbox`;
 }
+
+export const isRegisteredWith = (id: AgentId, agent: Agent): boolean =>
+	agent.metadata.user_nkey === id.user && agent.metadata.account === id.account && trustOf(agent) === 'verified';
 
 export const machineName = (): string => toToken(hostname().split('.')[0] ?? '').slice(0, 56) || 'console';
 

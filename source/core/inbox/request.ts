@@ -1,10 +1,13 @@
+import type {KeyList} from '../../library/approvals/key-list.js';
 import type {Delivery} from '../../library/connection/delivery.js';
-import type {FinishedReply} from '../../library/host/reply-record.js';
+import type {DeskConnection} from '../../library/host/desk-connection.js';
+import type {FinishedReply, Output} from '../../library/host/reply-record.js';
 import {decisionText, type ResponseStream} from '../../library/host/response-stream.js';
 import {formatAgentId} from '../../library/identity/agent-id.js';
 import type {Decision, Receipt} from '../../library/identity/receipt.js';
 import type {Sender} from '../../library/identity/sender.js';
 import {Deadline} from '../../library/protocol/deadline.js';
+import {deskOf} from '../../library/protocol/desk.js';
 import type {Attachment, Envelope} from '../../library/protocol/envelope.js';
 import {asksForDecision, CancelledError, hasCallId} from '../../library/protocol/extensions.js';
 import {Failure, RequestRejectedError} from '../../library/protocol/failure.js';
@@ -15,8 +18,10 @@ import {noteOf} from '../files/received.js';
 import type {Signed} from '../history/signed.js';
 import {safeLine} from '../text/safe.js';
 import {Deciders} from './deciders.js';
+import {DeskExchange, noteCaller} from './desk-exchange.js';
 
-const probeMs = 2000;
+/** A desk withdraws what it no longer needs, and has many requests, so it is probed less often. */
+const probeMs = {usual: 2000, desk: 10_000};
 /** A caller that is only reconnecting looks the same as one that left, so it has its idle timeout to come back. */
 const graceMs = 60_000;
 const notConfirmed = 'not confirmed: the caller has not said that it arrived';
@@ -28,7 +33,7 @@ export function noteSender(sender: Sender): SenderNote {
 
 /** The kind of answer that the caller takes: a decision, or one exact reply. */
 function expectationOf(envelope: Envelope): Terms['terms'] {
-	if (!hasCallId(envelope)) return undefined;
+	if (!hasCallId(envelope) || deskOf(envelope)?.from.has_call_id === false) return undefined;
 	const {expect} = envelope.extras;
 	return asksForDecision(envelope)
 		? {confirm: true}
@@ -37,6 +42,7 @@ function expectationOf(envelope: Envelope): Terms['terms'] {
 
 export type RequestOptions = {
 	readonly answerWithinMs: number;
+	keys?(): KeyList | undefined;
 	keepSigned?(signed: Signed): void;
 	chainOf?(envelope: Envelope, sender: Sender): Chain | undefined;
 };
@@ -47,6 +53,8 @@ export class InboxRequest {
 	from: SenderNote;
 	readonly terms: Terms['terms'];
 	readonly deciders: Deciders;
+	/** Set if a desk has passed it on. */
+	readonly desk?: DeskExchange;
 	/** When it arrived, by the monotonic clock. */
 	readonly since = performance.now();
 	/** When it expired, was cancelled or lost its caller, by the same clock. */
@@ -64,11 +72,17 @@ export class InboxRequest {
 		private readonly stream: ResponseStream,
 		private readonly options: RequestOptions,
 	) {
-		const {answerWithinMs} = options;
+		const desk = deskOf(envelope);
+		const keys = (): KeyList | undefined => options.keys?.();
+		// The desk would only send it again.
+		const answerWithinMs = Math.max(options.answerWithinMs, desk ? Date.parse(desk.until) - Date.now() : 0);
 		this.terms = expectationOf(envelope);
 		this.deciders = new Deciders(envelope, stream, () => this.#onConfirmed());
 		this.#asked = {text: envelope.prompt, files: envelope.attachments.map(noteOf)};
-		this.from = {...noteSender(stream.sender), chain: options.chainOf?.(envelope, stream.sender)};
+		this.from = {
+			...(desk ? noteCaller(desk, stream.sender, keys()) : noteSender(stream.sender)),
+			chain: options.chainOf?.(envelope, stream.sender),
+		};
 		this.log.add({
 			type: 'request',
 			text: envelope.prompt,
@@ -77,7 +91,7 @@ export class InboxRequest {
 			terms: this.terms,
 		});
 
-		const probing = setInterval(() => void this.#probe(), probeMs);
+		const probing = setInterval(() => void this.#probe(), desk ? probeMs.desk : probeMs.usual);
 		const expiry: Verdict = {outcome: 'expired', text: `No answer within ${answerWithinMs / 1000} s.`};
 		this.#deadline = new Deadline(answerWithinMs, () => this.#lapse(expiry));
 		this.ended = new Promise((resolve, reject) => {
@@ -94,11 +108,12 @@ export class InboxRequest {
 			// A reason of this kind means that the service ended the stream, and not our own reply.
 			else if (reason instanceof RequestRejectedError) this.#lapse({outcome: 'expired', text: 'Hosting stopped.'});
 		});
-		void stream.sender.resolve().then(agent => {
-			if (!agent) return;
-			this.from = {...this.from, address: safeLine(agent.address)};
-			this.log.add({type: 'sender', from: this.from});
+		this.desk = stream.desk && new DeskExchange(this.log, stream.desk, keys);
+		stream.desk?.notices.listen(notice => {
+			if (!this.log.ending) this.desk?.take(notice);
+			this.#followDesk();
 		});
+		if (!desk) void this.#findAddress();
 	}
 
 	/** The SHA-256 by which receipts name it, if it has a call ID. */
@@ -116,7 +131,7 @@ export class InboxRequest {
 		return !this.log.verdict;
 	}
 
-	/** Whether we have decided, and the caller has yet to say that it knows. */
+	/** Whether we have decided, or replied to a desk, and the caller has yet to say that it knows. */
 	get isUnconfirmed(): boolean {
 		return !this.log.ending && this.log.interruption?.text === notConfirmed;
 	}
@@ -132,6 +147,7 @@ export class InboxRequest {
 	/** Sends part of the reply, or with `isFinal` the last of it. Rejects if nothing was sent. */
 	async send(text: string, attachments: readonly Attachment[], {isFinal = false} = {}): Promise<Delivery> {
 		this.checkWaiting();
+		if (this.stream.desk) return this.#replyTo(this.stream.desk, {text, attachments});
 		this.#isSending = true;
 		const delivery = await this.stream.deliver({text, attachments}, {isFinal}).finally(() => {
 			this.#isSending = false;
@@ -155,18 +171,12 @@ export class InboxRequest {
 	/** A decision is stored before it is sent, and stands whatever becomes of it. Rejects if nothing was decided. */
 	async decide(decision: Decision, note: string): Promise<void> {
 		this.checkWaiting();
-		this.#isSending = true;
-		const onSigned = ({text, receipt}: FinishedReply): void => receipt && this.#keep(text, receipt);
-		const delivery = await this.stream.decide(decision, {note, onSigned}).finally(() => {
-			this.#isSending = false;
-		});
+		const delivery = await this.#conclude(onSigned => this.stream.decide(decision, {note, onSigned}));
 		this.log.add({type: 'text', text: decisionText(decision, note)});
 		const outcome = decision === 'approve' ? 'approved' : 'rejected';
 		// Only a caller that states terms sends decisions back.
 		if (!this.deciders.terms) return this.#finish({outcome, text: delivery === 'sent' ? 'sent' : notConfirmed});
-		if (this.stream.receipt) this.log.addReceipt(this.stream.receipt);
-		this.log.interrupt({outcome, text: notConfirmed});
-		this.#release();
+		this.#awaitConfirmation(outcome);
 		if (this.deciders.hasOurs) this.#onConfirmed();
 	}
 
@@ -194,6 +204,45 @@ export class InboxRequest {
 	/** Stops waiting for a caller to come back, or to confirm a decision. */
 	giveUp(): void {
 		this.#end({outcome: 'caller left', text: ''});
+	}
+
+	async #findAddress(): Promise<void> {
+		const agent = await this.stream.sender.resolve();
+		if (!agent) return;
+		this.from = {...this.from, address: safeLine(agent.address)};
+		this.log.add({type: 'sender', from: this.from});
+	}
+
+	/** Signs the last word, which is stored before it is sent. */
+	#conclude<T>(sign: (onSigned: (reply: FinishedReply) => void) => Promise<T>): Promise<T> {
+		this.#isSending = true;
+		return sign(({text, receipt}) => receipt && this.#keep(text, receipt)).finally(() => {
+			this.#isSending = false;
+		});
+	}
+
+	#awaitConfirmation(outcome: Verdict['outcome']): void {
+		if (this.stream.receipt) this.log.addReceipt(this.stream.receipt);
+		this.log.interrupt({outcome, text: notConfirmed});
+		this.#release();
+	}
+
+	async #replyTo(desk: DeskConnection, {text, attachments}: Output): Promise<Delivery> {
+		await this.#conclude(onSigned => desk.answer({text, attachments}, onSigned));
+		this.log.add({type: 'text', text});
+		this.log.addFiles(attachments.map(file => ({...file, isOurs: true})));
+		this.#awaitConfirmation('sent');
+		this.#followDesk();
+		return 'sent';
+	}
+
+	#followDesk(): void {
+		const verdict = this.desk?.verdictOn(this.stream.receipt);
+		// While our reply goes out, the desk's word on it may come before it is in the log.
+		if (!verdict || this.#isSending || this.log.ending) return;
+		if (!this.isUnconfirmed) this.lapsedAt ??= performance.now();
+		this.log.interruption = undefined;
+		this.#end(verdict, new RequestRejectedError(409, verdict.outcome));
 	}
 
 	#keep(reply: string, receipt: Receipt): void {

@@ -7,6 +7,7 @@ import {disconnected} from '../../library/connection/messages.js';
 import {ConnectionState} from '../../library/connection/state.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
+import {deskOf} from '../../library/protocol/desk.js';
 import {asksForDecision, visitorMark} from '../../library/protocol/extensions.js';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import type {Signed} from '../history/signed.js';
@@ -30,6 +31,8 @@ export type Visit = {
 	readonly signingKey?: string;
 	/** The decisions that wait, one for each hash. */
 	readonly requests: readonly InboxRequest[];
+	/** By a desk's address, the hashes of the requests that wait there. Only a console can answer them. */
+	readonly atDesks: ReadonlyMap<string, ReadonlySet<unknown>>;
 };
 
 /** Anyone who has seen a request can send a copy. The one to show is from the sender of whom most is known. */
@@ -58,6 +61,7 @@ export async function visit<T>(
 	const owner = ownerOf(nc, settings);
 	const {answerWithinSeconds = 3600} = settings;
 	const arrived: InboxRequest[] = [];
+	const atDesks = new Map<string, Set<unknown>>();
 	let gathering: Gathering | undefined;
 	const inbox = new Inbox({
 		onFull: options.onFull,
@@ -67,8 +71,11 @@ export async function visit<T>(
 		},
 	});
 
-	function admit({envelope, digest, sender}: RequestContext, next: () => Promise<void>): Promise<void> {
-		if (asksForDecision(envelope) && digest?.startsWith(options.id ?? '')) return inbox.admit(sender, next);
+	function admit(context: RequestContext, next: () => Promise<void>): Promise<void> {
+		const {envelope, digest} = context;
+		const desk = deskOf(envelope)?.address;
+		if (desk !== undefined) atDesks.set(desk, (atDesks.get(desk) ?? new Set()).add(digest));
+		if (asksForDecision(envelope) && digest?.startsWith(options.id ?? '')) return inbox.admit(context, next);
 		throw new RequestRejectedError(409, 'here only for a moment, and not for this request');
 	}
 
@@ -101,7 +108,7 @@ export async function visit<T>(
 		// A large request may still be on its way, and the server's answer to a ping comes after it.
 		if (!(await ConnectionState.of(nc).settle())) throw disconnected();
 		const waiting = arrived.filter(({isWaiting}) => isWaiting);
-		return await work({owner, signingKey, requests: withoutCopies(waiting, settings)});
+		return await work({owner, signingKey, atDesks, requests: withoutCopies(waiting, settings)});
 	} finally {
 		await service.stop();
 	}

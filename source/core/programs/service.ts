@@ -12,6 +12,7 @@ import type {HostSettings} from '../inbox/host-settings.js';
 import {identityOptions, machineName, ownerOf} from '../inbox/registration.js';
 import {duration} from '../text/time.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
+import {hasLeft} from './caller.js';
 import {type Log, rationed} from './log.js';
 
 const maxAttachments = 256;
@@ -50,6 +51,7 @@ export type Served = {
 export type Prompt = {
 	readonly text: string;
 	readonly attachments: readonly Attachment[];
+	readonly envelope: Envelope;
 	/** Who sent it. Missing unless the signature was verified. */
 	readonly sender?: {readonly key: string; readonly name?: string};
 	readonly stream: ResponseStream;
@@ -57,12 +59,17 @@ export type Prompt = {
 	readonly signal: AbortSignal;
 };
 
-/** What does the work behind `serve`: a plain program, or a coding agent. */
+/** What does the work behind `serve`: a plain program, a coding agent, or a desk. */
 export type Responder = {
 	/** What callers see, unless the operator gives a description. */
 	readonly description: string;
 	/** What the log says of a prompt that went well. */
 	readonly success: string;
+	/** False if prompts have nothing to do with each other. */
+	readonly hasConversations?: boolean;
+	heartbeatExtras?(): Record<string, unknown>;
+	/** May refuse a request before its ack, in place of calling `next`. */
+	admit?(context: RequestContext, next: () => Promise<void>): Promise<void>;
 	/** Settles only once the work has stopped. */
 	answer(prompt: Prompt): Promise<void>;
 	/** Answers a request of the extension `controls`, if it has that. */
@@ -124,7 +131,8 @@ export class ResponderService {
 			session: settings.session,
 			// The command line stays private, since it may hold a secret.
 			description: settings.description ?? this.responder.description,
-			conversations: true,
+			conversations: this.responder.hasConversations ?? true,
+			heartbeatExtras: this.responder.heartbeatExtras?.bind(this.responder),
 			onControls: this.responder.control && ((_, stream) => this.responder.control?.(stream)),
 			maxConcurrentPrompts: settings.concurrency,
 			maxKeptReplyBytes: settings.maxKeptReplyBytes,
@@ -134,7 +142,7 @@ export class ResponderService {
 				if (cancelled.length > 0) log(`${who}: cancels ${idsText(cancelled)}`);
 				if (refused.length > 0) this.#logRefusal(`${who}: may not cancel ${idsText(refused)}, not in --operator`);
 			},
-			interceptors: [(context, next) => this.#logged(context, next)],
+			interceptors: [(context, next) => this.#logged(context, () => this.responder.admit?.(context, next) ?? next())],
 			onRefused: ({code, message, cause}) => {
 				// The refusal of a key that is not allowed has been logged already.
 				if (code === 403) return;
@@ -149,6 +157,11 @@ export class ResponderService {
 		return {address: service.address, signingKey: identity.signingKey?.user, workload, stop: () => this.stop()};
 	}
 
+	/** Sends a heartbeat now, for when its extras have changed. */
+	beat(): void {
+		this.#service?.beat();
+	}
+
 	async stop(): Promise<void> {
 		this.#stopLoggingStuck?.();
 		await this.#service?.stop();
@@ -161,13 +174,14 @@ export class ResponderService {
 
 	async #logged({id, sender}: RequestContext, next: () => Promise<void>): Promise<void> {
 		const startedAt = performance.now();
-		const report = (outcome: string, log = this.listeners.log): void => {
+		const report = (ending: string, log = this.listeners.log): void => {
 			const who = this.#describe(sender.trust === 'verified' ? sender.id.user : undefined);
-			log(`${who}: ${outcome}, after ${duration(performance.now() - startedAt)} (${id})`);
+			log(`${who}: ${ending}, after ${duration(performance.now() - startedAt)} (${id})`);
 			this.#open.delete(done);
 		};
 
-		const done: Promise<void> = next().then(
+		const outcome = next();
+		const done: Promise<void> = outcome.then(
 			() => report(this.responder.success),
 			error => {
 				if (!(error instanceof RequestRejectedError)) return report('failed');
@@ -177,6 +191,7 @@ export class ResponderService {
 		);
 		this.#open.add(done);
 		await done;
+		return outcome;
 	}
 
 	#nameOf(key: string): string | undefined {
@@ -188,7 +203,8 @@ export class ResponderService {
 		}
 	}
 
-	async #answer({prompt: text, attachments}: Envelope, stream: ResponseStream): Promise<void> {
+	async #answer(envelope: Envelope, stream: ResponseStream): Promise<void> {
+		const {prompt: text, attachments} = envelope;
 		if (attachments.length > maxAttachments) {
 			throw new RequestRejectedError(400, `over ${maxAttachments} attachments: send an archive`);
 		}
@@ -210,7 +226,7 @@ export class ResponderService {
 		const sender = key === undefined ? undefined : {key, name: this.#nameOf(key)};
 		this.listeners.log(`${this.#describe(key)}: started (${stream.id})`);
 		try {
-			const prompt = {text, attachments, sender, stream, signal: stop.signal};
+			const prompt = {text, attachments, envelope, sender, stream, signal: stop.signal};
 			const answered = Promise.resolve().then(() => this.responder.answer(prompt));
 			this.listeners.onPrompt?.(prompt, answered);
 			await answered;
@@ -219,7 +235,3 @@ export class ResponderService {
 		}
 	}
 }
-
-/** True only if the server says that nobody listens for the reply. */
-export const hasLeft = async (stream: ResponseStream): Promise<boolean> =>
-	(await stream.probe().catch(() => 'unconfirmed')) === 'not delivered';

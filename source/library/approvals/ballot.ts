@@ -9,6 +9,10 @@ import {isKey, type Party, standsFor} from './who.js';
 /** Somewhere to send a request, as discovery or a heartbeat describes it. None of it is verified. */
 export type Addressee = Pick<Agent, 'address' | 'agent' | 'metadata'>;
 
+/** Whether this is where somebody could be asked. */
+export const isAt = (who: Party, {address, agent, metadata}: Addressee): boolean =>
+	isKey(who) ? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who) : standsFor(who, address);
+
 /** The receipts of a request that is still open. It decides which to keep, and leaves the verdict to the judge. */
 export class Ballot {
 	readonly evidence: Evidence[] = [];
@@ -61,17 +65,13 @@ export class Ballot {
 	}
 
 	/** Whether somebody who has not decided could be at this address. */
-	awaits({address, agent, metadata}: Addressee): boolean {
+	awaits(addressee: Addressee): boolean {
 		const {keys, verdict} = this;
-		const isThere = (who: Party): boolean =>
-			isKey(who)
-				? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who)
-				: standsFor(who, address);
 		const hasDecided = (who: Party): boolean =>
 			verdict.rulings.some(
 				({standing, claims}) => standing === 'counts' && claims && keys.personOf(claims.by) === keys.personOf(who),
 			);
-		return verdict.from.some(who => isThere(who) && !hasDecided(who));
+		return verdict.from.some(who => isAt(who, addressee) && !hasDecided(who));
 	}
 
 	#judge(): ApprovalVerdict {

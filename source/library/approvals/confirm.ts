@@ -3,7 +3,7 @@ import type {Connection} from '../connection/connect.js';
 import {maxPayloadOf} from '../connection/delivery.js';
 import {ownKeysOf} from '../connection/own-keys.js';
 import {Deadline} from '../protocol/deadline.js';
-import {newCallId} from '../protocol/extensions.js';
+import {encodeDecided, newCallId} from '../protocol/extensions.js';
 import {publishEdge} from '../trace/records.js';
 import {encodeTraced} from '../trace/thread.js';
 import {Ballot} from './ballot.js';
@@ -37,6 +37,7 @@ export class Confirmation {
 	readonly ballot: Ballot;
 	/** Settles once the requests that are still open have been withdrawn. */
 	readonly ended: Promise<ConfirmResult>;
+	readonly #notices: Uint8Array[] = [];
 	readonly #recipients: Recipients;
 	readonly #deadline: Deadline;
 	/** Why an approval was held back, as it was last told. */
@@ -63,7 +64,7 @@ export class Confirmation {
 			callId: this.callId,
 			request: this.request,
 			tracker: options.tracker,
-			decisions: this.ballot.evidence,
+			notices: this.#notices,
 			awaits: addressee => this.ballot.awaits(addressee),
 			mayAnswer: key => this.ballot.keys.admits(this.ballot.verdict.from, key),
 			onReceipt: evidence => this.#guarded(() => this.#onReceipt(evidence)) ?? true,
@@ -174,7 +175,8 @@ export class Confirmation {
 		const {ballot} = this;
 		const before = ballot.verdict;
 		const kind = ballot.add(evidence);
-		if (kind === 'new') for (const call of this.#recipients.calls) call.forwardDecisions();
+		if (kind === 'new') this.#notices.push(encodeDecided(evidence.receipt.envelope));
+		this.#recipients.sendNotices();
 		if (ballot.verdict === before) return kind !== 'stray';
 		this.#recipients.update(this.#whyNotNeeded());
 		if (kind === 'new') this.options.onNews?.({type: 'decided', verdict: this.verdict, evidence});

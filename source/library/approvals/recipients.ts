@@ -42,10 +42,6 @@ export class Recipients {
 		this.#tracker = options.tracker ?? new Tracker(nc);
 	}
 
-	get calls(): RepeatedRequest[] {
-		return [...this.#calls];
-	}
-
 	/** Those who had the request when our link broke and have been silent since: a key, or else an address. */
 	get unheard(): string[] {
 		return [...this.#open.values()].flatMap(({addressee, call}) =>
@@ -64,6 +60,15 @@ export class Recipients {
 	/** Sends the request again without waiting out the pause, to one subject or to all. */
 	sendNow(subject?: string): void {
 		for (const [each, {call}] of this.#open) if (each === (subject ?? each)) call.sendNow();
+	}
+
+	sendNotices(): void {
+		for (const call of this.#calls) call.sendNotices();
+	}
+
+	/** Whether this key has lately said that it has the request at this subject. */
+	isPresent(key: string, subject: string): boolean {
+		return this.#open.get(subject)?.call.holders.isPresent(key) === true;
 	}
 
 	/** Withdraws the request where nobody is awaited any more, and asks whoever is missing. */
@@ -86,8 +91,8 @@ export class Recipients {
 		this.#isClosed = true;
 		for (const cleanup of this.#cleanups.splice(0)) cleanup();
 		if (!this.options.tracker) this.#tracker.stop();
-		await Promise.all(this.calls.map(call => call.withdraw(reason, {hearsAll})));
-		await Promise.all(this.calls.map(call => call.stop()));
+		await Promise.all([...this.#calls].map(call => call.withdraw(reason, {hearsAll})));
+		await Promise.all([...this.#calls].map(call => call.stop()));
 	}
 
 	#guarded(work: () => void): void {
@@ -114,13 +119,14 @@ export class Recipients {
 	/** An impostor can answer discovery under a person's instance ID, and so hide their record. Their beats still come. */
 	#onBeat({subject, headers, data}: Message): void {
 		const [, , agent = '', owner = '', name = ''] = subject.split('.');
+		const parts = {agent, owner, name};
+		if (this.#open.has(subjectFor('prompt', parts))) return;
 		const key = parseObject(headers?.[senderHeaderName]?.[0] ?? '')?.user;
 		const signingKey = parseObject(data)?.signing_nkey;
 		const metadata: Metadata = {
 			...(typeof key === 'string' && {user_nkey: key}),
 			...(typeof signingKey === 'string' && {signing_nkey: signingKey}),
 		};
-		const parts = {agent, owner, name};
 		this.#ask(subjectFor('prompt', parts), {address: formatAddress(parts), agent, metadata});
 	}
 

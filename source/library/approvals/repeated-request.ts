@@ -7,9 +7,9 @@ import {patienceOf} from '../connection/dialled.js';
 import {listen, type Message, newInbox, toNatsHeaders} from '../connection/messages.js';
 import {Repeater} from '../connection/repeater.js';
 import {ConnectionState} from '../connection/state.js';
-import {openReceipt, type Receipt} from '../identity/receipt.js';
+import {openReceipt, type Receipt, signatureOf} from '../identity/receipt.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
-import {encodeCancel, encodeDecided} from '../protocol/extensions.js';
+import {encodeCancel} from '../protocol/extensions.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
 import type {Evidence, HeardContent} from './evidence.js';
@@ -29,14 +29,17 @@ const notDecided = (why: string): string => `Not decided: ${why.slice(0, 200).re
 export type Asking = {
 	readonly callId: string;
 	readonly request: Pick<ApprovalRequest, 'payload' | 'digest'>;
-	/** The decisions that have arrived from anyone. The list only grows. */
-	readonly decisions: readonly Evidence[];
+	/** What every host is told on its control subject, such as the decisions so far. The list only grows. */
+	readonly notices: readonly Uint8Array[];
 	/** Whether this key's answer would count. */
 	mayAnswer(key: string): boolean;
 	/** Hears each receipt that was signed for this request on the call's subject. Returns whether its signer was asked. */
 	onReceipt(evidence: Evidence): boolean;
 	/** Hears that somebody has been heard from, or has let go of the request. */
-	onHolders(): void;
+	onHolders?(): void;
+	onAct?(data: unknown, subject: string): void;
+	/** Whether a copy a minute will do while somebody is known to have the request at this subject. */
+	mayRest?(subject: string): boolean;
 	onFailure(error: unknown): void;
 };
 
@@ -61,10 +64,12 @@ export class RepeatedRequest {
 	/** The texts since the last receipt, joined. A longer reply comes as one chunk when it is asked for again. */
 	#run = '';
 	#sentAt = 0;
-	/** The control subjects that hosts have offered, each with how many decisions it has been sent. */
+	/** The control subjects that hosts have offered, each with how many notices it has been sent. */
 	readonly #controls = new Map<string, number>();
-	/** Control messages go out one after another, so that a cancel never overtakes a decision. */
+	/** Control messages go out one after another, so that a cancel never overtakes a notice. */
 	#outbox: Promise<unknown> = Promise.resolve();
+	/** The signatures of the receipts that have counted. */
+	readonly #signatures = new Set<string | undefined>();
 	readonly #told = new Set<string>();
 	#from?: string;
 	readonly #repeater: Repeater;
@@ -121,28 +126,28 @@ export class RepeatedRequest {
 		await this.#outbox;
 	}
 
-	/** Sends each host the decisions that it has not had, its own among them, so that it knows that they arrived. */
-	forwardDecisions(): void {
-		const {decisions} = this.asking;
+	/** Sends each host the notices that it has not had. One of its own decision tells it that this has arrived. */
+	sendNotices(): void {
+		const {notices} = this.asking;
 		for (const [subject, sent] of this.#controls) {
-			for (const {receipt} of decisions.slice(sent)) this.#sendControl([subject], encodeDecided(receipt.envelope));
-			this.#controls.set(subject, decisions.length);
+			for (const notice of notices.slice(sent)) this.#sendControl([subject], notice);
+			this.#controls.set(subject, notices.length);
 		}
 	}
 
 	#onBreak(): void {
 		this.#isOpen = false;
-		this.#forgetForwarded();
+		this.#forgetSent();
 		this.holders.onBreak();
 	}
 
-	#forgetForwarded(): void {
+	#forgetSent(): void {
 		for (const subject of this.#controls.keys()) this.#controls.set(subject, 0);
 	}
 
 	#onHolders(): void {
 		if (this.holders.isEmpty) this.#onLetGo();
-		this.asking.onHolders();
+		this.asking.onHolders?.();
 	}
 
 	#sendControl(subjects: readonly string[], data: Uint8Array): Promise<Delivery[]> {
@@ -176,8 +181,9 @@ export class RepeatedRequest {
 	async #send(): Promise<void> {
 		const {nc} = this;
 		const {subject, takesRepeats} = this.place;
-		const {request, onFailure} = this.asking;
-		if (this.#isOpen && !takesRepeats() && performance.now() - this.#sentAt < slowPauseMs) return;
+		const {request, mayRest, onFailure} = this.asking;
+		const isSlow = (mayRest?.(subject) && this.holders.isPresent()) || !takesRepeats();
+		if (this.#isOpen && isSlow && performance.now() - this.#sentAt < slowPauseMs) return;
 		this.#sentAt = performance.now();
 		try {
 			const headers = await senderHeaders(nc, {sub: subject, payload: request.payload, limit: maxPayloadOf(nc)});
@@ -205,6 +211,7 @@ export class RepeatedRequest {
 		for (const {content} of 'attachments' in chunk ? chunk.attachments : []) heard.add(content);
 		if (chunk.type === 'control' && isAnswerable(chunk.subject)) this.#onControl(chunk);
 		else if (chunk.type === 'receipt') this.#onReceipt(chunk.envelope);
+		else if (chunk.type === 'act') this.asking.onAct?.(chunk.data, this.place.subject);
 		else if (chunk.type === 'error') this.#onEnding(chunk.error);
 		else if (chunk.type === 'end' && this.#isOpen) this.#onEnding();
 		else if (chunk.type === 'nobody') {
@@ -215,12 +222,12 @@ export class RepeatedRequest {
 	}
 
 	#onControl({subject, standing}: Chunk & {type: 'control'}): void {
-		const sent = this.#controls.get(subject) ?? 0;
+		const sent = standing?.notices ?? this.#controls.get(subject) ?? 0;
 		this.#controls.delete(subject);
 		this.#controls.set(subject, sent);
 		const [oldest = ''] = this.#controls.keys();
 		if (this.#controls.size > maxControls) this.#controls.delete(oldest);
-		this.forwardDecisions();
+		this.sendNotices();
 		// A host of an earlier release does not name its key.
 		const key = standing ? standing.by : unknownHolder;
 		const mayAnswer = key === unknownHolder || (key !== undefined && this.asking.mayAnswer(key));
@@ -229,7 +236,7 @@ export class RepeatedRequest {
 
 	#onReceipt(envelope: unknown): void {
 		const {subject, heard} = this.place;
-		const {request, decisions, onReceipt} = this.asking;
+		const {request, onReceipt} = this.asking;
 		let receipt: Receipt;
 		try {
 			receipt = openReceipt(envelope);
@@ -242,14 +249,15 @@ export class RepeatedRequest {
 		const {claims} = receipt;
 		const isOurs =
 			claims.request === request.digest && claims.subject === subject && [null, this.#from].includes(claims.from);
-		const isKnown = decisions.some(each => each.receipt.claims.by === claims.by);
 		this.#proven = isOurs && onReceipt(heard.evidenceFor(receipt)) ? receipt : undefined;
 		if (this.#proven && claims.decision) this.#isDecided = true;
 		if (isOurs) this.holders.hear(claims.by, {isHolding: false});
-		if (!this.#proven || !isKnown) return;
-		// A host sends its decision again until it has had it back.
-		this.#forgetForwarded();
-		this.forwardDecisions();
+		if (!this.#proven || claims.error !== null) return;
+		// A host sends its receipt again until it has the notice of it, so that notice was lost.
+		const signature = signatureOf(receipt);
+		if (this.#signatures.has(signature)) this.#forgetSent();
+		if (this.#signatures.size < maxControls) this.#signatures.add(signature);
+		this.sendNotices();
 	}
 
 	#onEnding(error?: AgentError): void {

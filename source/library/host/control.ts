@@ -15,7 +15,7 @@ const maxEarly = 100;
 const maxSteers = 100;
 
 /** Keeps what a caller sends until the handler begins to listen for it. */
-class Mailbox<T> {
+export class Mailbox<T> {
 	listener?: (item: T) => void;
 	readonly #early: T[] = [];
 
@@ -34,6 +34,8 @@ class Mailbox<T> {
 export class Control {
 	readonly decisions = new Mailbox<Receipt>();
 	readonly steers = new Mailbox<string>();
+	/** Hears the caller's messages of any other kind. */
+	onOther?: (data: Uint8Array) => void;
 	readonly #steerIds = new Set<string>();
 	readonly #unsubscribe: () => void;
 	#unconfirmed?: Repeater;
@@ -52,9 +54,15 @@ export class Control {
 		});
 	}
 
-	/** Has our decision sent again until the caller forwards it back to us. Call it before the reply ends. */
+	/** Has the end of our reply sent again until the caller shows that it has it. Call it before the reply ends. */
 	repeatUntilConfirmed(send: () => unknown): void {
 		this.#unconfirmed = new Repeater(this.reply.nc, send, decisionPace);
+	}
+
+	stopRepeating(): void {
+		if (!this.#unconfirmed) return;
+		this.#unconfirmed.stop();
+		this.#linger(lingerMs.confirmed);
 	}
 
 	#take({data}: Message): void {
@@ -69,6 +77,7 @@ export class Control {
 		} else if (wanted) this.reply.sendAgain(wanted);
 		else if (steer) this.#takeSteer(steer);
 		else if (decided) this.#takeDecided(decided);
+		else this.onOther?.(data);
 	}
 
 	#linger(ms: number): void {
@@ -96,11 +105,7 @@ export class Control {
 		const {record} = this.reply;
 		if (receipt.claims.request !== record?.id.request || !receipt.claims.decision) return;
 		const ours = record.receipt?.claims;
-		if (this.#unconfirmed && receipt.claims.by === ours?.by && receipt.claims.decision === ours.decision) {
-			this.#unconfirmed.stop();
-			this.#linger(lingerMs.confirmed);
-		}
-
+		if (receipt.claims.by === ours?.by && receipt.claims.decision === ours.decision) this.stopRepeating();
 		this.decisions.put(receipt);
 	}
 }

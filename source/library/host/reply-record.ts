@@ -32,7 +32,7 @@ export class ReplyRecord {
 
 	constructor(
 		readonly id: RequestId,
-		private readonly subject: string,
+		readonly subject: string,
 		readonly signer?: Signer,
 	) {}
 

@@ -56,6 +56,8 @@ export class Reply {
 	controlSubject?: string;
 	/** Whether a stream stores the reply for its caller, who may then be away for days. */
 	isKept = false;
+	/** Set for a request from a desk: how many of its notices have come. */
+	noticeCount?: number;
 	/** The chunks of the open questions, by number. Only a request with a call ID has them. */
 	readonly #questions = new Map<number, Uint8Array>();
 	readonly #state: ConnectionState;
@@ -221,7 +223,8 @@ export class Reply {
 		if (!record || !controlSubject) return [];
 		const questions = listQuestions([...this.#questions.keys()], record.digest.questionCount);
 		const by = this.ended.aborted ? undefined : record.signer?.user;
-		return [encodeControl(controlSubject, {...questions, queued: this.#isQueued || undefined, by})];
+		const queued = this.#isQueued || undefined;
+		return [encodeControl(controlSubject, {...questions, queued, by, notices: this.noticeCount})];
 	}
 
 	#publishIfUp(chunks: readonly Uint8Array[]): void {

@@ -7,12 +7,14 @@ import type {Sender} from '../identity/sender.js';
 import {encodeStatus, encodeUpdate} from '../protocol/chunks.js';
 import type {Controls, Update} from '../protocol/controls.js';
 import type {NamedConversation} from '../protocol/conversation.js';
+import {deskOf} from '../protocol/desk.js';
 import type {Attachment, Envelope} from '../protocol/envelope.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {Failure} from '../protocol/failure.js';
 import {type Thread, threadOf} from '../trace/thread.js';
 import {type AskOptions, ask, type CallerCheck} from './ask.js';
 import type {Control} from './control.js';
+import {DeskConnection} from './desk-connection.js';
 import {type Reply, terminator} from './reply.js';
 import type {FinishedReply, Output} from './reply-record.js';
 
@@ -44,6 +46,8 @@ export type ResponseStream = {
 	readonly signal: AbortSignal;
 	/** Whether the caller wants `decide()`. */
 	readonly asksForDecision: boolean;
+	/** Set if a desk has passed the request on. */
+	readonly desk?: DeskConnection;
 	/** The SHA-256 by which receipts name the request, if it has a call ID. */
 	readonly digest?: string;
 	/** The latest receipt that was signed for this reply. */
@@ -98,6 +102,7 @@ export function createResponseStream(
 	{envelope, isFromCaller, control, controls = {}, ...facts}: Request,
 ): ResponseStream {
 	const {nc, signal, record} = reply;
+	const desk = control && deskOf(envelope) && new DeskConnection(reply, control, conclude);
 
 	async function publishAll(chunks: readonly Uint8Array[]): Promise<Delivery> {
 		const results = await Promise.all(chunks.map(chunk => deliver(nc, reply.subject, chunk)));
@@ -128,9 +133,14 @@ export function createResponseStream(
 
 	async function decide(decision: Decision, {note, onSigned}: DecideOptions = {}): Promise<Delivery> {
 		if (!asksForDecision(envelope)) throw new Failure('invalid', 'This request does not ask for a decision.');
-		if (signal.aborted) throw new Failure('invalid', 'This request is over, so nothing was decided.');
+		return conclude(toOutput(decisionText(decision, note)), onSigned, decision);
+	}
+
+	/** Signs the last of the reply and ends the stream with it, whether or not it can be delivered now. */
+	function conclude(last: Output, onSigned: DecideOptions['onSigned'], decision?: Decision): Promise<Delivery> {
+		if (signal.aborted) throw new Failure('invalid', 'This request is over, so nothing was signed.');
 		if (!ConnectionState.of(nc).canSend) throw disconnected();
-		const last = toOutput(decisionText(decision, note));
+		const chunks = reply.encode(last);
 		const receipt = record?.sign({last, decision});
 		if (!record || !receipt)
 			throw new Failure('invalid', 'A decision counts only if it is signed, and there is no signing key.');
@@ -138,11 +148,11 @@ export function createResponseStream(
 		record.add(last);
 		record.receipt = receipt;
 		const account = reply.encodeAccount(record.hashesWith(), receipt);
-		const delivery = publishAll([...reply.encode(last), ...account, terminator]);
+		const delivery = publishAll([...chunks, ...account, terminator]);
 		const sendAgain = (): Promise<Delivery> =>
 			publishAll([...reply.standing(), ...reply.encode(record.output ?? last), ...account, terminator]);
-		// Only a caller that states terms sends decisions back.
-		if (envelope.extras.terms) control?.repeatUntilConfirmed(sendAgain);
+		// Only a desk, and a caller that states terms, say that it has arrived.
+		if (desk || envelope.extras.terms) control?.repeatUntilConfirmed(sendAgain);
 		reply.markEnded();
 		return delivery.catch(() => 'not delivered');
 	}
@@ -170,6 +180,7 @@ export function createResponseStream(
 		thread: threadOf(envelope),
 		signal,
 		asksForDecision: asksForDecision(envelope),
+		desk,
 		digest: record?.id.request,
 		get receipt() {
 			return record?.receipt;

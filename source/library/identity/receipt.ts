@@ -38,6 +38,9 @@ export type ReceiptClaims = ReceiptFacts & {
 
 export type Receipt = {readonly claims: ReceiptClaims; readonly envelope: ReceiptEnvelope};
 
+/** It tells one receipt from any other. */
+export const signatureOf = ({envelope}: Receipt): string | undefined => envelope.signatures[0]?.sig;
+
 const signedBytes = (payload: Uint8Array): Uint8Array =>
 	Buffer.concat([Buffer.from(`DSSEv1 ${payloadType.length} ${payloadType} ${payload.length} `), payload]);
 

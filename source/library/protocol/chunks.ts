@@ -4,7 +4,7 @@ import {type Attachment, decodeAttachment, encodeAttachments} from './envelope.j
 import {AgentError, type ErrorCode, Failure, type RequestRejectedError} from './failure.js';
 import {isObject, type JsonObject, parseObject, toBytes} from './json.js';
 import {describeSize} from './sizes.js';
-import {type CallStanding, decodeStanding, isQuestionNumber} from './standing.js';
+import {type CallStanding, decodeStanding, isCount} from './standing.js';
 
 const codeHeader = 'Nats-Service-Error-Code';
 const descriptionHeader = 'Nats-Service-Error';
@@ -25,6 +25,8 @@ export type Chunk =
 	| {readonly type: 'update'; readonly update: Update}
 	| ({readonly type: 'control'; readonly subject: string; readonly standing?: CallStanding} & Promising)
 	| {readonly type: 'receipt'; readonly envelope: unknown}
+	/** From a member of a desk, and not yet checked. */
+	| {readonly type: 'act'; readonly data: unknown}
 	/** The host's account of what it has sent. */
 	| {readonly type: 'checkpoint'; readonly data: JsonObject}
 	| {readonly type: 'error'; readonly error: AgentError}
@@ -71,7 +73,7 @@ export function decodeChunk(message: Received): Chunk {
 	} else if (type === 'query') {
 		if (isObject(data) && typeof data.prompt === 'string') {
 			const replySubject = textOr(data.reply_subject, '');
-			const place = isQuestionNumber(data.number) && {number: data.number};
+			const place = isCount(data.number) && {number: data.number};
 			const extras = {...decodeFiles(data.attachments), ...decodeQuestionForm(data), ...place};
 			return {type, id: textOr(data.id, ''), replySubject, prompt: data.prompt, ...extras};
 		}
@@ -79,6 +81,7 @@ export function decodeChunk(message: Received): Chunk {
 		const update = decodeUpdate(data);
 		return update ? {type, update} : {type: 'unknown'};
 	} else if (type === 'receipt') return {type, envelope: data};
+	else if (type === 'act') return {type, data};
 	else if (type === 'control' && isObject(data) && typeof data.subject === 'string')
 		return {type, subject: data.subject, standing: decodeStanding(data), ...promiseIn(extensions)};
 	else if (type === 'checkpoint' && isObject(data) && typeof data.reply === 'string') return {type, data};

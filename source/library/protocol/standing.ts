@@ -11,12 +11,13 @@ export type CallStanding = {
 	readonly queued?: boolean;
 	/** The key that the host would sign with. It is a hint, and proves nothing. */
 	readonly by?: string;
+	/** How many of a desk's notices it has had. */
+	readonly notices?: number;
 };
 
-export const isQuestionNumber = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
+export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && Number(value) >= 0;
 
-const numbersIn = (value: unknown): number[] =>
-	Array.isArray(value) ? value.slice(0, maxListed).filter(isQuestionNumber) : [];
+const numbersIn = (value: unknown): number[] => (Array.isArray(value) ? value.slice(0, maxListed).filter(isCount) : []);
 
 /** `open` is in rising order. Of a long list, the later questions are left for another time. */
 export const listQuestions = (open: readonly number[], asked: number): Pick<CallStanding, 'asked' | 'open'> => ({
@@ -28,9 +29,15 @@ export const isOver = (number: number, {asked, open}: CallStanding): boolean =>
 	number < asked && !open.includes(number);
 
 /** Nothing for a host that gives only its control subject. */
-export function decodeStanding({asked, open, queued, by}: JsonObject): CallStanding | undefined {
-	if (!isQuestionNumber(asked)) return undefined;
-	return {asked, open: numbersIn(open), queued: queued === true, by: typeof by === 'string' ? by : undefined};
+export function decodeStanding({asked, open, queued, by, notices}: JsonObject): CallStanding | undefined {
+	if (!isCount(asked)) return undefined;
+	return {
+		asked,
+		open: numbersIn(open),
+		queued: queued === true,
+		by: typeof by === 'string' ? by : undefined,
+		notices: isCount(notices) ? notices : undefined,
+	};
 }
 
 /** Asks a host to send these questions again, or with none, its standing. */

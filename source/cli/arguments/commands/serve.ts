@@ -9,7 +9,7 @@ import {define} from '../command.js';
 import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
 import {spell, under, type Values} from '../flags.js';
 import {badUsage, unreachable} from '../help.js';
-import {hostSettingsFrom, registrationFlags, tokenOf} from '../host-flags.js';
+import {hostSettingsFrom, knownOf, registrationFlags, tokenOf} from '../host-flags.js';
 import {listOf, policyFlags, signingKeyFileFrom, trustedKeysFrom, trustFlags} from '../trust-flags.js';
 import {countOf, durationOf, notBlank} from '../values.js';
 
@@ -20,7 +20,6 @@ const codingAgentFlags = under('Coding agents', {
 	mode: {value: '<id>', help: "the agent's mode (default: the one that asks)"},
 	trustFolder: {help: "trust this folder's own hooks, servers and rules, from now on"},
 	passEnv: {value: '<name>', isRepeatable: true, help: "let Codex's commands see this variable (repeatable)"},
-	answerWithin: {value: '<duration>', help: 'reject a step unanswered this long (default 1h)'},
 	allowAlways: {help: 'let a caller answer "always"'},
 	approvers: {
 		value: '<who>',
@@ -31,6 +30,14 @@ const codingAgentFlags = under('Coding agents', {
 	receipts: {value: '<folder>', help: "save each of the approvers' decisions here"},
 	budget: {value: '<amount>', help: 'refuse prompts once a day has cost this much'},
 });
+
+const deskFlags = under('Desks', {
+	people: {value: '<who>', isRepeatable: true, help: 'be a desk that these names or groups answer for (repeatable)'},
+	notify: {value: '<command>', help: 'run this as each request comes and ends, with JSON on stdin'},
+});
+
+/** A desk runs nothing, and its address is a person's. */
+const notForDesks = ['concurrency', 'timeLimit', 'stuckAfter', 'agent'];
 
 function knownAgentOf(name: string | undefined, hasProgram: boolean): KnownAgent | undefined {
 	if (name === undefined) return undefined;
@@ -71,12 +78,14 @@ export const serve = define({
 	names,
 	maxInput: 1,
 	takesRest: true,
-	summary: 'make a coding agent or program an agent',
+	summary: 'host a coding agent, a program or a desk',
 	about: `Put a coding agent on the bus, working in this folder: claude, codex, gemini or
 opencode. It remembers each conversation, and asks before it changes anything.
 
 Or put any program there. Each prompt runs it once, with no shell. The prompt is
-its stdin, and its stdout streams as the reply.`,
+its stdin, and its stdout streams as the reply.
+
+Or be a desk, which keeps each request in front of people until one answers.`,
 	notes: `Variables that a plain program gets
   AGENT_ATTACHMENTS   a private folder with the prompt's files
   AGENT_OUTPUT        a folder for files to send back
@@ -87,8 +96,13 @@ its stdin, and its stdout streams as the reply.`,
 		concurrency: {value: '<n>', help: 'how many prompts may run at once (default 1, and 4 for a coding agent)'},
 		timeLimit: {value: '<duration>', help: 'end a run after, say, 90s or 15m (default: never)'},
 		stuckAfter: {value: '<duration>', help: 'report a run as stuck once it is silent this long (default 10m)'},
+		answerWithin: {
+			value: '<duration>',
+			help: "give up on a coding agent's step, or a desk's request, after this long (default 1h)",
+		},
 		...trustFlags,
 		...codingAgentFlags,
+		...deskFlags,
 		...under('Registration', {
 			agent: {value: '<token>', help: "the agent in your address (default: the program's)"},
 			...registrationFlags,
@@ -102,21 +116,29 @@ its stdin, and its stdout streams as the reply.`,
 		'agent-console serve claude --allow @team --approvers @prod --nkey ~/agent.nk',
 		'agent-console serve --acp --allow alice -- goose acp',
 		'agent-console serve --agent shout --allow-anyone -- tr a-z A-Z',
+		'agent-console serve --people @oncall --owner ops --name oncall --allow-anyone',
 	],
 	exitCodes: {2: `${badUsage}, or a program that cannot be run`, 3: unreachable},
 	async run({input: [name], rest, flags}) {
 		if (process.platform === 'win32') throw refuse('serve needs process groups, which Windows lacks. Use WSL.');
 		const known = knownAgentOf(name, rest.length > 0);
 		const [program, ...args] = known?.command ?? rest;
-		if (program === undefined) throw refuse(`serve needs a program, after --, or one of ${names.join(', ')}.`);
+		if (flags.people && program !== undefined) throw refuse('A desk runs no program. Leave that out, or --people.');
+		if (!flags.people && program === undefined)
+			throw refuse(`serve needs a program, after --, or one of ${names.join(', ')}, or --people.`);
 		if (flags.allow && flags.allowAnyone) throw refuse('Give --allow or --allow-anyone, and not both.');
 		if (!flags.allow && !flags.allowAnyone) {
-			throw refuse('serve runs a program for other people. Say who with --allow <who>, or give --allow-anyone.');
+			throw refuse('serve takes requests from other people. Say who with --allow <who>, or give --allow-anyone.');
 		}
 
 		const isCodingAgent = known !== undefined || flags.acp;
 		const misplaced = !isCodingAgent && Object.keys(codingAgentFlags).find(flag => flag in flags);
 		if (misplaced) throw refuse(`${spell(misplaced)} is for a coding agent. Name one, or give --acp.`);
+		const stray = flags.people ? [...notForDesks, 'acp'].find(flag => flag in flags) : undefined;
+		if (stray) throw refuse(`${spell(stray)} does not go with --people.`);
+		if (!flags.people && flags.notify !== undefined) throw refuse('--notify goes with --people.');
+		if (!flags.people && !isCodingAgent && 'answerWithin' in flags)
+			throw refuse('--answer-within is for a coding agent or a desk.');
 
 		// This comes before any file is read, since a pipe can be read only once.
 		const {rerunAsFirstProcess, serveProgram} = await import('../../commands/serve.js');
@@ -124,6 +146,18 @@ its stdin, and its stdout streams as the reply.`,
 		if (code !== undefined) return code;
 
 		const trusted = trustedKeysFrom(flags);
+		if (program === undefined) {
+			return (await import('../../commands/serve-desk.js')).serveDesk({
+				...hostSettingsFrom(flags, process.env, trusted),
+				agent: 'human',
+				trusted,
+				concurrency: Number.POSITIVE_INFINITY,
+				people: knownOf(flags.people, '--people', trusted),
+				notify: notBlank(flags.notify, '--notify'),
+				connect: optionsFromFlags(flags),
+			});
+		}
+
 		const agent = tokenOf(flags.agent, '--agent') ?? known?.agent ?? (toToken(path.parse(program).name) || 'program');
 		const command = [notBlank(program, 'The program'), ...args] as const;
 		const options = {
