@@ -2,6 +2,8 @@
 import {type StructuredPatchHunk, structuredPatch} from 'diff';
 
 const context = 3;
+/** The lines on both sides of a cut. */
+const around = Array.from({length: 2 * context}, (_, index) => index - context);
 const noLineBreak = '\\ No newline at end of file';
 /** A diff of more changed lines than this is split in two. */
 const quickLength = 200;
@@ -45,28 +47,29 @@ function replacingAll(old: Stretch, now: Stretch): StructuredPatchHunk {
 	};
 }
 
-/** Each run of lines that is long enough to part two hunks and occurs only once, with the index of its middle. */
-function uniqueRuns({lines}: Stretch): Map<string, number | undefined> {
-	const runs = new Map<string, number | undefined>();
-	for (let middle = context; middle <= lines.length - context; middle++) {
-		const run = lines.slice(middle - context, middle + context).join('');
-		runs.set(run, runs.has(run) ? undefined : middle);
+/**
+ * Where both texts can be cut, near the middle, with enough shared lines on each side to part two hunks. A line that
+ * the new text has only once is the surest place. Where lines repeat, the same distance from either end is tried.
+ */
+function cutOf({lines: old}: Stretch, {lines: now}: Stretch): [number, number] | undefined {
+	const unique = new Map<string | undefined, number>();
+	for (const [index, line] of now.entries()) unique.set(line, unique.has(line) ? -1 : index);
+	const isShared = (inOld: number, inNew: number): boolean =>
+		around.every(step => old[inOld + step] !== undefined && old[inOld + step] === now[inNew + step]);
+	const guesses = [
+		(index: number) => unique.get(old[index]) ?? -1,
+		(index: number) => index,
+		(index: number) => index + now.length - old.length,
+	];
+	const middle = Math.floor(old.length / 2);
+	for (const guess of guesses) {
+		for (let distance = 0; distance <= middle; distance++) {
+			const index = [middle - distance, middle + distance].find(each => isShared(each, guess(each)));
+			if (index !== undefined) return [index, guess(index)];
+		}
 	}
 
-	return runs;
-}
-
-/** Where both texts can be cut within lines that they share, as near to the middle as may be. */
-function cutOf(old: Stretch, now: Stretch): [number, number] | undefined {
-	const runs = uniqueRuns(now);
-	const distance = (index: number): number => Math.abs(index - old.lines.length / 2);
-	let best: [number, number] | undefined;
-	for (const [run, inOld] of uniqueRuns(old)) {
-		const inNew = runs.get(run);
-		if (inOld && inNew && (!best || distance(inOld) < distance(best[0]))) best = [inOld, inNew];
-	}
-
-	return best;
+	return undefined;
 }
 
 function between(old: Stretch, now: Stretch): StructuredPatchHunk[] {

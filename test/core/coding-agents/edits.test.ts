@@ -28,6 +28,13 @@ test.each([
 	expect(applyPatch(before, diff) === after).toBe(true);
 });
 
+test('so has one to a file whose lines repeat', () => {
+	const rows = lines.map((_, index) => `${index % 50}\n`);
+	const [before, after] = [rows.join(''), rows.map((row, index) => (index % 19 ? row : 'x\n')).join('')];
+	const diff = unifiedDiff([{path: 'a', before, after, scope: 'file'}], '/app');
+	expect([diff.match(/^[+-]/gm).length - 2, applyPatch(before, diff) === after]).toEqual([2106, true]);
+});
+
 test('an edit that was made already has its true line numbers, or none', () => {
 	const folder = folderWith({a: numbered(40).join('').replace('line 30', 'thirty')});
 	const diffOf = (after: string) => unifiedDiff(sinceMade([{path: 'a', before: 'line 30', after}], folder), folder);
