@@ -6,7 +6,7 @@ import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {truncate, widthOf} from '../../tui/text/width.js';
 import {type Display, fenced, type Part, partOverhead} from './part.js';
-import {diffPreview, failurePreview, outputPreview} from './tool-preview.js';
+import {diffPreview, failurePreview, outputPreview, tellsOfFailure} from './tool-preview.js';
 import {type InputText, toolInput, toolOutput} from './tool-text.js';
 
 const redrawnNote = 'Lines were redrawn. /source shows every state.';
@@ -134,9 +134,10 @@ export class ToolPart implements Part {
 	}
 
 	#buildPreview(): Block[] {
-		const {last = '', isError = false} = this.#result ?? {};
+		const {last = '', isError = false, look} = this.#result ?? {};
 		if (this.#plan !== undefined) return proseBlocks(this.#plan, 0, {prefix: `  ${style.dim('│')} `}, this.display);
-		if (isError) return failurePreview(last);
+		const mayHaveFailed = look === looks['no exit code'] && last.split('\n').some(tellsOfFailure);
+		if (isError || mayHaveFailed) return failurePreview(last);
 		if (this.#diff !== undefined) return diffPreview(this.#diff);
 		return this.#command === undefined ? [] : outputPreview(last);
 	}

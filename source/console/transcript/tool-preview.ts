@@ -58,17 +58,19 @@ export function outputPreview(output: string): Block[] {
 	return [...leftOut(lines.length - outputLines, 'earlier'), rowsBlock(rows)];
 }
 
+const has = (words: RegExp, line = ''): boolean => words.test(line) && !passed.test(line);
+
+export const tellsOfFailure = (line?: string): boolean => has(errorWords, line) || has(failureWords, line);
+
 /** Of a failed call's output, the first lines that tell of a failure, and then its end. A dotted bar follows a gap. */
 export function failurePreview(output: string): Block[] {
 	if (output.trim() === '') return [];
 	const lines = output.trimEnd().split('\n');
-	const has = (words: RegExp, line = ''): boolean => words.test(line) && !passed.test(line);
-	const isBad = (line?: string): boolean => has(errorWords, line) || has(failureWords, line);
 	const explains = (index: number): boolean =>
-		Boolean(lines[index]?.trim()) && [1, 2, 3].some(back => has(errorWords, lines[index - back]));
+		!/^\s*(?:$|at )/.test(lines[index] ?? '') && [1, 2, 3].some(back => has(errorWords, lines[index - back]));
 	const shown = new Set<number>();
 	for (let index = 0; index < lines.length && shown.size < failureLines - 2; index++) {
-		if (isBad(lines[index]) || explains(index)) shown.add(index);
+		if (tellsOfFailure(lines[index]) || explains(index)) shown.add(index);
 	}
 
 	for (let index = lines.length - 1; index >= 0 && shown.size < failureLines; index--) shown.add(index);
@@ -77,7 +79,7 @@ export function failurePreview(output: string): Block[] {
 		.map(index => {
 			const row = rowOf(lines[index] ?? '');
 			const bar = index === 0 || shown.has(index - 1) ? prefix : `  ${style.dim('⋮')} `;
-			return bar + (isBad(row) ? style.red(row) : row);
+			return bar + (tellsOfFailure(row) ? style.red(row) : row);
 		});
 	return [rowsBlock(rows), ...leftOut(lines.length - shown.size, 'more')];
 }

@@ -85,6 +85,8 @@ test('a call has no tick if it ran unasked, or if it may have failed', () => {
 	expect(screenOf(use({command: 'make'}), result('', false, {caveat: 'no exit code'}))).toContain(
 		'• Tool make · exit code unknown',
 	);
+	const output = `Error: no rule\n${numbered(20)}`;
+	expect(screenOf(use({command: 'make'}), result(output, false, {caveat: 'no exit code'}))).toContain('no rule');
 });
 
 test('a turn that edited files ends with them, in place of the time to its first token', () => {
