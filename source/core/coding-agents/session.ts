@@ -26,7 +26,7 @@ import {isAskingMode} from './modes.js';
 import type {StoredSession} from './store.js';
 
 const startMs = 120_000;
-/** An agent may send its last words just after it has ended the turn. So a turn lasts until it has been quiet this long. */
+/** An untested agent may send its last words just after it has ended the turn, so that lasts until it is quiet this long. */
 const quietMs = 75;
 const maxQuietWaits = 20;
 /** Of a conversation that is resumed, only the end is shown. */
@@ -184,7 +184,8 @@ export class Session {
 			this.promptAlongside(prompt);
 			for (const sent of this.#prompts) ({stopReason} = await sent);
 			this.#prompts = undefined;
-			if (stopReason === 'end_turn') await this.#untilQuiet();
+			const isTested = this.kind.release && !this.warning;
+			if (stopReason === 'end_turn' && !isTested) await this.#untilQuiet();
 			return stopReason;
 		} catch (error) {
 			const failure = await this.#process.explain(error);

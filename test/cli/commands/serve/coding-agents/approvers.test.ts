@@ -121,3 +121,16 @@ test('a policy that cannot work is refused before connecting', async () => {
 
 	expect(readdirSync(cwd)).toEqual([]);
 });
+
+test('an approval does not count for a file that was made while the approver read', async () => {
+	const {send, folder, bob} = await servingTeam(['--approvers', 'bob']);
+	const content = JSON.stringify([{type: 'diff', path: 'fresh.txt', newText: 'theirs'}]);
+	const reply = await send(`say(await ask({toolCallId: '1', kind: 'edit', content: ${content}}))`);
+	const request = await bob.asked();
+	writeFileSync(`${folder}/fresh.txt`, 'mine');
+	await request.decide('approve');
+	await reply.ended;
+	expect(reply.text()).toMatch(
+		/^\(Not allowed after all: fresh.txt changed .*reject_once.*Heard: .*fresh.txt changed/s,
+	);
+});
