@@ -26,6 +26,6 @@ export async function checkGates({kind, folder, env}: {kind: AgentKind; folder: 
 		if (!obstacle) continue;
 		const removal = `agent-console hook ${name} --uninstall${file === userFile ? ' --global' : ''}`;
 		const problem = safeLine(`A gate in ${file} is not in force. ${obstacle.cause}`, 2000);
-		throw new Failure('invalid', `${problem}\nTo do without the gate, run: ${removal}`);
+		throw new Failure('invalid', `${problem}\nTo do without the gate, run this where you installed it: ${removal}`);
 	}
 }

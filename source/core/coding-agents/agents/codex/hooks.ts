@@ -1,5 +1,6 @@
 import {existsSync, mkdirSync} from 'node:fs';
 import path from 'node:path';
+import {explaining} from '../../../files/problem.js';
 import type {AgentHooks} from '../../../hooks/agent-hooks.js';
 import {fieldsOf, patchOf} from '../../../hooks/event.js';
 import {isInside} from '../../folder.js';
@@ -20,7 +21,7 @@ function extendToWorktrees(file: string): string | undefined {
 	if (!root) return undefined;
 	for (const worktree of linkedWorktreesOf(root)) {
 		const folder = path.join(worktree, path.relative(root, path.dirname(file)));
-		if (existsSync(path.dirname(folder))) mkdirSync(folder, {recursive: true});
+		if (existsSync(path.dirname(folder))) explaining('make', folder, () => mkdirSync(folder, {recursive: true}));
 	}
 
 	return 'If you start codex yourself in a linked worktree that is made later, it skips the hook until that has a .codex folder too. A hook with --global holds everywhere.';
