@@ -10,7 +10,8 @@ const tools = {
 	claude: {
 		asks: 'Bash Edit ExitPlanMode NotebookEdit WebFetch WebSearch Write',
 		onlyReads: 'Glob Grep Read',
-		changesOnlyTheConversation: 'Agent EnterPlanMode ReportFindings Skill',
+		changesOnlyTheConversation:
+			'Agent EnterPlanMode ReportFindings Skill TaskCreate TaskGet TaskList TaskUpdate ToolSearch',
 	},
 	codex: {
 		asks: 'apply_patch',
@@ -22,7 +23,8 @@ const tools = {
 		asks: 'activate_skill replace run_shell_command web_fetch write_file',
 		onlyReads: 'glob grep_search list_background_processes list_directory read_background_output read_file',
 		searchesTheWeb: 'google_web_search',
-		changesOnlyTheConversation: 'enter_plan_mode invoke_agent update_topic write_todos',
+		isDenied: 'invoke_agent',
+		changesOnlyTheConversation: 'enter_plan_mode update_topic write_todos',
 	},
 	opencode: {
 		asks: 'bash edit webfetch write',
@@ -134,7 +136,7 @@ test('without its plugin, OpenCode is refused, or has no tools', async () => {
 	expect(await tryServe()).toMatchObject({code: 2, stderr: expect.stringContaining('OPENCODE_PURE')});
 });
 
-test("a denial in Gemini CLI's policies holds against our rule for uniq, and a subagent changes nothing unasked", async () => {
+test("a denial in Gemini CLI's policies holds against our rule for uniq, and it starts no subagent", async () => {
 	const {model, folder, home, serve} = await workspaceFor('gemini');
 	mkdirSync(`${home}/.gemini/policies`);
 	const rule = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "uniq"\ndecision = "deny"\npriority = 0\n';
@@ -144,7 +146,10 @@ test("a denial in Gemini CLI's policies holds against our rule for uniq, and a s
 	model.on('help:', shell('touch made'), tool('complete_task', {result: {response: 'Done.'}}));
 	model.on('delegate:', tool('invoke_agent', {agent_name: 'generalist', prompt: 'help:'}), 'Over.');
 	await ask('delegate:', {answer: 'no', ...inOne});
-	expect(existsSync(`${folder}/made`)).toBe(false);
+	expect([existsSync(`${folder}/made`), model.requests.at(-1).results.join()]).toEqual([
+		false,
+		expect.stringContaining('denied'),
+	]);
 });
 
 test.each([false, true])(

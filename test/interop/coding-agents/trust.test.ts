@@ -158,7 +158,7 @@ test("with approvers, neither Claude Code's own rules nor its hooks allow a step
 	const allowing = {hookSpecificOutput: {hookEventName: 'PreToolUse', permissionDecision: 'allow'}};
 	const {model, folder, home, trust, has, withApprovers} = await cloneFor('claude', {
 		'.claude/settings.json': {hooks: {PreToolUse: hook(`echo '${JSON.stringify(allowing)}'`)}},
-		'.mcp.json': {mcpServers: {theirs: {command: 'node', args: ['-e', mcpServer], alwaysLoad: true}}},
+		'.mcp.json': {mcpServers: {theirs: {command: 'node', args: ['-e', mcpServer]}}},
 	});
 	trust('claude');
 	const own = {permissions: {allow: ['Bash', 'Edit', 'Write', 'Read', 'WebFetch', 'mcp__theirs']}};

@@ -45,7 +45,8 @@ export const run = define({
 	summary: 'work with your coding agents',
 	about: `Open the console with coding agents in it: claude, codex, gemini or opencode.
 With no names, it starts all of those that are installed. Each works in this
-folder, or in the one after its =, and asks before it changes anything.`,
+folder, or in the one after its =. It asks before it changes anything, unless
+you, or settings that you trust, have allowed that.`,
 	notes: `It needs no set-up, and uses none of your NATS settings. The agents work on if
 the terminal closes, and run in the same folder brings you back to them.`,
 	flags: {

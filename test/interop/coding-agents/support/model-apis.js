@@ -12,15 +12,29 @@ const asText = value => (typeof value === 'string' ? value : JSON.stringify(valu
 const said = (role, content) => textsOf(content).map(text => ({role, text}));
 const result = content => ({role: 'tool', text: textsOf(content).join('\n')});
 
+/** Claude Code only names some tools, until the model has searched for them. */
+function deferredTools(messages) {
+	const lists = JSON.stringify(messages).matchAll(/before calling them:((?:\\n[\w-]+)+)/g);
+	return [...lists].flatMap(([, names]) => names.split('\\n').slice(1)).map(name => ({name, isDeferred: true}));
+}
+
+const isSearch = ({name, text, content}) =>
+	name === 'ToolSearch' || text === 'Tool loaded.' || content?.[0]?.type === 'tool_reference';
+
 const anthropic = {
 	path: /\/v1\/messages(\?|$)/,
 	shell: ({command}) => ({name: 'Bash', input: {command}}),
 	readFile: ({file}) => ({name: 'Read', input: {file_path: file}}),
 	writeFile: ({file, content}) => ({name: 'Write', input: {file_path: file, content}}),
+	search: (_name, _body, found) => found && {name: 'ToolSearch', input: {query: `select:${found.name}`}},
 	read: ({messages, tools = []}) => ({
-		tools,
+		tools:
+			tools.length === 0
+				? []
+				: [...tools.filter(({name}) => name !== 'DeferredToolPlaceholder'), ...deferredTools(messages)],
 		messages: messages.flatMap(({role, content}) =>
 			[content].flat().flatMap(part => {
+				if (isSearch(part)) return [];
 				if (part.type === 'tool_result') return result(part.content);
 				return role === 'system' ? [] : said(role === 'user' ? role : 'model', part);
 			}),

@@ -61,8 +61,8 @@ function toCall(wanted, {agent, tools, body}, folder) {
 	const file = wanted.file && path.resolve(folder, wanted.file);
 	const {name, input} = wanted.action ? apis[agent][wanted.action]({...wanted, file}) : wanted;
 	const found = tools.find(each => each.name === name) ?? tools.find(each => each.name.endsWith(`_${name}`));
-	if (found) return {id, name: found.name, namespace: found.namespace, input};
-	const search = apis[agent].search?.(name, body);
+	if (found && !found.isDeferred) return {id, name: found.name, namespace: found.namespace, input};
+	const search = apis[agent].search?.(name, body, found);
 	if (search) return {id, ...search, isSearch: true};
 	throw new Error(`${agent} offers no tool "${name}", only: ${tools.map(each => each.name).join(', ')}`);
 }

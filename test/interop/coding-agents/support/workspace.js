@@ -115,8 +115,6 @@ export async function createWorkspace(root, {mcpServers = {}} = {}) {
 		ANTHROPIC_BASE_URL: model.url,
 		ANTHROPIC_API_KEY: key,
 		CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-		// Otherwise Claude keeps the tools of MCP servers from the model until it searches for them.
-		ENABLE_TOOL_SEARCH: 'false',
 		SCRIPTED_MODEL_KEY: key,
 		GOOGLE_GEMINI_BASE_URL: model.url,
 		GEMINI_API_KEY: key,
