@@ -44,6 +44,7 @@ test.each([
 	['codex', 'app/.codex/hooks.json'],
 	['opencode', 'app/.opencode/plugins/a.js'],
 	['opencode', 'app/opencode.jsonc'],
+	['opencode', 'app/.opencode/package.json'],
 	['opencode acp --print-logs', 'app/opencode.json'],
 	['npx @agentclientprotocol/codex-acp@2', 'app/.codex/config.toml'],
 ])('%s in a subfolder needs trust for %s, and a yes covers the repository', async (name, file) => {

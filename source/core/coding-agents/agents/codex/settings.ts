@@ -1,4 +1,5 @@
 import path from 'node:path';
+import {homeOf} from '../../../../library/connection/files.js';
 import type {Env} from '../../../../library/connection/options.js';
 import {mainCheckoutOf, rootOf} from '../../repository.js';
 import {type Allowance, permissionHooksIn} from '../../trust/allowances.js';
@@ -44,8 +45,8 @@ function allowancesAt(file: string): Allowance[] {
 }
 
 export const settings: AgentSettings = {
-	projectFiles: names.map(name => `.codex/${name}`),
-	userFolders: env => [codexHomeOf(env)],
+	projectFiles: [...names.map(name => `.codex/${name}`), '.agents/plugins'],
+	userFolders: env => [codexHomeOf(env), path.join(homeOf(env), '.agents')],
 	isTrusted,
 	allowances: (projectFiles, env) =>
 		[...projectFiles, ...ownFilesOf(env)].flatMap(file => [file, ...entriesOf(file)]).flatMap(allowancesAt),

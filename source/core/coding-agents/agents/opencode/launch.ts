@@ -33,7 +33,7 @@ export function launch(start: Start): Launch {
 		throw new Failure('invalid', `${problem} Start it without that.`);
 	}
 
-	const ownCode = separatesSenders ? 'its plugins and formatters' : 'its plugins, formatters and custom tools';
+	const ownCode = `its own plugins, ${separatesSenders ? '' : 'custom tools, '}formatters and servers`;
 	return {
 		command,
 		env: {...impatientNpm, ...env, OPENCODE_CONFIG_CONTENT: settingsFor(start)},

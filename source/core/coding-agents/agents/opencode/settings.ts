@@ -5,7 +5,9 @@ import {entriesOf, textAt} from '../../trust/settings-files.js';
 import type {AgentSettings} from '../kind.js';
 
 const configFiles = ['opencode.json', 'opencode.jsonc'];
-const folders = ['agent', 'command', 'mode', 'plugin', 'tool'].flatMap(name => [name, `${name}s`]);
+const folders = ['agent', 'command', 'mode', 'plugin', 'tool', 'skill', 'plan', 'theme'].flatMap(name => [name, `${name}s`]);
+/** It has npm install what these name. It also writes them beside any of those folders, so even a harmless one counts. */
+const npmFiles = ['package.json', 'package-lock.json', '.npmrc'];
 
 const userFolders = (env: Env): string[] => [
 	path.join(env.XDG_CONFIG_HOME || path.join(homeOf(env), '.config'), 'opencode'),
@@ -15,7 +17,7 @@ const userFolders = (env: Env): string[] => [
 
 /** Its own terminal asks about no folder, so only a yes to us counts. */
 export const settings: AgentSettings = {
-	projectFiles: [...configFiles, ...[...configFiles, ...folders].map(name => `.opencode/${name}`)],
+	projectFiles: [...configFiles, ...[...configFiles, ...folders, ...npmFiles].map(name => `.opencode/${name}`)],
 	userFolders,
 	// Our plugin turns every rule that allows into one that asks, but another plugin can answer the question.
 	allowances: (projectFiles, env) =>
