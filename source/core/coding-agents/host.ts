@@ -20,7 +20,7 @@ import {Budget} from './budget.js';
 import {CodingAgent} from './coding-agent.js';
 import {AgentControls} from './controls/controls.js';
 import {Notes} from './controls/notes.js';
-import {Launcher, type LaunchSettings, promiseOf} from './launcher.js';
+import {type AgentLaunch, Launcher, type LaunchSettings, promiseOf} from './launcher.js';
 import {askingCaller} from './permission.js';
 import type {Session} from './session.js';
 import {Sessions} from './sessions.js';
@@ -64,9 +64,14 @@ type StartOptions = {
 	readonly isLazy?: boolean;
 };
 
-const inForce = ({options: {mode}, launch}: Session): string[] => [
-	`Mode ${mode}: ${promiseOf(launch, mode)}`,
-	...(launch.guarantee.notes ?? []),
+/** What a person may rely on, and what else they should know before they do. */
+const termsOf = (launch: AgentLaunch, mode?: string): string =>
+	[promiseOf(launch, mode), ...(launch.guarantee.notes ?? [])].join(' ');
+
+const inForce = ({options: {mode}, launch, warning}: Session): string[] => [
+	`Mode ${mode}: ${termsOf(launch, mode)}`,
+	...launch.projectRuns,
+	...(warning ? [warning] : []),
 ];
 
 /** One person's key may change, so their conversation goes by its name alone. */
@@ -119,7 +124,7 @@ async function serveAgent(
 	const notes = new Notes(store.folder, project, settings.env(), log);
 	const firstMode = mode ?? (separatesSenders ? undefined : notes.preferences().options.mode);
 	const about =
-		settings.describe?.(promiseOf(await launcher.launch(), firstMode)) ??
+		settings.describe?.(termsOf(await launcher.launch(), firstMode)) ??
 		`${kind.release ? kind.title : 'A coding agent'}, served by agent-console`;
 	const description = losesLetters(folderName) ? `${safeLine(folderName, 60)}: ${about}` : about;
 	// Under `run`, each project has conversations of its own, and one process.

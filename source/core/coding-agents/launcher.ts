@@ -35,7 +35,11 @@ export type LaunchSettings = Audience & {
 };
 
 /** A launch, and the agent that it starts. */
-export type AgentLaunch = Launch & {readonly kind: AgentKind};
+export type AgentLaunch = Launch & {
+	readonly kind: AgentKind;
+	/** A line for each hook, server or plugin that the folder's own settings start. */
+	readonly projectRuns: readonly string[];
+};
 
 /** What a person may rely on, in one or two sentences. With no mode, it is said of the one that a session starts in. */
 export function promiseOf({kind: {title}, guarantee: {askingModes, unasked}}: AgentLaunch, mode?: string): string {
@@ -65,17 +69,17 @@ function refuseAllowances(place: Place): void {
 	throw new Failure('invalid', [problem, '', ...lines, '', remedy].join('\n'));
 }
 
-function notesOn(place: Place, inForce: readonly string[]): string[] {
-	const {kind, folder} = place;
-	const name = (file: string): string => safeLine(path.relative(folder, file));
-	const ignored = projectSettingsOf(place).filter(file => !inForce.includes(file));
-	return [
-		...ignored.map(file => `${kind.title} ignores ${name(file)}, since it does not trust this folder.`),
-		...inForce.flatMap(file =>
-			commandsIn(file).map(command => `${name(file)} is trusted, and runs unasked: ${command}`),
-		),
-	];
-}
+const nameOf = (file: string, {folder}: Place): string => safeLine(path.relative(folder, file));
+
+const notesOnIgnored = (place: Place, inForce: readonly string[]): string[] =>
+	projectSettingsOf(place)
+		.filter(file => !inForce.includes(file))
+		.map(file => `It ignores ${nameOf(file, place)}, since it does not trust this folder.`);
+
+const runsOf = (place: Place, inForce: readonly string[]): string[] =>
+	inForce.flatMap(file =>
+		commandsIn(file).map(command => `${nameOf(file, place)} is trusted, and runs unasked: ${command}`),
+	);
 
 /** Prepares each process of one agent, and refuses one that could not keep our promise. */
 export class Launcher {
@@ -120,9 +124,10 @@ export class Launcher {
 		const start = {command, isWrapped, folder, env, mode, hasApprovers, separatesSenders, passedVariables};
 		const {guarantee, ...launch} = await kind.launch({...start, projectFiles, isTrusted: isTrusted(place)});
 		refuseReadable(seeds, guarantee, kind);
-		const notes = [...(guarantee.notes ?? []), ...notesOn(place, projectFiles)];
+		const notes = [...(guarantee.notes ?? []), ...notesOnIgnored(place, projectFiles)];
 		// We cannot see whether a wrapper passed our rules on.
-		return {...launch, kind, guarantee: {...guarantee, notes, unasked: isWrapped ? undefined : guarantee.unasked}};
+		const unasked = isWrapped ? undefined : guarantee.unasked;
+		return {...launch, kind, guarantee: {...guarantee, notes, unasked}, projectRuns: runsOf(place, projectFiles)};
 	}
 
 	/** From now on, it is launched as the agent that it says it is. */

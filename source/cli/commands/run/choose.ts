@@ -33,6 +33,8 @@ export type Candidate = WantedAgent & {
 	readonly isPresent: boolean;
 	/** Whether all that it lacks is an adapter that we can install. */
 	readonly isInstallable: boolean;
+	/** Whether the person has said that they do not trust its folder. */
+	readonly isDeclined?: boolean;
 };
 
 export function realFolder(folder: string): string {
@@ -91,12 +93,8 @@ async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
 /** Offers each missing adapter once, and gives the candidates as they then stand. */
 async function offerAdapters(candidates: readonly Candidate[], env: Env, signal: AbortSignal) {
 	const failures = new Map<string, string>();
-	for (const kind of new Set(
-		candidates
-			.filter(each => each.isInstallable)
-			.map(each => each.kind)
-			.filter(isKnown),
-	)) {
+	const lacking = candidates.filter(each => each.isInstallable).map(each => each.kind);
+	for (const kind of new Set(lacking.filter(isKnown))) {
 		note(`${kind.title} needs an adapter to work here: ${pinnedPackage(kind)}`);
 		if (!(await agrees(`Install it with npm, into ${shown(adapterFolder(kind, env))}?`, signal))) continue;
 		note('Installing. This can take a minute.');
@@ -122,6 +120,7 @@ async function askForTrust(candidate: Candidate, env: Env, signal: AbortSignal):
 	if (!(await agrees(trustQuestion(place), signal))) {
 		return {
 			...candidate,
+			isDeclined: true,
 			problems: [`${place.kind.title} is left out, since ${safeLine(place.folder)} is not trusted.`],
 		};
 	}

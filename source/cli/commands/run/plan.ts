@@ -34,7 +34,7 @@ const readyOf = (candidates: readonly Candidate[]): AgentSpec[] =>
 
 /**
  * Finds the server and the agents, offering to install what it can. Throws with all that is missing. Agents that were
- * named must all start, and otherwise one is enough.
+ * named must all start, but for a no to trust, and otherwise one is enough.
  */
 export async function planFor(wanted: readonly WantedAgent[], env: Env, signal: AbortSignal): Promise<Plan> {
 	const isNamed = wanted.length > 0;
@@ -54,7 +54,8 @@ export async function planFor(wanted: readonly WantedAgent[], env: Env, signal: 
 	needTerminal();
 	const candidates = await prepare(found, env, signal);
 	const agents = readyOf(candidates);
-	if (agents.length < (isNamed ? candidates.length : 1)) throw cannotStart(problemsOf(candidates));
+	const needed = isNamed ? candidates.filter(({isDeclined}) => !isDeclined).length : 1;
+	if (agents.length === 0 || agents.length < needed) throw cannotStart(problemsOf(candidates));
 	return {server, agents, leftOut: problemsOf(candidates)};
 }
 

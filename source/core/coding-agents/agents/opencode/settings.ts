@@ -5,7 +5,10 @@ import {entriesOf, textAt} from '../../trust/settings-files.js';
 import type {AgentSettings} from '../kind.js';
 
 const configFiles = ['opencode.json', 'opencode.jsonc'];
-const folders = ['agent', 'command', 'mode', 'plugin', 'tool', 'skill', 'plan', 'theme'].flatMap(name => [name, `${name}s`]);
+const folders = ['agent', 'command', 'mode', 'plugin', 'tool', 'skill', 'plan', 'theme'].flatMap(name => [
+	name,
+	`${name}s`,
+]);
 /** It has npm install what these name. It also writes them beside any of those folders, so even a harmless one counts. */
 const npmFiles = ['package.json', 'package-lock.json', '.npmrc'];
 
