@@ -5,7 +5,7 @@ export type Command<F extends Flags = Flags> = Syntax<F> & {
 	/** What follows the command's name on its usage line, such as `<target> [text]`. */
 	readonly usage?: string;
 	/** What Tab offers for the `name` in its usage. */
-	readonly names?: readonly string[];
+	names?(): Promise<readonly string[]>;
 	/** The command's line in `agent-console --help`. */
 	readonly summary: string;
 	/** The opening of `help <command>`. `notes` come after the usage. */

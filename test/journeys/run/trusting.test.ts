@@ -36,7 +36,7 @@ test('settings that come later are asked about before the next prompt', async ()
 	expect(ui.screen()).not.toMatch(/\b56\b.*took/s);
 	ui.press('ctrl+o');
 	send(ui, 'y');
-	await ui.waitFor(/you answered.* 56 .*took/s);
+	await ui.waitFor(/Do you trust.* 56 .*took/s);
 });
 
 test('a version that the tests do not run is said with the first reply', async () => {

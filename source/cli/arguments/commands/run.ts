@@ -1,13 +1,14 @@
-import {agentNamed, kindOf, agentNames as names} from '../../../core/coding-agents/agents/known.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {nearMiss} from '../../../library/protocol/near-miss.js';
 import type {WantedAgent} from '../../commands/run/choose.js';
+import {agentNames, loadAgents} from '../agents.js';
 import {didYouMean} from '../arguments.js';
 import {define} from '../command.js';
 import {runningAgent} from '../running-agent.js';
 import {notBlank} from '../values.js';
 
-function wantedAgentOf(word: string): WantedAgent {
+async function wantedAgentOf(word: string): Promise<WantedAgent> {
+	const {agentNamed, agentNames: names} = await loadAgents();
 	const [, name = '', folder] = /^([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
 	const kind = agentNamed(name);
 	if (kind) return {kind, folder: notBlank(folder, `The folder of ${name}`) ?? '.'};
@@ -19,12 +20,12 @@ function wantedAgentOf(word: string): WantedAgent {
 	throw new Failure('invalid', `run takes the names ${names.join(', ')}. ${remedy}`);
 }
 
-function wantedProgramOf(
+async function wantedProgramOf(
 	[program, ...args]: readonly string[],
 	{acp, mode}: {acp?: boolean; mode?: string},
-): WantedAgent[] {
+): Promise<WantedAgent[]> {
 	const example = 'as in: agent-console run --acp -- goose acp';
-	if (acp && program) return [{kind: kindOf([program, ...args]), folder: '.', mode}];
+	if (acp && program) return [{kind: (await loadAgents()).kindOf([program, ...args]), folder: '.', mode}];
 	if (acp) throw new Failure('invalid', `--acp needs a program after --, ${example}`);
 	if (program === undefined && mode === undefined) return [];
 	throw new Failure('invalid', `${program === undefined ? '--mode' : 'A program'} goes with --acp, ${example}`);
@@ -40,7 +41,7 @@ export const run = define({
 	name: 'run',
 	usage: '[name[=folder]...] [--acp -- <program>]',
 	takesRest: true,
-	names,
+	names: agentNames,
 	maxInput: Number.POSITIVE_INFINITY,
 	summary: 'work with your coding agents',
 	about: `Open the console with coding agents in it: claude, codex, gemini or opencode.
@@ -70,7 +71,7 @@ the terminal closes, and run in the same folder brings you back to them.`,
 		3: 'the background process does not answer',
 	},
 	async run({input, rest, flags}) {
-		const wanted = [...input.map(wantedAgentOf), ...wantedProgramOf(rest, flags)];
+		const wanted = [...(await Promise.all(input.map(wantedAgentOf))), ...(await wantedProgramOf(rest, flags))];
 		if (process.platform === 'win32')
 			throw new Failure('invalid', 'run needs process groups, which Windows lacks. Use WSL.');
 		refuseAgents();

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type {KnownAgent} from '../../../core/coding-agents/agents/kind.js';
-import {agentNamed, kindOf, agentNames as names} from '../../../core/coding-agents/agents/known.js';
 import type {Approvers} from '../../../core/coding-agents/approvers.js';
 import {Failure} from '../../../library/protocol/failure.js';
 import {nearMiss} from '../../../library/protocol/near-miss.js';
 import {toToken} from '../../../library/protocol/subjects.js';
+import {agentNames, loadAgents} from '../agents.js';
 import {define} from '../command.js';
 import {connectionFlags, optionsFromFlags} from '../connection-flags.js';
 import {spell, under, type Values} from '../flags.js';
@@ -39,8 +39,9 @@ const deskFlags = under('Desks', {
 /** A desk runs nothing, and its address is a person's. */
 const notForDesks = ['concurrency', 'timeLimit', 'stuckAfter', 'agent'];
 
-function knownAgentOf(name: string | undefined, hasProgram: boolean): KnownAgent | undefined {
+async function knownAgentOf(name: string | undefined, hasProgram: boolean): Promise<KnownAgent | undefined> {
 	if (name === undefined) return undefined;
+	const {agentNamed, agentNames: names} = await loadAgents();
 	const known = agentNamed(name);
 	if (known && hasProgram) throw refuse('Give a coding agent by name, or a program after --, not both.');
 	if (known) return known;
@@ -75,12 +76,13 @@ function approversFrom(flags: Values<typeof codingAgentFlags>): Approvers | unde
 export const serve = define({
 	name: 'serve',
 	usage: '<name> | -- <program>',
-	names,
+	names: agentNames,
 	maxInput: 1,
 	takesRest: true,
 	summary: 'host a coding agent, a program or a desk',
 	about: `Put a coding agent on the bus, working in this folder: claude, codex, gemini or
-opencode. It remembers each conversation, and asks before it changes anything.
+opencode. It remembers each conversation, and asks before it changes anything,
+unless settings that you trust allow that. Its log starts with what is unasked.
 
 Or put any program there. Each prompt runs it once, with no shell. The prompt is
 its stdin, and its stdout streams as the reply.
@@ -121,11 +123,11 @@ Or be a desk, which keeps each request in front of people until one answers.`,
 	exitCodes: {2: `${badUsage}, or a program that cannot be run`, 3: unreachable},
 	async run({input: [name], rest, flags}) {
 		if (process.platform === 'win32') throw refuse('serve needs process groups, which Windows lacks. Use WSL.');
-		const known = knownAgentOf(name, rest.length > 0);
+		const known = await knownAgentOf(name, rest.length > 0);
 		const [program, ...args] = known?.command ?? rest;
 		if (flags.people && program !== undefined) throw refuse('A desk runs no program. Leave that out, or --people.');
 		if (!flags.people && program === undefined)
-			throw refuse(`serve needs a program, after --, or one of ${names.join(', ')}, or --people.`);
+			throw refuse(`serve needs a program, after --, or one of ${(await agentNames()).join(', ')}, or --people.`);
 		if (flags.allow && flags.allowAnyone) throw refuse('Give --allow or --allow-anyone, and not both.');
 		if (!flags.allow && !flags.allowAnyone) {
 			throw refuse('serve takes requests from other people. Say who with --allow <who>, or give --allow-anyone.');
@@ -172,7 +174,7 @@ Or be a desk, which keeps each request in front of people until one answers.`,
 		if (!isCodingAgent) return serveProgram(options, command);
 		return (await import('../../commands/serve-coding-agent.js')).runCodingAgent({
 			...options,
-			kind: known ?? kindOf(command),
+			kind: known ?? (await loadAgents()).kindOf(command),
 			mode: flags.mode,
 			trustsFolder: flags.trustFolder,
 			passedVariables: flags.passEnv?.flatMap(each => each.split(',')).map(variableOf),

@@ -62,5 +62,5 @@ export async function candidatesFor(
 	const repeated = places.findLast(place => place.includes('...'));
 	const place = places.filter(each => !each.startsWith('[--'))[input.length - 1] ?? repeated ?? '';
 	if (place.includes('=folder') && typed.includes('=')) return 'files';
-	return command?.names && place.includes('name') ? command.names : valuesFor(place, typed, values);
+	return command?.names && place.includes('name') ? command.names() : valuesFor(place, typed, values);
 }
