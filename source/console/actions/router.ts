@@ -9,6 +9,15 @@ import {actions, actionsUnderRun} from './table.js';
 
 export type Hint = {readonly key: string; readonly label: string};
 
+/** A key goes to the first action that is bound to it here and applies. */
+function actionFor(context: Context): Action | undefined {
+	const {app, actions, key = ''} = context;
+	const {scope} = app.focus;
+	const isBound = ({bindings}: Action) =>
+		bindings?.some(({scopes, keys}) => keys.includes(key) && scopes.includes(scope));
+	return actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
+}
+
 /** The one place where input becomes action. */
 export class Router {
 	#memo: Memo = {};
@@ -26,14 +35,12 @@ export class Router {
 	/** What the footer offers: the actions that have a hint and would work now. */
 	get hints(): Hint[] {
 		const {context} = this;
-		const hints = context.actions.flatMap(action => {
+		return context.actions.flatMap(action => {
 			const {hint: label, bindings: [binding] = []} = action;
 			const key = binding?.scopes.includes(this.app.focus.scope) ? binding.keys[0] : undefined;
-			const isOffered = key && label && (action.applies?.(context) ?? true) && !action.unavailable?.(context);
+			const isOffered = key && label && actionFor({...context, key}) === action && !action.unavailable?.(context);
 			return isOffered && (action.isHinted?.(context) ?? true) ? {key: shortKeyName(key), label} : [];
 		});
-		// A key goes to the first action that applies.
-		return hints.filter(({key}, index) => hints.findIndex(hint => hint.key === key) === index);
 	}
 
 	handle(input: Input, locate: (x: number, y: number) => Spot | undefined): void {
@@ -69,9 +76,7 @@ export class Router {
 		const {focus} = this.app;
 		// An Enter that opens or closes something may lead to a draft, which its repeat must not send.
 		if (name === 'enter' && !writing.includes(focus.scope)) guardEnter(context);
-		const isBound = ({bindings = []}: Action): boolean =>
-			bindings.some(({scopes, keys}) => scopes.includes(focus.scope) && keys.includes(name));
-		const action = context.actions.find(each => isBound(each) && (each.applies?.(context) ?? true));
+		const action = actionFor(context);
 		if (action) {
 			context.after.wasEscape = name === 'escape';
 			perform(context, action);

@@ -2,11 +2,14 @@ import {safeLine} from '../../core/text/safe.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import type {Editor} from '../../tui/editor/editor.js';
 import {style} from '../../tui/text/style.js';
-import {truncate, widthOf} from '../../tui/text/width.js';
+import {widthOf} from '../../tui/text/width.js';
+import {wrap} from '../../tui/text/wrap.js';
 import type {App} from '../state/app.js';
 import type {Card} from '../state/card.js';
 
 const shownQueued = 3;
+/** The composer may take this many rows in a terminal of about 30. */
+const roomyRows = 9;
 
 /** Some rows, and where the terminal's cursor belongs in them. */
 export type Panel = {readonly rows: readonly string[]; readonly cursor?: {readonly x: number; readonly y: number}};
@@ -41,14 +44,17 @@ function trayOf({focus: {thread, conversation}}: App): string[] {
 	];
 }
 
-/** A window on the list, which keeps the marked choice in view. */
+/** In a short terminal they share a row if they can, since each row hides a line of what is asked. */
 function choiceRows({choices, marked}: Card, isLive: boolean, width: number, most: number): string[] {
-	const top = Math.max(0, (marked ? choices.indexOf(marked) : 0) - most + 1);
-	return choices.slice(top, top + most).map(choice => {
-		const label = truncate(safeLine(choice.label), width - 2);
+	const labels = choices.map(choice => {
+		const label = safeLine(choice.label, 1000);
 		if (!isLive) return style.dim(`  ${label}`);
 		return choice === marked ? style.bold(style.yellow(`❯ ${label}`)) : `  ${label}`;
 	});
+	const together = labels.join('  ');
+	if (labels.length > 0 && most < roomyRows && widthOf(together) <= width) return [together];
+	const top = Math.max(0, (marked ? choices.indexOf(marked) : 0) - most + 1);
+	return labels.slice(top, top + most).flatMap(label => wrap(label, width));
 }
 
 function placeholderOf({focus}: App): string {

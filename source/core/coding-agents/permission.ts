@@ -72,26 +72,33 @@ export async function askSender(
 	return answer.prompt;
 }
 
+/** A caller that takes updates lists the choices itself, and has more room for a diff without them in the text. */
+function wordsOf({text, always, alwaysAlso}: PermissionQuestion, {stream}: Prompt): string {
+	const also = always !== undefined && alwaysAlso ? `also allows ${alwaysAlso}.` : '';
+	if (stream.controls.updates) return also ? `${text}\n\nAnswering "always" ${also}` : text;
+	if (always === undefined) return `${text}\n\nAnswer yes or no.`;
+	return `${text}\n\nAnswer yes, no, or always for "${always}".${also && ` That ${also}`}`;
+}
+
 /** Asks whoever sent the prompt. Any answer but a plain yes or no rejects the step, and is the reason. */
 export const askingCaller =
 	(nc: Connection, withinMs: number): Asker =>
-	async ({question: {text, always, alwaysAlso, yes = 'Yes, once'}, prompt, signal, explain}) => {
+	async ({question, prompt, signal, explain}) => {
+		const {always, yes = 'Yes, once'} = question;
 		// On a server with no logins, every inbox is as open as that one, so refusing would protect nobody.
 		if (nc.info?.auth_required && prompt.stream.replySubject.startsWith(`${officialInboxPrefix}.`))
 			throw new Error(
 				`Other agents could answer for you under ${officialInboxPrefix}. The operator can have people decide, with --approvers.`,
 			);
-		const also = alwaysAlso ? ` That also allows ${alwaysAlso}.` : '';
-		const choices = always === undefined ? 'Answer yes or no.' : `Answer yes, no, or always for "${always}".${also}`;
 		const form = {
 			isPermission: true,
 			choices: [
 				{answer: 'yes', label: yes},
-				...(always === undefined ? [] : [{answer: 'always', label: always}]),
+				...(always === undefined ? [] : [{answer: 'always', label: `Always: ${always.replace(/^Yes, (and )?/, '')}`}]),
 				{answer: 'no', label: 'No'},
 			],
 		};
-		const answer = await askSender(prompt, `${text}\n\n${choices}`, {form, withinMs, signal});
+		const answer = await askSender(prompt, wordsOf(question, prompt), {form, withinMs, signal});
 		if (always !== undefined && /^always[.!]?$/i.test(answer.trim())) return 'always';
 		const decision = decisionIn(answer);
 		if (decision) return decision === 'approve' ? 'once' : 'no';

@@ -35,15 +35,10 @@ test('run drives all four in one console, and each remembers after a restart', {
 		await allow(
 			first,
 			`run: ran-${name} password-of-${name}`,
-			/Run this command.*Answer yes/s,
+			/Run this command.*waiting…/s,
 			/The command is over.*took/s,
 		);
-		await allow(
-			first,
-			`write: wrote-${name}`,
-			/┃ \+fresh line.*Answer yes/s,
-			/│ \+fresh line.*The edit is over.*took/s,
-		);
+		await allow(first, `write: wrote-${name}`, /┃ \+fresh line.*waiting…/s, /│ \+fresh line.*The edit is over.*took/s);
 		expect(first.screen().match(/you answered y/g)).toHaveLength(2);
 		first.press('tab');
 	}

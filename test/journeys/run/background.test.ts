@@ -148,7 +148,7 @@ test('--notify hears of a question and of the end of a turn, but only with no co
 	const first = await user.start(`await touch("one"); await touch("two"); ${pause}`, notify);
 	await first.waitFor('1 waiting');
 	answer(first, 'no');
-	await first.waitFor(/touch two.*Answer yes/s);
+	await first.waitFor('┃ touch two');
 	await kill(first);
 	await until(() => heard().length > 0);
 

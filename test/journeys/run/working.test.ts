@@ -66,7 +66,7 @@ test('two agents stand side by side, and an answer goes to the one that asked', 
 	const ui = user.run([], {cols: 160});
 	await ui.waitFor(/Claude Code works in.*Gemini CLI works in/);
 	send(ui, 'say("chose " + await touch("one"))');
-	await ui.waitFor('always for "Option allow_always"');
+	await ui.waitFor('Run this command');
 	ui.press('tab');
 	send(ui, 'say("chose " + await touch("two"))');
 	await ui.waitFor('2 waiting');
