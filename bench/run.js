@@ -19,6 +19,7 @@ import {bridge, serve} from './measures/serve.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
+import {tasks} from './measures/tasks.js';
 
 const measures = {
 	prompt,
@@ -28,6 +29,7 @@ const measures = {
 	serve,
 	bridge,
 	run,
+	tasks,
 	start,
 	stream,
 	overview,

@@ -7,6 +7,7 @@ import type {Waiting} from '../state/focus.js';
 import {type Action, anywhere, type Context, guardEnter, on, writing} from './action.js';
 import {dismissOverlay} from './overlays.js';
 import {rescueCommand} from './palette.js';
+import {offerTask} from './tasks.js';
 
 /** Longer than it takes a person to notice a change and hold back their keys. */
 const noticeMs = 3000;
@@ -90,7 +91,7 @@ function send(context: Context): void {
 		const question = `Send this prompt to ${count(app.fleet.marked.size, 'agent')}?`;
 		focus.overlay = {type: 'confirm', question, onYes: () => broadcast.send()};
 	} else if (!thread.send) notices.fail(thread.whyNoSending);
-	else if (!rescueCommand(context)) thread.send();
+	else if (!rescueCommand(context) && !offerTask(app)) thread.send();
 }
 
 export const sendActions: Action[] = [

@@ -15,9 +15,12 @@ export type FileStop = {readonly line: number; readonly block: Block; readonly n
 /** A row of the console's own, which is not signed and so need not be seen. */
 const caption = (text: string): Block => liveBlock(width => wrap(text, width));
 
+export const linesText = ({added, removed}: {added: number; removed: number}): string =>
+	added || removed ? `${style.green(`+${added}`)} ${style.red(`−${removed}`)}` : '';
+
 function changesOf(files: readonly DiffFile[]): string {
-	const [added, removed] = (['added', 'removed'] as const).map(key => files.reduce((sum, file) => sum + file[key], 0));
-	return added || removed ? `${style.green(`+${added}`)} ${style.red(`−${removed}`)}` : '';
+	const total = (key: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[key], 0);
+	return linesText({added: total('added'), removed: total('removed')});
 }
 
 const summaryOf = ({files, malformed}: Diff): string =>

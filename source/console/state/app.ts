@@ -214,6 +214,7 @@ export class App implements Services {
 	tick(now: number): void {
 		this.notices.expire(now);
 		this.inbox.tidy();
+		this.project?.tasks.refresh();
 		this.#earlierCalls.look(now);
 		this.#loadTrustedKeys();
 		this.pinned.load();
@@ -248,7 +249,8 @@ export class App implements Services {
 		const {fleet, bus} = this;
 		if ('instance' in event) {
 			// The background process is no agent to talk to.
-			if (!(this.project && isController(event.instance.agent))) fleet.take(event);
+			const {agent} = event.instance;
+			if (!(this.project && (isController(agent) || this.project.tasks.isRemoved(agent.address)))) fleet.take(event);
 			return;
 		}
 
@@ -290,7 +292,8 @@ export class App implements Services {
 
 	#restoreHistory(): void {
 		const {history, fleet} = this;
-		for (const address of history?.recent(recentRows) ?? []) fleet.row(address);
+		for (const address of history?.recent(recentRows) ?? [])
+			if (!this.project?.tasks.isRemoved(address)) fleet.row(address);
 		for (const [key, text] of history?.takeDrafts() ?? []) {
 			const draft = this.#ownerOfDraft(key)?.draft;
 			if (draft && draft.key !== key) history?.saveDraft(key, '');

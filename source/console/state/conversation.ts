@@ -92,7 +92,7 @@ export class Conversation implements Thread {
 
 	send(): void {
 		// An agent of `run` is there even before the console has found it.
-		if (!this.services.project?.sessionOf(this.address)) this.#agent();
+		if (!this.services.project?.isOwn(this.address)) this.#agent();
 		this.submit(this.draft.take());
 	}
 

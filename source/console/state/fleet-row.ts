@@ -36,7 +36,7 @@ export const sortKey = (text: string): string => text.toLowerCase().replace(/\d+
 /** One address: what its instances add up to, and the conversation with it. */
 export class FleetRow {
 	readonly label: string;
-	readonly nameKey: string;
+	nameKey: string;
 	instances: readonly Instance[] = [];
 	/** The instance that stands for the row: on the standard subject, then the liveliest, then the best proved. */
 	lead?: Instance;

@@ -6,7 +6,7 @@ import type {Instance, Liveness} from '../../library/caller/instance.js';
 import type {TrackerEvent} from '../../library/caller/tracker.js';
 import {Selection} from '../../tui/selection.js';
 import {Conversation} from './conversation.js';
-import {FleetRow} from './fleet-row.js';
+import {FleetRow, sortKey} from './fleet-row.js';
 import {keyOf, type Order, paneOrders, sortRows} from './orders.js';
 import type {Services} from './services.js';
 
@@ -106,7 +106,7 @@ export class Fleet {
 			this.counts[before]--;
 			this.counts[row.liveness]++;
 			this.#log(row);
-			if (lead && !row.lead && !this.#isInUse(row)) this.#remove(row);
+			if (lead && !row.lead && !this.#isInUse(row)) this.remove(row);
 			if (lead !== row.lead) this.#isListStale = true;
 			const key = keyOf(row, this.order);
 			this.#isOrderStale ||= key !== row.orderKey || !lead;
@@ -157,25 +157,32 @@ export class Fleet {
 			const {conversation} = row;
 			const isBusy = conversation && (conversation.isListening || !conversation.draft.isEmpty);
 			const isOnlyCopy = !this.services.history && conversation?.transcript.isEmpty === false;
-			if (row.liveness === 'offline' && !row.isPinned && !isBusy && !isOnlyCopy) this.#remove(row);
+			const isKept = row.isPinned || this.services.project?.isOwn(row.address);
+			if (row.liveness === 'offline' && !isKept && !isBusy && !isOnlyCopy) this.remove(row);
 		}
 
 		this.arrange({});
 		return before - this.size;
 	}
 
-	#isInUse(row: FleetRow): boolean {
-		const {conversation} = row;
-		const hasText = Boolean(conversation && !(conversation.transcript.isEmpty && conversation.draft.isEmpty));
-		return row === this.selected || row.isPinned || hasText;
-	}
-
-	#remove(row: FleetRow): void {
+	remove(row: FleetRow): void {
 		this.#rows.delete(row.address);
 		this.marked.delete(row);
 		if (row.conversation) this.conversations.delete(row.conversation);
 		this.counts[row.liveness]--;
 		this.#isListStale = true;
+	}
+
+	/** Puts these rows after the others, in this order, wherever rows go by name. */
+	listLast(addresses: readonly string[]): void {
+		for (const [at, address] of addresses.entries()) this.row(address).nameKey = sortKey(`\uffff${at}`);
+		this.#isOrderStale = true;
+	}
+
+	#isInUse(row: FleetRow): boolean {
+		const {conversation} = row;
+		const hasText = Boolean(conversation && !(conversation.transcript.isEmpty && conversation.draft.isEmpty));
+		return row === this.selected || row.isPinned || hasText || this.services.project?.isOwn(row.address) === true;
 	}
 
 	#log(row: FleetRow): void {

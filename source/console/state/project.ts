@@ -1,8 +1,9 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {type Attachment, settingsOn} from '../../core/background/attachment.js';
-import type {RunSession} from '../../core/background/messages.js';
+import {controllerAddress, type RunSession} from '../../core/background/messages.js';
 import type {BusConnection} from '../../core/bus/bus.js';
 import {keptNames} from '../../core/kept/setting.js';
+import {TaskFiles} from '../../core/tasks/task.js';
 import {listen} from '../../library/connection/messages.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {Conversation} from './conversation.js';
@@ -12,6 +13,7 @@ import type {Focus} from './focus.js';
 import {Mention} from './mention.js';
 import type {OverlayPage} from './overlay.js';
 import type {Services} from './services.js';
+import {Tasks} from './tasks.js';
 
 /** How long a prompt waits for the console to find its agent, and how often it looks. */
 const [findingMs, lookMs] = [30_000, 10];
@@ -22,8 +24,11 @@ const unfinished = () => import('../../core/kept/unfinished.js');
 
 /** What the console knows under `run`: the agents of the project's background process. */
 export class ProjectState {
-	/** The conversations with those agents, in the order in which they were added. */
+	/** The conversations with those agents, in the order in which they were added, and then those of the tasks. */
 	own: readonly Conversation[] = [];
+	readonly tasks: Tasks;
+	/** The person has chosen to let agents work in one folder at once. */
+	sharesFolder = false;
 	readonly mention: Mention;
 	/** The page of the last shell command, which a question may have taken the person from. */
 	lastCommand?: OverlayPage;
@@ -35,6 +40,7 @@ export class ProjectState {
 	) {
 		const {notices} = app;
 		this.mention = new Mention(app);
+		this.tasks = new Tasks(app, this, new TaskFiles(attachment.project), () => this.#listOwn());
 		attachment.listeners.onLog = ({text, at}) => notices.record(text, at);
 		attachment.listeners.onSessions = () => this.#onSessions();
 		this.#takeWelcome();
@@ -55,6 +61,10 @@ export class ProjectState {
 
 	sessionOf(address: string): RunSession | undefined {
 		return this.sessions.find(session => session.address === address);
+	}
+
+	isOwn(address: string): boolean {
+		return this.own.some(each => each.address === address);
 	}
 
 	/** Opens the agent that was named, or else the one that has most for the person. */
@@ -79,13 +89,16 @@ export class ProjectState {
 		// Every prompt needs this, and an upgrade may have replaced our files by the first.
 		void import('../../core/kept/calls.js');
 		listen(nc, `${keptNames(this.app.bus.settings).prefix}.*.call`, () => this.earlierCalls.searchAgain());
+		void this.tasks.spawnAll();
 	}
 
 	/** Resolves once a prompt can go to this address, or it is clear that it cannot. */
 	async whenFound(address: string): Promise<void> {
 		const {bus} = this.app;
+		await this.tasks.spawn(address);
+		const isExpected = (): boolean => address === controllerAddress || this.isOwn(address);
 		const isAwaited = (): boolean =>
-			bus.status !== 'reconnecting' && this.sessionOf(address) !== undefined && !bus.connection?.tracker.at(address)[0];
+			bus.status !== 'reconnecting' && isExpected() && !bus.connection?.tracker.at(address)[0];
 		for (let waitedMs = 0; isAwaited() && waitedMs < findingMs; waitedMs += lookMs) await sleep(lookMs);
 	}
 
@@ -113,10 +126,21 @@ export class ProjectState {
 	}
 
 	#onSessions(): void {
-		const {fleet, notices} = this.app;
+		const {notices} = this.app;
 		for (const {address} of this.own) if (!this.sessionOf(address)?.problem) notices.resolve(`start ${address}`);
-		this.own = this.sessions.map(({address}) => fleet.conversationOf(fleet.row(address)));
 		for (const {address, problem} of this.sessions) if (problem) notices.raise(`start ${address}`, problem);
+		this.tasks.refresh();
+		this.#listOwn();
+	}
+
+	#listOwn(): void {
+		const {fleet} = this.app;
+		const {tasks} = this;
+		const agents = this.sessions
+			.map(({address}) => address)
+			.filter(each => !tasks.all.has(each) && !tasks.isRemoved(each));
+		this.own = [...agents, ...tasks.all.keys()].map(address => fleet.conversationOf(fleet.row(address)));
+		fleet.listLast([...tasks.all.keys()]);
 		this.app.changed();
 	}
 }

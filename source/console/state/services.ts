@@ -16,6 +16,7 @@ export type Services = {
 	/** Set under `run`. */
 	readonly project?: {
 		sessionOf(address: string): RunSession | undefined;
+		isOwn(address: string): boolean;
 		whenFound(address: string): Promise<void>;
 		purgeAll(address: string): void;
 	};

@@ -8,6 +8,7 @@ import {highlightRows} from '../../tui/text/matching.js';
 import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
+import {linesText} from '../review/document.js';
 import {titleFacts} from '../review/title.js';
 import type {App} from '../state/app.js';
 import {paintVerdict, trustPaint, verdictText} from '../transcript/captions.js';
@@ -17,12 +18,15 @@ import type {Layout} from './layout.js';
 import {previewOf} from './preview.js';
 import {positionIn, progressIn} from './review.js';
 import {statusLine} from './status-line.js';
+import {chatTitle} from './task-line.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
-function subtitles({focus: {conversation, requestThread}, fleet, own}: App): string[] {
+function subtitles({focus: {conversation, requestThread}, fleet, own, project}: App): string[] {
 	if (requestThread) return titleFacts(requestThread.request, requestThread.keys);
 	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
+	const task = project?.tasks.all.get(row.address);
+	if (task) return [dotted(project?.tasks.workOn(row.address), task.lines && linesText(task.lines))];
 	// For an agent that runs in this process, its heartbeat and key are not worth showing.
 	if (own.includes(conversation) && row.liveness === 'online') return [''];
 	const lastBeat = row.lead?.beats.at(-1);
@@ -38,9 +42,13 @@ function subtitles({focus: {conversation, requestThread}, fleet, own}: App): str
 }
 
 function titleOf(app: App, width: number): string {
-	const {thread, isInChat} = app.focus;
+	const {thread, conversation, isInChat} = app.focus;
 	if (!thread) return '';
-	const title = app.focus.requestThread?.asksForDecision ? `${thread.title} asks` : thread.title;
+	const title = app.focus.requestThread?.asksForDecision
+		? `${thread.title} asks`
+		: conversation
+			? chatTitle(app, conversation)
+			: thread.title;
 	const subtitle = firstFitting(subtitles(app), width - widthOf(title) - 7);
 	const name = paneName(shorten(title, Math.max(12, width - widthOf(subtitle) - 7)), isInChat);
 	return subtitle ? `${name} ${subtitle} ` : name;

@@ -8,6 +8,7 @@ import {shorten, widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
 import type {FleetRow} from '../state/fleet-row.js';
 import {trustPaint} from '../transcript/captions.js';
+import {taskLine} from './task-line.js';
 
 const stripLength = 6;
 
@@ -84,6 +85,8 @@ function stateOf(row: FleetRow, now: number, room: number): string {
 }
 
 export function fleetLine(app: App, row: FleetRow, width: number, now: number): string {
+	const task = app.project?.tasks.all.get(row.address);
+	if (task) return `${glyphOf(row)} ${taskLine(app, row, task, width - 2)}`;
 	const {lead, trust, liveness} = row;
 	const {paint} = livenessStyles[liveness];
 	const you = row.address === app.hosting.address ? style.dim(' you') : '';

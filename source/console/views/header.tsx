@@ -1,12 +1,14 @@
 import type {ReactElement} from 'react';
 import {safeLine} from '../../core/text/safe.js';
+import {count, dotted} from '../../core/text/words.js';
+import {groupBy} from '../../library/protocol/group-by.js';
 import {firstFitting, spread} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {widthOf} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
-import {newsOf} from './beside.js';
 import {glyphOf} from './fleet-line.js';
+import {newsOf} from './news.js';
 
 /** Fewer newcomers have their rows before anyone could read a note about them. */
 const crowd = 20;
@@ -27,7 +29,19 @@ function hostingText({hosting}: App, {isBrief = false} = {}): string {
 }
 
 /** Each agent of `run` and what it is doing, since their chats take the place of the fleet. */
-function ownText({own, fleet, focus}: App, {isBrief = false} = {}): string {
+function ownText({own, fleet, focus, project}: App, {isBrief = false} = {}): string {
+	if (project?.tasks.all.size) {
+		// Tasks are too many, and their titles too long, to name each here.
+		const states = groupBy(
+			own
+				.filter(each => each !== focus.thread)
+				.map(newsOf)
+				.filter(Boolean),
+			news => news,
+		);
+		return dotted(count(project.tasks.all.size, 'task'), ...[...states].map(([news, {length}]) => `${length} ${news}`));
+	}
+
 	const hasOneFolder = new Set(own.map(({address}) => address.split('/')[2])).size === 1;
 	const tabs = own.flatMap(conversation => {
 		const row = fleet.find(conversation.address);

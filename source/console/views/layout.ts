@@ -15,6 +15,8 @@ const rowsAroundReview = 12;
 
 /** The least that each of the agents of `run` needs, to stand beside another. */
 const sideBySideColumns = 70;
+/** From this width on, the list of tasks stays beside their chats, of which each then needs less. */
+const [taskListColumns, besideListColumns] = [120, 55];
 
 export type Size = {readonly columns: number; readonly rows: number};
 
@@ -58,15 +60,25 @@ function sidebarOf({inbox, fleet, hosting, focus}: App, width: number, y: number
 	};
 }
 
-/** While the person works with one of the agents of `run`, as many of those as fit take the place of the fleet. */
-function ownColumns({own, focus}: App, {columns, rows}: Size): ChatColumn[] {
-	const index = focus.conversation && focus.isInChat ? own.indexOf(focus.conversation) : -1;
+/** A task stands beside its rivals, and any other agent of `run` beside the rest of those. */
+function neighboursOf({own, project}: App, {address}: Conversation): Conversation[] {
+	const startOf = (each: string) => project?.tasks.all.get(each)?.createdAt;
+	return own.filter(each => startOf(each.address) === startOf(address));
+}
+
+/** While the person works with one of the agents of `run`, as many of those as fit take the room from `left` on. */
+function ownColumns(app: App, left: number, size: Size): ChatColumn[] {
+	const {focus} = app;
+	const {conversation: shown} = focus;
+	const [columns, rows] = [size.columns - left, size.rows];
+	const own = shown && (focus.isInChat || left > 0) ? neighboursOf(app, shown) : [];
+	const index = shown ? own.indexOf(shown) : -1;
 	if (index < 0) return [];
-	const fitting = clamp(Math.floor(columns / sideBySideColumns), 1, own.length);
+	const fitting = clamp(Math.floor(columns / (left > 0 ? besideListColumns : sideBySideColumns)), 1, own.length);
 	const needsWidth = focus.review?.fits(Math.floor(columns / fitting) - 4, rows - rowsAroundReview) === false;
 	const count = focus.isChatOnly || needsWidth ? 1 : fitting;
 	const first = Math.min(index - (index % count), own.length - count);
-	const edge = (at: number): number => Math.round((at * columns) / count);
+	const edge = (at: number): number => left + Math.round((at * columns) / count);
 	return own
 		.slice(first, first + count)
 		.map((conversation, at) => ({conversation, x: edge(at), width: edge(at + 1) - edge(at)}));
@@ -91,10 +103,13 @@ export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layou
 	const frame = {columns, banner, bodyHeight, footer, cursor: footerCursor};
 	if (focus.page) return frame;
 
-	const besideChat = clamp(Math.round(columns * 0.4), 36, 60);
+	const hasTasks = Boolean(app.project?.tasks.all.size);
+	const besideChat = hasTasks ? clamp(Math.round(columns * 0.31), 44, 70) : clamp(Math.round(columns * 0.4), 36, 60);
 	const needsWidth = focus.review?.fits(columns - besideChat - 4, rows - rowsAroundReview) === false;
-	const own = ownColumns(app, {columns, rows});
-	const hasOnePane = own.length > 0 || columns < twoPaneColumns || focus.isChatOnly || focus.isInOverview || needsWidth;
+	const isNarrow = columns < (hasTasks ? taskListColumns : twoPaneColumns);
+	const isAlone = isNarrow || focus.isChatOnly || focus.isInOverview || needsWidth;
+	const own = ownColumns(app, hasTasks && !isAlone ? besideChat : 0, {columns, rows});
+	const hasOnePane = isAlone || (own.length > 0 && !hasTasks);
 	const sidebarWidth = hasOnePane ? (focus.isInChat ? 0 : columns) : besideChat;
 	const sidebar = sidebarWidth > 0 ? sidebarOf(app, sidebarWidth, y, bodyHeight) : undefined;
 	const place = own.find(({conversation}) => conversation === focus.thread) ?? {

@@ -8,6 +8,8 @@ import type {Project} from '../coding-agents/project.js';
 import {ConversationNames} from '../history/conversation-names.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
+import {placeOf, TaskFiles} from '../tasks/task.js';
+import {TaskWorkplace} from '../tasks/workplace.js';
 import {TrustedKeys} from '../trust/trusted-keys.js';
 import type {AgentSpec, RunSession} from './messages.js';
 
@@ -67,7 +69,9 @@ export class ProjectAgents {
 		const {project, personKey, listeners} = this;
 		const {command, folder, mode} = spec;
 		const kind = kindOf(command);
-		const place = project.placeOf(kind, folder);
+		const tasks = new TaskFiles(project);
+		const task = tasks.at(folder);
+		const place = task ? placeOf(task) : project.placeOf(kind, folder);
 		const address = formatAddress(place);
 		const known = this.#entries.get(address);
 		const isSame = known?.spec.mode === mode && known?.spec.command.join('\0') === command.join('\0');
@@ -89,6 +93,7 @@ export class ProjectAgents {
 			answerWithinSeconds,
 			allowsAlways: true,
 			separatesSenders: false,
+			...(task && {trustedAs: project.folder, workplace: new TaskWorkplace(tasks, task)}),
 		};
 		const events = {
 			log,

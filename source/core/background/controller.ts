@@ -5,17 +5,13 @@ import {AgentService} from '../../library/host/agent-service.js';
 import type {ExtraEndpoint} from '../../library/host/options.js';
 import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {type JsonObject, parseObject} from '../../library/protocol/json.js';
-import {withCachedAdapter} from '../coding-agents/adapters.js';
-import {agentNamed, agentNames} from '../coding-agents/agents/known.js';
-import {whyUnavailable} from '../coding-agents/installed.js';
+import {kindOf} from '../coding-agents/agents/known.js';
 import {type Project, realFolder} from '../coding-agents/project.js';
 import type {Log} from '../programs/log.js';
+import {TaskFiles} from '../tasks/task.js';
 import type {ProjectAgents} from './agents.js';
-import type {RunSession} from './messages.js';
-
-const place = {agent: 'controller', owner: 'run', name: 'project'};
-
-export const controllerAddress = Object.values(place).join('/');
+import {commandOf} from './commands.js';
+import {controllerPlace as place, type RunSession} from './messages.js';
 
 const endpoint = (verb: string, handle: (request: JsonObject) => Promise<object>): ExtraEndpoint => ({
 	name: verb,
@@ -37,18 +33,6 @@ const describe = ({address, folder, state}: RunSession) => ({
 	active_request: state !== 'idle',
 });
 
-/** The command of the agent with this name, or else of the project's first. */
-function commandOf(name: unknown, agents: ProjectAgents): RunSession['command'] {
-	const running = agents.list().find(each => name === undefined || each.name === name);
-	if (running) return running.command;
-	const known = agentNamed(String(name));
-	if (!known) throw new Failure('invalid', `Name the agent, as one of ${agentNames.join(', ')}.`);
-	const kind = withCachedAdapter(known, process.env);
-	const problem = whyUnavailable(kind, process.env);
-	if (problem) throw new Failure('invalid', problem);
-	return kind.command;
-}
-
 export async function startController(
 	nc: Connection,
 	project: Project,
@@ -57,7 +41,10 @@ export async function startController(
 ): Promise<void> {
 	async function spawn({agent, cwd = '.'}: JsonObject): Promise<object> {
 		const folder = realFolder(path.resolve(project.folder, String(cwd)));
-		return describe(await agents.add({command: commandOf(agent, agents), folder}));
+		const task = new TaskFiles(project).at(folder);
+		// A known agent's program may have moved since its task began.
+		const {command, mode} = task && !kindOf(task.command).release ? task : commandOf(agent, agents.list());
+		return describe(await agents.add({command, mode, folder}));
 	}
 
 	async function stop({session_id}: JsonObject): Promise<object> {

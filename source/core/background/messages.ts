@@ -11,6 +11,10 @@ import type {ProgramCommand} from '../programs/find.js';
  */
 export const protocol = 1;
 
+export const controllerPlace = {agent: 'controller', owner: 'run', name: 'project'};
+
+export const controllerAddress = Object.values(controllerPlace).join('/');
+
 /** An agent to put on the bus. */
 export type AgentSpec = {
 	readonly command: ProgramCommand;

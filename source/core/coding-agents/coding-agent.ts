@@ -39,6 +39,8 @@ type Parts = {
 	turnSettings(): Omit<TurnSettings, 'changes'>;
 	readonly log: Log;
 	onStopped(): void;
+	/** Wraps each answer. */
+	around(prompt: Prompt, answer: (prompt: Prompt) => Promise<void>): Promise<void>;
 };
 
 /** Answers each prompt with one turn of a coding agent, in the session of the prompt's conversation. */
@@ -51,7 +53,11 @@ export class CodingAgent implements Responder {
 		this.description = parts.description;
 	}
 
-	async answer(prompt: Prompt): Promise<void> {
+	answer(prompt: Prompt): Promise<void> {
+		return this.parts.around(prompt, given => this.#answer(given));
+	}
+
+	async #answer(prompt: Prompt): Promise<void> {
 		const {sessions, budget, conversationOf} = this.parts;
 		budget?.check();
 		await checkSettings(sessions.settings.launcher, prompt, this.parts.turnSettings().asker, this.parts.log);

@@ -4,6 +4,7 @@ import {pathToFileURL} from 'node:url';
 import type {ContentBlock, PromptCapabilities} from '@agentclientprotocol/sdk';
 import type {Attachment} from '../../library/protocol/envelope.js';
 import {saveFile} from '../files/save.js';
+import type {Prompt} from '../programs/service.js';
 
 /** The images that every model's API takes. */
 const imageTypes: Readonly<Record<string, string>> = {
@@ -55,10 +56,14 @@ function blockOf({filename, content}: Attachment, takes: Takes, folder: string):
 
 /** A prompt as ACP content. Each attachment is saved in `folder()`, and is linked if the agent cannot take it whole. */
 export const contentOf = (
-	{text, attachments}: {readonly text: string; readonly attachments: readonly Attachment[]},
+	{text, attachments, aside}: Pick<Prompt, 'text' | 'attachments' | 'aside'>,
 	takes: Takes,
 	folder: () => string,
-): ContentBlock[] => [textBlock(text), ...attachments.map(file => blockOf(file, takes, folder()))];
+): ContentBlock[] => [
+	textBlock(text),
+	...attachments.map(file => blockOf(file, takes, folder())),
+	...(aside ? [textBlock(aside)] : []),
+];
 
 /** Part of an agent's message, as part of a reply. */
 export function replyPartOf(block: ContentBlock): string | Attachment {

@@ -11,7 +11,7 @@ import {explaining} from '../files/problem.js';
 import {safeName} from '../history/layout.js';
 import {ownerOf} from '../inbox/registration.js';
 import {Guard} from '../programs/guard.js';
-import {type Listeners, ResponderService, type Served, type ServeSettings} from '../programs/service.js';
+import {type Listeners, type Prompt, ResponderService, type Served, type ServeSettings} from '../programs/service.js';
 import {safeLine} from '../text/safe.js';
 import {LoginNeeded} from './agent-process.js';
 import type {AgentKind} from './agents/kind.js';
@@ -32,9 +32,19 @@ const leastLiveSessions = 4;
 const maxKeptReplyBytes = 512 * 1024;
 const statusMs = 2000;
 
+/** Looks after the folder that an agent works in. */
+export type Workplace = {
+	/** Is awaited before each of the agent's processes starts. */
+	beforeStart(signal: AbortSignal): Promise<void>;
+	/** Is given each prompt, and the way to have the agent answer it. */
+	around(prompt: Prompt, answer: (prompt: Prompt) => Promise<void>): Promise<void>;
+	onSpent(amount: number, currency: string): void;
+};
+
 export type CodingAgentSettings = ServeSettings &
 	Omit<LaunchSettings, 'hasApprovers'> & {
 		readonly allowsAlways?: boolean;
+		readonly workplace?: Workplace;
 		/** The most that it may spend in a day, in the currency that it reports. */
 		readonly budget?: number;
 		/** Who decides on the agent's requests, in place of each prompt's caller. */
@@ -131,7 +141,12 @@ async function serveAgent(
 	const unlock = separatesSenders ? store.lock() : undefined;
 	const budget = settings.budget === undefined ? undefined : new Budget(settings.budget, store, log);
 	const guard = new Guard(settings.env(), log);
-	const onSpent = (amount: number): void => budget?.add(amount);
+	const {workplace} = settings;
+	const onSpent = (amount: number, currency: string): void => {
+		budget?.add(amount);
+		if (amount > 0) workplace?.onSpent(amount, currency);
+	};
+
 	const onFailed = (error: unknown): RequestRejectedError => {
 		const problem = messageOf(whyNotStarted(error, launcher.kind));
 		onStart?.(problem);
@@ -139,7 +154,7 @@ async function serveAgent(
 	};
 
 	const sessions = new Sessions(
-		{launcher, folder, guard, mode, log, onSpent},
+		{launcher, folder, guard, mode, log, onSpent, beforeStart: async signal => workplace?.beforeStart(signal)},
 		store,
 		Math.max(concurrency, leastLiveSessions),
 		onStart && {onStarted: () => onStart(), onFailed},
@@ -166,6 +181,7 @@ async function serveAgent(
 		sessions,
 		store,
 		budget,
+		around: (prompt, answer) => (workplace ? workplace.around(prompt, answer) : answer(prompt)),
 		conversationOf,
 		turnSettings: () => ({folder, asker, offersAlways, withinMs, maxPayload: maxPayloadOf(nc)}),
 		log,

@@ -41,7 +41,8 @@ export type SessionSettings = {
 	readonly mode?: string;
 	readonly log: Log;
 	/** Hears of each rise in a session's cost. */
-	onSpent(amount: number): void;
+	onSpent(amount: number, currency: string): void;
+	beforeStart?(signal: AbortSignal): Promise<void>;
 };
 
 /** The program has turned out to be an agent that we know, and must start again under that agent's rules. */
@@ -327,7 +328,7 @@ export class Session {
 
 	#onCost(cost: Cost | null | undefined): void {
 		if (!cost || cost.amount < 0) return;
-		this.settings.onSpent(costSince(this.cost.amount, cost.amount));
+		this.settings.onSpent(costSince(this.cost.amount, cost.amount), cost.currency);
 		this.cost = cost;
 	}
 }

@@ -152,6 +152,7 @@ export class Sessions {
 	}
 
 	async #open(stored: StoredSession | undefined, signal: AbortSignal, {keepsReplay = false} = {}): Promise<Session> {
+		await this.settings.beforeStart?.(signal);
 		const launch = await this.settings.launcher.launch();
 		for (const oldest of this.#idle.keys())
 			if (this.#idle.size + this.#busy.size >= this.maxLive) this.#closeIdle(oldest);

@@ -4,8 +4,8 @@ import {Failure} from '../../library/protocol/failure.js';
 import {ifReadable} from '../files/disk.js';
 import {someOf, submoduleMode} from './changes.js';
 import {Checkout} from './checkout.js';
+import {isAsInOrigin} from './furnishing.js';
 import {Git} from './git.js';
-import {isAsInOrigin} from './making.js';
 import type {State, Worktree} from './worktree.js';
 
 export type Removal = {
@@ -43,7 +43,7 @@ async function unwatched(checkout: Checkout): Promise<string[]> {
 export async function lostByRemoval(worktree: Worktree, state?: State): Promise<string[]> {
 	if (!worktree.isWhole) return [];
 	const {leftOut, checkout} = state ?? (await worktree.state());
-	const borrowed = worktree.record.borrowed.filter(file => fs.existsSync(checkout.pathOf(file)));
+	const borrowed = Object.keys(worktree.record.borrowed).filter(file => fs.existsSync(checkout.pathOf(file)));
 	return [...leftOut, ...borrowed, ...(await unwatched(checkout))].filter(file => !isAsInOrigin(worktree, file));
 }
 

@@ -18,8 +18,8 @@ export type WorktreeRecord = {
 	readonly commonFolder: string;
 	readonly baseBranch: string;
 	readonly start: string;
-	/** Uncommitted files of the origin that are copied here. They count as no change, and are never merged. */
-	readonly borrowed: readonly string[];
+	/** Uncommitted files of the origin, each with the time of its copy. They count as no change, and are never merged. */
+	readonly borrowed: Readonly<Record<string, number>>;
 };
 
 /** A worktree's files now, and the commit that their changes are measured from. */
@@ -70,7 +70,12 @@ export class Worktree {
 		const checkout = await Checkout.guarded(folder, this.gitFolder as string, this.origin);
 		const [status, snapshots] = await Promise.all([checkout.status(isAtRest), this.snapshots.list()]);
 		const base = snapshots.find(({label}) => label === 'base')?.id ?? start;
-		return {...(await checkout.capture(status, {commit: base, paths: borrowed})), checkout, base, snapshots};
+		return {
+			...(await checkout.capture(status, {commit: base, paths: Object.keys(borrowed)})),
+			checkout,
+			base,
+			snapshots,
+		};
 	}
 
 	async snapshot(label: Label): Promise<State & Snapshot> {
@@ -98,7 +103,7 @@ export class Worktree {
 		const all = await this.trees.changes(from.tree, tree);
 		const submodules = all.filter(({oldMode}) => oldMode === submoduleMode).map(each => `${each.path}/`);
 		const changes = all.filter(({path: file, kind, oldMode}) => {
-			if (oldMode === submoduleMode || borrowed.includes(file)) return false;
+			if (oldMode === submoduleMode || Object.hasOwn(borrowed, file)) return false;
 			return kind !== 'deleted' || !stepsTo(file).some(step => isSpared.has(step));
 		});
 		const obstacles = inTheWay(folder, pathsOf(changes), [...from.leftOut, ...submodules]);

@@ -52,6 +52,8 @@ export type Prompt = {
 	readonly text: string;
 	readonly attachments: readonly Attachment[];
 	readonly envelope: Envelope;
+	/** What the host tells a coding agent beside the sender's words. */
+	readonly aside?: string;
 	/** Who sent it. Missing unless the signature was verified. */
 	readonly sender?: {readonly key: string; readonly name?: string};
 	readonly stream: ResponseStream;

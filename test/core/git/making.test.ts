@@ -1,6 +1,5 @@
 import path from 'node:path';
 import {expect, test, vi} from 'vitest';
-import {copyFromOrigin, includedFiles, uncommittedFiles} from '../../../source/core/git/making.js';
 import {removeWorktree} from '../../../source/core/git/removing.js';
 import {repositoryOf} from '../../../source/core/git/repository.js';
 import {afterTest, temporaryFolder} from '../../support/cleanup.js';
@@ -93,41 +92,4 @@ test.each([
 	expect([main.read('a.txt'), main.git('status', '--short'), task.has('.')]).toEqual(['two\n', '', false]);
 	expect([outer.read('a.txt'), outer.git('rev-parse', 'HEAD')]).toEqual(['one\n', head]);
 	main.git('fsck');
-});
-
-test('.worktreeinclude copies the ignored files that it names, and walks into no other worktree', async () => {
-	const main = repositoryWith({
-		'.gitignore': '.env*\n.trees/\nbig/\n',
-		'.worktreeinclude': '\ufeff.env*\r\n\r\n*.md\r\n',
-	});
-	main.git('worktree', 'add', '-q', '.trees/other');
-	main.write({'.env': 'A=1', 'api/.env': 'B=2', '.trees/other/.env': 'C=3', 'big/x': '', 'notes.md': 'not ignored'});
-	main.sh('ln -s .env .env.local');
-	const task = await taskIn(main);
-	const before = task.files();
-	await copyFromOrigin(task.worktree, await includedFiles(task.worktree));
-	expect(task.files()).toEqual({...before, '.env': 'A=1', 'api/.env': 'B=2', '.env.local': '-> .env'});
-});
-
-test('borrowed settings are no change, even if the agent commits them, and are not merged', async () => {
-	const main = repositoryWith({'a.txt': 'one\n', '.tool/shared.json': '{}'});
-	main.write({'.tool/shared.json': '{"gate":1}', '.tool/rules/local': 'deny', 'other.txt': ''});
-	const borrowed = ['.tool/shared.json', '.tool/rules/local'];
-	const task = await taskIn(main, {borrowed});
-	expect(await uncommittedFiles(task.worktree, ['.tool', '.absent'])).toEqual(borrowed);
-	await copyFromOrigin(task.worktree, borrowed);
-	expect([task.read('.tool/shared.json'), await task.diff()]).toEqual(['{"gate":1}', '']);
-	await task.turn('echo two > a.txt; git add -A; git commit -qm all');
-	await task.merge();
-	expect(main.git('show', '--name-only', '--format=')).toBe('a.txt');
-});
-
-test('a copy never follows a link out of the worktree', async () => {
-	const [main, outside] = [repositoryWith(), at(temporaryFolder())];
-	main.write({'.tool/local': 'deny', '.rules': 'deny'});
-	outside.write({local: 'mine'});
-	const task = await taskIn(main);
-	task.sh(`ln -s '${outside.folder}' .tool; ln -s '${outside.folder}/local' .rules`);
-	await expect(copyFromOrigin(task.worktree, ['.rules', '.tool/local'])).rejects.toThrow('a link there is in the way');
-	expect([outside.files(), task.files()['.rules']]).toEqual([{local: 'mine'}, 'deny']);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {expect, test, vi} from 'vitest';
-import {setUpSubmodules} from '../../../source/core/git/making.js';
+import {setUpSubmodules} from '../../../source/core/git/furnishing.js';
 import {lostByRemoval, removeWorktree} from '../../../source/core/git/removing.js';
 import {Worktree} from '../../../source/core/git/worktree.js';
 import {at, repositoryWith} from '../../support/git.js';

@@ -7,9 +7,9 @@ import {temporaryFolder} from '../../support/cleanup.js';
 import {at} from '../../support/git.js';
 
 /** A new worktree of the repository that a folder is in. */
-export async function taskIn({folder}, fields = {}) {
+export async function taskIn({folder}) {
 	const record = await planWorktree(await repositoryOf(folder), path.join(temporaryFolder(), 'our data'), 'fix');
-	const worktree = new Worktree({...record, ...fields});
+	const worktree = new Worktree(record);
 	const problem = await makeWorktree(worktree);
 	const here = at(record.folder);
 	return {

@@ -53,6 +53,8 @@ the terminal closes, and run in the same folder brings you back to them.`,
 	flags: {
 		acp: {help: 'start the program after --, which speaks the Agent Client Protocol'},
 		mode: {value: '<id>', help: "that program's mode (default: the one that asks)"},
+		task: {value: '<prompt>', help: "start a task in the background, and print its worktree's path"},
+		setup: {value: '<command>', help: "from now on, run this in each new task's worktree ('' for none)"},
 		notify: {value: '<command>', help: 'with no console attached, run this for each question and ended turn'},
 		list: {help: 'list the work that goes on in the background, in every project'},
 		json: {help: 'with --list: an array of folder, agent, state and seconds'},
@@ -63,10 +65,11 @@ the terminal closes, and run in the same folder brings you back to them.`,
 		'agent-console run claude gemini',
 		'agent-console run claude=api codex=web',
 		'agent-console run --acp -- goose acp',
+		'agent-console run --task "fix the login redirect" codex',
 		'agent-console run --list',
 	],
 	exitCodes: {
-		0: 'you quit, or another console took over',
+		0: 'you quit, another console took over, or a task has its prompt',
 		2: 'bad usage, no terminal, a missing agent, or a coding agent ran it',
 		3: 'the background process does not answer',
 	},
@@ -77,12 +80,24 @@ the terminal closes, and run in the same folder brings you back to them.`,
 		refuseAgents();
 		const {list, stop, json} = flags;
 		const notify = notBlank(flags.notify, '--notify');
-		if ([list, stop, wanted.length > 0 || notify].filter(Boolean).length > 1 || (json && !list)) {
+		const {setup} = flags;
+		const task = notBlank(flags.task, '--task');
+		if (
+			[list, stop, wanted.length > 0 || notify || task || setup !== undefined].filter(Boolean).length > 1 ||
+			(json && !list)
+		) {
 			throw new Failure('invalid', '--list and --stop each go alone, and --json goes with --list.');
 		}
 
 		if (list) return (await import('../../commands/run/work.js')).listWork({isJson: json === true});
 		if (stop) return (await import('../../commands/run/work.js')).stopWork();
+		if (task !== undefined || setup !== undefined) {
+			const {keepSetUp, runTask} = await import('../../commands/run/task.js');
+			if (setup !== undefined) await keepSetUp(setup);
+			if (task !== undefined) return runTask(wanted, task, notify);
+			if (!process.stdin.isTTY) return 0;
+		}
+
 		return (await import('../../commands/run.js')).runAgents(wanted, {notify});
 	},
 });

@@ -1,0 +1,27 @@
+import {addressOf, type Task} from '../../core/tasks/task.js';
+import {Failure} from '../../library/protocol/failure.js';
+import type {App} from '../state/app.js';
+import type {Conversation} from '../state/conversation.js';
+import type {ProjectState} from '../state/project.js';
+
+/** How long a command that brings work back stays under the header. The log keeps it. */
+export const commandMs = 60_000;
+
+/** The task that a command was given for. */
+export type Chosen = {
+	readonly app: App;
+	readonly project: ProjectState;
+	readonly task: Task;
+	readonly conversation: Conversation;
+};
+
+export const conversationOf = ({fleet}: App, task: Task): Conversation =>
+	fleet.conversationOf(fleet.row(addressOf(task)));
+
+/** Gives the result of some work, unless the person has pressed a key meanwhile, which nothing must then redirect. */
+export async function unlessMovedOn<T>(app: App, command: string, work: Promise<T>): Promise<T> {
+	const {acts} = app;
+	const result = await work;
+	if (app.acts === acts) return result;
+	throw new Failure('invalid', `You had moved on, so /${command} has stopped. Give it again.`);
+}
