@@ -122,6 +122,7 @@ export class BackgroundProcess {
 		if (this.#isIdle && this.#wasIdle) this.end('it has nothing to do');
 		this.#wasIdle = this.#isIdle;
 		this.#tellSessions();
+		this.#store.checkDisk();
 		if (!this.#socket.isOurs) void this.#listenAgain();
 	}
 

@@ -2,11 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type {Connection} from '../../library/connection/connect.js';
 import type {Settings} from '../../library/connection/settings.js';
+import {ifReadable} from '../files/disk.js';
 import {KeptStream} from '../kept/stream.js';
 
 /** The files of the private server, which hold each call until history has it. */
 export class ReplyStore {
-	/** Whether the server has said that it cannot write, as on a full disk. Replies may have holes from then on. */
+	/** Whether the disk has been full, or the server has said that it cannot write. Replies may have holes from then on. */
 	hasFailed = false;
 	readonly #folder: string;
 	#stream?: KeptStream;
@@ -26,7 +27,12 @@ export class ReplyStore {
 		this.#stream = stream;
 	}
 
-	/** Some servers switch JetStream off for good once a write has failed. */
+	/** nats-server 2.9 hangs on a full disk without a word. */
+	checkDisk(): void {
+		this.hasFailed ||= ifReadable(() => fs.statfsSync(this.#folder).bavail) === 0;
+	}
+
+	/** Some servers never recover from a write that has failed. */
 	async isReadable(): Promise<boolean> {
 		return (await this.#stream?.info().catch(() => undefined)) !== undefined;
 	}
