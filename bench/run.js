@@ -4,6 +4,7 @@ import {printHeading, printRow, printSummary} from './harness/report.js';
 import {closeEverything, scoped} from './harness/scope.js';
 import {openWorkspace} from './harness/workspace.js';
 import {confirm} from './measures/confirm.js';
+import {desk} from './measures/desk.js';
 import {growth} from './measures/growth.js';
 import {hook} from './measures/hook.js';
 import {kept} from './measures/kept.js';
@@ -24,6 +25,7 @@ import {tasks} from './measures/tasks.js';
 const measures = {
 	prompt,
 	confirm,
+	desk,
 	hook,
 	kept,
 	serve,

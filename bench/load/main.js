@@ -2,11 +2,13 @@
 import {connect} from '@nats-io/transport-node';
 import {startApprover} from './approver.js';
 import {Author} from './author.js';
+import {DeskLoad} from './desk.js';
 import {Fleet} from './fleet.js';
 import {serve} from './serve.js';
 
 let fleet;
 let author;
+let desk;
 
 serve({
 	async open({url, ...options}) {
@@ -18,6 +20,12 @@ serve({
 	},
 	ready() {},
 	approver: () => startApprover(author.nc),
+	deskMembers(options) {
+		desk = new DeskLoad(options);
+		return desk.join();
+	},
+	deskRequests: count => desk.send(count),
+	deskAnswers: () => desk.startAnswering(),
 	answerStatus: () => fleet.answerStatus(),
 	churn: rates => fleet.churn(rates),
 	nextPrompt: () => author.nextPrompt(),

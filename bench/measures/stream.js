@@ -14,7 +14,7 @@ const watchMs = 8000;
 const draftLength = 50;
 const clearDraft = '\x15';
 
-async function typeKeys(terminal, keys) {
+export async function typeKeys(terminal, keys) {
 	const delays = [];
 	let draft = '';
 	while (delays.length < keys) {

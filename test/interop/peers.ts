@@ -39,8 +39,11 @@ export async function pythonAgent(settings: object) {
 /** An agent on the official SDKs that calls others, at `relay/ops/<name>`. */
 export const pythonRelay = (settings: object) => python('relay.py', settings).result();
 
-/** A traced agent on the fabric package, at `planner/ops/main`, which passes each prompt on. */
+/** A traced agent on the fabric package, at `planner/ops/main` by default, which passes each prompt on. */
 export const pythonPlanner = (settings: object) => python('planner.py', settings).result();
+
+/** Many prompts at once from the official caller SDK. It gives the texts of each reply, by its prompt. */
+export const pythonCrowd = (settings: object) => python('crowd.py', settings).result();
 
 export const pythonRecords = (records: object[]) => python('records.py', records).result();
 

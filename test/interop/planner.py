@@ -5,7 +5,7 @@ import asyncio
 from bus import connect, found, report, settings
 from synadia_ai.agent_fabric import fabric_tracing
 from synadia_ai.agent_service import AgentService, ServiceIdentity
-from synadia_ai.agents import Agents, Identity, ResponseChunk
+from synadia_ai.agents import Agents, Identity, Query, ResponseChunk
 
 
 async def main():
@@ -14,17 +14,20 @@ async def main():
     agents = Agents(nc=nc, identity=Identity(signer=signer), interceptors=[tracing.prompt_interceptor])
 
     async def look():
-        return [each for each in await agents.discover() if each.agent == settings["callee"]]
+        wanted = (settings["callee"], settings.get("callee_name", "main"))
+        return [each for each in await agents.discover() if (each.agent, each.session_name) == wanted]
 
     async def handle(envelope, stream):
         [callee] = await found(look)
         async for message in callee.prompt(envelope.prompt):
-            if isinstance(message, ResponseChunk):
+            if isinstance(message, Query):
+                await message.reply(settings["answer"])
+            elif isinstance(message, ResponseChunk):
                 await stream.send(message.text)
 
     service = AgentService(
         nc=nc,
-        agent="planner",
+        agent=settings.get("agent", "planner"),
         owner="ops",
         session_name="main",
         identity=ServiceIdentity(signer=signer),

@@ -171,12 +171,14 @@ export class Hosting {
 			chainOf: (envelope, sender) => this.#traces?.chainOf(envelope, sender),
 		};
 		service.onPrompt((envelope, stream) => this.inbox.receive(envelope, stream, options));
+		// A request that was waiting for us comes at our first heartbeat, before the start is over.
+		this.#traces = new TraceLog(nc);
 		await service.start().catch(error => {
+			this.#traces?.stop();
 			throw withOwnerRemedy(error, nc, this.settings);
 		});
 		this.#ownInstances.add(service.instanceId);
 		this.#service = service;
-		this.#traces = new TraceLog(nc);
 		this.address = service.address;
 		this.signingKey = identity.signingKey?.user;
 		if (!this.isWanted) await this.stop();
