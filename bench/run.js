@@ -1,4 +1,4 @@
-// Usage: npm run bench -- [name...] [--minutes N] [--profile]
+// Usage: npm run bench -- [name...] [--minutes N] [--profile] [--program FILE]
 import {parseArgs} from 'node:util';
 import {printHeading, printRow, printSummary} from './harness/report.js';
 import {closeEverything, scoped} from './harness/scope.js';
@@ -10,6 +10,7 @@ import {hook} from './measures/hook.js';
 import {kept} from './measures/kept.js';
 import {lastChunk} from './measures/last-chunk.js';
 import {library} from './measures/library.js';
+import {mention} from './measures/mention.js';
 import {overview} from './measures/overview.js';
 import {prompt} from './measures/prompt.js';
 import {ps} from './measures/ps.js';
@@ -32,6 +33,7 @@ const measures = {
 	bridge,
 	run,
 	tasks,
+	mention,
 	start,
 	stream,
 	overview,
@@ -48,20 +50,22 @@ const allNames = Object.keys(measures);
 
 function readArguments() {
 	try {
-		const options = {minutes: {type: 'string', default: '30'}, profile: {type: 'boolean', default: false}};
+		const options = {minutes: {type: 'string', default: '30'}, profile: {type: 'boolean'}, program: {type: 'string'}};
 		const {values, positionals} = parseArgs({options, allowPositionals: true});
 		const unknown = positionals.find(name => !allNames.includes(name));
 		if (unknown !== undefined) throw new Error(`There is no measure called "${unknown}".`);
 		if (!/^[1-9]\d*$/.test(values.minutes)) throw new Error('--minutes takes a whole number above 0.');
 		const names = positionals.length > 0 ? positionals : allNames.filter(name => name !== 'soak');
-		return {names, isDefault: positionals.length === 0, minutes: Number(values.minutes), profile: values.profile};
+		return {names, isDefault: positionals.length === 0, ...values, minutes: Number(values.minutes)};
 	} catch (error) {
-		console.error(`${error.message}\nUsage: npm run bench -- [${allNames.join('|')}]... [--minutes N] [--profile]`);
+		console.error(
+			`${error.message}\nUsage: npm run bench -- [${allNames.join('|')}]... [--minutes N] [--profile] [--program FILE]`,
+		);
 		process.exit(2);
 	}
 }
 
-const {names, isDefault, minutes, profile} = readArguments();
+const {names, isDefault, minutes, profile, program} = readArguments();
 let isInterrupted = false;
 
 function interrupt() {
@@ -73,7 +77,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interru
 process.stdout.on('error', interrupt);
 
 await scoped(async defer => {
-	const workspace = await openWorkspace(defer, {profile});
+	const workspace = await openWorkspace(defer, {profile, program});
 	const rows = [];
 	printHeading();
 	for (const name of names) {

@@ -26,8 +26,11 @@ const bundleHelpers = outdir =>
 		},
 	});
 
-/** Builds everything into a temporary folder, which stays only if it is to hold profiles. */
-export async function openWorkspace(defer, {profile}) {
+/**
+ * Builds everything into a temporary folder, which stays only if it is to hold profiles. `program` is the `cli.cjs` of an
+ * installed package, to measure in place of that build.
+ */
+export async function openWorkspace(defer, {profile, program}) {
 	const folder = mkdtempSync(path.join(tmpdir(), 'agent-console-bench-'));
 	const inside = (...names) => path.join(folder, ...names);
 	defer(() => rmSync(profile ? inside('scratch') : folder, {recursive: true, force: true, maxRetries: 3}));
@@ -42,6 +45,7 @@ export async function openWorkspace(defer, {profile}) {
 	const {findNatsServer} = await import(pathToFileURL(helper('find')));
 	const {startNatsServer} = await import(pathToFileURL(helper('start')));
 	const binary = await findNatsServer({minVersion: '2.9', say: console.error});
+	const starter = program ? path.resolve(program) : inside('build', 'cli.cjs');
 	let profiles = 0;
 
 	const nodeFlags = label =>
@@ -56,11 +60,13 @@ export async function openWorkspace(defer, {profile}) {
 		startServer: config => startNatsServer({binary, config}),
 		/** Node's arguments for running the program. `label` names its profile. */
 		program: (label, {stockInk = false} = {}) =>
-			stockInk ? [inside('scratch', 'stock', 'cli.cjs')] : [...nodeFlags(label), inside('build', 'cli.cjs')],
+			stockInk ? [inside('scratch', 'stock', 'cli.cjs')] : [...nodeFlags(label), starter],
 		/** A new home and nothing inherited: no contexts, and no NODE_EXTRA_CA_CERTS to pad the baseline's start. */
 		freshEnv: () => ({
 			PATH: process.env.PATH,
 			HOME: mkdtempSync(inside('scratch', 'home-')),
+			// A user's compile cache lasts from one start to the next.
+			XDG_CACHE_HOME: inside('scratch', 'cache'),
 			TERM: 'xterm-256color',
 			LANG: 'C.UTF-8',
 		}),
