@@ -1,11 +1,12 @@
 // Packs the checkout, then uses the tarball as a stranger would. With --git, it installs the last commit too.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
+import {chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {pathToFileURL} from 'node:url';
 import {manifestOf, root} from './root.js';
+import {tryAsUser} from './try-as-user.js';
 
 const sample = `
 import {connect as connectNats} from '@nats-io/transport-node';
@@ -57,6 +58,12 @@ try {
 		for (const file of ['LICENSE', 'dist/THIRD-PARTY-NOTICES.txt'])
 			assert(existsSync(path.join(installed, file)), file);
 	});
+	chmodSync(folder, 0o755);
+	for (const [version, tool] of Object.entries({20: 'node-20', 22: 'node', 24: 'node-24'})) {
+		await tryAsUser(path.join(installed, 'dist/cli.cjs'), tool, folder);
+		console.log(`ok  the demo on Node ${version}, as a user who is not root`);
+	}
+
 	step('the library imports', () => {
 		run(process.execPath, ['--input-type=module', '--eval', "import {AgentService, connect} from 'agent-console'"]);
 	});

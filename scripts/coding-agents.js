@@ -1,6 +1,6 @@
 // Installs the real coding agents, and runs their tests in a network namespace that has only loopback.
 // Arguments go to vitest. With `--by-hand [command]`, it runs a shell or that command among the agents instead,
-// with `--picture` it draws the README's picture, and with `--bench [name...]` it runs the benchmark.
+// and with `--bench [name...]` it runs the benchmark.
 import {spawnSync} from 'node:child_process';
 import path from 'node:path';
 import {root} from './root.js';
@@ -37,7 +37,6 @@ if (trial.status !== 0) {
 const args = process.argv.slice(2);
 const other = {
 	'--by-hand': 'test/interop/coding-agents/support/by-hand.js',
-	'--picture': 'scripts/picture.js',
 	'--bench': 'bench/run.js',
 }[args[0]];
 const script = other

@@ -1,17 +1,12 @@
-// Draws the README's picture: the real Claude Code, on a scripted model, asks to run a command. `npm run picture` runs
-// this where the network is loopback alone.
-import {mkdtempSync, realpathSync, rmSync, writeFileSync} from 'node:fs';
-import {tmpdir} from 'node:os';
+// Draws the README's picture: the demo's fleet, in which one agent waits for an answer.
+import {writeFileSync} from 'node:fs';
 import path from 'node:path';
 import {setTimeout} from 'node:timers/promises';
 import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
-import {readFile, shell, tool} from '../test/interop/coding-agents/support/model.js';
-import {createWorkspace} from '../test/interop/coding-agents/support/workspace.js';
-import {stopBackground} from '../test/support/background.js';
 import {root} from './root.js';
 
-const [cols, rows] = [100, 28];
+const [cols, rows] = [110, 20];
 const [cellWidth, cellHeight, margin] = [8.4, 17, 12];
 const [background, foreground] = ['#1d1f21', '#d8dad8'];
 const palette = [background, '#e06c75', '#98c379', '#e5c07b', '#61afef', '#c678dd', '#56b6c2', foreground];
@@ -59,26 +54,12 @@ function toSvg(lines) {
 	].join('\n');
 }
 
-const scratch = realpathSync(mkdtempSync(path.join(tmpdir(), 'picture-')));
-const {model, folder, env} = await createWorkspace(scratch);
-const file = path.join(folder, 'limits.ts');
-writeFileSync(file, 'export const limits = {\n  requestsPerMinute: 100,\n};\n');
-model.on('rate limit', readFile(file), tool('Edit', {file_path: file, old_string: '100', new_string: '200'}), [
-	'The limit is 200 now. I will push it.',
-	shell('git commit -am "Double the rate limit" && git push'),
-]);
-
 const terminal = new xterm.Terminal({cols, rows, allowProposedApi: true});
 const lines = () => Array.from({length: rows}, (_, y) => terminal.buffer.active.getLine(y));
-const program = pty.spawn(process.execPath, [path.join(root, 'dist/cli.js'), 'run', 'claude', 'codex'], {
-	cols,
-	rows,
-	cwd: folder,
-	env: {...env, USER: 'you', AGENT_CONSOLE_NATS_SERVER: process.env.AGENT_CONSOLE_NATS_SERVER},
-});
+const program = pty.spawn(process.execPath, [path.join(root, 'dist/cli.js'), 'demo'], {cols, rows});
 program.onData(data => terminal.write(data));
 const exited = new Promise(resolve => program.onExit(resolve));
-const [enter, ctrlO] = ['\x1b[13u', '\x0f'];
+const [enter, esc] = ['\x1b[13u', '\x1b[27u'];
 
 async function waitFor(text) {
 	const screen = () => lines().map(line => line.translateToString());
@@ -90,17 +71,11 @@ async function waitFor(text) {
 }
 
 try {
-	await waitFor('● codex');
-	program.write(`Double the API's rate limit, and push it.${enter}`);
-	await waitFor('^O to answer');
-	program.write(`${ctrlO}yes${enter}`);
-	await waitFor('git push');
-	await waitFor('waiting 0:02');
+	await waitFor('1 waiting');
+	program.write(`${esc}g${enter}Clear out the old builds.${enter}`);
+	await waitFor('waiting 0:04');
 	writeFileSync(path.join(root, 'docs/console.svg'), toSvg(lines()));
 } finally {
 	program.kill('SIGTERM');
 	await exited;
-	await stopBackground(env);
-	model.stop();
-	rmSync(scratch, {recursive: true, force: true});
 }

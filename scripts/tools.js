@@ -80,6 +80,7 @@ const peers = {
 	zsh: fromConda('zsh', 'zsh=5.9'),
 	fish: fromConda('fish', 'fish=4.6.0'),
 	node: codingAgents.node,
+	'node-20': fromConda('node', 'nodejs=20.20.2'),
 	'node-24': fromConda('node', 'nodejs=24.16.0'),
 };
 
