@@ -5,8 +5,9 @@ import path from 'node:path';
 import {createInterface} from 'node:readline';
 import {text} from 'node:stream/consumers';
 import {expect, test} from 'vitest';
+import {command} from '../../support/console.js';
 import {settingsFiles, settingsIn} from '../../support/hooks.js';
-import {runCli} from '../../support/pty.js';
+import {runCli, startConsole} from '../../support/pty.js';
 import {startServe} from '../../support/serving.js';
 import {startTeam} from '../../support/team.js';
 import {codingAgents, shell} from './support/index.js';
@@ -26,6 +27,7 @@ async function startProject(agent) {
 	return {
 		...team,
 		...agents,
+		env,
 		install: (flags = gate, cwd = folder) => cli(['hook', agent, '--install', ...flags], cwd),
 		tryServe: () => cli(['serve', agent, '--allow-anyone']),
 		serve: (flags = [], cwd = folder) => startServe(team.server, [agent, '--allow-anyone', ...flags], {cwd, env}),
@@ -120,3 +122,18 @@ test.each(['claude', 'codex'])(
 		expect([bob.streams.length, fs.existsSync(`${folder}/made`)]).toEqual([1, false]);
 	},
 );
+
+test.each(['claude', 'codex'])('a gate of the main checkout stops a command of %s in a task', async agent => {
+	const {install, trustHooks, person, folder, env} = await startProject(agent);
+	await install();
+	if (agent === 'codex') await trustHooks();
+	const bob = await person('bob');
+	const {code, stdout} = await runCli(['run', '--task', 'Make it', agent], {cwd: folder, env});
+	await (await bob.asked()).decide('reject');
+	const ui = startConsole({args: ['run', agent], cwd: folder, env, cols: 200});
+	await ui.waitFor('1 task');
+	await command(ui, 'tasks');
+	ui.press('end');
+	await ui.waitFor('rejected by bob');
+	expect([code, fs.existsSync(`${stdout.trim()}/made`)]).toEqual([0, false]);
+});
