@@ -7,6 +7,7 @@ async function start(argv: readonly string[]): Promise<number> {
 	const [command, ...words] = argv;
 	if (command === 'hook' && (await (await import('./commands/hook/pass-over.js')).isPassedOver(words))) return 0;
 	if (command === 'run-in-background') return (await import('./commands/run/background.js')).runInBackground(words);
+	if (command === 'demo-coder') return (await import('./demo/coder.js')).runCoder(words);
 	return (await import('./main.js')).main(argv);
 }
 

@@ -2,7 +2,9 @@ import {readdirSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../support/cleanup.js';
 import {command, send} from '../support/console.js';
+import {processesAt} from '../support/processes.js';
 import {runCli, startConsole} from '../support/pty.js';
+import {deliberately} from './tasks/support.js';
 
 test('the demo tells its story on its own server, ignores the user’s settings and leaves nothing behind', async () => {
 	const temporary = temporaryFolder();
@@ -16,6 +18,9 @@ test('the demo tells its story on its own server, ignores the user’s settings 
 	send(ui, 'yes');
 	await ui.waitFor('● api/scripted/release-2');
 	await ui.waitFor('$ agent-console verify receipt.json');
+	await ui.waitFor('review and merge a task?');
+	ui.press('ctrl+o');
+	send(ui, 'no');
 	await ui.waitFor(/first token .* took/);
 
 	await command(ui, 'whoami');
@@ -25,4 +30,27 @@ test('the demo tells its story on its own server, ignores the user’s settings 
 	expect((await ui.exited).exitCode).toBe(0);
 	expect([...readdirSync(temporary), ...readdirSync(ui.home)]).toEqual([]);
 	expect((await runCli(['list', '-s', address])).code).toBe(3);
+});
+
+test('the demo goes on to a task, which is reviewed and merged, and leaves nothing behind', async () => {
+	const temporary = temporaryFolder();
+	const ui = startConsole({args: ['demo'], env: {TMPDIR: temporary}, cols: 80, rows: 24});
+	for (const question of ['1 waiting', 'Go on to coding agents']) {
+		await ui.waitFor(question);
+		ui.press('ctrl+o');
+		send(ui, 'yes');
+	}
+
+	await ui.waitFor(/Type \/diff.*took/s);
+	await command(ui, 'diff');
+	await ui.waitFor('item.price * (item.quantity ?? 1)');
+	ui.type('m');
+	await ui.waitFor('Merge into main?');
+	await deliberately(ui, 'y');
+	await ui.waitFor('Remove this task and its 1 rival?');
+	ui.type('y');
+	await ui.waitFor('That is the tour');
+	ui.press('ctrl+c');
+	expect((await ui.exited).exitCode).toBe(0);
+	expect([...readdirSync(temporary), ...readdirSync(ui.home), ...processesAt(ui.home)]).toEqual([]);
 });

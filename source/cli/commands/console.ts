@@ -24,7 +24,7 @@ export type ConsoleOptions = {
 	readonly label?: string;
 	/** Set under `run`, whose bus then takes the place of `connect`. */
 	readonly attachment?: Attachment;
-	onOpen?(app: App): void;
+	onOpen?(app: App, quit: () => void): void;
 };
 
 /** How long the command of `--notify` may hold up a quit, and how long its failure stays on screen. */
@@ -71,7 +71,7 @@ export async function runConsole({connect, isHosting, notify, onOpen, ...options
 	attachment?.displaced.then(() => finish(0), fail);
 	try {
 		program.open();
-		onOpen?.(program.app);
+		onOpen?.(program.app, () => finish(0));
 		if (isHosting) program.app.startHosting();
 		return await ended;
 	} finally {

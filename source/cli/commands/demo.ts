@@ -1,5 +1,6 @@
 import {setTimeout} from 'node:timers/promises';
 import type {App} from '../../console/state/app.js';
+import {findProgram} from '../../core/programs/find.js';
 import {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {KeyList} from '../../library/approvals/key-list.js';
 import {fleetLogins, startFleet} from '../demo/fleet.js';
@@ -23,14 +24,20 @@ async function beginStory(app: App): Promise<void> {
 	conversation.send();
 }
 
-/** The console on a private server with a scripted fleet. Nothing of it outlasts the console. */
-export async function runDemo(): Promise<number> {
-	const binary = await findNatsServer({minVersion: '2.9', say: console.error});
+/** The console on a private server with a scripted fleet. Gives its exit code, unless the person goes on to tasks. */
+async function showFleet(binary: string): Promise<number | undefined> {
+	const hasGit = process.platform !== 'win32' && findProgram('git', process.env) !== undefined;
 	const bus = await startPrivateBus(binary, ['person', ...fleetLogins]);
 	const keys = Object.entries(trustedNames)
 		.map(([login, name]) => `${name} ${bus.keyOf(login)}\n`)
 		.join('');
 	let app: App | undefined;
+	let [quit, wantsTasks] = [(): void => {}, false];
+	const onTasksWanted = (): void => {
+		wantsTasks = true;
+		quit();
+	};
+
 	try {
 		const fleet = await startFleet({
 			loginOf: bus.loginOf,
@@ -38,8 +45,9 @@ export async function runDemo(): Promise<number> {
 			command: process.argv.slice(0, 2),
 			// Once the person has decided, show the deployer's reply, where the demo continues.
 			onDecided: () => app?.focus.requestThread && app.focus.open(deployerIn(app)),
+			onTasksWanted: hasGit ? onTasksWanted : undefined,
 		});
-		return await runConsole({
+		const code = await runConsole({
 			connect: bus.loginOf('person'),
 			trusted: new TrustedKeys(undefined, KeyList.parse(keys).entries),
 			keepsHistory: false,
@@ -47,12 +55,19 @@ export async function runDemo(): Promise<number> {
 			isHosting: true,
 			label: 'demo',
 			target: deployer,
-			onOpen(opened) {
-				app = opened;
+			onOpen(opened, end) {
+				[app, quit] = [opened, end];
 				void beginStory(opened);
 			},
 		}).finally(fleet.stop);
+		return wantsTasks ? undefined : code;
 	} finally {
 		await bus.stop();
 	}
+}
+
+/** Nothing of the demo outlasts it. */
+export async function runDemo(): Promise<number> {
+	const binary = await findNatsServer({minVersion: '2.9', say: console.error});
+	return (await showFleet(binary)) ?? (await import('../demo/tasks.js')).showTasks(binary);
 }

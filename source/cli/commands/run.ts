@@ -5,18 +5,20 @@ import type {AgentSpec, Status} from '../../core/background/messages.js';
 import {statusIn} from '../../core/background/requests.js';
 import {Project, realFolder} from '../../core/coding-agents/project.js';
 import {withoutSecrets} from '../../core/programs/environment.js';
+import {isTaskAddress} from '../../core/tasks/task.js';
 import {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Env} from '../../library/connection/options.js';
 import {onEndSignal, onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
-import {runConsole} from './console.js';
+import {type ConsoleOptions, runConsole} from './console.js';
 import type {WantedAgent} from './run/choose.js';
 import {join} from './run/join.js';
 import {type Plan, planFor, planReturn} from './run/plan.js';
 
 /** Gives nothing if the person interrupts it. */
 async function plan(wanted: readonly WantedAgent[], status: Status | undefined, env: Env): Promise<Plan | undefined> {
-	const running = wanted.length > 0 ? [] : (status?.sessions ?? []);
+	// The console asks for the agents of tasks by itself.
+	const running = wanted.length > 0 ? [] : (status?.sessions ?? []).filter(({address}) => !isTaskAddress(address));
 	const interrupted = new AbortController();
 	const heedSignals = onInterrupt(() => {
 		// A second signal ends us at once.
@@ -36,7 +38,10 @@ async function plan(wanted: readonly WantedAgent[], status: Status | undefined, 
 }
 
 /** The console, attached to the project's background process. */
-export async function runAgents(wanted: readonly WantedAgent[], {notify}: {notify?: string}): Promise<number> {
+export async function runAgents(
+	wanted: readonly WantedAgent[],
+	{notify, onOpen}: Pick<ConsoleOptions, 'notify' | 'onOpen'>,
+): Promise<number> {
 	const env = withoutSecrets(process.env, {noContext: true});
 	const project = new Project(realFolder('.'), env);
 	const status = await statusIn(project.historyFolder);
@@ -55,8 +60,9 @@ export async function runAgents(wanted: readonly WantedAgent[], {notify}: {notif
 		host: {allow: []},
 		isHosting: false,
 		label: path.basename(project.folder) || project.folder,
-		onOpen({notices}) {
-			for (const problem of leftOut) notices.raise(problem, problem, leftOutMs);
+		onOpen(app, quit) {
+			for (const problem of leftOut) app.notices.raise(problem, problem, leftOutMs);
+			onOpen?.(app, quit);
 		},
 	});
 	if (attachment.isDisplaced) note('Another console has taken over, with your drafts. The agents work on.');

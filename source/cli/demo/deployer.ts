@@ -4,6 +4,7 @@ import {mkdtemp, rm, writeFile} from 'node:fs/promises';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {promisify} from 'node:util';
+import {decisionIn} from '../../core/text/decision-words.js';
 import {type AgentService, type Connection, confirm, KeyList, type ResponseStream} from '../../library/index.js';
 import {type Script, type ScriptContext, scriptedService, typeOut} from './script.js';
 
@@ -69,7 +70,12 @@ export const deployer: Script = async context => {
 		await context.pause(1500, stream.signal);
 		const proof = await verify(context, receiptFile, diff);
 		await stream.send(`\`\`\`\n$ agent-console ${verifyArguments.join(' ')}\n${proof}\`\`\`\n\n`);
-		await say('Press Esc to try the other agents. For real ones, quit and run `agent-console run`.');
+		await say('Press Esc to try the other agents.\n\n');
+		if (!context.onTasksWanted) return say('For real ones, quit and run `agent-console run`.');
+		const question = 'Go on to coding agents, and review and merge a task? Press Ctrl+O, and answer yes.';
+		const {prompt} = await stream.ask(question, {timeoutMs: Number.POSITIVE_INFINITY});
+		if (decisionIn(prompt) === 'approve') context.onTasksWanted();
+		else await say('Then stay a while. I ask again after my next release.');
 	}
 
 	await scriptedService(context, {

@@ -8,6 +8,8 @@ export type DemoSettings = {
 	readonly command: readonly string[];
 	/** Called when the person has approved or rejected a change. */
 	onDecided(): void;
+	/** Goes on to the part about tasks. Missing if git is. */
+	onTasksWanted?(): void;
 };
 
 /** What a scripted agent is given. */

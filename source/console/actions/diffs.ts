@@ -10,7 +10,8 @@ import {type Action, type Context, on} from './action.js';
 const readingMs = 700;
 
 export function showDiff({focus}: App, conversation: Conversation, patch: Uint8Array, options: DiffOptions): void {
-	const diff = new ShownDiff(conversation, patch, options);
+	// What has been read stays read, when a merge follows on a diff.
+	const diff = focus.page?.diff?.reopened(patch, options) ?? new ShownDiff(conversation, patch, options);
 	focus.overlay = {type: 'page', title: options.title, viewport: diff.viewport, diff};
 }
 

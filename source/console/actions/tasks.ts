@@ -31,6 +31,10 @@ const needsTaskAtRest = (context: Context): string | false =>
 
 const isOnTask = ({app}: Context): boolean => chosenIn(app) !== undefined;
 
+/** Whether no page is open, or only a diff that is not yet a merge's. */
+const isClearOfOtherPages = ({app: {focus}}: Context): boolean =>
+	!focus.page || (focus.page.diff !== undefined && !focus.page.diff.options.offer);
+
 /** Asks before a prompt goes to an agent that shares its folder with another at work. True if it has asked. */
 export function offerTask(app: App): boolean {
 	const {project, focus, notices} = app;
@@ -123,11 +127,11 @@ export const taskActions: Action[] = [
 	},
 	{
 		description: 'review a task, and add it to its base branch as one commit',
-		bindings: [on('fleet', 'm'), on('page', 'm')],
+		bindings: [on(['fleet', 'page'], 'm')],
 		command: 'merge',
 		argument: '[message]',
 		hint: 'merge',
-		applies: context => isOnTask(context) && (!context.app.focus.page || context.app.focus.page.diff !== undefined),
+		applies: context => isOnTask(context) && isClearOfOtherPages(context),
 		unavailable: needsTaskAtRest,
 		async run({app, shell}, message) {
 			const chosen = chosenIn(app) as Chosen;

@@ -1,3 +1,4 @@
+import {isDeepStrictEqual} from 'node:util';
 import {blankRunAt, textSection, withByteEscapes} from '../../core/inbox/contents.js';
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
@@ -33,8 +34,8 @@ export class ShownDiff extends Review {
 
 	constructor(
 		readonly conversation: Conversation,
-		patch: Uint8Array,
-		readonly options: DiffOptions,
+		private readonly patch: Uint8Array,
+		public options: DiffOptions,
 	) {
 		const {text} = textSection(withByteEscapes(patch));
 		const binaries = text.match(/^Binary files .* differ$/gm)?.length ?? 0;
@@ -53,6 +54,13 @@ export class ShownDiff extends Review {
 	get cursor(): number {
 		const {first = 0, last = this.#cursor} = this.linesInView(this.viewport) ?? {};
 		return Math.max(first, Math.min(last, this.#cursor));
+	}
+
+	/** This same review with other options, unless it would now show something else. */
+	reopened(patch: Uint8Array, options: DiffOptions): ShownDiff | undefined {
+		if (!isDeepStrictEqual([patch, options.notes], [this.patch, this.options.notes])) return undefined;
+		this.options = options;
+		return this;
 	}
 
 	override currentLine(): number {

@@ -1,7 +1,7 @@
 import {controllerAddress} from '../../core/background/messages.js';
 import {spawnSession, stopSession} from '../../core/bus/controller.js';
 import {kindOf} from '../../core/coding-agents/agents/known.js';
-import {addressOf, type Task, type TaskFiles, taskOwner, workFolderOf} from '../../core/tasks/task.js';
+import {addressOf, isTaskAddress, type Task, type TaskFiles, workFolderOf} from '../../core/tasks/task.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import type {Services} from './services.js';
@@ -28,7 +28,7 @@ export class Tasks {
 
 	/** Whether this is the address of a task that has been removed. History outlives it. */
 	isRemoved(address: string): boolean {
-		return address.split('/')[1] === taskOwner && !this.all.has(address);
+		return isTaskAddress(address) && !this.all.has(address);
 	}
 
 	/** The tasks that were given the same prompt together with this one, and itself. */

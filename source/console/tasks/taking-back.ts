@@ -46,7 +46,12 @@ async function remove({app, project}: Chosen, task: Task, agreed: readonly strin
 		return removal;
 	});
 	const next = project.own[Math.min(at, project.own.length - 1)];
-	if (next && !conversation.draft.isEmpty) next.draft.restore(conversation.draft.take());
+	const [first] = project.own;
+	if (first && !conversation.draft.isEmpty) {
+		first.draft.restore(conversation.draft.take());
+		app.notices.say(`What you had not sent is now in the draft of ${first.title}.`);
+	}
+
 	conversation.draft.save();
 	const {pane, thread} = app.focus;
 	if (next && thread === conversation) app.focus.open(next);

@@ -31,14 +31,9 @@ function hostingText({hosting}: App, {isBrief = false} = {}): string {
 /** Each agent of `run` and what it is doing, since their chats take the place of the fleet. */
 function ownText({own, fleet, focus, project}: App, {isBrief = false} = {}): string {
 	if (project?.tasks.all.size) {
-		// Tasks are too many, and their titles too long, to name each here.
-		const states = groupBy(
-			own
-				.filter(each => each !== focus.thread)
-				.map(newsOf)
-				.filter(Boolean),
-			news => news,
-		);
+		// Tasks are too many, and their titles too long, to name each here. The badge counts those that wait.
+		const others = own.filter(each => each !== focus.thread && each.cards.length === 0);
+		const states = groupBy(others.map(newsOf).filter(Boolean), news => news);
 		return dotted(count(project.tasks.all.size, 'task'), ...[...states].map(([news, {length}]) => `${length} ${news}`));
 	}
 

@@ -27,7 +27,9 @@ export type Task = WorktreeRecord & {
 	readonly cost?: {readonly amount: number; readonly currency: string};
 };
 
-export const taskOwner = 'task';
+const taskOwner = 'task';
+
+export const isTaskAddress = (address: string): boolean => address.split('/')[1] === taskOwner;
 
 export const placeOf = ({command, name}: Task) => ({agent: kindOf(command).agent, owner: taskOwner, name});
 
