@@ -1,9 +1,13 @@
+import {randomInt} from 'node:crypto';
 import {once} from 'node:events';
+import {setTimeout as sleep} from 'node:timers/promises';
 import {newUserSeed} from '../../source/library/identity/keys.ts';
 import {AgentService, connect, discover, prompt, signerFromSeed} from '../../source/library/index.ts';
 
 const callers = 5;
 const openForEach = 20;
+/** With 100 requests open, that makes 20 answers a second. */
+const meanThinkingMs = 5000;
 
 const newSigner = () => signerFromSeed(newUserSeed());
 
@@ -56,6 +60,7 @@ export class DeskLoad {
 		const ended = once(signal, 'abort');
 		if (Number(envelope.prompt) % this.members === index) {
 			await this.#isAnswering;
+			await sleep(randomInt(2 * meanThinkingMs));
 			await desk.answer({text: `done ${envelope.prompt}`, attachments: []});
 		}
 

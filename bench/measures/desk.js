@@ -53,7 +53,7 @@ export async function* desk(workspace) {
 		await sent;
 		return [
 			{
-				measure: "key to paint at a desk's full pace, p95",
+				measure: 'key to paint at 20 desk requests/s, p95',
 				figure: `${ms(percentile(delays, 95))}, ${delays.length} keys`,
 				baseline: `worst ${ms(Math.max(...delays))}`,
 				...atMost(percentile(delays, 95), 16, ' ms'),

@@ -90,7 +90,7 @@ export class HeldRequest {
 		const reply = used && ({kind: 'reply', by: used.receipt.claims.by, id: signatureOf(used.receipt)} as const);
 		this.#settle = undefined;
 		this.#tell({kind: 'end', text: reason, ...reply});
-		return this.#recipients.close(reason, {hearsAll: true});
+		return this.#recipients.close(reason, {hearsAll: false});
 	}
 
 	#tell(notice: Notice): void {

@@ -14,6 +14,8 @@ export class Members {
 	keys: KeyList;
 	all: readonly Party[];
 	#problem?: string;
+	/** Each request asks this of every agent on the bus. */
+	#at = new WeakMap<Addressee, Party[]>();
 
 	constructor(
 		private readonly people: readonly Who[],
@@ -28,8 +30,11 @@ export class Members {
 	refresh(): void {
 		try {
 			const keys = this.trusted.load();
-			if (keys !== this.keys) [this.keys, this.all] = [keys, demandOf({from: this.people}, keys).from];
 			this.#problem = undefined;
+			if (keys === this.keys) return;
+			this.keys = keys;
+			this.all = demandOf({from: this.people}, keys).from;
+			this.#at = new WeakMap();
 		} catch (error) {
 			if (messageOf(error) !== this.#problem) this.log(messageOf(error));
 			this.#problem = messageOf(error);
@@ -52,7 +57,9 @@ export class Members {
 	}
 
 	areAt(addressee: Addressee, except: {has(person: Person): boolean}): boolean {
-		return this.all.some(who => isAt(who, addressee) && !except.has(this.keys.personOf(who)));
+		const there = this.#at.get(addressee) ?? this.all.filter(who => isAt(who, addressee));
+		this.#at.set(addressee, there);
+		return there.some(who => !except.has(this.keys.personOf(who)));
 	}
 
 	nameOf(key: string): string {

@@ -1,6 +1,7 @@
 import {Tracker, type TrackerEvent} from '../caller/tracker.js';
 import type {Connection} from '../connection/connect.js';
 import {listen, type Message} from '../connection/messages.js';
+import {ConnectionState} from '../connection/state.js';
 import {senderHeaderName} from '../identity/sender-header.js';
 import type {Agent, Metadata} from '../protocol/agent.js';
 import {Failure} from '../protocol/failure.js';
@@ -93,6 +94,8 @@ export class Recipients {
 		if (!this.options.tracker) this.#tracker.stop();
 		await Promise.all([...this.#calls].map(call => call.withdraw(reason, {hearsAll})));
 		await Promise.all([...this.#calls].map(call => call.stop()));
+		// The process may exit next, and a notice is not waited for.
+		if (this.#calls.size > 0) await ConnectionState.of(this.nc).confirm();
 	}
 
 	#guarded(work: () => void): void {

@@ -1,5 +1,5 @@
 import {setTimeout as sleep} from 'node:timers/promises';
-import {senderHeaders, sendFollowUp, signerIn} from '../caller/request.js';
+import {senderHeaders, signerIn} from '../caller/request.js';
 import type {Connection} from '../connection/connect.js';
 import {type Delivery, maxPayloadOf} from '../connection/delivery.js';
 import {denial} from '../connection/denial.js';
@@ -9,9 +9,9 @@ import {Repeater} from '../connection/repeater.js';
 import {ConnectionState} from '../connection/state.js';
 import {openReceipt, type Receipt, signatureOf} from '../identity/receipt.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
-import {encodeCancel} from '../protocol/extensions.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
+import {ControlSubjects} from './control-subjects.js';
 import type {Evidence, HeardContent} from './evidence.js';
 import {Holders, unknownHolder} from './holders.js';
 import {type ApprovalRequest, shortId} from './request.js';
@@ -19,7 +19,7 @@ import {type ApprovalRequest, shortId} from './request.js';
 /** The pause between copies for a host without receipts, which shows each one as a new request. */
 const slowPauseMs = 60_000;
 const maxRunLength = 16 * 1024;
-const maxControls = 64;
+const maxSignatures = 64;
 /** How long a withdrawal waits for a host that has only just been asked. */
 const controlMs = 500;
 
@@ -64,14 +64,10 @@ export class RepeatedRequest {
 	/** The texts since the last receipt, joined. A longer reply comes as one chunk when it is asked for again. */
 	#run = '';
 	#sentAt = 0;
-	/** The control subjects that hosts have offered, each with how many notices it has been sent. */
-	readonly #controls = new Map<string, number>();
-	/** Control messages go out one after another, so that a cancel never overtakes a notice. */
-	#outbox: Promise<unknown> = Promise.resolve();
+	readonly #controls: ControlSubjects;
 	/** The signatures of the receipts that have counted. */
 	readonly #signatures = new Set<string | undefined>();
 	readonly #told = new Set<string>();
-	#from?: string;
 	readonly #repeater: Repeater;
 	/** Whether a host may still be working on the last copy of the request that was sent. */
 	#isOpen = false;
@@ -90,6 +86,7 @@ export class RepeatedRequest {
 		private readonly place: Place,
 	) {
 		this.#inbox = newInbox(nc);
+		this.#controls = new ControlSubjects(nc, asking.callId, asking.notices);
 		this.#cleanups = [
 			listen(nc, this.#inbox, message => this.#onMessage(message), asking.onFailure),
 			ConnectionState.of(nc).on(event => {
@@ -123,26 +120,18 @@ export class RepeatedRequest {
 	/** Stops listening. Resolves once its last control message has gone out. */
 	async stop(): Promise<void> {
 		for (const cleanup of this.#cleanups.splice(0)) cleanup();
-		await this.#outbox;
+		await this.#controls.outbox;
 	}
 
 	/** Sends each host the notices that it has not had. One of its own decision tells it that this has arrived. */
 	sendNotices(): void {
-		const {notices} = this.asking;
-		for (const [subject, sent] of this.#controls) {
-			for (const notice of notices.slice(sent)) this.#sendControl([subject], notice);
-			this.#controls.set(subject, notices.length);
-		}
+		this.#controls.sendNotices();
 	}
 
 	#onBreak(): void {
 		this.#isOpen = false;
-		this.#forgetSent();
+		this.#controls.forgetSent();
 		this.holders.onBreak();
-	}
-
-	#forgetSent(): void {
-		for (const subject of this.#controls.keys()) this.#controls.set(subject, 0);
 	}
 
 	#onHolders(): void {
@@ -150,22 +139,12 @@ export class RepeatedRequest {
 		this.asking.onHolders?.();
 	}
 
-	#sendControl(subjects: readonly string[], data: Uint8Array): Promise<Delivery[]> {
-		const request = {callId: this.asking.callId, from: this.#from};
-		const send = (subject: string): Promise<Delivery> =>
-			sendFollowUp(this.nc, request, {subject, data}).catch(() => 'not delivered');
-		const deliveries = this.#outbox.then(() => Promise.all(subjects.map(send)));
-		this.#outbox = deliveries;
-		return deliveries;
-	}
-
 	async #cancel(reason: string, hearsAll: boolean): Promise<void> {
 		const {nc} = this;
 		const patience = sleep(hearsAll ? patienceOf(nc) : controlMs, undefined, {ref: false});
 		await Promise.race([this.#answered, patience]);
-		const cancel = (): Promise<Delivery[]> => this.#sendControl([...this.#controls.keys()], encodeCancel(reason));
+		const cancel = (): Promise<Delivery[]> => this.#controls.cancel(reason);
 		const deliveries = this.#isDecided && this.#controls.size <= 1 ? [] : await cancel();
-		await this.#outbox;
 		if (!hearsAll || this.holders.isEmpty) return;
 
 		const repeater = new Repeater(nc, cancel);
@@ -188,7 +167,7 @@ export class RepeatedRequest {
 		try {
 			const headers = await senderHeaders(nc, {sub: subject, payload: request.payload, limit: maxPayloadOf(nc)});
 			if (this.#withdrawal) return;
-			this.#from = signerIn(headers) ?? this.#from;
+			this.#controls.from = signerIn(headers) ?? this.#controls.from;
 			[this.#isOpen, this.#isDecided] = [true, false];
 			this.#answered = new Promise(resolve => {
 				this.#onAnswered = resolve;
@@ -222,12 +201,7 @@ export class RepeatedRequest {
 	}
 
 	#onControl({subject, standing}: Chunk & {type: 'control'}): void {
-		const sent = standing?.notices ?? this.#controls.get(subject) ?? 0;
-		this.#controls.delete(subject);
-		this.#controls.set(subject, sent);
-		const [oldest = ''] = this.#controls.keys();
-		if (this.#controls.size > maxControls) this.#controls.delete(oldest);
-		this.sendNotices();
+		this.#controls.add(subject, standing?.notices);
 		// A host of an earlier release does not name its key.
 		const key = standing ? standing.by : unknownHolder;
 		const mayAnswer = key === unknownHolder || (key !== undefined && this.asking.mayAnswer(key));
@@ -248,15 +222,17 @@ export class RepeatedRequest {
 		this.#run = '';
 		const {claims} = receipt;
 		const isOurs =
-			claims.request === request.digest && claims.subject === subject && [null, this.#from].includes(claims.from);
+			claims.request === request.digest &&
+			claims.subject === subject &&
+			[null, this.#controls.from].includes(claims.from);
 		this.#proven = isOurs && onReceipt(heard.evidenceFor(receipt)) ? receipt : undefined;
 		if (this.#proven && claims.decision) this.#isDecided = true;
 		if (isOurs) this.holders.hear(claims.by, {isHolding: false});
 		if (!this.#proven || claims.error !== null) return;
 		// A host sends its receipt again until it has the notice of it, so that notice was lost.
 		const signature = signatureOf(receipt);
-		if (this.#signatures.has(signature)) this.#forgetSent();
-		if (this.#signatures.size < maxControls) this.#signatures.add(signature);
+		if (this.#signatures.has(signature)) this.#controls.forgetSent();
+		if (this.#signatures.size < maxSignatures) this.#signatures.add(signature);
 		this.sendNotices();
 	}
 
