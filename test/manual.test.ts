@@ -2,10 +2,11 @@ import {existsSync, readFileSync} from 'node:fs';
 import path from 'node:path';
 import {globSync} from 'tinyglobby';
 import {expect, test} from 'vitest';
-import {withCommands, withKeyTables} from '../scripts/generated-pages.js';
+import {withCommands, withKeys} from '../scripts/generated-pages.js';
 import {root} from '../scripts/root.js';
-import {helpOn, helpTopics} from '../source/cli/arguments/help.js';
-import {commands, tasks} from '../source/cli/arguments/table.js';
+import {spell} from '../source/cli/arguments/flags.js';
+import * as help from '../source/cli/arguments/help.js';
+import {commands} from '../source/cli/arguments/table.js';
 import {helpSections} from '../source/console/actions/help.js';
 import {actions} from '../source/console/actions/table.js';
 
@@ -14,9 +15,9 @@ const prose = page => read(page).replace(/^```.*?^```/gms, '');
 const pages = (...patterns) => globSync(patterns, {cwd: root});
 
 test('the reference has the current keys and commands; `npm run docs` updates it', () => {
-	const [keys, help] = [read('docs/reference/keys.md'), read('docs/reference/commands.md')];
-	expect(keys).toBe(withKeyTables(keys, helpSections(actions)));
-	expect(help).toBe(withCommands(help, helpTopics(commands), topic => helpOn(topic, tasks)));
+	const [keys, flags] = [read('docs/reference/keys.md'), read('docs/reference/commands.md')];
+	expect(keys).toBe(withKeys(keys, helpSections(actions)));
+	expect(flags).toBe(withCommands(flags, commands, {...help, spell}));
 });
 
 test('every link leads to a file, and to a heading in it', () => {

@@ -44,16 +44,19 @@ export function flagsHelp(flags: Flags): string {
 	return [...headings].map(heading => section(heading, table(rowsUnder(heading)))).join('\n\n');
 }
 
-const usageOf = ({name, usage}: Command): string => [name, usage].filter(Boolean).join(' ');
+export const usageOf = ({name, usage}: Command): string => [name, usage].filter(Boolean).join(' ');
+
+/** Without those that many commands share, which have a topic of their own. */
+export const ownFlags = ({flags}: Command): Flags =>
+	Object.fromEntries(Object.entries(flags).filter(([name]) => !(name in connectionFlags || name in everywhere)));
 
 function commandHelp(command: Command): string {
 	const {about, notes, flags, examples, exitCodes} = command;
-	const own = Object.entries(flags).filter(([name]) => !(name in connectionFlags || name in everywhere));
 	return [
 		about,
 		section('Usage', [`agent-console ${usageOf(command)}`]),
 		notes,
-		flagsHelp(Object.fromEntries(own)),
+		flagsHelp(ownFlags(command)),
 		'server' in flags && 'For the flags that choose a server and a login: agent-console help connection',
 		examples && section('Examples', examples),
 		section('Exit codes', table(Object.entries(exitCodes))),
