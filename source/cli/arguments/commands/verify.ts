@@ -19,7 +19,7 @@ and who decided what. Both --from and the request's own terms must be met.`,
 		json: {help: 'the result as one object'},
 	},
 	examples: ['agent-console verify r.json --from alice,bob --text "Deploy build 42?"'],
-	exitCodes: {0: 'it shows approval', 1: 'it does not', 2: badUsage},
+	exitCodes: {0: 'it shows approval', 1: 'it does not show approval', 2: badUsage},
 	async run({input: [file, ...others], flags}) {
 		// `verify receipts/*.json` works until the second receipt is saved.
 		if (others.length > 0)
