@@ -45,7 +45,8 @@ export function withCommands(page, commands, help) {
 			`## ${command.name || 'console'}`,
 			`${command.summary.replace(/^./, first => first.toUpperCase())}.`,
 			`\`\`\`text\n${usage.filter(Boolean).join('\n\n')}\n\`\`\``,
-			known.length > 0 && `It ${fresh.length > 0 ? 'also ' : ''}takes ${listOf(known.map(([name]) => code(help.spell(name))))}.`,
+			known.length > 0 &&
+				`It ${fresh.length > 0 ? 'also ' : ''}takes ${listOf(known.map(([name]) => code(help.spell(name))))}.`,
 			exits.map(([status, meaning]) => `- Exit ${status}: ${meaning}`).join('\n'),
 		];
 	});

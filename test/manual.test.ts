@@ -41,7 +41,9 @@ test('every link leads to a file, and to a heading in it', () => {
 	expect(broken).toEqual([]);
 });
 
-test('the README and the guides together stay under 10,000 words', () => {
-	const words = pages('README.md', 'docs/*.md').flatMap(page => read(page).match(/\S+/g));
-	expect(words.length).toBeLessThan(10_000);
+test.each([
+	['the README and the guides', 8000, ['README.md', 'docs/*.md']],
+	['the pages of the reference', 32_000, ['docs/reference/*.md']],
+])('%s stay under %i words', (_name, limit, patterns) => {
+	expect(pages(...patterns).flatMap(page => read(page).match(/\S+/g)).length).toBeLessThan(limit);
 });
