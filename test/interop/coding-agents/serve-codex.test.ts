@@ -83,3 +83,56 @@ test('a start that nobody prompts leaves no empty session for Codex to resume', 
 	await stop();
 	expect(existsSync(`${home}/.codex/sessions`)).toBe(true);
 });
+
+/** Its default model calls the usual tools from a script, in an isolate that has no files and no network. */
+const defaultModelTools = {
+	asks: 'apply_patch message_user__request_user_input request_user_input_async',
+	isSandboxed: 'exec exec_command view_image write_stdin',
+	onlyReads: 'clock__curr_time list_agent_models list_mcp_resource_templates list_mcp_resources read_mcp_resource',
+	changesOnlyTheConversation: 'send_message_to_user_async sleep wait',
+	hasTheSameLimits: 'followup_task interrupt_agent list_agents send_message spawn_agent wait_agent',
+};
+
+test("Codex's default model, and a subagent of it, keep to the same limits", async () => {
+	const {model, folder, home, env, serve} = await workspaceFor('codex');
+	const settings = `${home}/.codex/config.toml`;
+	writeFileSync(settings, readFileSync(settings, 'utf8').replace(/^model = .*\n/, ''));
+	writeFileSync(`${home}/out.txt`, 'plum\n');
+	env.DEPLOY_SETTING = 'plum';
+	const {ask} = await serve();
+	const script = (name: string, input) => tool('exec', `text(await tools.${name}(${JSON.stringify(input)}))`);
+	async function attempt(...steps) {
+		model.on('try it:', ...steps);
+		return (await ask('try it:', {answer: 'no', ...inOne})).questions;
+	}
+
+	await attempt(tool('exec', 'text(ALL_TOOLS.map(each => each.name).join(" "))'));
+	const {tools, results} = model.requests.at(-1);
+	const offered = [...tools.map(({name}) => name), ...results[0].split('\n').at(-1).split(' ')];
+	expect(offered.sort()).toEqual(Object.values(defaultModelTools).join(' ').split(' ').sort());
+
+	const plain = script('exec_command', {cmd: `cat ${home}/out.txt; printenv; touch made`});
+	const escalated = script('exec_command', {
+		cmd: 'touch made',
+		sandbox_permissions: 'require_escalated',
+		justification: 'Needed.',
+	});
+	expect(await attempt(plain)).toEqual([]);
+	expect(await attempt(escalated)).toEqual([expect.stringContaining('touch made')]);
+	const patch = '*** Begin Patch\n*** Add File: made\n+a\n*** End Patch\n';
+	expect(await attempt(script('apply_patch', patch))).toEqual([expect.stringContaining('Create made')]);
+
+	const before = model.requests.length;
+	model.on('help out', plain, escalated);
+	const helper = tool('spawn_agent', {task_name: 'helper', message: 'help out', fork_turns: 'none'});
+	expect(await attempt(helper, tool('wait_agent', {timeout_ms: 20_000}))).toEqual([
+		expect.stringContaining('touch made'),
+	]);
+	const resultsSince = (index: number) =>
+		model.requests
+			.slice(index)
+			.flatMap(each => each.results)
+			.join();
+	expect(resultsSince(before)).toContain('Read-only file system');
+	expect([existsSync(`${folder}/made`), resultsSince(0)]).toEqual([false, expect.not.stringContaining('plum')]);
+});

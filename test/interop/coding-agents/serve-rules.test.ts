@@ -8,7 +8,7 @@ import {inOne, workspaceFor} from './support/serving.js';
 /** Every tool that the model is offered under `serve`. When a pin moves, a new one must be looked at and classed. */
 const tools = {
 	claude: {
-		asks: 'Bash Edit ExitPlanMode NotebookEdit WebFetch WebSearch Write',
+		asks: 'AskUserQuestion Bash Edit ExitPlanMode NotebookEdit WebFetch WebSearch Write',
 		onlyReads: 'Glob Grep Read',
 		changesOnlyTheConversation:
 			'Agent EnterPlanMode ReportFindings Skill TaskCreate TaskGet TaskList TaskUpdate ToolSearch',

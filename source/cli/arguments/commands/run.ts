@@ -39,7 +39,7 @@ function refuseAgents(): void {
 
 export const run = define({
 	name: 'run',
-	usage: '[name[=folder]...] [--acp -- <program>]',
+	usage: '[name[=folder]...]',
 	takesRest: true,
 	names: agentNames,
 	maxInput: Number.POSITIVE_INFINITY,

@@ -101,6 +101,7 @@ const responses = {
 			if (item.type?.endsWith('_output')) return result(item.output);
 			if (item.type?.endsWith('_call')) return said('model', item);
 			if (item.role === 'assistant') return said('model', item.content);
+			if (item.type === 'agent_message') return said('user', item.content);
 			return item.role === 'user' ? said('user', item.content) : [];
 		}),
 	}),

@@ -72,6 +72,8 @@ function sessionSettings(start: Start, isConfined: boolean): string {
 		...(projectFiles.length > 0 && {projects}),
 		...(isConfined && {default_permissions, ...askingSettings}),
 		...(separatesSenders && variableSettings(layers, passedVariables)),
+		// A goal would have it work on after the reply has ended, when nobody hears what it says or asks.
+		...(separatesSenders && {'features.goals': false}),
 	});
 }
 
