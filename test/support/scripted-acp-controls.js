@@ -47,6 +47,7 @@ export function withControls({methods, actions, session, request}) {
 		'session/new': params => opened(base['session/new'](params)),
 		'session/load'(params) {
 			const offer = base['session/resume'](params);
+			if (session.memory.isHeld) throw actions.rpcError(-32600, 'This session is in use by another client');
 			for (const [prompt, reply] of session.memory.said ?? []) {
 				update('user_message_chunk', {content: {type: 'text', text: prompt}});
 				say(reply);

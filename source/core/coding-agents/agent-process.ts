@@ -56,12 +56,16 @@ export class LoginNeeded extends RequestRejectedError {
 /** The agent no longer has the session, although it may have said that it had loaded it. */
 export class SessionLost extends RequestRejectedError {}
 
+/** Another program, such as the agent's own terminal, has the session open. */
+export class SessionInUse extends RequestRejectedError {}
+
 function failureOf({code, message, data}: RequestError): RequestRejectedError {
 	if (code === loginRequired) return new LoginNeeded();
 	const {details, message: more, resetsAt} = isObject(data) ? data : ({} as JsonObject);
 	const words = [message, details, more].filter(text => text && typeof text === 'string').join(': ');
 	const failure = agentFailed(words);
 	if (code === notFound || /\b(?:session|thread) not found/i.test(words)) return new SessionLost(500, failure.message);
+	if (/\bsession is in use/i.test(words)) return new SessionInUse(409, failure.message);
 	if (!limitCodes.includes(code)) return failure;
 	const resetsAtMs = typeof resetsAt === 'number' ? resetsAt * 1000 : Date.parse(`${resetsAt}`);
 	const seconds = Math.max(1, Math.ceil((resetsAtMs - Date.now()) / 1000));

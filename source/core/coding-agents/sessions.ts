@@ -1,5 +1,5 @@
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
-import {LoginNeeded} from './agent-process.js';
+import {LoginNeeded, SessionInUse} from './agent-process.js';
 import type {AgentKind} from './agents/kind.js';
 import {Holds} from './holds.js';
 import {Recognised, Session, type SessionSettings} from './session.js';
@@ -115,7 +115,7 @@ export class Sessions {
 			const stored = this.store.sessionOf(conversation);
 			if (stored) return await this.#open(stored, signal);
 		} catch (error) {
-			if (signal.aborted || error instanceof LoginNeeded) throw error;
+			if (signal.aborted || error instanceof LoginNeeded || error instanceof SessionInUse) throw error;
 			this.settings.log(`A session could not be loaded: ${messageOf(error)}`);
 			return this.#takeAnew(signal);
 		}

@@ -63,7 +63,10 @@ export class AcpTurn implements TurnListener {
 		private readonly log: Log,
 	) {
 		prompt.signal.addEventListener('abort', () => this.#ended.abort());
-		this.steering = new Steering(session, text => this.quote('steer', text));
+		this.steering = new Steering(session, {
+			isInStep: () => this.#calls.size > 0 || this.hasRejected,
+			onJoined: text => this.quote('steer', text),
+		});
 		prompt.stream.onSteer(text => this.steering.offer(text));
 		this.onChange();
 	}
@@ -78,7 +81,7 @@ export class AcpTurn implements TurnListener {
 	}
 
 	onUpdate(update: AgentUpdate): void {
-		this.steering.send();
+		this.steering.see(update);
 		if (update.sessionUpdate === 'retrying') this.#onRetry(update.reason);
 		this.check.see(update);
 		if (this.check.isFailing && update.sessionUpdate === 'agent_message_chunk') return;

@@ -2,9 +2,11 @@
 import {once} from 'node:events';
 import {existsSync, mkdirSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
+import {setTimeout} from 'node:timers/promises';
 import {describe, expect, test} from 'vitest';
 import {copied, send} from '../../support/console.js';
 import {startConsole} from '../../support/pty.js';
+import {until} from '../../support/wait.js';
 import {agentNames, codingAgents, writeFile} from './support/index.js';
 
 const patienceMs = 150_000;
@@ -21,15 +23,15 @@ const places = {
 /** The command of `/terminal`, made to take one prompt and exit. */
 const oneShot = {
 	claude: (line: string) => `${line} -p "note: word-fifteen"`,
-	codex: (line: string) => `${line.replace('codex resume', 'codex exec resume')} "note: word-fifteen"`,
-	gemini: (line: string) => `${line} -p "note: word-fifteen"`,
+	codex: (line: string) => `${line.replace('codex resume --no-daemon', 'codex exec resume')} "note: word-fifteen"`,
+	gemini: (line: string) => `${line} --skip-trust -p "note: word-fifteen"`,
 	opencode: (line: string) => `${line.replace('opencode --', 'opencode run --')} "note: word-fifteen"`,
 };
 
 async function withAgent(name) {
 	const workspace = await codingAgents();
 	const {model, folder, env, home} = workspace;
-	model.on(/note: (\S+)/, ({match}) => `Noted ${match[1].length}.`);
+	model.on(/note: ([\w-]+)/, ({match}) => `Noted ${match[1].length}.`);
 	model.on(
 		'recall:',
 		({messages}) => `I recall ${[...new Set(JSON.stringify(messages).match(/word-\w+/g))].join(' ')}.`,
@@ -46,6 +48,16 @@ async function withAgent(name) {
 	}
 
 	return {...workspace, put, open};
+}
+
+/** Codex lists only what began in its full terminal, and not in `codex exec`. */
+async function talkInCodex(prompt: string, reply: string, options) {
+	const terminal = startConsole({...options, command: 'codex', args: ['--no-daemon', prompt]});
+	await terminal.waitFor(screen => {
+		if (/trust|Try new model/i.test(screen)) terminal.write('\r');
+		return screen.includes(reply);
+	}, patienceMs);
+	await until(() => terminal.write('\x03') ?? Promise.race([terminal.exited, setTimeout(200)]));
 }
 
 describe.each(agentNames)('%s', name => {
@@ -71,10 +83,11 @@ describe.each(agentNames)('%s', name => {
 	});
 
 	test('a conversation goes on in its own terminal, and comes back', slow, async () => {
-		const {open, start, run, model} = await withAgent(name);
+		const {open, start, run, model, folder, env} = await withAgent(name);
 		// Gemini CLI lists no sessions over ACP.
 		const beginsThere = name !== 'gemini';
-		if (beginsThere) expect((await run(name, 'note: word-one')).code).toBe(0);
+		if (name === 'codex') await talkInCodex('note: word-one', 'Noted 8', {cwd: folder, env});
+		else if (beginsThere) expect((await run(name, 'note: word-one')).code).toBe(0);
 		const ui = await open();
 		if (!beginsThere) {
 			send(ui, 'note: word-one');

@@ -124,6 +124,12 @@ test("/resume goes on with a conversation of the agent's own terminal, and /term
 	send(ui, '/terminal');
 	await ui.waitFor('claude --resume');
 	expect(copied(ui)).toEqual([`cd ${folder} && claude --resume begun-there`]);
+	// While the terminal has it open, a prompt fails, and does not start another conversation in its place.
+	writeFileSync(`${home}/session-begun-there.json`, JSON.stringify({...memory, isHeld: true}));
+	send(ui, 'say(1)');
+	await ui.waitFor(/in\s+use/);
+	await ui.waitFor('> say(1)');
+	ui.press('ctrl+u');
 	writeFileSync(`${home}/session-begun-there.json`, JSON.stringify({...memory, since: 'Said there.'}));
 	send(ui, 'say(session.memory.since)');
 	await ui.waitFor('Said there.');

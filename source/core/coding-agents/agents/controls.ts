@@ -1,3 +1,4 @@
+import type {SessionInfo} from '@agentclientprotocol/sdk';
 import type {AgentCommand, ModeLevel} from '../../../library/protocol/controls.js';
 
 /** What an agent's own account of its options and commands leaves out. */
@@ -17,6 +18,8 @@ export type KindControls = {
 	readonly takesReasons?: 'first' | 'afterwards';
 	/** Matches what it replays as the user's words, although it wrote them itself. */
 	readonly ownWords?: RegExp;
+	/** Whether a session that it lists has never had a prompt. */
+	isUnused?(session: SessionInfo): boolean;
 	/** Whether a field of one of its forms wants a secret, by the field's `_meta`. */
 	isSecret?(meta: unknown): boolean;
 	/** What continues a session in its own terminal. */

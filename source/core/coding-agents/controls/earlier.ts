@@ -24,7 +24,7 @@ export async function agentsOwn(session: Session, folder: string): Promise<Earli
 	} while (page.nextCursor && page.sessions.length > 0 && found.length < maxListed);
 
 	return found
-		.filter(({cwd}) => cwd === folder)
+		.filter(each => each.cwd === folder && !session.kind.controls?.isUnused?.(each))
 		.map(({sessionId, title, updatedAt}) => ({
 			session: sessionId,
 			name: sha256(sessionId).slice(0, 32),

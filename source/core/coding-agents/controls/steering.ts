@@ -1,5 +1,6 @@
 import {setImmediate} from 'node:timers/promises';
 import {isObject} from '../../../library/protocol/json.js';
+import type {AgentUpdate} from '../agents/kind.js';
 import {asWords, textBlock} from '../content.js';
 import type {Session} from '../session.js';
 
@@ -11,11 +12,17 @@ export const canSteer = (session: Session): boolean =>
 
 const reasonText = (reasons: readonly string[]): string => `Your step was not allowed. ${reasons.join('\n')}`;
 
+type Turn = {
+	/** Whether a tool call is open or has been rejected, so that the model is not the one at work. */
+	isInStep(): boolean;
+	onJoined(text: string): void;
+};
+
 /** Gets words to an agent in the course of one reply: a person's steers, and the reasons why steps were rejected. */
 export class Steering {
 	readonly #offered: string[] = [];
-	/** The steers that have joined the agent's current turn. */
-	readonly #joined: string[] = [];
+	/** The steers that joined during a step, and that the model may not have read yet. */
+	readonly #unread: string[] = [];
 	readonly #reasons: string[] = [];
 	#openQuestions = 0;
 	#isEnding = false;
@@ -23,22 +30,20 @@ export class Steering {
 
 	constructor(
 		private readonly session: Session,
-		private readonly onJoined: (text: string) => void,
+		private readonly turn: Turn,
 	) {}
 
 	/** A steer that never joins is not lost, since its caller then sends it as the next prompt. */
 	offer(text: string): void {
 		if (!canSteer(this.session)) return;
 		this.#offered.push(text);
-		this.send();
+		this.#send();
 	}
 
-	/** Sends what waits. Call it whenever the agent may have become able to take it. */
-	send(): void {
-		if (this.#offered.length + this.#reasons.length === 0) return;
-		this.#sending ??= this.#sendAll().finally(() => {
-			this.#sending = undefined;
-		});
+	/** An agent that could not take a steer a moment ago may be able to now. */
+	see({sessionUpdate}: AgentUpdate): void {
+		if (sessionUpdate === 'agent_message_chunk' && !this.turn.isInStep()) this.#unread.length = 0;
+		this.#send();
 	}
 
 	/** Holds all words back while a question is open, since an agent would lose them or take them too late. */
@@ -48,7 +53,7 @@ export class Steering {
 			return await answer();
 		} finally {
 			this.#openQuestions--;
-			this.send();
+			this.#send();
 		}
 	}
 
@@ -63,11 +68,18 @@ export class Steering {
 	async followUp({hasRejected}: {hasRejected: boolean}): Promise<string | undefined> {
 		await this.#sending;
 		this.#isEnding = false;
-		const [reasons, joined] = [this.#reasons.splice(0), this.#joined.splice(0)];
+		const [reasons, unread] = [this.#reasons.splice(0), this.#unread.splice(0)];
 		// A turn that a rejection ends drops the steers that it has not read yet, and does not say which those are.
-		const dropped = hasRejected && this.session.kind.controls?.takesReasons === 'afterwards' ? joined : [];
+		const dropped = hasRejected && this.session.kind.controls?.takesReasons === 'afterwards' ? unread : [];
 		if (reasons.length + dropped.length === 0) return undefined;
 		return reasonText([...reasons, ...dropped.map(text => `In case you missed it, the user also wrote: ${text}`)]);
+	}
+
+	#send(): void {
+		if (this.#offered.length + this.#reasons.length === 0) return;
+		this.#sending ??= this.#sendAll().finally(() => {
+			this.#sending = undefined;
+		});
 	}
 
 	async #sendAll(): Promise<void> {
@@ -81,8 +93,9 @@ export class Steering {
 			if (!text || !(await this.#join(text))) return;
 			if (reasons.length > 0) this.#reasons.splice(0, reasons.length);
 			else if (steer) {
-				this.#joined.push(...this.#offered.splice(0, 1));
-				this.onJoined(steer);
+				this.#offered.shift();
+				if (this.turn.isInStep()) this.#unread.push(steer);
+				this.turn.onJoined(steer);
 			}
 		}
 	}

@@ -87,12 +87,12 @@ export async function startModel(folder) {
 	const requests = [];
 	const problems = [];
 
-	async function answer(agent, body) {
+	async function answer(agent, body, url) {
 		const {messages, tools} = apis[agent].read(body);
 		// Agents also ask for titles and summaries, with no tools.
 		if (tools.length === 0) return {text: 'A scripted session', calls: []};
 		const {step = lastStep, ...place} = placeIn(messages, scripts);
-		const request = {agent, messages, tools, body, ...place};
+		const request = {agent, messages, tools, body, url, ...place};
 		requests.push(request);
 		const parts = [typeof step === 'function' ? await step(request) : step].flat();
 		if (parts[0]?.failure) return {calls: [], ...parts[0].failure};
@@ -108,7 +108,7 @@ export async function startModel(folder) {
 		if (!agent || request.method !== 'POST') return void response.writeHead(404).end();
 		try {
 			const body = await json(request);
-			await respond(response, apis[agent], await answer(agent, body), body);
+			await respond(response, apis[agent], await answer(agent, body, request.url), body);
 		} catch (error) {
 			if (error.code !== 'ECONNRESET') problems.push(error.message);
 			// Agents try again after a 5xx.
@@ -120,7 +120,7 @@ export async function startModel(folder) {
 	return {
 		url: `http://127.0.0.1:${server.address().port}`,
 		/**
-		 * What the model was sent, oldest first: `{agent, messages, tools, body, match, results}`. `results` has what each
+		 * What the model was sent, oldest first: `{agent, messages, tools, body, url, match, results}`. `results` has what each
 		 * tool has given since the prompt.
 		 */
 		requests,

@@ -16,5 +16,6 @@ export const controls: KindControls = {
 	planOption: {id: 'collaboration_mode', off: 'default'},
 	takesReasons: 'afterwards',
 	isSecret: meta => isObject(meta) && isObject(meta.codex) && meta.codex.isSecret === true,
-	terminalCommand: id => ['codex', 'resume', id],
+	// Its shared daemon would keep the session from us after the terminal has closed.
+	terminalCommand: id => ['codex', 'resume', '--no-daemon', id],
 };
