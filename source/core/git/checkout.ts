@@ -104,7 +104,7 @@ export class Checkout {
 		const tree = await withIndex(this.git, async (git, index) => {
 			const update = async (flags: string[], lines: readonly string[]): Promise<unknown> =>
 				lines.length > 0 && git.text(['update-index', '-z', ...flags], {input: nulEnded(lines)});
-			this.copyIndex(index);
+			this.#copyIndex(index);
 			await update(['--force-remove', '--stdin'], [...pathsIn('gone'), ...isFixed]);
 			await update(
 				['--add', '--remove', '--replace', '--stdin'],
@@ -117,7 +117,7 @@ export class Checkout {
 	}
 
 	/** Git goes by an index's own time to tell which files may have changed in the second in which it was written. */
-	copyIndex(to: string): void {
+	#copyIndex(to: string): void {
 		ifPresent(() => fs.cpSync(path.join(this.gitFolder, 'index'), to, {preserveTimestamps: true}));
 	}
 

@@ -48,6 +48,7 @@ export function isAsInOrigin({record}: Worktree, file: string): boolean {
 /** A file that the origin no longer has is deleted. */
 export async function copyFromOrigin(worktree: Worktree, files: readonly string[]): Promise<void> {
 	const {folder, origin} = worktree.record;
+	worktree.checkWhole();
 	for (const file of files.filter(each => !isAsInOrigin(worktree, each))) {
 		const [from, to] = [path.join(origin, file), path.join(folder, file)];
 		if (targetOf(path.dirname(to)) !== path.dirname(to)) {

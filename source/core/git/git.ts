@@ -1,11 +1,13 @@
 import {spawn} from 'node:child_process';
 import {once} from 'node:events';
+import {setTimeout as sleep} from 'node:timers/promises';
 import {Failure} from '../../library/protocol/failure.js';
 import {describeSize} from '../../library/protocol/sizes.js';
 import {codeOf} from '../files/problem.js';
 
 const maxOutputBytes = 64 * 1024 * 1024;
 const maxErrorLength = 400;
+const lingerMs = 200;
 
 /** Inherited from a hook or an alias, these would point git at another repository. */
 const inherited =
@@ -70,9 +72,14 @@ export class Git {
 			errors = (errors + text).slice(-maxErrorLength);
 			onTerminal?.(text);
 		});
-		const [status] = await once(child, 'close').catch(error => {
-			throw new Failure('invalid', `Cannot run git (${codeOf(error)}). Install it, or put it on the PATH.`);
-		});
+		const closed = new Promise(resolve => child.on('close', resolve));
+		const [[status]] = await Promise.all([once(child, 'exit'), child.stdout && once(child.stdout, 'close')]).catch(
+			error => {
+				throw new Failure('invalid', `Cannot run git (${codeOf(error)}). Install it, or put it on the PATH.`);
+			},
+		);
+		// Something that a hook left running may hold stderr open for good.
+		await Promise.race([closed, sleep(lingerMs, undefined, {ref: false})]);
 		if (size > maxOutputBytes) {
 			throw new Failure('invalid', `git ${args[0]} gave over ${describeSize(maxOutputBytes)}. Run git yourself.`);
 		}

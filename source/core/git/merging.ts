@@ -106,7 +106,9 @@ async function commit(worktree: Worktree, {state, tip, tree}: MergePlan, message
 		);
 		// Housekeeping that starts here would not know of the commit, and would outlive the folder.
 		const git = checkout.git.with({env: {GIT_DIR: own}, config: {'maintenance.auto': 'false'}});
-		await git.text(['read-tree', tree]);
+		// From the worktree's index it keeps what is known of each file, so that git need not read them all.
+		const unsplit = checkout.git.with({config: {'core.splitIndex': 'false'}});
+		await unsplit.text(['read-tree', '--reset', '--no-recurse-submodules', `--index-output=${own}/index`, tree]);
 		const run = (onTerminal?: (text: string) => void): Promise<string> =>
 			git.with({config: {'core.hooksPath': hooks}}).text(['commit', '--quiet', '--message', message], {onTerminal});
 		await (mayAsk && lend ? lend(run) : run()).catch((error: Error) => {

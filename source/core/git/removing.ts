@@ -19,7 +19,12 @@ export type Removal = {
 async function hasOwnWork(folder: string): Promise<boolean> {
 	if (!fs.existsSync(path.join(folder, '.git'))) return Boolean(ifReadable(() => fs.readdirSync(folder))?.length);
 	try {
-		const checkout = await Checkout.guarded(folder, await new Git(folder).text(['rev-parse', '--absolute-git-dir']));
+		const {git, gitFolder} = await Checkout.guarded(
+			folder,
+			await new Git(folder).text(['rev-parse', '--absolute-git-dir']),
+		);
+		// Its settings may be anyone's, and could name a command with which to fetch an object that is missing.
+		const checkout = new Checkout(git.with({env: {GIT_ALLOW_PROTOCOL: 'none'}}), gitFolder);
 		const unpushed = await checkout.git.text(['rev-list', '-1', '--all', '--not', '--remotes', '--tags']);
 		return unpushed !== '' || (await checkout.status()).entries.length + (await unwatched(checkout)).length > 0;
 	} catch {

@@ -63,10 +63,14 @@ export class Worktree {
 		return isInPlace && gitFolder !== undefined && fs.existsSync(path.join(gitFolder, 'index'));
 	}
 
+	checkWhole(): void {
+		if (!this.isWhole) throw new Failure('invalid', `The worktree ${this.record.folder} is gone. Discard its task.`);
+	}
+
 	/** `isAtRest` says that nobody else is using git in it. */
 	async state({isAtRest = false} = {}): Promise<State> {
 		const {folder, start, borrowed} = this.record;
-		if (!this.isWhole) throw new Failure('invalid', `The worktree ${folder} is gone. Discard its task.`);
+		this.checkWhole();
 		const checkout = await Checkout.guarded(folder, this.gitFolder as string, this.origin);
 		const [status, snapshots] = await Promise.all([checkout.status(isAtRest), this.snapshots.list()]);
 		const base = snapshots.find(({label}) => label === 'base')?.id ?? start;

@@ -61,3 +61,13 @@ test("a borrowed file follows the main checkout's, but never replaces the task's
 		'.tool/rules': 'main',
 	});
 });
+
+test('a copy does not bring back a worktree that was removed by hand', async () => {
+	const main = repositoryWith();
+	main.write({'.tool/rules': 'deny'});
+	const task = await taskIn(main);
+	await borrowSettings(task);
+	main.sh(`rm -r '${task.folder}'`);
+	await expect(borrowSettings(task)).rejects.toThrow('is gone');
+	expect(task.has('.')).toBe(false);
+});

@@ -172,3 +172,24 @@ test('signing is lent the terminal, and a plain commit is not', async () => {
 		expect.stringContaining('gpgsig signature'),
 	]);
 });
+
+test('a hook that leaves something running does not hold the merge up', async () => {
+	const {main, task} = await changedTask();
+	main.script('.git/hooks/post-commit', `(while [ -d '${main.folder}' ]; do sleep 0.2; done) &`);
+	expect(await task.merge()).toHaveProperty('commit');
+});
+
+test.each([
+	['a sparse checkout', 'git sparse-checkout set near'],
+	['a split index', 'git config core.splitIndex true'],
+	['line ends that git converts', 'git config core.autocrlf true'],
+])('%s merges only what the task changed', async (_, setting) => {
+	const start = repositoryWith({'near/a': 'one\n', 'far/b': 'b\n', 'far/c': 'c\n'});
+	start.sh(`${setting}; git status`);
+	const {main, task} = await changedTask(start, 'echo two > near/a');
+	main.sh(
+		'git update-index --cacheinfo "100644,$(echo later | git hash-object -w --stdin),far/b"; git commit -qm Later',
+	);
+	expect(await task.merge()).toHaveProperty('commit');
+	expect([main.git('show', '--name-only', '--format='), await task.diff()]).toEqual(['near/a', '']);
+});

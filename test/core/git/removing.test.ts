@@ -103,3 +103,14 @@ test('a worktree that the user locked, or that has become a repository, stays', 
 	await expect(removeWorktree(replaced.worktree, [])).rejects.toThrow('has become a repository');
 	expect([locked.has('a.txt'), replaced.has('.git/HEAD')]).toEqual([true, true]);
 });
+
+test("a submodule's settings cannot have a command run to fetch what is missing", async () => {
+	const main = repositoryWith();
+	addSubmodule(main, repositoryWith());
+	const task = await taskIn(main);
+	const planted = repositoryWith({b: 'b'}, path.join(task.folder, 'lib'));
+	planted.sh(`git config remote.origin.promisor true; git config remote.origin.url .
+		git config remote.origin.uploadPack "touch '${main.folder}/ran'; false"
+		rm -f .git/objects/$(git rev-parse HEAD^{tree} | sed 's|..|&/|')`);
+	expect([await lostByRemoval(task.worktree), main.has('ran')]).toEqual([['lib/'], false]);
+});
