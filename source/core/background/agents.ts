@@ -93,7 +93,7 @@ export class ProjectAgents {
 			answerWithinSeconds,
 			allowsAlways: true,
 			separatesSenders: false,
-			...(task && {trustedAs: project.folder, workplace: new TaskWorkplace(tasks, task)}),
+			...(task && {trustedAs: project.folder, workplace: new TaskWorkplace(tasks, task, log)}),
 		};
 		const events = {
 			log,

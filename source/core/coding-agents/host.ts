@@ -39,6 +39,8 @@ export type Workplace = {
 	/** Is given each prompt, and the way to have the agent answer it. */
 	around(prompt: Prompt, answer: (prompt: Prompt) => Promise<void>): Promise<void>;
 	onSpent(amount: number, currency: string): void;
+	/** Resolves once all that follows the last turn is done. */
+	stop(): Promise<void>;
 };
 
 export type CodingAgentSettings = ServeSettings &
@@ -204,7 +206,7 @@ async function serveAgent(
 			});
 	const stop = (): Promise<void> => {
 		stopping.abort();
-		return service.stop();
+		return service.stop().then(() => workplace?.stop());
 	};
 
 	try {

@@ -8,6 +8,8 @@ export type Label = 'before turn' | 'after turn' | 'before undo' | 'after undo' 
 
 export type Snapshot = {readonly id: string; readonly tree: string; readonly label: Label};
 
+type Files = Pick<Capture, 'tree'> & Partial<Capture>;
+
 const identity = {
 	GIT_AUTHOR_NAME: 'agent-console',
 	GIT_AUTHOR_EMAIL: 'agent-console@localhost',
@@ -42,18 +44,24 @@ export class Snapshots {
 		return [...lines.matchAll(/^(\w+) (\w+) (.*)$/gm)].map(([, id, tree, label]) => ({id, tree, label}) as Snapshot);
 	}
 
-	async add(label: Label, {tree, head, leftOut = []}: Pick<Capture, 'tree'> & Partial<Capture>): Promise<Snapshot> {
-		const message = `${label}\n\n${JSON.stringify({v: 1, leftOut})}\n`;
+	async add(label: Label, files: Files): Promise<Snapshot> {
 		for (;;) {
-			const last = await this.git.idOf(this.#ref);
-			const id = await commitTree(this.git, tree, [last ?? this.start, head ?? this.start], message);
-			try {
-				await this.git.text(['update-ref', this.#ref, id, last ?? '']);
-				return {id, tree, label};
-			} catch (error) {
-				// Another process may have added one meanwhile.
-				if ((await this.git.idOf(this.#ref)) === last) throw error;
-			}
+			const added = await this.addAfter(await this.git.idOf(this.#ref), label, files);
+			if (added) return added;
+		}
+	}
+
+	/** Adds nothing if `last` is no longer the newest, as another process has added one meanwhile. */
+	async addAfter(last: string | undefined, label: Label, files: Files): Promise<Snapshot | undefined> {
+		const {tree, head, leftOut = []} = files;
+		const message = `${label}\n\n${JSON.stringify({v: 1, leftOut})}\n`;
+		const id = await commitTree(this.git, tree, [last ?? this.start, head ?? this.start], message);
+		try {
+			await this.git.text(['update-ref', this.#ref, id, last ?? '']);
+			return {id, tree, label};
+		} catch (error) {
+			if ((await this.git.idOf(this.#ref)) === last) throw error;
+			return undefined;
 		}
 	}
 

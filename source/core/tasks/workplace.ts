@@ -7,8 +7,9 @@ import type {Workplace} from '../coding-agents/host.js';
 import {foldersUp} from '../coding-agents/repository.js';
 import {ifReadable} from '../files/disk.js';
 import {borrow, copyFromOrigin, includedFiles, setUpSubmodules, uncommittedFiles} from '../git/furnishing.js';
-import type {Label} from '../git/snapshots.js';
+import type {Snapshot} from '../git/snapshots.js';
 import {type State, Worktree} from '../git/worktree.js';
+import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
 import {ShellCommand} from '../programs/shell-command.js';
 import {type Task, type TaskFiles, workFolderOf} from './task.js';
@@ -36,11 +37,13 @@ export class TaskWorkplace implements Workplace {
 	readonly #hasBeenSetUp: Promise<void>;
 	#onSetUp = (): void => {};
 	#borrowing: Promise<unknown> = Promise.resolve();
+	#finishing = Promise.resolve();
 	#isUndone = false;
 
 	constructor(
 		private readonly files: TaskFiles,
 		private task: Task,
+		private readonly log: Log,
 	) {
 		this.#hasBeenSetUp = new Promise(resolve => {
 			this.#onSetUp = resolve;
@@ -57,7 +60,7 @@ export class TaskWorkplace implements Workplace {
 
 	async around(prompt: Prompt, answer: (prompt: Prompt) => Promise<void>): Promise<void> {
 		const {stream, signal} = prompt;
-		await this.#prepare(prompt).catch(error => {
+		const before = await this.#prepare(prompt).catch(error => {
 			signal.throwIfAborted();
 			throw new RequestRejectedError(500, messageOf(error), {unstarted: true});
 		});
@@ -67,10 +70,12 @@ export class TaskWorkplace implements Workplace {
 			await answer({...prompt, aside: isTold ? undone : undefined});
 			if (isTold) this.#isUndone = false;
 		} finally {
-			await this.#snapshot('after turn')
-				.then(state => recount(this.files, new Worktree(this.task), state))
-				.catch(error => stream.status(`notice: This turn has no snapshot yet. ${messageOf(error)}`).catch(() => {}));
+			this.#finishing = this.#finish(before).catch(error => this.log(`A turn has no snapshot. ${messageOf(error)}`));
 		}
+	}
+
+	stop(): Promise<void> {
+		return this.#finishing;
 	}
 
 	onSpent(amount: number, currency: string): void {
@@ -78,11 +83,13 @@ export class TaskWorkplace implements Workplace {
 		ifReadable(() => this.#update(({cost}) => ({cost: {amount: (cost?.amount ?? 0) + amount, currency}})));
 	}
 
-	async #prepare(prompt: Prompt): Promise<void> {
+	async #prepare(prompt: Prompt): Promise<Snapshot> {
+		await this.#finishing;
 		if (!this.task.isSetUp) await this.#setUp(prompt);
 		await this.#borrowSettings();
-		const {snapshots} = await this.#snapshot('before turn');
-		this.#isUndone ||= snapshots[0]?.label === 'after undo';
+		const before = await new Worktree(this.task).snapshot('before turn');
+		this.#isUndone ||= before.snapshots[0]?.label === 'after undo';
+		return before;
 	}
 
 	/** A start and a turn may come together, and take turns here. */
@@ -96,8 +103,11 @@ export class TaskWorkplace implements Workplace {
 		return this.#borrowing;
 	}
 
-	#snapshot(label: Label): Promise<State> {
-		return new Worktree(this.task).snapshot(label);
+	/** The reply does not wait for this. If an undo or a merge comes first, its own snapshot holds the same files. */
+	async #finish(before: Snapshot): Promise<void> {
+		const worktree = new Worktree(this.task);
+		const state = await worktree.state();
+		if (await worktree.snapshots.addAfter(before.id, 'after turn', state)) await recount(this.files, worktree, state);
 	}
 
 	/** The agent's settings that a checkout does not bring, less those that it reads from the main checkout anyway. */

@@ -145,3 +145,17 @@ test("the main checkout's own filters apply, as it has them", async () => {
 	await task.merge();
 	expect([main.git('show', 'HEAD:a.key'), main.read('a.key')]).toEqual(['arj', 'new\n']);
 });
+
+test('a snapshot that an undo has overtaken is not added', async () => {
+	const {worktree, write} = await taskIn(repositoryWith());
+	const before = await worktree.snapshot('before turn');
+	write({'a.txt': 'two\n'});
+	const late = await worktree.state();
+	expect((await worktree.undo()).tree).toBe(late.tree);
+	expect(await worktree.snapshots.addAfter(before.id, 'after turn', late)).toBeUndefined();
+	expect((await worktree.snapshots.list()).map(({label}) => label)).toEqual([
+		'after undo',
+		'before undo',
+		'before turn',
+	]);
+});
