@@ -1,5 +1,4 @@
 import path from 'node:path';
-import {leftOutMs} from '../../console/state/project.js';
 import {Attachment} from '../../core/background/attachment.js';
 import type {AgentSpec, Status} from '../../core/background/messages.js';
 import {statusIn} from '../../core/background/requests.js';
@@ -10,7 +9,7 @@ import {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Env} from '../../library/connection/options.js';
 import {onEndSignal, onInterrupt} from '../script/interrupts.js';
 import {note} from '../script/output.js';
-import {type ConsoleOptions, runConsole} from './console.js';
+import type {ConsoleOptions} from './console.js';
 import type {WantedAgent} from './run/choose.js';
 import {join} from './run/join.js';
 import {type Plan, planFor, planReturn} from './run/plan.js';
@@ -42,6 +41,8 @@ export async function runAgents(
 	wanted: readonly WantedAgent[],
 	{notify, onOpen}: Pick<ConsoleOptions, 'notify' | 'onOpen'>,
 ): Promise<number> {
+	// It loads while we wait for other programs.
+	const loading = import('./console.js');
 	const env = withoutSecrets(process.env, {noContext: true});
 	const project = new Project(realFolder('.'), env);
 	const status = await statusIn(project.historyFolder);
@@ -52,6 +53,7 @@ export async function runAgents(
 	if (wanted.length > 0) attachment.focused = attachment.sessions[0]?.address;
 	if (status) await attachment.joined;
 
+	const {runConsole} = await loading;
 	const code = await runConsole({
 		connect: {},
 		attachment,
@@ -61,7 +63,7 @@ export async function runAgents(
 		isHosting: false,
 		label: path.basename(project.folder) || project.folder,
 		onOpen(app, quit) {
-			for (const problem of leftOut) app.notices.raise(problem, problem, leftOutMs);
+			app.project?.tellLeftOut(leftOut);
 			onOpen?.(app, quit);
 		},
 	});

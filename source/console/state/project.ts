@@ -18,7 +18,7 @@ import {Tasks} from './tasks.js';
 /** How long a prompt waits for the console to find its agent, and how often it looks. */
 const [findingMs, lookMs] = [30_000, 10];
 /** How long the console says why an agent was left out. Its log keeps that. */
-export const leftOutMs = 30_000;
+const leftOutMs = 30_000;
 
 const unfinished = () => import('../../core/kept/unfinished.js');
 
@@ -76,6 +76,10 @@ export class ProjectState {
 		if (address !== undefined) focus.open(fleet.conversationOf(fleet.row(address)));
 	}
 
+	tellLeftOut(problems: readonly string[]): void {
+		for (const problem of problems) this.app.notices.raise(problem, problem, leftOutMs);
+	}
+
 	/** For a console that opened before its process was there. */
 	connect(): void {
 		const {bus} = this.app;
@@ -121,7 +125,7 @@ export class ProjectState {
 		const {notices} = this.app;
 		const {log = [], problems = []} = this.attachment.welcome ?? {};
 		for (const {text, at} of log) notices.record(text, at);
-		for (const problem of problems) notices.raise(problem, problem, leftOutMs);
+		this.tellLeftOut(problems);
 		this.#onSessions();
 	}
 

@@ -44,19 +44,26 @@ export class Guard {
 	readonly #id = randomBytes(8).toString('hex');
 	readonly #folderPrefix = path.resolve(tmpdir(), `agent-console-${this.#id}-`);
 	readonly #groups = new Set<number>();
-	readonly #input: Writable;
+	#shell?: Writable;
 	#marks = 0;
 
 	constructor(
-		env: Env,
+		private readonly env: Env,
 		private readonly log: Log,
-		{patienceMs = graceMs, hasStderr = false}: Options = {},
-	) {
+		private readonly options: Options = {},
+	) {}
+
+	/** The shell starts once there is something to guard, since most agents of `run` never get a process. */
+	#start(): Writable {
+		if (this.#shell) return this.#shell;
+		const {env, log} = this;
+		const {patienceMs = graceMs, hasStderr = false} = this.options;
 		const args = ['-c', script, 'agent-console-guard', this.#folderPrefix, this.#id, String(patienceMs / 1000)];
 		const stdio: StdioOptions = ['pipe', 'ignore', 'ignore', hasStderr ? 2 : 'ignore'];
 		const shell = spawn('/bin/sh', args, {env: {PATH: env.PATH}, detached: true, stdio});
 		shell.on('error', error => log(`Programs will outlive a kill -9: ${messageOf(error)}`));
-		this.#input = (shell.stdin as Writable).on('error', () => {});
+		this.#shell = (shell.stdin as Writable).on('error', () => {});
+		return this.#shell;
 	}
 
 	/** Has this process group ended if we die. Returns a function that takes it off the list. */
@@ -71,16 +78,18 @@ export class Guard {
 
 	/** Goes on copying a pipe of ours to our stderr, or SIGPIPE would kill a daemon, or a program that is tidying up. */
 	copyAfterOurEnd(descriptor: number): void {
-		this.#input.write(`/proc/${process.pid}/fd/${descriptor}\n`);
+		this.#start().write(`/proc/${process.pid}/fd/${descriptor}\n`);
 	}
 
 	/** A new value for the variable `markName`. */
 	newMark(): string {
+		this.#start();
 		return `${this.#id}-${++this.#marks}`;
 	}
 
 	/** A temporary folder that only we can read. */
 	makeFolder(): string {
+		this.#start();
 		return explaining('make', this.#folderPrefix, () => mkdtempSync(this.#folderPrefix));
 	}
 
@@ -94,10 +103,10 @@ export class Guard {
 
 	/** Lets the shell tidy up and exit now. */
 	close(): void {
-		this.#input.end();
+		this.#shell?.end();
 	}
 
 	#tell(): void {
-		this.#input.write(`${[...this.#groups].map(group => -group).join(' ')}\n`);
+		this.#start().write(`${[...this.#groups].map(group => -group).join(' ')}\n`);
 	}
 }
