@@ -18,12 +18,7 @@ test('the guide to approvals works as printed, on a port of its own', async () =
 	const program = (name, line) => writeFileSync(path.join(cwd, name), `#!/bin/sh\n${line}\n`, {mode: 0o755});
 	mkdirSync(path.join(cwd, 'bin'));
 	program('bin/agent-console', `exec "${process.execPath}" "${cliPath}" "$@"`);
-	// The signal goes to this test's server by its process ID, since others may be running.
-	program(
-		'bin/nats-server',
-		`[ "$1" = --signal ] && set -- --signal "$2=$(cat server.pid)" || echo $$ > server.pid
-		exec "${process.env.AGENT_CONSOLE_NATS_SERVER}" "$@"`,
-	);
+	program('bin/nats-server', `exec "${process.env.AGENT_CONSOLE_NATS_SERVER}" "$@"`);
 	program('deploy', 'echo deploying');
 	const run = (script, env = {}) =>
 		startConsole({

@@ -39,7 +39,7 @@ function notifyOf(request: InboxRequest, {hosting, trusted}: App, notifier: Noti
 	};
 	notifier.send({event: 'asked', ...about, waitingFor: hosting.address?.split('/').slice(1, 2) ?? [], result: null});
 	const onEnded = (): void =>
-		notifier.send({event: 'ended', ...about, waitingFor: [], result: log.ending?.outcome ?? null});
+		notifier.send({event: 'ended', ...about, waitingFor: [], result: log.verdict?.outcome ?? null});
 	request.ended.then(onEnded, onEnded);
 }
 
