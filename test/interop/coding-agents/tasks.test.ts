@@ -53,7 +53,11 @@ test.each(agentNames)('%s works in a task, hears of an undo, and its work is mer
 const denials = {
 	claude: {'.claude/settings.json': '{"permissions":{"deny":["Bash(touch:*)"]}}'},
 	codex: {'.codex/rules/mine.rules': 'prefix_rule(pattern = ["touch"], decision = "forbidden")\n'},
-	gemini: {'.gemini/settings.json': '{"tools":{"exclude":["run_shell_command(touch)"]}}'},
+	gemini: {
+		'.gemini/settings.json': '{"policyPaths":[".gemini/mine.toml"]}',
+		'.gemini/mine.toml':
+			'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "touch"\ndecision = "deny"\npriority = 100\n',
+	},
 	opencode: {'opencode.json': '{"permission":{"bash":{"touch *":"deny"}}}'},
 };
 
