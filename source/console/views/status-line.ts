@@ -31,7 +31,7 @@ function contextText({used, size}: NonNullable<ConversationState['context']>): s
 	return size > 0 && paint(`context ${Math.round((100 * used) / size)}%`);
 }
 
-const costText = ({amount, currency}: NonNullable<ConversationState['cost']>): string =>
+export const costText = ({amount, currency}: NonNullable<ConversationState['cost']>): string =>
 	currency === 'USD' ? `$${amount.toFixed(2)}` : `${amount.toFixed(2)} ${word(currency)}`;
 
 /** The mode, model, effort, branch, context and cost, or as many as fit. Only what the host has confirmed is shown. */

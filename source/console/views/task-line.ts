@@ -9,6 +9,7 @@ import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
 import type {FleetRow} from '../state/fleet-row.js';
 import {newsOf} from './news.js';
+import {costText} from './status-line.js';
 
 /** The least that a title keeps, before the cost and then the lines give way to it. */
 const titleWidth = 22;
@@ -22,9 +23,6 @@ export function chatTitle({project}: App, {address, title}: Conversation): strin
 /** The agent comes first, since rivals have the same title. */
 const taskLabel = ({command, title}: Task): string => `${safeLine(kindOf(command).name, 20)}: ${safeLine(title)}`;
 
-const costText = ({cost}: Task): string =>
-	cost ? style.dim(`${cost.currency === 'USD' ? '$' : `${safeLine(cost.currency, 3)} `}${cost.amount.toFixed(2)}`) : '';
-
 function stateOf({project}: App, {address, conversation}: FleetRow): string {
 	const work = project?.tasks.workOn(address);
 	if (work) return style.cyan(work);
@@ -34,7 +32,11 @@ function stateOf({project}: App, {address, conversation}: FleetRow): string {
 /** A task's row in the fleet pane, after its mark: its title, its state, the lines that it changed and its cost. */
 export function taskLine(app: App, row: FleetRow, task: Task, width: number): string {
 	const label = taskLabel(task);
-	const facts = [stateOf(app, row), task.lines && linesText(task.lines), costText(task)].filter(Boolean);
+	const facts = [
+		stateOf(app, row),
+		task.lines && linesText(task.lines),
+		task.cost && style.dim(costText(task.cost)),
+	].filter(Boolean);
 	const options = facts.map((_, dropped) => facts.slice(0, facts.length - dropped).join(' '));
 	return spread(label, firstFitting(options, width - 1 - Math.min(titleWidth, widthOf(label))), width);
 }
