@@ -60,7 +60,7 @@ function addOutput({app: {focus, notices}}: Context): void {
 	}
 }
 
-const isRunning = ({app}: Context): boolean => app.focus.page?.command?.isOver === false;
+const isCommandRunning = ({app}: Context): boolean => app.focus.page?.command?.isOver === false;
 
 export const folderActions: Action[] = [
 	{
@@ -101,14 +101,14 @@ export const folderActions: Action[] = [
 		bindings: [on('page', 'enter')],
 		hint: 'add to prompt',
 		applies: ({app}) => app.focus.page?.command !== undefined,
-		isHinted: context => !isRunning(context),
+		isHinted: context => !isCommandRunning(context),
 		run: addOutput,
 	},
 	{
 		description: 'stop a shell command',
 		bindings: [on('page', 'ctrl+c', 'escape')],
 		hint: 'stop',
-		applies: isRunning,
+		applies: isCommandRunning,
 		run: ({app}) => app.focus.page?.command?.stop(),
 	},
 ];

@@ -5,7 +5,7 @@ import {Failure} from '../../library/protocol/failure.js';
 import {ifReadable, replaceFile} from '../files/disk.js';
 import {readStored, writeStored} from '../files/stored-file.js';
 import {safeName, stateFolder} from '../history/layout.js';
-import {isRunning, thisProcess} from '../history/owners.js';
+import {isProcessAlive, thisProcess} from '../history/owners.js';
 
 /** The agent keeps the conversation itself. We keep only its session's ID, and what that has cost so far. */
 export type StoredSession = {readonly session: string; readonly cost: number};
@@ -34,7 +34,7 @@ export class Store {
 			const file = path.join(this.folder, name);
 			const [, pid, started] = /^serve-(\d+)-(\d+)\.lock$/.exec(name) ?? [];
 			if (pid === undefined || file === own) continue;
-			if (!isRunning(Number(pid), Number(started))) ifReadable(() => rmSync(file));
+			if (!isProcessAlive(Number(pid), Number(started))) ifReadable(() => rmSync(file));
 			else {
 				unlock();
 				const problem = `Process ${pid} already serves this folder at this address. Stop it, or give another --name.`;

@@ -5,7 +5,7 @@ import * as v from 'valibot';
 import {isObject} from '../../library/protocol/json.js';
 import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion, toStoredJson} from './lines.js';
-import {type isRunning, nobody, thisProcess} from './owners.js';
+import {type isProcessAlive, nobody, thisProcess} from './owners.js';
 
 const fileName = /^drafts-(\d+)-(\d+)-[\w-]+\.json(\.\d+\.tmp)?$/;
 
@@ -31,7 +31,7 @@ export class Drafts {
 
 	constructor(
 		private readonly folder: string,
-		private readonly isHeld: typeof isRunning,
+		private readonly isHeld: typeof isProcessAlive,
 	) {
 		this.#file = this.#newFile(thisProcess);
 	}

@@ -10,7 +10,7 @@ import {LogBuffer} from './buffer.js';
 import {Drafts} from './drafts.js';
 import {historyFolder, logFile, recentKeys, removeLog} from './layout.js';
 import {type OpenCall, OpenCalls} from './open-calls.js';
-import {isRunning} from './owners.js';
+import {isProcessAlive} from './owners.js';
 import {LogReader} from './reader.js';
 import {type Signed, SignedLog} from './signed.js';
 import {LogWriter} from './writer.js';
@@ -48,7 +48,7 @@ export class History {
 
 	constructor(private readonly options: HistoryOptions) {
 		this.folder = options.folder ?? historyFolder(options.servers, options.principal, options.env ?? process.env);
-		const isHeld = options.isExclusive ? () => false : isRunning;
+		const isHeld = options.isExclusive ? () => false : isProcessAlive;
 		const checkRight = (): void => {
 			if (options.isExclusive && this.#openCalls.isTakenOver) throw new Error('another console has taken over');
 		};

@@ -3,7 +3,7 @@ import path from 'node:path';
 import {parseObject} from '../../library/protocol/json.js';
 import {ifPresent, replaceFile} from '../files/disk.js';
 import {formatVersion} from './lines.js';
-import {type isRunning, nobody, thisProcess} from './owners.js';
+import {type isProcessAlive, nobody, thisProcess} from './owners.js';
 
 /** A `call` is kept, so another console can take it up. A `live` one ends with its console. */
 type Kind = 'call' | 'live';
@@ -18,7 +18,7 @@ export class OpenCalls {
 
 	constructor(
 		private readonly folder: string,
-		private readonly isHeld: typeof isRunning,
+		private readonly isHeld: typeof isProcessAlive,
 	) {}
 
 	/** Whether another console has taken over one of ours. */

@@ -11,7 +11,7 @@ function isZombie(pid: number): boolean {
 	return existsSync(file) && /\) Z [^)]*$/.test(readFileSync(file, 'latin1'));
 }
 
-export function isRunning(pid: number, started: number): boolean {
+export function isProcessAlive(pid: number, started: number): boolean {
 	if (pid === process.pid) return `${pid}-${started}` === thisProcess;
 	// After a reboot, the number belongs to some other program. The margin allows for a corrected clock.
 	if (pid === 0 || started < Date.now() - uptime() * 1000 - 60_000) return false;
