@@ -140,3 +140,25 @@ test.each([
 		expect((await reply.done(patienceMs)).text).toContain(heard);
 	}
 });
+
+test.each([
+	['claude', ['The plan.', tool('ExitPlanMode')]],
+	['codex', '<proposed_plan>\nThe plan.\n</proposed_plan>'],
+])('%s: a plan is sent back with a reason, and a yes to the next leaves plan mode', slow, async (name, step) => {
+	const {serve, model, heard} = await withAgent(name);
+	model.on(/make a plan|too vague/, step, 'Going on.');
+	model.on('Implement the approved', 'Going on.');
+	const caller = await serve();
+	const reply = caller.send('make a plan', 'work', {set: {mode: 'plan'}});
+	for (const [index, answer] of ['too vague', 'yes'].entries()) {
+		caller.publish((await reply.nth('query', index, patienceMs)).reply_subject, answer);
+	}
+
+	const {error, text, state} = await reply.done(patienceMs);
+	expect([error, text, heard()]).toEqual([
+		undefined,
+		expect.stringContaining('Going on.'),
+		expect.stringContaining('too vague'),
+	]);
+	expect(optionsIn(state).mode).not.toMatch(/^plan/);
+});
