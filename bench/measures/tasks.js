@@ -57,7 +57,7 @@ async function timeStarts(project) {
 	for (let number = 1; number <= 3; number++) {
 		plain.push(timed(() => git(folder, 'worktree', 'add', `../plain-${number}`)));
 		const sentAt = await send(terminal, `/task say("Ready " + ${number})`);
-		await terminal.shows(new RegExp(String.raw`╭ scripted.*\+ ${number}\)`));
+		await terminal.shows(new RegExp(String.raw`╭ node.*\+ ${number}\)`));
 		terminal.write('§');
 		typing.push((await terminal.paints('§')) - sentAt);
 		terminal.write('\x7f');
@@ -66,7 +66,7 @@ async function timeStarts(project) {
 	}
 
 	await send(terminal, '/task say("Ready")');
-	await terminal.shows(/╭ scripted.*"Ready"/);
+	await terminal.shows(/╭ node.*"Ready"/);
 	const keys = await typeDuring(terminal, untilIdle(project, 4));
 	return {typingMs: median(typing), replyMs: median(replies), addMs: median(plain), keys};
 }
