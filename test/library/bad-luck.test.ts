@@ -130,10 +130,22 @@ test('each open question reaches its caller, and gets only its own answer, in ti
 
 const people = ['alice', 'bob', 'carol'];
 const person = fc.constantFrom(...people);
+const cuts = faults.filter(({kind}) => kind === 'cut');
 const decisionStep = weighted(
-	[3, {approve: person}],
-	[2, {reject: person, quits: fc.boolean()}],
-	[5, {fault: faults, on: fc.constantFrom('caller', 'caller', 'caller', ...people)}],
+	[5, {approve: person}],
+	[1, {reject: person, quits: fc.boolean()}],
+	// A yes that follows a no at once, while the caller is cut off.
+	[
+		6,
+		{
+			fault: cuts,
+			on: fc.constant('caller'),
+			reject: fc.constantFrom('alice', 'bob'),
+			quits: fc.boolean(),
+			approve: fc.constant('carol'),
+		},
+	],
+	[5, {fault: faults, on: fc.constantFrom('caller', ...people)}],
 	[3, {pauseMs: fc.integer({min: 10, max: 150})}],
 	[1, {quit: person}],
 );
@@ -142,80 +154,89 @@ const decisionSchedule = fc.record({
 	halves: halvesOf(decisionStep),
 });
 
+/** So that each outcome is seen, however slow the machine. */
+const plainSchedules = [[{approve: 'bob'}], [{reject: 'bob'}], []].map(steps => ({
+	within: 24 * hourMs,
+	halves: [steps, []],
+}));
+
 test('an approval never follows its deadline or a rejection, and nobody is told that a lost one arrived', async () => {
 	const server = await startServer();
-	const outcomes = await runAll(samples(decisionSchedule, 40), async ({within, halves}, team, sleep) => {
-		const sides = {caller: await linkTo(server)};
-		for (const name of people) {
-			const [key, hand] = [newUser(), byHand()];
-			// Alice is far away, so that her word can be overtaken.
-			const side = await linkTo(server, {}, {latencyMs: name === 'alice' ? 100 : 0});
-			const names = {agent: 'human', owner: `${name}-${team}`, name: 'laptop'};
-			const {service} = await host(side.nc, {...names, signingKey: key.signer}, hand.handler);
-			sides[name] = {...side, ...names, key, hand, service};
-		}
-
-		const keys = KeyList.parse(people.map(name => `${sides[name].owner} ${sides[name].key.user}`).join('\n'));
-		const policy = {from: people.map(name => sides[name].owner), need: 1};
-		const withdrawal = new AbortController();
-		let result: unknown;
-		const options = {text: 'Deploy?', policy, keys, within, signal: withdrawal.signal};
-		const ended = confirm(sides.caller.nc, options).then(value => (result = value));
-		const decisions = [];
-		let [isLossy, hasSlept] = [false, false];
-		for (const name of people) {
-			const {stream} = await sides[name].hand.at();
-			sides[name].stream = stream;
-			stream.onDecided(({claims}) => (sides[name].isConfirmed ||= claims.by === sides[name].key.user));
-		}
-
-		function decide(name, decision) {
-			const onSigned = () => decisions.push({name, decision, hasSlept, wasWhole: !sides[name].hasSuffered});
-			sides[name].stream.decide(decision, {onSigned}).catch(() => {});
-		}
-
-		async function play(steps) {
-			for (const {approve, reject, quits, quit = quits && reject, fault, on, pauseMs = 5} of steps) {
-				if (approve) decide(approve, 'approve');
-				if (reject) decide(reject, 'reject');
-				if (quit) sides[quit].leaving ??= sides[quit].service.stop().then(() => sides[quit].nc.close());
-				if (fault) {
-					sides[on].link.suffer(fault);
-					sides[on].hasSuffered = true;
-					// The caller cannot see this, so it stands for a link beyond its server that is not whole.
-					isLossy ||= on === 'caller' && ['drop', 'delay'].includes(fault.kind);
-				}
-
-				await letPass(pauseMs);
+	const outcomes = await runAll(
+		[...plainSchedules, ...samples(decisionSchedule, 40)],
+		async ({within, halves}, team, sleep) => {
+			const sides = {caller: await linkTo(server)};
+			for (const name of people) {
+				const [key, hand] = [newUser(), byHand()];
+				// Alice is far away, so that her word can be overtaken.
+				const side = await linkTo(server, {}, {latencyMs: name === 'alice' ? 100 : 0});
+				const names = {agent: 'human', owner: `${name}-${team}`, name: 'laptop'};
+				const {service} = await host(side.nc, {...names, signingKey: key.signer}, hand.handler);
+				sides[name] = {...side, ...names, key, hand, service};
 			}
-		}
 
-		await play(halves[0]);
-		await sleep();
-		hasSlept = true;
-		const hadEnded = result !== undefined;
-		await play(halves[1]);
-		for (const {link} of Object.values(sides)) link.mend();
-		// What somebody who is still there has decided arrives in the end.
-		const isDue = decisions.length > 0 && people.every(name => !sides[name].leaving);
-		await (isDue ? until(() => result) : Promise.race([ended, letPass(1500)]));
-		withdrawal.abort();
-		const {decision, evidence, heldBack, receiptFile} = await ended;
+			const keys = KeyList.parse(people.map(name => `${sides[name].owner} ${sides[name].key.user}`).join('\n'));
+			const policy = {from: people.map(name => sides[name].owner), need: 1};
+			const withdrawal = new AbortController();
+			let result: unknown;
+			const options = {text: 'Deploy?', policy, keys, within, signal: withdrawal.signal};
+			const ended = confirm(sides.caller.nc, options).then(value => (result = value));
+			const decisions = [];
+			let isLossy = false;
+			for (const name of people) {
+				const {stream} = await sides[name].hand.at();
+				sides[name].stream = stream;
+				stream.onDecided(({claims}) => (sides[name].isConfirmed ||= claims.by === sides[name].key.user));
+			}
 
-		if (decision === 'approved') {
-			expect(hadEnded || within > hourMs).toBe(true);
-			const earlier = decisions.slice(
-				0,
-				decisions.findIndex(each => each.decision === 'approve'),
-			);
-			const vetoes = earlier.filter(({name}) => !sides[name].hasSuffered && !isLossy);
-			expect(vetoes).toEqual([]);
-		}
+			function decide(name, decision) {
+				const onSigned = () => decisions.push({name, decision, wasWhole: !sides[name].hasSuffered});
+				sides[name].stream.decide(decision, {onSigned}).catch(() => {});
+			}
 
-		if (heldBack) expect(receiptFile).toBeUndefined();
-		const arrived = evidence.map(({receipt}) => receipt.claims.by);
-		for (const name of people.filter(name => sides[name].isConfirmed)) expect(arrived).toContain(sides[name].key.user);
-		return heldBack ? 'held back' : decision;
-	});
+			async function play(steps) {
+				for (const {approve, reject, quits, quit = quits && reject, fault, on, pauseMs = 5} of steps) {
+					if (fault) {
+						sides[on].link.suffer(fault);
+						sides[on].hasSuffered = true;
+						// The caller cannot see this, so it stands for a link beyond its server that is not whole.
+						isLossy ||= on === 'caller' && ['drop', 'delay'].includes(fault.kind);
+					}
+
+					if (reject) decide(reject, 'reject');
+					if (quit) sides[quit].leaving ??= sides[quit].service.stop().then(() => sides[quit].nc.close());
+					if (approve) decide(approve, 'approve');
+					await letPass(pauseMs);
+				}
+			}
+
+			await play(halves[0]);
+			await sleep();
+			const hadEnded = result !== undefined;
+			await play(halves[1]);
+			for (const {link} of Object.values(sides)) link.mend();
+			// What somebody who is still there has decided arrives in the end.
+			const isDue = decisions.length > 0 && people.every(name => !sides[name].leaving);
+			await (isDue ? until(() => result) : Promise.race([ended, letPass(1500)]));
+			withdrawal.abort();
+			const {decision, evidence, heldBack, receiptFile} = await ended;
+
+			if (decision === 'approved') {
+				expect(hadEnded || within > hourMs).toBe(true);
+				const earlier = decisions.slice(
+					0,
+					decisions.findIndex(each => each.decision === 'approve'),
+				);
+				const vetoes = earlier.filter(({wasWhole}) => wasWhole && !isLossy);
+				expect(vetoes).toEqual([]);
+			}
+
+			if (heldBack) expect(receiptFile).toBeUndefined();
+			const arrived = evidence.map(({receipt}) => receipt.claims.by);
+			for (const name of people.filter(name => sides[name].isConfirmed))
+				expect(arrived).toContain(sides[name].key.user);
+			return heldBack ? 'held back' : decision;
+		},
+	);
 	expect(outcomes).toEqual(expect.arrayContaining(['approved', 'rejected', 'undecided']));
 }, 120_000);

@@ -65,6 +65,8 @@ function placeholderOf({focus}: App): string {
 	if (focus.pane !== 'composer') return '';
 	if (focus.card) return 'your answer, exactly as typed';
 	if (!focus.requestThread?.request.isWaiting) return '';
+	const {desk} = focus.requestThread.request;
+	if (desk) return `your reply, or ${desk.isOurs ? '/pass' : '/take'} /ask /say /decline`;
 	return focus.requestThread.asksForDecision ? 'yes or no, or /approve /reject' : 'your reply, or /ask /say /decline';
 }
 
