@@ -78,15 +78,18 @@ const declaresPointers = (opener: Run, closer: Run, between: string): boolean =>
 	between.includes(';') ||
 	[opener, closer].some(({before}) => /(?:\b(?:int|char|void|float|const)|_t) ?$/.test(before));
 
+/** As in `ls *log and foo.*`: it starts in the middle of a sentence, and ends in what could be any extension. */
+const joinsGlobs = ({before}: Run, between: string): boolean => /\w $/.test(before) && /^[a-z].*\w\.$/s.test(between);
+
 /** Whether two runs that could open and close were meant for each other. `between` is the source that they enclose. */
 export function isPair(opener: Run, closer: Run, between: string): boolean {
 	// Code counts as a word, whatever is in it.
 	const text = between.replace(/`[^`]+`/g, 'x');
 	const isOneWord = !/\s/.test(text);
 	if (!hasWord.test(text) || !hasWholeBrackets(text)) return false;
-	if (opener.signs === '*' && declaresPointers(opener, closer, text)) return false;
-	// Patterns such as `*test.*`, or two of them, as in `*log and foo.*`. A whole sentence would start with a capital.
-	if (opener.signs === '*') return !(isOneWord ? /[*./_]/ : /(?<!\*)\*(?!\*)|^[a-z].*\w\.$/s).test(text);
+	if (opener.signs === '*' && (declaresPointers(opener, closer, text) || joinsGlobs(opener, text))) return false;
+	// Patterns such as `*test.*`, or two of them.
+	if (opener.signs === '*') return !(isOneWord ? /[*./_]/ : /(?<!\*)\*(?!\*)/).test(text);
 	if (raisesToPower(opener) && raisesToPower(closer)) return false;
 	// A bold folder has a slash at one end and is one word. Two globs are not.
 	if (touchesSlash(opener) && touchesSlash(closer)) return false;

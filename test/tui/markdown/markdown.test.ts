@@ -14,6 +14,7 @@ afterEach(() => void vi.unstubAllEnvs());
 test.each([
 	['\n\n# Title\none\n\n\n**two**\n\n\n', ['Title', 'one', '', 'two']],
 	['## Learn C# #', ['Learn C# #']],
+	['*two words.* Note: *no more.*', ['two words. Note: no more.']],
 	['1. a\n1. b\n   - [x] c\n   - [ ] d', ['1. a', '2. b', '   ◦ [x] c', '   ◦ [ ] d']],
 	['- a\n\n* b\n- # of users\n- > 5 ms', ['• a', '', '• b', '• # of users', '• > 5 ms']],
 	['> a\n>\n> 1. b\nc', ['│ a', '│', '│ 1. b', 'c']],
