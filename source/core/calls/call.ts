@@ -71,12 +71,16 @@ export class Call {
 	}
 
 	/**
-	 * Asks the agent to stop, and stops listening if it cannot be asked or has not confirmed within `patienceMs`.
-	 * Resolves when the call has ended.
+	 * Asks the agent to stop, and stops listening if it cannot be asked, has stalled, or has not confirmed within
+	 * `patienceMs`. Resolves when the call has ended.
 	 */
 	async cancel(reason: string, patienceMs?: number): Promise<void> {
-		if (!this.#reply.canCancel || this.log.interruption) this.stopListening();
-		else if (!this.isCancelling) {
+		if (!this.#reply.canCancel) this.stopListening();
+		else if (this.log.interruption) {
+			// An agent that is only frozen reads this when it wakes.
+			this.#reply.cancel?.(reason).catch(() => {});
+			this.stopListening();
+		} else if (!this.isCancelling) {
 			this.isCancelling = true;
 			for (const question of this.questions) question.expire();
 			this.log.add({type: 'change'});
