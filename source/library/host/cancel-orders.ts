@@ -1,6 +1,7 @@
 import {once} from 'node:events';
 import {setTimeout} from 'node:timers/promises';
 import {listen, type Message} from '../connection/messages.js';
+import {ownKeysOf} from '../connection/own-keys.js';
 import {ConnectionState} from '../connection/state.js';
 import type {SenderGate} from '../identity/gate.js';
 import {type CancelResult, cancelSubjectOf, cancelWaitMs, decodeCancelOrder} from '../protocol/cancel-order.js';
@@ -78,8 +79,8 @@ export class CancelOrders {
 	}
 
 	#isOperator(key: string): boolean {
-		const {identity, signingKey, operators = []} = this.options;
-		if (key === identity?.signer?.user || key === signingKey?.user) return true;
+		const {nc, identity, signingKey, operators = []} = this.options;
+		if (ownKeysOf(nc, identity?.signer?.user, signingKey?.user).includes(key)) return true;
 		// Only `true` counts, or a function that returns a promise would let everyone in.
 		return typeof operators === 'function' ? this.#attempt(() => operators(key)) === true : operators.includes(key);
 	}

@@ -91,6 +91,35 @@ test.concurrent('after a signed request, only the same key can answer or cancel'
 	expect([await reply.ended, reply.stream.receipt.claims.from]).toEqual([undefined, bob.user]);
 });
 
+test.concurrent('a signed answer or cancel counts for no other question or call', async () => {
+	const {server, alice, bob} = await startNkeyServer();
+	const [hostNc, nc] = await Promise.all([alice, bob].map(({nkey}) => connectWith({server: server.url, nkey})));
+	const {handler, at} = byHand();
+	await host(hostNc, {maxConcurrentPrompts: 2}, handler);
+	const seen = [];
+	hostNc.subscribe('_INBOX.>', {callback: (_error, message) => seen.push(message)});
+	const agent = await lookUp(nc);
+	const first = follow(await prompt(nc, agent, 'go'), {answer: 'yes'});
+	await (await at()).stream.ask('May I?');
+	await first.stream.cancel();
+	const followUps = await until(() => {
+		const signed = seen.filter(({headers}) => headers?.has('Agent-Sender'));
+		return signed.some(message => message.string().includes('"cancel"')) && signed;
+	});
+
+	const chunks = [];
+	const onMessage = ({data}) => chunks.push(JSON.parse(Buffer.from(data).toString() || '{}').data);
+	const second = follow(await prompt(nc, agent, 'go', {onMessage}));
+	const {stream} = await at(1);
+	const answer = stream.ask('May I?');
+	const query = await second.query();
+	for (const subject of chunks.flatMap(data => data?.reply_subject ?? data?.subject ?? []))
+		for (const {data, headers} of followUps) hostNc.publish(subject, data, {headers});
+	await hostNc.flush();
+	await query.answer('no');
+	expect([(await answer).prompt, stream.signal.aborted]).toEqual(['no', false]);
+});
+
 test.concurrent('a request that is sent again moves while it waits, and is repeated once decided', async () => {
 	const {nc, at, requests} = await byHandWithKey();
 	const payload = optedIn({confirm: true});
