@@ -77,6 +77,34 @@ test.concurrent('of two replies at the same moment, one is passed on, and the ot
 	await bob.waitFor('not used · alice answered first');
 });
 
+test.concurrent('a member whose link was cut learns on his return who answered', async () => {
+	const team = await startDesk();
+	const link = await startFaultyLink(team.server.port);
+	const reply = await team.send('May I deploy?');
+	const [alice, bob] = await Promise.all([
+		team.console('alice').then(opened),
+		team.consoleOn(link, 'bob').then(opened),
+	]);
+	await command(bob, 'take');
+	await alice.waitFor('taken by bob');
+	link.suffer({kind: 'cut'});
+	await alice.waitFor('bob left');
+	send(alice, 'Yes');
+	await reply.ended;
+	await alice.waitFor('the desk passed it on');
+	link.mend();
+	await bob.waitFor('answered · by alice');
+});
+
+test.concurrent('a console whose --allow leaves out the desk declines nothing for its member', async () => {
+	const team = await startDesk([], {people: ['alice']});
+	const reply = await team.send('May I deploy?');
+	await until(async () => (await team.run('alice', 'inbox', '--allow', 'alice')).stderr.includes('Refused'));
+	const alice = await team.console('alice');
+	await Promise.race([reply.ended, opened(alice).then(() => send(alice, 'Yes'))]);
+	expect([await reply.ended, reply.text()]).toEqual([undefined, 'Yes']);
+});
+
 test.concurrent('the caller gets 403 only once every member has declined', async () => {
 	const team = await startDesk();
 	const reply = await team.send('May I deploy?');

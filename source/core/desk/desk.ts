@@ -22,6 +22,8 @@ import {checkPassable, passedOn} from './passing-on.js';
 const checkMs = 1000;
 /** As long as an inbox waits for a caller to come back. */
 const graceMs = 60_000;
+/** How long a member who was out of reach when a request ended can come back and learn how it did. */
+const lateNewsMs = 600_000;
 
 export type DeskSettings = {
 	readonly address: string;
@@ -52,7 +54,7 @@ export class Desk implements Responder {
 	readonly hasConversations = false;
 	readonly #senders = new Set<Sender>();
 	readonly #held = new Set<HeldRequest>();
-	readonly #closing = new Set<Promise<void>>();
+	readonly #ended = new Map<HeldRequest, Deadline>();
 	readonly #traces: TraceLog;
 	readonly #checking = setInterval(() => this.#check(), checkMs).unref();
 	#toldCount = 0;
@@ -97,11 +99,11 @@ export class Desk implements Responder {
 			await stream.status(`answered by ${name}`);
 			await stream.send({text: reply.reply, attachments: reply.files});
 			log(`${name} replied (${stream.id})`);
-			this.#close(held, `answered by ${name}`, reply);
+			this.#end(held, `answered by ${name}`, reply);
 			notifications?.end('answered', {isSettled: true});
 		} catch (error) {
 			const [result, reason] = endingOf(error, prompt);
-			this.#close(held, reason);
+			this.#end(held, reason);
 			if (notifications) notifications.waitingFor = held.waitingFor;
 			notifications?.end(result, {isSettled: result === 'declined'});
 			throw error;
@@ -111,7 +113,7 @@ export class Desk implements Responder {
 	async stop(): Promise<void> {
 		clearInterval(this.#checking);
 		this.#traces.stop();
-		await Promise.all(this.#closing);
+		await Promise.all([...this.#ended.keys()].map(ended => ended.stop()));
 		this.connection.tracker.stop();
 	}
 
@@ -135,15 +137,17 @@ export class Desk implements Responder {
 	}
 
 	/** The caller does not wait for the members to be told. */
-	#close(held: HeldRequest, reason: string, used?: Evidence): void {
+	#end(held: HeldRequest, reason: string, used?: Evidence): void {
 		this.#held.delete(held);
-		const closing = held.close(reason, used).finally(() => this.#closing.delete(closing));
-		this.#closing.add(closing);
+		this.#ended.set(held, new Deadline(lateNewsMs));
+		held.end(reason, used);
 	}
 
 	#check(): void {
 		this.settings.members.refresh();
 		for (const held of this.#held) held.check();
+		for (const [ended, deadline] of this.#ended)
+			if (!ended.isInAConsole || deadline.hasPassed) void ended.stop().then(() => this.#ended.delete(ended));
 		if (this.#held.size !== this.#toldCount) this.settings.onCountChanged();
 		this.#toldCount = this.#held.size;
 	}

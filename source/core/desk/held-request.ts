@@ -59,7 +59,7 @@ export class HeldRequest {
 			mayAnswer: key => members.hasKey(key),
 			// The server's answer to a copy is the quickest sign that whoever has taken it is out of reach.
 			mayRest: subject => subject !== this.#taker?.subject,
-			onReceipt: evidence => this.#onReceipt(evidence),
+			onReceipt: (evidence, {wasAdmitted}) => this.#onReceipt(evidence, wasAdmitted),
 			onAct: (data, subject) => this.#onAct(data, subject),
 			onHolders: () => this.#checkTaker(),
 			onNews() {},
@@ -71,6 +71,11 @@ export class HeldRequest {
 	/** The members who have not declined. */
 	get waitingFor(): readonly string[] {
 		return this.options.members.without(this.#declined);
+	}
+
+	/** Whether a member's console still shows it, as far as we know. */
+	get isInAConsole(): boolean {
+		return this.#recipients.isHeld;
 	}
 
 	/** Follows the key list, and gives the request back if whoever has it has fallen silent. */
@@ -85,12 +90,16 @@ export class HeldRequest {
 		this.#checkDeclined();
 	}
 
-	/** Tells every member how it ended, and withdraws it. `used` is the reply that the caller got. */
-	close(reason: string, used?: Evidence): Promise<void> {
+	/** Withdraws it, and until `stop` tells every member how it ended. `used` is the reply that the caller got. */
+	end(reason: string, used?: Evidence): void {
 		const reply = used && ({kind: 'reply', by: used.receipt.claims.by, id: signatureOf(used.receipt)} as const);
 		this.#settle = undefined;
 		this.#tell({kind: 'end', text: reason, ...reply});
-		return this.#recipients.close(reason, {hearsAll: false});
+		this.#recipients.withdraw(reason);
+	}
+
+	stop(): Promise<void> {
+		return this.#recipients.stop();
 	}
 
 	#tell(notice: Notice): void {
@@ -107,11 +116,11 @@ export class HeldRequest {
 		this.options.stream.status(text).catch(() => {});
 	}
 
-	#onReceipt(evidence: Evidence): boolean {
+	#onReceipt(evidence: Evidence, wasAdmitted: boolean): boolean {
 		const {claims} = evidence.receipt;
 		if (!this.options.members.haveSigned(claims)) return false;
-		// A host that knows nothing of desks can decline too.
-		if (claims.error === 403) this.#act({id: '', kind: 'decline', text: ''}, claims.by, claims.subject);
+		// A host that knows nothing of desks can decline too. One whose --allow leaves out the desk has declined nothing.
+		if (claims.error === 403 && wasAdmitted) this.#act({id: '', kind: 'decline', text: ''}, claims.by, claims.subject);
 		else if (claims.error === null && holds(evidence)) this.#settle?.(evidence);
 		return true;
 	}

@@ -113,8 +113,9 @@ export class Confirmation {
 		clearInterval(checking);
 		this.#deadline.stop();
 		signal?.removeEventListener('abort', onAbort);
+		this.#recipients.withdraw(reason, {hearsAll: isApproved});
 		// A rejection that is on its way still counts.
-		await this.#recipients.close(reason, {hearsAll: isApproved});
+		await this.#recipients.stop();
 		if (ballot.verdict.decision !== 'rejected') {
 			if (this.#failure) throw this.#failure;
 			ballot.refresh();

@@ -19,10 +19,19 @@ export class Holders {
 		return this.#holding.size === 0;
 	}
 
+	get hasKnownKey(): boolean {
+		return [...this.#holding.keys()].some(key => key !== unknownHolder);
+	}
+
 	/** Whether somebody, or this key, has lately said that they have the request. */
 	isPresent(key?: string): boolean {
 		const isFresh = (heardAt = Number.NEGATIVE_INFINITY): boolean => performance.now() - heardAt < presentMs;
 		return key === undefined ? [...this.#holding.values()].some(isFresh) : isFresh(this.#holding.get(key));
+	}
+
+	/** Somebody has just come, and may have the request before we hear that they do. */
+	onArrival(): void {
+		this.#holding.set(unknownHolder, undefined);
 	}
 
 	onBreak(): void {

@@ -34,7 +34,7 @@ export class Recipients {
 	readonly #heard = new HeardContent();
 	readonly #tracker: Tracker;
 	readonly #cleanups: (() => void)[] = [];
-	#isClosed = false;
+	#withdrawal?: Promise<unknown>;
 
 	constructor(
 		private readonly nc: Connection,
@@ -48,6 +48,11 @@ export class Recipients {
 		return [...this.#open.values()].flatMap(({addressee, call}) =>
 			[...call.holders.unheard].map(key => key || addressee.address),
 		);
+	}
+
+	/** Whether anyone who said that they have the request has yet to let go of it. */
+	get isHeld(): boolean {
+		return [...this.#calls].some(({holders}) => holders.hasKnownKey);
 	}
 
 	start(): void {
@@ -85,14 +90,18 @@ export class Recipients {
 	}
 
 	/**
-	 * Withdraws the request everywhere, and listens until that has gone out. With `hearsAll`, it listens until those who
-	 * had the request have let go of it, so that whatever they sent before has arrived.
+	 * Withdraws the request everywhere, and listens on until `stop`. With `hearsAll`, that waits a moment for those who
+	 * had the request to let go of it, so that whatever they sent before has arrived.
 	 */
-	async close(reason: string, {hearsAll}: {hearsAll: boolean}): Promise<void> {
-		this.#isClosed = true;
+	withdraw(reason: string, {hearsAll = false} = {}): void {
 		for (const cleanup of this.#cleanups.splice(0)) cleanup();
 		if (!this.options.tracker) this.#tracker.stop();
-		await Promise.all([...this.#calls].map(call => call.withdraw(reason, {hearsAll})));
+		this.#withdrawal = Promise.all([...this.#calls].map(call => call.withdraw(reason, {hearsAll})));
+	}
+
+	/** Stops listening, once the withdrawal has gone out. */
+	async stop(): Promise<void> {
+		await this.#withdrawal;
 		await Promise.all([...this.#calls].map(call => call.stop()));
 		// The process may exit next, and a notice is not waited for.
 		if (this.#calls.size > 0) await ConnectionState.of(this.nc).confirm();
@@ -116,7 +125,7 @@ export class Recipients {
 		if (!this.options.awaits(agent)) return;
 		const isBack = extras.availability !== 'away' && this.#away.delete(agent.instanceId);
 		if (extras.availability === 'away') this.#away.add(agent.instanceId);
-		if (liveness === 'online' && (event.type === 'liveness' || isBack)) this.#askAgent(agent, {isNudge: true});
+		if (liveness === 'online' && (event.type === 'liveness' || isBack)) this.#askAgent(agent, {hasArrived: true});
 	}
 
 	/** An impostor can answer discovery under a person's instance ID, and so hide their record. Their beats still come. */
@@ -138,15 +147,17 @@ export class Recipients {
 	}
 
 	/** A subject other than the standard one is only the record's word, which could send the request to anyone. */
-	#askAgent(agent: Agent, {isNudge = false} = {}): void {
+	#askAgent(agent: Agent, {hasArrived = false} = {}): void {
 		if (!agent.prompt || !isStandardSubject(agent.prompt.subject, agent)) return;
-		if (isNudge) this.#open.get(agent.prompt.subject)?.call.sendNow();
+		const call = hasArrived ? this.#open.get(agent.prompt.subject)?.call : undefined;
+		call?.holders.onArrival();
+		call?.sendNow();
 		this.#ask(agent.prompt.subject, agent);
 	}
 
 	#ask(subject: string, addressee: Addressee): void {
 		const {awaits, onNews} = this.options;
-		if (this.#isClosed || this.#open.has(subject) || !awaits(addressee) || !isPublishable(subject)) return;
+		if (this.#withdrawal || this.#open.has(subject) || !awaits(addressee) || !isPublishable(subject)) return;
 		const {address} = addressee;
 		// A visitor comes and goes each time that someone looks at their inbox, which is no news.
 		const isVisitor = isVisitorName(subject.slice(subject.lastIndexOf('.') + 1));

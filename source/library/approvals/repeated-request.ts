@@ -33,8 +33,11 @@ export type Asking = {
 	readonly notices: readonly Uint8Array[];
 	/** Whether this key's answer would count. */
 	mayAnswer(key: string): boolean;
-	/** Hears each receipt that was signed for this request on the call's subject. Returns whether its signer was asked. */
-	onReceipt(evidence: Evidence): boolean;
+	/**
+	 * Hears each receipt that was signed for this request on the call's subject. Returns whether its signer was asked.
+	 * `wasAdmitted` is false if the host's rules for senders refused the request, so that no person saw it.
+	 */
+	onReceipt(evidence: Evidence, facts: {wasAdmitted: boolean}): boolean;
 	/** Hears that somebody has been heard from, or has let go of the request. */
 	onHolders?(): void;
 	onAct?(data: unknown, subject: string): void;
@@ -73,7 +76,7 @@ export class RepeatedRequest {
 	#isOpen = false;
 	/** The last copy was answered with a decision, so its host has nothing left to cancel. */
 	#isDecided = false;
-	#withdrawal?: Promise<void>;
+	#withdrawal?: {readonly reason: string; readonly done: Promise<void>};
 	/** The receipt that came just before the stream's ending, if somebody who was asked signed it. */
 	#proven?: Receipt;
 	#answered = Promise.resolve();
@@ -113,8 +116,8 @@ export class RepeatedRequest {
 	 */
 	withdraw(reason: string, {hearsAll = false} = {}): Promise<void> {
 		this.#repeater.stop();
-		this.#withdrawal ??= this.#cancel(reason, hearsAll);
-		return this.#withdrawal;
+		this.#withdrawal ??= {reason, done: this.#cancel(reason, hearsAll)};
+		return this.#withdrawal.done;
 	}
 
 	/** Stops listening. Resolves once its last control message has gone out. */
@@ -206,6 +209,8 @@ export class RepeatedRequest {
 		const key = standing ? standing.by : unknownHolder;
 		const mayAnswer = key === unknownHolder || (key !== undefined && this.asking.mayAnswer(key));
 		this.holders.hear(key ?? unknownHolder, {isHolding: mayAnswer});
+		// It still has the request, so the cancel was lost or went out too early.
+		if (mayAnswer && this.#withdrawal) void this.#controls.cancel(this.#withdrawal.reason);
 	}
 
 	#onReceipt(envelope: unknown): void {
@@ -221,11 +226,12 @@ export class RepeatedRequest {
 		heard.add(this.#run);
 		this.#run = '';
 		const {claims} = receipt;
+		const {from = null} = this.#controls;
 		const isOurs =
-			claims.request === request.digest &&
-			claims.subject === subject &&
-			[null, this.#controls.from].includes(claims.from);
-		this.#proven = isOurs && onReceipt(heard.evidenceFor(receipt)) ? receipt : undefined;
+			claims.request === request.digest && claims.subject === subject && [null, from].includes(claims.from);
+		// A host names the sender only once it has let them in.
+		const wasAdmitted = claims.from === from;
+		this.#proven = isOurs && onReceipt(heard.evidenceFor(receipt), {wasAdmitted}) ? receipt : undefined;
 		if (this.#proven && claims.decision) this.#isDecided = true;
 		if (isOurs) this.holders.hear(claims.by, {isHolding: false});
 		if (!this.#proven || claims.error !== null) return;

@@ -3,17 +3,22 @@ import {expect, test} from 'vitest';
 import {confirm} from '../../../source/library/approvals/confirm.js';
 import {KeyList} from '../../../source/library/approvals/key-list.js';
 import {judgeReceiptFile, readReceiptFile} from '../../../source/library/approvals/receipt-file.js';
+import {track} from '../../support/caller.js';
+import {startFaultyLink} from '../../support/faulty-link.js';
 import {connectWith, newUser} from '../../support/secure-servers.js';
 import {startTeam} from '../../support/team.js';
 import {until} from '../../support/wait.js';
 
 /** A request that is open, and a key list whose text the test can change. */
-async function asking(policy, options = {}) {
+async function asking(policy, {isTracked = false, ...given} = {}) {
 	const team = await startTeam();
 	const list = {text: readFileSync(team.env.AGENT_CONSOLE_TRUSTED_KEYS, 'utf8')};
 	const keys = () => KeyList.parse(list.text);
 	const news = [];
-	const nc = await connectWith({server: team.server.url});
+	const link = await startFaultyLink(team.server.port);
+	const nc = await connectWith({server: link.url});
+	const fleet = isTracked ? await track(nc) : undefined;
+	const options = {tracker: fleet?.tracker, ...given};
 	const result = confirm(nc, {text: 'Deploy 42?', policy, keys, onNews: each => news.push(each), ...options});
 	result.catch(() => {});
 	const heard = (type: string) => until(() => news.some(each => each.type === type));
@@ -21,7 +26,7 @@ async function asking(policy, options = {}) {
 		list.text = list.text.replace(team.keys[name].user, '-');
 	};
 
-	return {team, list, keys, news, result, heard, forget};
+	return {team, link, fleet, list, keys, news, result, heard, forget};
 }
 
 test.concurrent('a misspelt option is refused, so nobody signs without the file', async () => {
@@ -85,6 +90,39 @@ test.concurrent('an approval that meets a broken key list fails the request', as
 	list.text += 'a bad line\n';
 	await alice.decide('approve');
 	await expect(result).rejects.toThrow('Line 5 of the key list');
+});
+
+test.concurrent('somebody who has only just come back is waited for after a break', async () => {
+	const stop = new AbortController();
+	const options = {signal: stop.signal, isTracked: true};
+	const {team, link, fleet, news, result, heard} = await asking({from: ['alice', 'bob'], need: 1}, options);
+	const [earlier, bob] = await Promise.all([team.person('alice'), team.person('bob').then(({asked}) => asked())]);
+	const {replySubject} = await earlier.asked();
+	await earlier.service.stop();
+	await heard('note');
+	link.suffer({kind: 'drop', count: 1000, only: replySubject});
+	const alice = await team.person('alice');
+	const stream = await alice.asked();
+	await fleet.becomes(alice.service, 'online');
+	link.suffer({kind: 'cut'});
+	await stream.decide('reject');
+	await alice.service.stop();
+	await bob.decide('approve');
+	link.mend();
+	await heard('decided');
+	expect(news.at(-1).verdict.heldBack).toContain('human/alice/laptop may have rejected it');
+	stop.abort();
+	expect((await result).decision).toBe('undecided');
+});
+
+test.concurrent('a withdrawal that is lost is sent again', async () => {
+	const {team} = await asking({from: ['alice', 'bob']});
+	const link = await startFaultyLink(team.server.port);
+	const nc = await connectWith({server: link.url});
+	const desktop = await (await team.person('alice', {name: 'desktop', nc, keepAliveMs: 100})).asked();
+	link.suffer({kind: 'drop', only: '"cancel"'});
+	await (await (await team.person('alice')).asked()).decide('approve');
+	expect(await until(() => desktop.signal.reason)).toMatchObject({reason: 'approved by alice'});
 });
 
 test.concurrent('a signal withdraws it, with its reason', async () => {
