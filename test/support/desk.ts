@@ -16,7 +16,7 @@ export async function startDesk(
 		names: [...people, deskAddress, ...agents],
 		groups: [`@oncall 1 of ${people.join(' ')}`, ...groups],
 	});
-	const args = ['serve', '--people', '@oncall', '--owner', 'ops', '--name', 'oncall', '--allow-anyone', ...flags];
+	const args = ['serve', '--people', '@oncall', '--allow-anyone', ...flags];
 	const desk = team.spawn(deskAddress, args, {env: {...team.env, ...preload('sleep')}});
 	await until(() => desk.stderr().includes('Serving') || desk.child.exitCode !== null);
 	if (desk.child.exitCode !== null) throw new Error(desk.stderr());

@@ -9,7 +9,7 @@ import type {Connection} from '../../library/connection/connect.js';
 import {ownKeysOf} from '../../library/connection/own-keys.js';
 import {defaultDecisionMs} from '../../library/protocol/durations.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import {formatAddress} from '../../library/protocol/subjects.js';
+import {type AddressParts, formatAddress} from '../../library/protocol/subjects.js';
 import {withNotifier} from '../script/notifying.js';
 import {log, type ServeOptions, serveWith} from './serve.js';
 
@@ -24,14 +24,25 @@ function checkOwnKeys(nc: Connection, {signingKey}: DeskOptions, members: Member
 	}
 }
 
+/** By default, the address at which its key is trusted. */
+function addressOf(nc: Connection, options: DeskOptions): AddressParts {
+	const {agent, trusted, signingKey} = options;
+	const owner = ownerOf(nc, options);
+	const prefix = `${agent}/${owner}/`;
+	const names = ownKeysOf(nc, signingKey?.user).flatMap(key => trusted.load().namesOf(key));
+	const listed = names.find(name => name.startsWith(prefix))?.slice(prefix.length);
+	return {agent, owner, name: options.name ?? listed ?? machineName()};
+}
+
 async function startDesk(
 	nc: Connection,
 	options: DeskOptions,
 	listeners: Listeners,
 	notifier?: Notifier,
 ): Promise<Served> {
-	const {people, trusted, answerWithinSeconds, name = machineName()} = options;
-	const address = formatAddress({agent: options.agent, owner: ownerOf(nc, options), name});
+	const {people, trusted, answerWithinSeconds} = options;
+	const place = addressOf(nc, options);
+	const address = formatAddress(place);
 	const members = new Members(people, trusted, log);
 	checkOwnKeys(nc, options, members, address);
 	const connection = track(nc);
@@ -39,7 +50,7 @@ async function startDesk(
 	const withinMs = answerWithinSeconds ? answerWithinSeconds * 1000 : defaultDecisionMs;
 	const onCountChanged = (): void => service.beat();
 	const desk = new Desk(connection, {address, people, members, withinMs, notifier, log, onCountChanged});
-	const service = new ResponderService(options, desk, listeners);
+	const service = new ResponderService({...options, ...place}, desk, listeners);
 	return service.start(nc).catch(async error => {
 		await desk.stop();
 		throw error;
