@@ -112,7 +112,7 @@ async function processesOfTwenty(workspace, defer) {
 	}
 
 	await sleep(2000);
-	const isAgent = pid => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(script);
+	const isAgent = pid => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('scripted-acp-agent');
 	return familyOf((await project.status()).pid).filter(isAgent).length;
 }
 
