@@ -76,7 +76,9 @@ export class RepeatedRequest {
 	#isOpen = false;
 	/** The last copy was answered with a decision, so its host has nothing left to cancel. */
 	#isDecided = false;
-	#withdrawal?: {readonly reason: string; readonly done: Promise<void>};
+	#withdrawal?: Promise<void>;
+	/** Set once the cancel has gone out. */
+	#cancelAgain?: () => unknown;
 	/** The receipt that came just before the stream's ending, if somebody who was asked signed it. */
 	#proven?: Receipt;
 	#answered = Promise.resolve();
@@ -116,8 +118,8 @@ export class RepeatedRequest {
 	 */
 	withdraw(reason: string, {hearsAll = false} = {}): Promise<void> {
 		this.#repeater.stop();
-		this.#withdrawal ??= {reason, done: this.#cancel(reason, hearsAll)};
-		return this.#withdrawal.done;
+		this.#withdrawal ??= this.#cancel(reason, hearsAll);
+		return this.#withdrawal;
 	}
 
 	/** Stops listening. Resolves once its last control message has gone out. */
@@ -147,6 +149,7 @@ export class RepeatedRequest {
 		const patience = sleep(hearsAll ? patienceOf(nc) : controlMs, undefined, {ref: false});
 		await Promise.race([this.#answered, patience]);
 		const cancel = (): Promise<Delivery[]> => this.#controls.cancel(reason);
+		this.#cancelAgain = cancel;
 		const deliveries = this.#isDecided && this.#controls.size <= 1 ? [] : await cancel();
 		if (!hearsAll || this.holders.isEmpty) return;
 
@@ -210,7 +213,7 @@ export class RepeatedRequest {
 		const mayAnswer = key === unknownHolder || (key !== undefined && this.asking.mayAnswer(key));
 		this.holders.hear(key ?? unknownHolder, {isHolding: mayAnswer});
 		// It still has the request, so the cancel was lost or went out too early.
-		if (mayAnswer && this.#withdrawal) void this.#controls.cancel(this.#withdrawal.reason);
+		if (mayAnswer) this.#cancelAgain?.();
 	}
 
 	#onReceipt(envelope: unknown): void {
