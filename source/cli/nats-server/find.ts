@@ -1,4 +1,5 @@
 import {execFile} from 'node:child_process';
+import {existsSync} from 'node:fs';
 import {homedir} from 'node:os';
 import path from 'node:path';
 import {promisify} from 'node:util';
@@ -28,7 +29,7 @@ async function isAtLeast(binary: string, minVersion: string): Promise<boolean> {
 export async function findNatsServer(options: FindOptions): Promise<string> {
 	const {minVersion, say, env = process.env, systemFolders = ['/usr/sbin']} = options;
 	if (process.platform === 'win32')
-		throw new Failure('invalid', 'A private server is run under /bin/sh, which Windows lacks. Run this in WSL.');
+		throw new Failure('invalid', 'A private server is watched by /bin/sh, which Windows lacks. Run this in WSL.');
 	const wanted = `nats-server ${minVersion} or later`;
 	const chosen = env[override];
 	if (chosen) {
@@ -39,7 +40,7 @@ export async function findNatsServer(options: FindOptions): Promise<string> {
 	const cacheHome = env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), '.cache');
 	const cached = path.resolve(cacheHome, 'agent-console', fileName);
 	const folders = [...(env.PATH ?? '').split(path.delimiter), ...systemFolders].filter(path.isAbsolute);
-	for (const binary of [...folders.map(folder => path.join(folder, fileName)), cached]) {
+	for (const binary of [...folders.map(folder => path.join(folder, fileName)), cached].filter(existsSync)) {
 		if (await isAtLeast(binary, minVersion)) return binary;
 	}
 
