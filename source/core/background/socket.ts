@@ -3,7 +3,7 @@ import {once} from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import {makePrivateFolder, withLock} from '../files/disk.js';
+import {ifReadable, makePrivateFolder, withLock} from '../files/disk.js';
 import {codeOf, explaining} from '../files/problem.js';
 import {Channel, type ToClient, type ToProcess} from './messages.js';
 
@@ -11,12 +11,13 @@ const name = 'run.sock';
 
 /** macOS allows a socket's path 104 bytes, so it is named from within its folder. Node binds and connects at once. */
 function within<T>(folder: string, action: () => T): T {
-	const before = process.cwd();
+	// The current folder may have been deleted, as a task's is.
+	const before = ifReadable(() => process.cwd());
 	process.chdir(folder);
 	try {
 		return action();
 	} finally {
-		process.chdir(before);
+		if (before) ifReadable(() => process.chdir(before));
 	}
 }
 

@@ -6,7 +6,7 @@ import {hasProc, runningProcesses} from './processes.js';
 export const graceMs = 5000;
 
 /** Signals a process group. False if no process is there to take the signal. */
-function signal(group: number, name: NodeJS.Signals | 0): boolean {
+export function signalGroup(group: number, name: NodeJS.Signals | 0): boolean {
 	try {
 		return process.kill(-group, name);
 	} catch (error) {
@@ -17,20 +17,20 @@ function signal(group: number, name: NodeJS.Signals | 0): boolean {
 
 /** A dead process takes signals until it is collected, which some containers never do. */
 const hasLiveMember = (group: number): boolean =>
-	signal(group, 0) && (!hasProc || runningProcesses().some(each => each.group === group));
+	signalGroup(group, 0) && (!hasProc || runningProcesses().some(each => each.group === group));
 
 /** Resolves once no process of the group runs, or once SIGKILL has had its time too. Gives whether any ran. */
 export async function endGroup(group: number): Promise<boolean> {
-	if (!signal(group, 'SIGTERM')) return false;
+	if (!signalGroup(group, 'SIGTERM')) return false;
 	const killAt = performance.now() + graceMs;
 	for (let pauseMs = 2; hasLiveMember(group); pauseMs = Math.min(2 * pauseMs, 100)) {
 		// A member that has changed its user, as under sudo, is not ours to signal, and may never end.
 		if (performance.now() >= killAt + graceMs) break;
-		if (performance.now() >= killAt) signal(group, 'SIGKILL');
+		if (performance.now() >= killAt) signalGroup(group, 'SIGKILL');
 		await setTimeout(pauseMs);
 	}
 
 	// A child that was forked while we looked may have been missed.
-	signal(group, 'SIGKILL');
+	signalGroup(group, 'SIGKILL');
 	return true;
 }

@@ -1,3 +1,4 @@
+import {execFileSync} from 'node:child_process';
 import {existsSync, mkdirSync, readdirSync, readFileSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {expect, test} from 'vitest';
@@ -8,6 +9,7 @@ import {askBackground} from '../../support/background.js';
 import {lookUpAddress} from '../../support/caller.js';
 import {command, send, stored} from '../../support/console.js';
 import {isRunning} from '../../support/processes.js';
+import {cliPath} from '../../support/pty.js';
 import {standIn} from '../../support/running.js';
 import {connectWith} from '../../support/secure-servers.js';
 import {until} from '../../support/wait.js';
@@ -133,11 +135,24 @@ test('--list and --stop reach the work of a project, and displace nobody', async
 	await ui.waitFor('1 waiting');
 	expect((await user.runPiped(['--list'])).stdout).toMatch(new RegExp(`${user.folder} +claude +waiting +0:\\d\\d`));
 
+	send(ui, 'still queued');
+	await until(() => stored(user.home).includes('still queued'));
 	expect(await user.runPiped(['--stop'])).toMatchObject({code: 0});
 	expect([isRunning(agentPid), user.has('made'), await list()]).toEqual([false, false, []]);
-	await ui.waitFor(/run --stop has ended.*incomplete/s);
+	await ui.waitFor(/run --stop has ended.*incomplete.*> still queued/s);
+	ui.press('ctrl+c');
 	send(ui, 'say(6 * 7)');
 	await ui.waitFor(/│ 42 /);
+});
+
+test('--list sees work from a folder that has been deleted', async () => {
+	const user = working('claude');
+	await user.start('await hang()');
+	await user.untilState('working');
+	const script = 'mkdir gone; cd gone; rmdir ../gone; exec "$@" run --list';
+	const env = {HOME: user.home, PATH: process.env.PATH};
+	const listed = execFileSync('sh', ['-c', script, 'sh', process.execPath, cliPath], {cwd: user.root, env});
+	expect(String(listed)).toContain('working');
 });
 
 test('--notify hears of a question and of the end of a turn, but only with no console attached', async () => {

@@ -1,6 +1,6 @@
 import {cpSync, readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
-import {expect, test} from 'vitest';
+import {expect, onTestFinished, test} from 'vitest';
 import manifest from '../../../package.json' with {type: 'json'};
 import {send} from '../../support/console.js';
 import {isRunning} from '../../support/processes.js';
@@ -47,6 +47,21 @@ test.each(cases)('kill -9 of the %s under a question, with the person %s, allows
 	const outcomes = user.history().flatMap(({type, outcome}) => (type === 'end' ? outcome : []));
 	expect(outcomes).toEqual(['complete', victim === 'agent' ? 'error' : 'incomplete', 'complete']);
 	expect([textOf(user.history()), user.has('made'), readdirSync(user.temporary)]).toEqual(['42A1 KEPT', false, []]);
+});
+
+test.each(['process', 'server'])('--stop ends all, though the %s is frozen', {timeout: 90_000}, async victim => {
+	const user = working('claude');
+	const ui = await user.start(asking);
+	await ui.waitFor('1 waiting');
+	await kill(ui, 'SIGHUP');
+	const pid = await victims[victim](user);
+	process.kill(pid, 'SIGSTOP');
+	onTestFinished(() => void (isRunning(pid) && process.kill(pid, 'SIGCONT')));
+	expect(await user.runPiped(['--stop'])).toMatchObject({code: 0});
+	expect([pid, ...pidsOf(user)].filter(isRunning)).toEqual([]);
+	await user.untilNothingRuns();
+	await user.run().waitFor(/A1.*expired.*incomplete/s);
+	expect(user.has('made')).toBe(false);
 });
 
 test('of two that start at the same moment, one stays, on the only server', async () => {

@@ -1,18 +1,17 @@
 // Which agents `run` starts, and what it says of those that it cannot.
-import {realpathSync, statSync} from 'node:fs';
 import {createInterface} from 'node:readline/promises';
 import {adapterFolder, installAdapter, pinnedPackage, withCachedAdapter} from '../../../core/coding-agents/adapters.js';
 import type {AgentKind} from '../../../core/coding-agents/agents/kind.js';
 import {isKnown, knownAgents} from '../../../core/coding-agents/agents/known.js';
 import {kindBehind} from '../../../core/coding-agents/agents/recognise.js';
 import {whyNodeUnfit, whyUnavailable} from '../../../core/coding-agents/installed.js';
+import {realFolder} from '../../../core/coding-agents/project.js';
 import {
 	describeSettings,
 	recordTrust,
 	trustQuestion,
 	untrustedSettingsOf,
 } from '../../../core/coding-agents/trust/folder-trust.js';
-import {cannot, explaining} from '../../../core/files/problem.js';
 import {findProgram} from '../../../core/programs/find.js';
 import {decisionIn} from '../../../core/text/decision-words.js';
 import {safeLine} from '../../../core/text/safe.js';
@@ -36,12 +35,6 @@ export type Candidate = WantedAgent & {
 	/** Whether the person has said that they do not trust its folder. */
 	readonly isDeclined?: boolean;
 };
-
-export function realFolder(folder: string): string {
-	const real = explaining('work in', folder, () => realpathSync.native(folder));
-	if (statSync(real).isDirectory()) return real;
-	throw cannot('work in', folder, 'it is a file. Name a folder.');
-}
 
 function resolveFolder(given: string, env: Env): {folder: string; problem?: string} {
 	try {

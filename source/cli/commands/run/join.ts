@@ -3,7 +3,7 @@ import {once} from 'node:events';
 import manifest from '../../../../package.json' with {type: 'json'};
 import type {Joined} from '../../../core/background/attachment.js';
 import {type Joining, protocol} from '../../../core/background/messages.js';
-import {request} from '../../../core/background/requests.js';
+import {projectIdOf, projectVariable, request} from '../../../core/background/requests.js';
 import {connectIn} from '../../../core/background/socket.js';
 import type {Project} from '../../../core/coding-agents/project.js';
 import {Failure} from '../../../library/protocol/failure.js';
@@ -13,11 +13,11 @@ import {findNatsServer} from '../../nats-server/find.js';
 const maxTries = 4;
 
 /** Starts a process, and resolves once one listens. It waits to be joined until the result is called. */
-async function startProcess({folder}: Project, {env}: Joining, server: string): Promise<() => void> {
+async function startProcess({folder, historyFolder}: Project, {env}: Joining, server: string): Promise<() => void> {
 	// In a session of its own, it does not hear the terminal close.
 	const child = spawn(process.execPath, [process.argv[1] ?? '', 'run-in-background', server], {
 		cwd: folder,
-		env,
+		env: {...env, [projectVariable]: projectIdOf(historyFolder)},
 		detached: true,
 		stdio: ['pipe', 'pipe', 'ignore'],
 	});
