@@ -25,9 +25,11 @@ function needsTask({app}: Context): string | false {
 	return work !== undefined && `The task is still ${work}.`;
 }
 
-const needsTaskAtRest = (context: Context): string | false =>
-	needsTask(context) ||
-	(context.app.focus.conversation?.isBusy === true && 'Its agent is at work. Wait for it, or stop it with Ctrl+C.');
+function needsTaskAtRest(context: Context): string | false {
+	const chosen = chosenIn(context.app);
+	const isAtWork = chosen?.project.isAtWorkIn(chosen.conversation) === true;
+	return needsTask(context) || (isAtWork && 'Its agent is at work. Wait for it, or stop it with Ctrl+C.');
+}
 
 const isOnTask = ({app}: Context): boolean => chosenIn(app) !== undefined;
 

@@ -56,7 +56,12 @@ export class ProjectState {
 
 	/** Whether an agent works or waits. The process tells of that a moment later than a reply does. */
 	get isAtWork(): boolean {
-		return this.own.some(({isBusy, isListening}) => isBusy || isListening) || this.earlierCalls.addresses.length > 0;
+		return this.own.some(each => this.isAtWorkIn(each)) || this.earlierCalls.addresses.length > 0;
+	}
+
+	/** A reply that has stalled, or that is still to be taken up, may have an agent at work behind it too. */
+	isAtWorkIn({address, isBusy, isListening}: Conversation): boolean {
+		return isBusy || isListening || this.earlierCalls.addresses.includes(address);
 	}
 
 	sessionOf(address: string): RunSession | undefined {

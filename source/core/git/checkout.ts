@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {ifPresent, ifReadable} from '../files/disk.js';
-import {type Change, pathsOf} from './changes.js';
+import {type Change, pathsOf, submoduleMode} from './changes.js';
 import {Git, nulEnded} from './git.js';
 
 /** A larger file is left out of a snapshot, since git would keep it for good. */
@@ -87,6 +87,17 @@ export class Checkout {
 		const lines = await git.list(['status', '-z', '--untracked-files=all', '--ignored=matching', ...flags]);
 		const head = /^# branch.oid (\w+)$/.exec(lines[0] ?? '')?.[1];
 		return {head, entries: lines.filter(line => !line.startsWith('#')).map(entryOf)};
+	}
+
+	/** What may have changed although the status says nothing: submodules, and files that git was told to overlook. */
+	async unwatched(): Promise<{submodules: string[]; overlooked: string[]}> {
+		const lines = await this.git.list(['ls-files', '-z', '-v', '--stage']);
+		const pathsWhere = (test: (line: string) => boolean): string[] =>
+			lines.filter(test).map(line => line.slice(line.indexOf('\t') + 1));
+		return {
+			submodules: pathsWhere(line => line.startsWith(submoduleMode, 2)),
+			overlooked: pathsWhere(line => /^[a-zS]/.test(line)).filter(file => fs.existsSync(this.pathOf(file))),
+		};
 	}
 
 	/** Stores the files as a tree. It stages nothing, and moves no branch. */

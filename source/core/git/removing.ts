@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {Failure} from '../../library/protocol/failure.js';
 import {ifReadable} from '../files/disk.js';
-import {someOf, submoduleMode} from './changes.js';
+import {someOf} from './changes.js';
 import {Checkout} from './checkout.js';
 import {isAsInOrigin} from './furnishing.js';
 import {Git} from './git.js';
@@ -26,21 +26,17 @@ async function hasOwnWork(folder: string): Promise<boolean> {
 		// Its settings may be anyone's, and could name a command with which to fetch an object that is missing.
 		const checkout = new Checkout(git.with({env: {GIT_ALLOW_PROTOCOL: 'none'}}), gitFolder);
 		const unpushed = await checkout.git.text(['rev-list', '-1', '--all', '--not', '--remotes', '--tags']);
-		return unpushed !== '' || (await checkout.status()).entries.length + (await unwatched(checkout)).length > 0;
+		return unpushed !== '' || (await checkout.status()).entries.length + (await unseenWork(checkout)).length > 0;
 	} catch {
 		return true;
 	}
 }
 
-/** What may have changed although `git status` says nothing: submodules, and files that git was told not to look at. */
-async function unwatched(checkout: Checkout): Promise<string[]> {
-	const found: string[] = [];
-	for (const line of await checkout.git.list(['ls-files', '-z', '-v', '--stage'])) {
-		const file = line.slice(line.indexOf('\t') + 1);
-		if (line.startsWith(submoduleMode, 2) && (await hasOwnWork(checkout.pathOf(file)))) found.push(`${file}/`);
-		else if (/^[a-zS]/.test(line) && fs.existsSync(checkout.pathOf(file))) found.push(file);
-	}
-
+/** The work that a checkout may hold although its status shows none. */
+async function unseenWork(checkout: Checkout): Promise<string[]> {
+	const {submodules, overlooked} = await checkout.unwatched();
+	const found = [...overlooked];
+	for (const folder of submodules) if (await hasOwnWork(checkout.pathOf(folder))) found.push(`${folder}/`);
 	return found;
 }
 
@@ -49,7 +45,7 @@ export async function lostByRemoval(worktree: Worktree, state?: State): Promise<
 	if (!worktree.isWhole) return [];
 	const {leftOut, checkout} = state ?? (await worktree.state());
 	const borrowed = Object.keys(worktree.record.borrowed).filter(file => fs.existsSync(checkout.pathOf(file)));
-	return [...leftOut, ...borrowed, ...(await unwatched(checkout))].filter(file => !isAsInOrigin(worktree, file));
+	return [...leftOut, ...borrowed, ...(await unseenWork(checkout))].filter(file => !isAsInOrigin(worktree, file));
 }
 
 async function removeWhole(worktree: Worktree, agreed: readonly string[]): Promise<string> {

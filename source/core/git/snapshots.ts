@@ -83,3 +83,7 @@ export function undoTarget(snapshots: readonly Snapshot[]): Snapshot | undefined
 
 	return undefined;
 }
+
+/** Whether files have been put back since the last turn began. */
+export const isUndone = (snapshots: readonly Snapshot[]): boolean =>
+	snapshots.find(({label}) => label === 'after undo' || label === 'before turn')?.label === 'after undo';

@@ -89,9 +89,10 @@ export class Worktree {
 
 	/** Puts the files back as they were before the last turn. Gives the snapshot that holds them as they are now. */
 	async undo(): Promise<Snapshot> {
-		const target = undoTarget(await this.snapshots.list());
-		if (!target) throw new Failure('invalid', 'No turn has changed a file that could be put back.');
+		// This comes first, since the last turn may have no snapshot after it yet, to show whether it changed a file.
 		const now = await this.snapshot('before undo');
+		const target = undoTarget([now, ...now.snapshots]);
+		if (!target) throw new Failure('invalid', 'No turn has changed a file that could be put back.');
 		await this.moveFiles(now, target.tree, await this.snapshots.leftOutOf(target));
 		await this.snapshots.add('after undo', {...now, tree: target.tree});
 		return now;
@@ -110,7 +111,8 @@ export class Worktree {
 			if (oldMode === submoduleMode || Object.hasOwn(borrowed, file)) return false;
 			return kind !== 'deleted' || !stepsTo(file).some(step => isSpared.has(step));
 		});
-		const obstacles = inTheWay(folder, pathsOf(changes), [...from.leftOut, ...submodules]);
+		const {overlooked} = await from.checkout.unwatched();
+		const obstacles = inTheWay(folder, pathsOf(changes), [...from.leftOut, ...submodules, ...overlooked]);
 		if (obstacles.length > 0) {
 			const problem = `Nothing was changed, since no snapshot can hold what is in the way: ${someOf(obstacles)}.`;
 			throw new Failure('invalid', `${problem} Move that out of ${folder}, and try again.`);

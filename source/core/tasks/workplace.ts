@@ -7,7 +7,7 @@ import type {Workplace} from '../coding-agents/host.js';
 import {foldersUp} from '../coding-agents/repository.js';
 import {ifReadable} from '../files/disk.js';
 import {borrow, copyFromOrigin, includedFiles, setUpSubmodules, uncommittedFiles} from '../git/furnishing.js';
-import type {Snapshot} from '../git/snapshots.js';
+import {isUndone, type Snapshot} from '../git/snapshots.js';
 import {type State, Worktree} from '../git/worktree.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
@@ -88,7 +88,7 @@ export class TaskWorkplace implements Workplace {
 		if (!this.task.isSetUp) await this.#setUp(prompt);
 		await this.#borrowSettings();
 		const before = await new Worktree(this.task).snapshot('before turn');
-		this.#isUndone ||= before.snapshots[0]?.label === 'after undo';
+		this.#isUndone ||= isUndone(before.snapshots);
 		return before;
 	}
 

@@ -70,6 +70,16 @@ test('each undo goes one turn further back, past turns that changed nothing', as
 	await expect(task.worktree.undo()).rejects.toThrow('No turn has changed a file');
 });
 
+test('a turn that changed nothing, and has no snapshot after it, does not count for an undo', async () => {
+	const task = await taskIn(repositoryWith());
+	for (const command of ['echo two > a.txt', 'echo three > a.txt']) await task.turn(command);
+	await task.worktree.snapshot('before turn');
+	await task.worktree.undo();
+	expect(task.read('a.txt')).toBe('two\n');
+	await task.worktree.undo();
+	expect(task.read('a.txt')).toBe('one\n');
+});
+
 test('an undo keeps a file that was ignored before the turn', async () => {
 	const task = await taskIn(repositoryWith({'.gitignore': '.env\nout/\n'}));
 	task.write({'.env': 'A=1', 'out/x': 'built'});
@@ -83,6 +93,7 @@ test.each([
 	['ignored', 'echo notes > .gitignore; echo mine >> notes'],
 	['huge', `dd if=/dev/null of=notes bs=1 seek=${maxFileBytes + 1}`],
 	['a repository', 'rm notes; git init -q notes'],
+	['hidden from git', 'echo x > notes; git add notes; git update-index --skip-worktree notes; echo mine > notes'],
 ])('an undo names a file that has become %s, and changes nothing', async (_, command) => {
 	const task = await taskIn(repositoryWith());
 	task.write({notes: 'first\n'});

@@ -31,6 +31,16 @@ test.concurrent('/diff turn is the last turn, and /undo takes it back, tells the
 	expect(task.files()).toEqual({'a.txt': 'two\n', 'b.txt': 'three\n'});
 });
 
+test.concurrent('the agent is told of an undo, also if another was refused since', async () => {
+	const {ui} = await withTask();
+	await command(ui, 'undo');
+	await ui.waitFor('To bring its changes back');
+	await command(ui, 'undo');
+	await ui.waitFor('No turn has changed a file');
+	send(ui, 'say(blocks[0].text)');
+	await ui.waitFor('The user has undone');
+});
+
 test.concurrent('/merge shows the diff, shows it again if it changed, and then removes the task and its rival', async () => {
 	const {main, run, status} = inRepository({'a.txt': 'one\n'}, 'claude', 'codex');
 	const ui = run([], {cols: 160, rows: 40});
