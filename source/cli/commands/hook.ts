@@ -1,7 +1,8 @@
 // The hook itself. Both agents run the tool when a hook fails, so every failure here becomes an answer, with exit 0.
-import {Approval, checkApproval, summaryWithNotes} from '../../core/approvals/approval.js';
+import {checkApproval, summaryWithNotes} from '../../core/approvals/approval.js';
 import type {HookAgent} from '../../core/coding-agents/agents/kind.js';
-import {watchFiles} from '../../core/coding-agents/watched-files.js';
+import {approvalOfStep} from '../../core/coding-agents/step-approval.js';
+import {StaleStep, watchFiles} from '../../core/coding-agents/watched-files.js';
 import {answerOf, type HookOutcome} from '../../core/hooks/answer.js';
 import {filesIn, forbiddenCommandIn, type HookEvent, type HookKind, matchesAny} from '../../core/hooks/event.js';
 import {questionOf} from '../../core/hooks/question.js';
@@ -71,15 +72,14 @@ async function ask(
 	const nc = await dial(resolveSettings(options.connect, {ignoresVariables: isInstalled}));
 	const result = await withNotifier(notify, async notifier => {
 		try {
-			return await new Approval(nc, {...request, notifier, signal}).ended;
+			return await approvalOfStep(nc, {...request, notifier, signal, whyStale});
 		} finally {
 			stopWatching();
 			await closeConnection(nc);
 		}
 	});
 	if (result.unsaved) note(`agent-console: ${result.unsaved}`);
-	const stale = result.decision === 'approved' && whyStale();
-	return stale ? {type: 'rejected', reason: `it was approved, but ${stale}`} : outcomeOf(result, signal.reason);
+	return outcomeOf(result, signal.reason);
 }
 
 async function decide(name: string | undefined, flags: HookValues): Promise<number> {
@@ -102,7 +102,12 @@ async function decide(name: string | undefined, flags: HookValues): Promise<numb
 		Boolean(process.env.AGENT_CONSOLE_APPROVERS) || agent.hooks.interactiveTools.includes(event.tool);
 	if (event.kind === 'prompts' && isLeftToAgent) return 0;
 	if (!matchesAny(event, options.patterns)) return 0;
-	return answer(event.kind, await ask(agent, event, options, flags.entryVersion !== undefined));
+	try {
+		return answer(event.kind, await ask(agent, event, options, flags.entryVersion !== undefined));
+	} catch (error) {
+		if (error instanceof StaleStep) return answer(event.kind, {type: 'rejected', reason: error.message});
+		throw error;
+	}
 }
 
 /** `isPrompts` is what the command line says. It counts only if there is no event to say which kind of hook this is. */

@@ -8,12 +8,14 @@ import {countNamed, demandOf, type Policy} from '../../library/approvals/policy.
 import {describeDemand} from '../../library/approvals/request.js';
 import type {Connection} from '../../library/connection/connect.js';
 import {messageOf} from '../../library/protocol/failure.js';
-import {Approval, type ApprovalResult, summaryWithNotes} from '../approvals/approval.js';
+import {type ApprovalResult, summaryWithNotes} from '../approvals/approval.js';
 import {hasLeft, whileCallerStays} from '../programs/caller.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt} from '../programs/service.js';
 import type {TrustedKeys} from '../trust/trusted-keys.js';
 import type {Asker} from './permission.js';
+import {approvalOfStep} from './step-approval.js';
+import {StaleStep} from './watched-files.js';
 
 export type Approvers = {
 	readonly policy: Omit<Policy, 'for'>;
@@ -50,35 +52,34 @@ function progressLine(news: ApprovalNews): string | undefined {
 
 export const askingApprovers =
 	(nc: Connection, settings: Settings): Asker =>
-	async ({question, prompt, signal, tell, explain}) => {
+	async ({question, prompt, signal, tell, explain, whyStale}) => {
 		const {address, trusted, withinMs, receipts, log} = settings;
 		const {sender} = prompt;
 		const who = sender ? trusted.describe(sender.key) : 'an unverified sender';
 		let result: ApprovalResult;
 		try {
-			result = await whileCallerStays(
-				prompt,
-				signal,
-				stays =>
-					new Approval(nc, {
-						text: `${question.text}\n\n${address} asks this for a prompt from ${who}.`,
-						policy: policyFor(prompt, settings, trusted.load()),
-						askingKey: sender?.key,
-						trusted,
-						withinMs,
-						receipts: receipts && `${receipts}/`,
-						signal: stays,
-						// This runs in the async context of the agent's process, which an earlier prompt may have started.
-						trace: prompt.stream.thread ?? false,
-						onNews(news) {
-							const line = progressLine(news);
-							if (line) tell(line);
-						},
-					}).ended,
+			result = await whileCallerStays(prompt, signal, stays =>
+				approvalOfStep(nc, {
+					text: `${question.text}\n\n${address} asks this for a prompt from ${who}.`,
+					policy: policyFor(prompt, settings, trusted.load()),
+					askingKey: sender?.key,
+					trusted,
+					withinMs,
+					receipts: receipts && `${receipts}/`,
+					signal: stays,
+					whyStale,
+					// This runs in the async context of the agent's process, which an earlier prompt may have started.
+					trace: prompt.stream.thread ?? false,
+					onNews(news) {
+						const line = progressLine(news);
+						if (line) tell(line);
+					},
+				}),
 			);
 			const {saved, unsaved} = result;
 			log(`A step was ${summaryOf(result)}.${saved ? ` Saved ${saved}` : ''}${unsaved ? ` ${unsaved}` : ''}`);
 		} catch (error) {
+			if (error instanceof StaleStep) throw error;
 			// The cause may name files on this machine, and only the operator can mend it.
 			log(`A step was not allowed. ${messageOf(error)}`);
 			throw new Error("No decision could be had or saved. The agent's log says why.");

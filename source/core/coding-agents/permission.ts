@@ -33,6 +33,8 @@ export type Asker = (asking: {
 	tell(text: string): void;
 	/** Tells the agent why the step is rejected. */
 	explain(reason: string): void;
+	/** Says why a yes would no longer count, if it would not. */
+	whyStale?(): string | undefined;
 }) => Promise<Answer>;
 
 type Options = {

@@ -25,7 +25,7 @@ import type {ReportedCall} from './reported-call.js';
 import type {Session, TurnListener} from './session.js';
 import {fitted, planText} from './statuses.js';
 import {targetsOf} from './tool-call.js';
-import {watchFiles} from './watched-files.js';
+import {StaleStep, watchFiles} from './watched-files.js';
 
 /** A thought is sent line by line, or in pieces of this length if it has no line breaks. */
 const maxThoughtLength = 400;
@@ -143,16 +143,21 @@ export class AcpTurn implements TurnListener {
 		// To a change of mode, "always" means never to ask again about anything.
 		const isOnlyOnce = call.kind === 'switch_mode' || (call.kind === 'edit' && this.session.launch.asksForEachEdit);
 		const explain = (reason: string): void => this.steering.explain(reason, {endsTurn: call.kind === 'switch_mode'});
+		const tell = (text: string): void => this.tell(text);
 		const chosen = await askPermission(asked, request.options, {
 			offersAlways: offersAlways && !isOnlyOnce,
 			alwaysAlso: call.kind === 'edit' ? this.session.kind.editingAlso : undefined,
 			ask: async question => {
-				const answer = await asker({question, prompt: this.prompt, signal, tell: text => this.tell(text), explain});
-				const stale = answer !== 'no' && whyStale();
-				if (stale) this.#overrule(stale);
-				return stale ? 'no' : answer;
+				try {
+					const answer = await asker({question, prompt: this.prompt, signal, tell, explain, whyStale});
+					const stale = answer !== 'no' && whyStale();
+					return stale ? this.#overrule(stale) : answer;
+				} catch (error) {
+					if (error instanceof StaleStep) return this.#overrule(error.message);
+					throw error;
+				}
 			},
-			tell: text => signal.aborted || this.tell(text),
+			tell: text => signal.aborted || tell(text),
 		});
 		call.isRejected = !chosen?.kind.startsWith('allow');
 		this.hasRejected ||= call.isRejected;
@@ -193,10 +198,11 @@ export class AcpTurn implements TurnListener {
 		return this.#failure;
 	}
 
-	#overrule(reason: string): void {
+	#overrule(reason: string): 'no' {
 		this.steering.explain(reason);
 		this.remark(`(Not allowed after all: ${reason})`);
 		this.log(`A step was not allowed after all: ${safeLine(reason, 500)}`);
+		return 'no';
 	}
 
 	#onRetry(reason: string | undefined): void {

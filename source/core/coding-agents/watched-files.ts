@@ -7,6 +7,9 @@ import {shortPath} from './edits.js';
 
 const maxHashedBytes = 16 * 1024 * 1024;
 
+/** A step's files are no longer as its question showed them. The message is for people and for the agent. */
+export class StaleStep extends Error {}
+
 /** Where a path leads and what is there. Content counts where it can, since an editor may save a file unchanged. */
 function stateOf(file: string): string {
 	const content = ifReadable(() => {

@@ -155,8 +155,19 @@ test.each([
 	const asked = answer(agent, hookEvent(input, {tool, event, cwd}));
 	const stream = await alice.asked();
 	appendFileSync(`${cwd}/a.txt`, 'mine\n');
-	await stream.decide('approve');
+	// On a busy machine, it may have been withdrawn already.
+	await stream.decide('approve').catch(() => {});
 	expect(await asked).toMatch(/^deny.*a\.txt changed while the question waited/);
+});
+
+test('a request is withdrawn once its file has changed, and the person is told why', async () => {
+	const {answer, alice} = await startHooks();
+	const cwd = temporaryFolder();
+	const asked = answer('claude', hookEvent({file_path: 'a.txt', content: 'new\n'}, {tool: 'Write', cwd}));
+	const {signal} = await alice.asked();
+	writeFileSync(`${cwd}/a.txt`, 'mine\n');
+	expect(await asked).toMatch(/^deny.*a\.txt changed/);
+	await expect.poll(() => signal.reason?.reason).toMatch(/^a\.txt changed while the question waited/);
 });
 
 test('SIGTERM withdraws the request, and denies', async () => {
