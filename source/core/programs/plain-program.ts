@@ -47,7 +47,7 @@ export class PlainProgram implements Responder {
 				folder,
 				env: {
 					...this.env,
-					...blockingStderr(this.env),
+					...blockingStderr(this.command, this.env),
 					AGENT_ATTACHMENTS: folder,
 					AGENT_CONVERSATION: stream.conversation?.id,
 					AGENT_OUTPUT: output,

@@ -59,29 +59,30 @@ test('a program may open /dev/stderr when the log is a socket, as the journal is
 	await until(() => host.stderr().includes('warning\n'));
 });
 
-test('a log file gets all that Node wrote before process.exit(), and /dev/stderr does not empty it', async () => {
+/** Serves a program with the log in a file, and prompts it once. */
+async function askedWithLogFile(program) {
 	const [server, HOME] = [await startServer(), temporaryFolder()];
-	const burst = 'for (let n = 1; n <= 20000; n++) console.error("line", n, "x".repeat(80)); process.exit()';
-	const program = sh(`echo first > /dev/stderr; '${process.execPath}' -e '${burst}'`);
-	const args = [
-		cliPath,
-		'serve',
-		'-s',
-		server.url,
-		'--allow-anyone',
-		'--owner',
-		'me',
-		'--name',
-		'main',
-		'--',
-		...program,
-	];
-	const env = {HOME, PATH: process.env.PATH};
-	const host = spawn(process.execPath, args, {env, stdio: ['ignore', 'ignore', openSync(`${HOME}/log`, 'a')]});
+	const flags = '--allow-anyone --agent sh --owner me --name main'.split(' ');
+	const host = spawn(process.execPath, [cliPath, 'serve', '-s', server.url, ...flags, '--', ...program], {
+		env: {HOME, PATH: process.env.PATH},
+		stdio: ['ignore', 'ignore', openSync(`${HOME}/log`, 'a')],
+	});
 	afterTest(() => host.kill());
-	await (await callerOf(server, 'sh/me/main')).ask();
-	await expect.poll(() => readFileSync(`${HOME}/log`, 'utf8').match(/^line /gm)?.length).toBe(20_000);
-	expect(readFileSync(`${HOME}/log`, 'utf8').slice(0, 500)).toMatch(/Serving.*^first$/ms);
+	const reply = await (await callerOf(server, 'sh/me/main')).ask();
+	return {reply, log: () => readFileSync(`${HOME}/log`, 'utf8')};
+}
+
+test('a log file gets all that Node wrote before process.exit(), and /dev/stderr does not empty it', async () => {
+	const burst = 'for (let n = 1; n <= 20000; n++) console.error("line", n, "x".repeat(80)); process.exit()';
+	const {log} = await askedWithLogFile(sh(`echo first > /dev/stderr; '${process.execPath}' -e '${burst}'`));
+	await expect.poll(() => log().match(/^line /gm)?.length).toBe(20_000);
+	expect(log().slice(0, 500)).toMatch(/Serving.*^first$/ms);
+});
+
+test('a script that starts a sandbox is given no file of ours for Node to load', async () => {
+	const script = `${temporaryFolder()}/confined`;
+	writeFileSync(script, 'bwrap() { echo "options: $NODE_OPTIONS."; }\nbwrap --ro-bind /usr /usr node agent.js\n');
+	expect((await askedWithLogFile(['sh', script])).reply).toMatchObject({text: 'options: .\n'});
 });
 
 test('the files in AGENT_OUTPUT come back, and one that cannot fails the reply', async () => {
