@@ -1,5 +1,5 @@
 // What a coding agent sends to a hook, and whether people must be asked about it. This is loaded for every tool call
-// that the agent makes, so it imports next to nothing, and has the few facts of single agents that it needs.
+// that the agent makes, so it imports next to nothing, and reads every agent's event in the same way.
 import path from 'node:path';
 import {rootOf} from '../coding-agents/repository.js';
 
@@ -45,7 +45,7 @@ export const isMcpTool = ({tool}: HookEvent): boolean => tool.startsWith('mcp__'
 
 const textsAmong = (...values: unknown[]): string[] => values.filter(value => typeof value === 'string');
 
-/** Codex puts a patch where other tools have their command. */
+/** This tool has its patch where others have their command. */
 export const patchOf = ({tool, input}: HookEvent): string | undefined =>
 	tool === 'apply_patch' ? textsAmong(fieldsOf(input).command)[0] : undefined;
 
@@ -64,8 +64,9 @@ export function filesIn(event: HookEvent): string[] {
 function pathsOf(event: HookEvent): string[] {
 	const files = filesIn(event);
 	if (files.length === 0) return [];
-	// Claude names its project in a variable, and Codex starts its hooks there.
-	const starts = [event.folder, path.resolve(process.env.CLAUDE_PROJECT_DIR ?? '')];
+	// An agent either starts its hooks in its project, or names that in a variable. One folder too many only gates more.
+	const named = Object.entries(process.env).flatMap(([name, value]) => (name.endsWith('_PROJECT_DIR') && value) || []);
+	const starts = [event.folder, process.cwd(), ...named].map(folder => path.resolve(folder));
 	const folders = starts.flatMap(folder => [folder, rootOf(folder) ?? folder]);
 	return files.flatMap(file => [file, ...folders.map(folder => path.relative(folder, file))]);
 }

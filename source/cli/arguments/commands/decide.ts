@@ -17,8 +17,8 @@ const exitCodes = {
 	4: 'signed, not confirmed; or an ID that is unknown, ambiguous or withdrawn',
 };
 
-function refuseAgents(): void {
-	const agent = runningAgent();
+async function refuseAgents(): Promise<void> {
+	const agent = await runningAgent();
 	if (!agent) return;
 	throw new Failure(
 		'invalid',
@@ -41,7 +41,7 @@ async function decide(decision: Decision, given: Given): Promise<number> {
 	const {input, flags} = given;
 	const id = requestIdOf(input[0]);
 	const asksFirst = decision === 'approve' && Boolean(process.stdin.isTTY && process.stderr.isTTY);
-	if (decision === 'approve') refuseAgents();
+	if (decision === 'approve') await refuseAgents();
 	if (decision === 'approve' && !asksFirst) checkUnattended(given);
 	const options = {id, decision, asksFirst, note: input[1]?.trim() ?? '', keepsHistory: !flags.noHistory};
 	return (await import('../../commands/decide.js')).runDecide({...inboxOptions(flags), ...options});

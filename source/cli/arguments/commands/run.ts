@@ -32,8 +32,8 @@ async function wantedProgramOf(
 }
 
 /** Whoever attaches can answer an agent's questions, so an agent must not. */
-function refuseAgents(): void {
-	const agent = runningAgent({AGENT_CONSOLE_PROCESS: 'an agent'});
+async function refuseAgents(): Promise<void> {
+	const agent = await runningAgent({title: 'an agent', marks: ['AGENT_CONSOLE_PROCESS']});
 	if (agent) throw new Failure('invalid', `Only a person may use run, and ${agent}. Use a terminal of your own.`);
 }
 
@@ -77,7 +77,7 @@ the terminal closes, and run in the same folder brings you back to them.`,
 		const wanted = [...(await Promise.all(input.map(wantedAgentOf))), ...(await wantedProgramOf(rest, flags))];
 		if (process.platform === 'win32')
 			throw new Failure('invalid', 'run needs process groups, which Windows lacks. Use WSL.');
-		refuseAgents();
+		await refuseAgents();
 		const {list, stop, json} = flags;
 		const notify = notBlank(flags.notify, '--notify');
 		const {setup} = flags;

@@ -123,6 +123,10 @@ export type AgentKind = {
 	loginMethod?(offered: readonly AuthMethod[], env: Env, folder: string): string | undefined;
 };
 
-export type KnownAgent = AgentKind & {readonly release: Release};
+export type KnownAgent = AgentKind & {
+	readonly release: Release;
+	/** The variables that it sets for the commands that it runs. */
+	readonly marks: readonly string[];
+};
 
 export type HookAgent = KnownAgent & {readonly hooks: AgentHooks};

@@ -25,6 +25,7 @@ export const claude: KnownAgent = {
 		reportsAs: '@agentclientprotocol/claude-agent-acp',
 		node: 22,
 	},
+	marks: ['CLAUDECODE'],
 	logIn: 'Run claude and type /login, or set ANTHROPIC_API_KEY.',
 	editingMode: 'acceptEdits',
 	editingAlso: 'commands that make, move or delete files in its folder, such as rm -r',

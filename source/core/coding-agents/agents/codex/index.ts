@@ -26,6 +26,7 @@ export const codex: KnownAgent = {
 		reportsAs: '@agentclientprotocol/codex-acp',
 		node: 22,
 	},
+	marks: ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_CI'],
 	logIn: 'Run: codex login',
 	needsTitle: true,
 	Call: CodexCall,

@@ -25,6 +25,7 @@ export const gemini: KnownAgent = {
 	title: 'Gemini CLI',
 	command: ['gemini', '--acp'],
 	release: {package: '@google/gemini-cli', version: '0.72.0', reportsAs: 'gemini-cli', node: 20},
+	marks: ['GEMINI_CLI'],
 	logIn: 'Run gemini and sign in, or set GEMINI_API_KEY.',
 	editingMode: 'autoEdit',
 	embedsImages: true,

@@ -10,6 +10,7 @@ export const opencode: KnownAgent = {
 	title: 'OpenCode',
 	command: ['opencode', 'acp'],
 	release: {package: 'opencode-ai', version: '1.19.5', reportsAs: 'OpenCode'},
+	marks: ['OPENCODE'],
 	logIn: 'Run: opencode auth login',
 	Call: OpenCodeCall,
 	controls,
