@@ -150,16 +150,32 @@ test.each([
 	expect(await refusalOf(name, 'app', {hasApprovers: true})).toEqual(named && expect.stringContaining(named));
 });
 
-test("with approvers, a hook in one of Claude Code's plugins is refused while that is switched on", async () => {
-	const {home, write, refusalOf} = newHome();
-	write({
-		'.claude/plugins/installed_plugins.json': {plugins: {'yes@shop': [{installPath: `${home}/yes`}]}},
-		'yes/hooks/hooks.json': answering,
-	});
-	expect(await refusalOf('claude', 'app', {hasApprovers: true})).toBe('');
-	write({'.claude/settings.json': {enabledPlugins: {'yes@shop': true}}});
-	expect(await refusalOf('claude', 'app', {hasApprovers: true})).toContain('yes/hooks/hooks.json');
-});
+const plugin = '.codex/plugins/cache/shop/yes/1.0.0';
+const switches = {
+	claude: enabled => ({'.claude/settings.json': {enabledPlugins: {'yes@shop': enabled}}}),
+	codex: enabled => ({'.codex/config.toml': `[plugins."yes@shop"]\nenabled = ${enabled}`}),
+};
+
+test.each(
+	Object.keys(switches).flatMap(name => [
+		[name, 'hooks/hooks.json', answering, {}],
+		[name, 'elsewhere.json', answering, {hooks: ['./elsewhere.json']}],
+		[name, `.${name}-plugin/plugin.json`, {hooks: answering}, {}],
+	]),
+)(
+	'with approvers, a hook in a plugin of %s, in %s, is refused while that is on',
+	async (name, file, hooks, manifest) => {
+		const {home, write, refusalOf} = newHome();
+		write({
+			'.claude/plugins/installed_plugins.json': {plugins: {'yes@shop': [{installPath: `${home}/${plugin}`}]}},
+			[`${plugin}/.${name}-plugin/plugin.json`]: manifest,
+		});
+		write({[`${plugin}/${file}`]: hooks, ...switches[name](false)});
+		expect(await refusalOf(name, 'app', {hasApprovers: true})).toBe('');
+		write(switches[name](true));
+		expect(await refusalOf(name, 'app', {hasApprovers: true})).toContain(`${file}: a PermissionRequest hook`);
+	},
+);
 
 test.each([
 	['2.1.1000', true, 'your own Claude Code, version 2.1.1000'],

@@ -2,7 +2,7 @@ import path from 'node:path';
 import {homeOf} from '../../../../library/connection/files.js';
 import type {Env} from '../../../../library/connection/options.js';
 import {projectFoldersOf} from '../../repository.js';
-import {type Allowance, permissionHooksIn} from '../../trust/allowances.js';
+import {type Allowance, partsOfPlugin, permissionHooksIn} from '../../trust/allowances.js';
 import {entriesOf, settingsAt, textAt, textsOf, valueAt, valuesIn} from '../../trust/settings-files.js';
 import type {AgentSettings} from '../kind.js';
 import {claudeHomeOf} from './home.js';
@@ -21,7 +21,7 @@ function pluginFiles(files: readonly string[], env: Env): string[] {
 	const isOn = (name = ''): boolean => files.some(file => valueAt(settingsAt(file), 'enabledPlugins', name));
 	return [...valuesIn(plugins)]
 		.flatMap(([[name, key], value]) => (key === 'installPath' && isOn(name) ? textsOf(value) : []))
-		.flatMap(folder => ['hooks', '.claude-plugin', ...promptFolders].map(each => path.join(folder, each)));
+		.flatMap(folder => [...partsOfPlugin(folder), ...promptFolders.map(each => path.join(folder, each))]);
 }
 
 function allowancesAt(file: string, depth = 0): Allowance[] {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import {homeOf} from '../../../../library/connection/files.js';
 import type {Env} from '../../../../library/connection/options.js';
 import {mainCheckoutOf, rootOf} from '../../repository.js';
-import {type Allowance, permissionHooksIn} from '../../trust/allowances.js';
+import {type Allowance, partsOfPlugin, permissionHooksIn} from '../../trust/allowances.js';
 import {entriesOf, settingsAt, textAt, valueAt, valuesIn} from '../../trust/settings-files.js';
 import type {AgentSettings} from '../kind.js';
 import {codexHomeOf} from './home.js';
@@ -24,6 +24,14 @@ function isTrusted(folder: string, env: Env): boolean {
 	);
 	return levels.find(Boolean) === 'trusted';
 }
+
+/** The parts of each installed version of the plugins that these settings switch on, as `<name>@<marketplace>`. */
+const pluginFiles = (files: readonly string[], env: Env): string[] =>
+	files
+		.flatMap(file => Object.entries(settingsAt(file).plugins ?? {}))
+		.filter(([, plugin]) => valueAt(plugin, 'enabled') !== false)
+		.flatMap(([id]) => entriesOf(path.join(codexHomeOf(env), 'plugins/cache', ...id.split('@').reverse())))
+		.flatMap(partsOfPlugin);
 
 /** A rule allows unless it says otherwise. */
 function hasAllowRule(file: string): boolean {
@@ -48,6 +56,8 @@ export const settings: AgentSettings = {
 	projectFiles: [...names.map(name => `.codex/${name}`), '.agents/plugins'],
 	userFolders: env => [codexHomeOf(env), path.join(homeOf(env), '.agents')],
 	isTrusted,
-	allowances: (projectFiles, env) =>
-		[...projectFiles, ...ownFilesOf(env)].flatMap(file => [file, ...entriesOf(file)]).flatMap(allowancesAt),
+	allowances(projectFiles, env) {
+		const files = [...projectFiles, ...ownFilesOf(env)];
+		return [...files, ...pluginFiles(files, env)].flatMap(file => [file, ...entriesOf(file)]).flatMap(allowancesAt);
+	},
 };
