@@ -19,7 +19,7 @@ const unfitNotes = (unfit: readonly string[]): string[] => noteOn(unfit, 'as too
 /** What a task has changed that neither its diff shows nor a merge takes. */
 export function notesOn(worktree: Worktree, {unfit}: State): string[] {
 	const edited = Object.keys(worktree.record.borrowed).filter(file => !isAsInOrigin(worktree, file));
-	return [...unfitNotes(unfit), ...noteOn(edited, 'as a copy of your uncommitted settings')];
+	return [...unfitNotes(unfit), ...noteOn(edited, "as a copy of your checkout's settings")];
 }
 
 async function changesInTask(task: Task, isOfTurn: boolean): Promise<Changes> {

@@ -5,6 +5,7 @@ import {Failure} from '../../library/protocol/failure.js';
 import {ifReadable, targetOf} from '../files/disk.js';
 import {pathsOf, stepsTo} from './changes.js';
 import {Git, nulEnded} from './git.js';
+import {branchOf} from './repository.js';
 import type {Worktree, WorktreeRecord} from './worktree.js';
 
 /** Call it before anyone else has written to the worktree, since it follows `.gitmodules` there. */
@@ -24,15 +25,26 @@ export async function includedFiles({origin}: Worktree): Promise<string[]> {
 	return origin.list(['check-ignore', '-z', '--stdin'], {input: nulEnded(named), maySayNo: true});
 }
 
-/** The origin's files at or under these paths that are not as its last commit has them, ignored ones included. */
-export async function uncommittedFiles({origin}: Worktree, paths: readonly string[]): Promise<string[]> {
+/**
+ * The origin's files at or under these paths that the worktree's checkout did not bring: those that are not committed,
+ * ignored ones included, and those that the base branch has got since.
+ */
+export async function newerFiles(worktree: Worktree, paths: readonly string[]): Promise<string[]> {
+	const {origin, record} = worktree;
 	const present = paths.filter(each => fs.existsSync(path.join(origin.folder, each)));
 	if (present.length === 0) return [];
+	const git = origin.with({env: {GIT_LITERAL_PATHSPECS: '1'}});
 	const flags = ['--porcelain', '--no-renames', '--untracked-files=all', '--ignored', '--ignore-submodules=all'];
-	const lines = await origin
-		.with({env: {GIT_LITERAL_PATHSPECS: '1'}})
-		.list(['status', '-z', ...flags, '--', ...present]);
-	return onlyFiles(lines.map(line => line.slice(3)));
+	const since = ['-r', '--name-only', '--diff-filter=AM', '--ignore-submodules=all', record.start, 'HEAD'];
+	const [lines, committed] = await Promise.all([
+		git.list(['status', '-z', ...flags, '--', ...present]),
+		branchOf(origin).then(branch =>
+			branch === record.baseBranch ? git.list(['diff-tree', '-z', ...since, '--', ...present]) : [],
+		),
+	]);
+	// Prose forbids nothing, and a task's edits to a copy could not be merged.
+	const lacking = committed.filter(file => !file.endsWith('.md') && !isAsInOrigin(worktree, file));
+	return onlyFiles([...lines.map(line => line.slice(3)), ...lacking]);
 }
 
 /** Whether a file in the worktree has the same content as the origin's, or is the same link. */

@@ -18,7 +18,7 @@ export type WorktreeRecord = {
 	readonly commonFolder: string;
 	readonly baseBranch: string;
 	readonly start: string;
-	/** Uncommitted files of the origin, each with the time of its copy. They count as no change, and are never merged. */
+	/** Files copied from the origin, each with the time of its copy. They count as no change, and are never merged. */
 	readonly borrowed: Readonly<Record<string, number>>;
 };
 

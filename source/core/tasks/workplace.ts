@@ -6,7 +6,7 @@ import {kindOf} from '../coding-agents/agents/known.js';
 import type {Workplace} from '../coding-agents/host.js';
 import {foldersUp} from '../coding-agents/repository.js';
 import {ifReadable} from '../files/disk.js';
-import {borrow, copyFromOrigin, includedFiles, setUpSubmodules, uncommittedFiles} from '../git/furnishing.js';
+import {borrow, copyFromOrigin, includedFiles, newerFiles, setUpSubmodules} from '../git/furnishing.js';
 import {isUndone, type Snapshot} from '../git/snapshots.js';
 import {type State, Worktree} from '../git/worktree.js';
 import type {Log} from '../programs/log.js';
@@ -119,7 +119,7 @@ export class TaskWorkplace implements Workplace {
 			[...new Set(names)].map(name => path.relative(origin, `${folder}/${name}`)),
 		);
 		const readThere = hooks?.projectFiles(workFolderOf(this.task)) ?? [];
-		const files = await uncommittedFiles(new Worktree(this.task), paths);
+		const files = await newerFiles(new Worktree(this.task), paths);
 		return files.filter(file => !readThere.includes(path.join(origin, file)) && !file.includes('/node_modules/'));
 	}
 

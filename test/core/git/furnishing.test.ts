@@ -1,11 +1,11 @@
 import {expect, test} from 'vitest';
-import {borrow, copyFromOrigin, includedFiles, uncommittedFiles} from '../../../source/core/git/furnishing.js';
+import {borrow, copyFromOrigin, includedFiles, newerFiles} from '../../../source/core/git/furnishing.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {at, repositoryWith} from '../../support/git.js';
 import {taskIn} from './support.js';
 
 async function borrowSettings({worktree}) {
-	const files = await uncommittedFiles(worktree, ['.tool', '.absent']);
+	const files = await newerFiles(worktree, ['.tool', '.absent']);
 	Object.assign(worktree.record.borrowed, await borrow(worktree, files));
 }
 
@@ -33,6 +33,36 @@ test('borrowed settings are no change, even if the agent commits them, and are n
 	await task.turn('echo two > a.txt; git add -A; git commit -qm all');
 	await task.merge();
 	expect(main.git('show', '--name-only', '--format=')).toBe('a.txt');
+});
+
+test("settings that the base branch gets later hold too, and another branch's do not", async () => {
+	const main = repositoryWith({'a.txt': 'one\n', '.tool/rules': 'none'});
+	const task = await taskIn(main);
+	main.git('switch', '-qc', 'other');
+	main.commit({'.tool/rules': 'allow'});
+	await borrowSettings(task);
+	expect(task.read('.tool/rules')).toBe('none');
+	main.git('switch', '-q', 'main');
+	main.commit({'.tool/rules': 'deny', '.tool/gate': 'on'});
+	await borrowSettings(task);
+	expect([task.files(), await task.diff()]).toEqual([main.files(), '']);
+	for (const text of ['two', 'three']) {
+		await task.turn(`echo ${text} > a.txt`);
+		await task.merge();
+		expect([main.git('show', '--name-only', '--format='), await task.diff()]).toEqual(['a.txt', '']);
+	}
+});
+
+test('a task can go on changing settings that it has merged', async () => {
+	const main = repositoryWith({'.tool/rules': 'none'});
+	const task = await taskIn(main);
+	for (const text of ['one', 'two']) {
+		await borrowSettings(task);
+		await task.turn(`echo ${text} > .tool/rules`);
+		await task.merge();
+		await borrowSettings(task);
+		expect(main.read('.tool/rules')).toBe(`${text}\n`);
+	}
 });
 
 test('a copy never follows a link out of the worktree', async () => {
