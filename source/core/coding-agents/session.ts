@@ -1,14 +1,11 @@
 import {setTimeout as pause} from 'node:timers/promises';
-import {
-	type ContentBlock,
-	type Cost,
-	type InitializeResponse,
-	type NewSessionResponse,
-	PROTOCOL_VERSION,
-	type PromptResponse,
-	RequestError,
-	type StopReason,
-	type ToolKind,
+import type {
+	ContentBlock,
+	Cost,
+	InitializeResponse,
+	PromptResponse,
+	StopReason,
+	ToolKind,
 } from '@agentclientprotocol/sdk';
 import {RequestRejectedError} from '../../library/protocol/failure.js';
 import {graceMs} from '../programs/group.js';
@@ -16,11 +13,12 @@ import type {Guard} from '../programs/guard.js';
 import type {Log} from '../programs/log.js';
 import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
-import {type AgentListeners, AgentProcess, LoginNeeded, loginRequired, SessionLost} from './agent-process.js';
+import {type AgentListeners, AgentProcess, LoginNeeded, SessionLost} from './agent-process.js';
 import type {AgentKind, AgentUpdate} from './agents/kind.js';
 import {SessionFacts} from './controls/facts.js';
 import type {Offer} from './controls/offer.js';
 import {SessionOptions} from './controls/options.js';
+import {Handshake} from './handshake.js';
 import type {AgentLaunch, Launcher} from './launcher.js';
 import {isAskingMode} from './modes.js';
 import type {StoredSession} from './store.js';
@@ -45,13 +43,6 @@ export type SessionSettings = {
 	beforeStart?(signal: AbortSignal): Promise<void>;
 };
 
-/** The program has turned out to be an agent that we know, and must start again under that agent's rules. */
-export class Recognised extends RequestRejectedError {
-	constructor() {
-		super(500, 'the agent must start again');
-	}
-}
-
 /** Where the agent's updates and requests go while a prompt runs. */
 export type TurnListener = Omit<AgentListeners, 'onUpdate'> & {
 	onUpdate(update: AgentUpdate): void;
@@ -73,12 +64,12 @@ export class Session {
 	/** Gathers what the agent replays as it loads the session, if it is set before that. */
 	replay?: AgentUpdate[];
 	readonly kind: AgentKind;
-	info?: InitializeResponse;
 	/** The running total. It has a currency only once this process has reported it. */
 	cost: Pick<Cost, 'amount'> & Partial<Cost> = {amount: 0};
 	/** The session's ID and cost, as they were last stored. */
 	stored?: StoredSession;
 	readonly #process: AgentProcess;
+	readonly #handshake: Handshake;
 	/** While the agent works: the turn's prompt, and any that have joined it. */
 	#prompts?: Promise<PromptResponse>[];
 	#turn?: TurnListener;
@@ -110,6 +101,11 @@ export class Session {
 				whenReady: () => this.#turn?.whenReady(),
 			},
 		);
+		this.#handshake = new Handshake(this.#process, launch, settings);
+	}
+
+	get info(): InitializeResponse | undefined {
+		return this.#handshake.info;
 	}
 
 	get closed(): AbortSignal {
@@ -127,11 +123,7 @@ export class Session {
 
 	/** Set if the agent is of a version that the tests do not run. */
 	get warning(): string | undefined {
-		const {release, title} = this.kind;
-		const version = this.info?.agentInfo?.version;
-		if (!release || !version || version === release.version) return undefined;
-		const which = `${release.package} is version ${safeLine(version, 40)}, and only ${release.version} is tested`;
-		return `${which}, so ${title} may do more unasked than is said here.`;
+		return this.#handshake.warning;
 	}
 
 	/** For attachments. It lasts as long as the process, since a later prompt may refer to them. */
@@ -148,9 +140,9 @@ export class Session {
 		signal.addEventListener('abort', abort);
 		try {
 			signal.throwIfAborted();
-			await this.#initialize();
+			await this.#handshake.initialize();
 			await this.#begin(stored).catch(async error => {
-				await this.#logIn(error);
+				await this.#handshake.logIn(error);
 				await this.#begin(stored);
 			});
 		} catch (error) {
@@ -240,46 +232,13 @@ export class Session {
 		if (this.#filesFolder) this.settings.guard.removeFolder(this.#filesFolder);
 	}
 
-	async #initialize(): Promise<void> {
-		const {agent} = this.#process;
-		const clientCapabilities = {session: {notices: {}}, elicitation: {form: {}}};
-		const info: InitializeResponse = await agent.request('initialize', {
-			protocolVersion: PROTOCOL_VERSION,
-			clientCapabilities,
-		});
-		if (info.protocolVersion !== PROTOCOL_VERSION) {
-			throw new RequestRejectedError(500, `the agent does not speak version ${PROTOCOL_VERSION} of ACP`);
-		}
-
-		this.info = info;
-		this.settings.launcher.recognise(info.agentInfo?.name);
-		if (this.settings.launcher.kind !== this.kind) throw new Recognised();
-		// An agent may open a session without a login, and fail only at the first prompt.
-		const status = info.agentCapabilities?.auth?.status && (await agent.request('auth/status', {}).catch(() => {}));
-		if (status?.state === 'unauthenticated') throw new LoginNeeded();
-	}
-
-	/** Some agents have all that they need to log in, and still wait to be told to. Throws `error` if this is no such case. */
-	async #logIn(error: unknown): Promise<void> {
-		const isNeeded = error instanceof RequestError && error.code === loginRequired;
-		const methodId =
-			isNeeded && this.kind.loginMethod?.(this.info?.authMethods ?? [], this.launch.env, this.settings.folder);
-		if (!methodId) throw error;
-		await this.#process.agent.request('authenticate', {methodId}).catch(() => Promise.reject(error));
-	}
-
 	async #begin(stored: StoredSession | undefined): Promise<void> {
-		const {agent} = this.#process;
-		const place = {cwd: this.settings.folder, mcpServers: [], _meta: this.launch.sessionMeta};
 		let offer: Offer;
 		if (stored) {
-			const {loadSession, sessionCapabilities} = this.info?.agentCapabilities ?? {};
-			if (!loadSession && !sessionCapabilities?.resume)
-				throw new RequestRejectedError(500, 'the agent cannot load one');
 			[this.id, this.cost] = [stored.session, {amount: stored.cost}];
-			offer = await agent.request(loadSession ? 'session/load' : 'session/resume', {...place, sessionId: this.id});
+			offer = await this.#handshake.loadSession(this.id);
 		} else {
-			const created: NewSessionResponse = await agent.request('session/new', place);
+			const created = await this.#handshake.newSession();
 			[this.id, offer] = [created.sessionId, created];
 			this.#lacksTitle = Boolean(this.kind.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title);
 		}

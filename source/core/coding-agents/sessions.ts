@@ -1,8 +1,9 @@
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {LoginNeeded, SessionInUse} from './agent-process.js';
 import type {AgentKind} from './agents/kind.js';
+import {Recognised} from './handshake.js';
 import {Holds} from './holds.js';
-import {Recognised, Session, type SessionSettings} from './session.js';
+import {Session, type SessionSettings} from './session.js';
 import type {Store, StoredSession} from './store.js';
 
 const idleMs = 30 * 60_000;
