@@ -12,12 +12,12 @@ const progressOf = reply => reply.of('status').map(({status}) => status);
 const told = (reply, words: string) => until(() => progressOf(reply).some(status => status.includes(words)));
 
 /** The team's agent, with Alice as its caller. */
-async function servingTeam(flags: string[], who = ['--allow', 'alice']) {
+async function servingTeam(flags: string[], who = ['--allow', 'alice'], quirks = {}) {
 	const team = await startTeam();
 	appendFileSync(team.env.AGENT_CONSOLE_TRUSTED_KEYS, '@prod 2 of alice bob carol\n');
 	const receipts = `${temporaryFolder()}/receipts`;
 	const {server, env, keys} = team;
-	const served = await servingAgent({server, env, who, flags: [...flags, '--receipts', receipts]});
+	const served = await servingAgent({server, env, who, quirks, flags: [...flags, '--receipts', receipts]});
 	const [alice, bob, carol] = await Promise.all(['alice', 'bob', 'carol'].map(name => team.person(name)));
 	const asAlice = {identity: {signer: keys.alice.signer, account: '$G'}};
 	const send = (text = touch, options = {}) => served.send(text, {...asAlice, ...options});
@@ -40,6 +40,16 @@ test('two people approve a step, the caller is not asked, and verify accepts the
 	const verified = await runCli(['verify', `${receipts}/${file}`, '--from', '@prod'], {env: team.env});
 	expect(verified).toMatchObject({code: 0, stdout: expect.stringContaining('touch made')});
 	expect(host.stderr()).toContain(`approved by bob, carol. Saved ${receipts}/${file}`);
+});
+
+test("the agent's own question goes to the sender, whose yes to it allows no step", async () => {
+	const {send, folder, bob} = await servingTeam(['--approvers', 'bob'], undefined, {hasControls: true});
+	const question = `say((await form('May I touch it?', {ok: {type: 'boolean'}}, ['ok'])).content.ok)`;
+	const reply = await send(`${question}; ${touch}`, {answer: 'yes'});
+	await (await bob.asked()).decide('reject');
+	expect([await reply.ended, reply.text(), readdirSync(folder)]).toEqual([undefined, 'true\n\nreject_once', []]);
+	expect(reply.of('query').map(({prompt}) => prompt)).toEqual([expect.stringMatching(/^May I touch it\?/)]);
+	expect(bob.streams).toHaveLength(1);
 });
 
 test("each request to approvers belongs to its own prompt's trace, if that has one", async () => {

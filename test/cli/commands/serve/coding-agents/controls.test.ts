@@ -51,6 +51,21 @@ test('a sender may choose the model and the effort, and nothing that loosens the
 	expect((await bob.ask(report, 'work')).text).toBe('small low off default');
 });
 
+test("knowing the name of a signing sender's conversation lets nobody else set, forget or resume it", async () => {
+	const {alice, bob, unsigned} = await withSenders();
+	const {conversation} = named('work');
+	await alice.ask(report, conversation);
+	for (const other of [bob, unsigned]) {
+		expect((await other.request('state', conversation, {set: {model: 'large'}})).state.title).toBeNull();
+		await other.request('forget', conversation);
+		expect((await other.ask('-', conversation, {resume: true})).error).toMatch(/^404/);
+	}
+
+	expect((await unsigned.request('state', 'work', {set: {model: 'large'}})).error).toContain('must be random');
+	expect((await alice.request('list')).updates('conversations')[0].conversations).toMatchObject([{name: conversation}]);
+	expect((await alice.ask(report, conversation)).text).toBe('small low off default');
+});
+
 test('options hold after a restart, whether or not their conversation has had a prompt', async () => {
 	const served = await servingAgent({quirks});
 	const {conversation: used} = named('used');
