@@ -40,6 +40,11 @@ export class AgentControls {
 		return isExpected && !this.state.commands;
 	}
 
+	/** Whether the host has said what the agent will start with, and is now waiting for it. */
+	get isStarting(): boolean {
+		return this.#refreshing !== undefined && this.state.expected !== undefined && !this.state.options;
+	}
+
 	option(id: string): AgentOption | undefined {
 		return this.state.options?.find(option => option.id === id);
 	}
@@ -109,14 +114,16 @@ export class AgentControls {
 		const generation = this.#generation;
 		const agent = await this.place.agent();
 		const {nc} = this.services.bus.require();
-		const updates = await requestControls(nc, agent, name ?? this.place.name(), controls).catch(error => {
+		const onUpdate = (update: Update): void => {
+			if (update.kind === 'state' && generation === this.#generation) this.take(update);
+		};
+
+		return requestControls(nc, agent, name ?? this.place.name(), controls, onUpdate).catch(error => {
 			if (!(error instanceof AgentError)) throw error;
 			throw new Failure(
 				'agent',
 				`${error.description.replace(/^./, first => first.toUpperCase()).replace(/\.?$/, '.')}`,
 			);
 		});
-		for (const update of updates) if (update.kind === 'state' && generation === this.#generation) this.take(update);
-		return updates;
 	}
 }

@@ -1,6 +1,6 @@
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
-import type {ConversationState, ModeLevel} from '../../library/protocol/controls.js';
+import type {ConversationState, ModeLevel, OptionValue} from '../../library/protocol/controls.js';
 import {firstFitting} from '../../tui/border.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {shorten} from '../../tui/text/width.js';
@@ -26,6 +26,12 @@ const modePaint: Record<ModeLevel, Paint> = {
 
 const word = (text: string): string => shorten(safeLine(text), maxWordLength);
 
+/** A model that is only called the default says which it is at the start of its description. */
+function modelName({value, name, description = ''}: OptionValue): string {
+	const [which = ''] = description.split(' · ');
+	return value === 'default' && which !== '' && which.length <= maxWordLength ? which : name;
+}
+
 function contextText({used, size}: NonNullable<ConversationState['context']>): string | false {
 	const paint = used >= fullContext * size ? style.yellow : style.dim;
 	return size > 0 && paint(`context ${Math.round((100 * used) / size)}%`);
@@ -34,17 +40,19 @@ function contextText({used, size}: NonNullable<ConversationState['context']>): s
 export const costText = ({amount, currency}: NonNullable<ConversationState['cost']>): string =>
 	currency === 'USD' ? `$${amount.toFixed(2)}` : `${amount.toFixed(2)} ${word(currency)}`;
 
-/** The mode, model, effort, branch, context and cost, or as many as fit. Only what the host has confirmed is shown. */
+/** The mode, model, effort, branch, context and cost, or as many as fit. Unless it says "starting", the agent has confirmed them. */
 export function statusLine(controls: AgentControls, width: number): string {
-	const {state, pending} = controls;
+	const {state, pending, isStarting} = controls;
 	const [mode, model, effort] = ['mode', 'model', 'effort'].map(id => {
 		const option = controls.option(id);
-		return option && currentOf(option);
+		if (option) return currentOf(option);
+		return isStarting ? state.expected?.[id] : undefined;
 	});
 	const items = {
-		mode: mode && modePaint[mode.level ?? 'unguarded'](word(mode.name)),
+		starting: isStarting && style.dim('starting…'),
+		mode: mode && modePaint[mode.level ?? (isStarting ? 'asks' : 'unguarded')](word(mode.name)),
 		pending: pending && style.yellow(`setting ${word(pending.id)}…`),
-		model: model && style.dim(word(model.name)),
+		model: model && style.dim(word(modelName(model))),
 		effort: effort && style.dim(`effort ${word(effort.name).toLowerCase()}`),
 		branch: state.branch && style.dim(word(state.branch)),
 		context: state.context && contextText(state.context),

@@ -5,17 +5,20 @@ import {type Controls, controlsExtension, type Update} from '../../library/proto
 
 export const hasControls = ({prompt}: Agent): boolean => prompt?.extensions.includes(controlsExtension) === true;
 
-/** Sends a request about a conversation, which is no prompt, and gives what the host answers. */
+/** Sends a request about a conversation, which is no prompt, and gives what the host answers. `onUpdate` hears each part at once. */
 export async function requestControls(
 	nc: NatsConnection,
 	agent: Agent,
 	conversation: string | undefined,
 	controls: Controls & Required<Pick<Controls, 'request'>>,
+	onUpdate?: (update: Update) => void,
 ): Promise<Update[]> {
 	const extras = {[controlsExtension]: {...controls, updates: true}};
 	const updates: Update[] = [];
 	for await (const event of await prompt(nc, agent, controls.request, {conversation, extras, trace: false})) {
-		if (event.type === 'update') updates.push(event.update);
+		if (event.type !== 'update') continue;
+		updates.push(event.update);
+		onUpdate?.(event.update);
 	}
 
 	return updates;

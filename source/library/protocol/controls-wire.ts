@@ -31,6 +31,7 @@ const optionValue = v.object({
 const state = v.object({
 	agent: text,
 	options: v.array(v.object({id: text, name: text, current: text, values: v.array(optionValue)})),
+	expected: v.record(text, optionValue),
 	commands: v.array(v.object({name: text, description: text, hint: v.optional(text)})),
 	can: v.array(text),
 	title: v.nullable(text),

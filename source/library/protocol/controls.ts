@@ -51,6 +51,8 @@ export type ConversationState = {
 	/** The agent's short name, under which its commands are listed. */
 	readonly agent: string;
 	readonly options: readonly AgentOption[];
+	/** By option, the values that an agent which is still starting will be given. `options` follows, and replaces it. */
+	readonly expected?: Readonly<Record<string, OptionValue>>;
 	readonly commands: readonly AgentCommand[];
 	/** Which of `steer`, `list` and `release` this sender may use. */
 	readonly can: readonly string[];

@@ -63,6 +63,36 @@ test('a looser mode is confirmed once and remembered, and one with no guard each
 	await again.waitFor(/new conversation.*In-acceptEdits-large-on/s);
 });
 
+test('the first screen names what is remembered, before the agent has started', async () => {
+	const user = userWithControls();
+	const ui = await user.open();
+	send(ui, '/model large');
+	send(ui, '/mode acceptEdits');
+	await ui.waitFor('Switch to');
+	ui.press('y');
+	await ui.waitFor(/» acceptEdits +· LARGE/);
+	await quit(ui);
+	await user.runPiped(['--stop']);
+	user.install('claude-agent-acp', '#!/bin/sh\nexec sleep 600\n');
+	await user.open(/╰ starting… · +» acceptEdits +· large/);
+});
+
+test('a mode that is named at the start counts for more than the one that the conversation had', async () => {
+	const user = userWithControls();
+	const args = ['--acp', '--mode', 'plan', '--', 'claude-agent-acp'];
+	const ui = user.run(args);
+	await ui.waitFor('╰ plan · SMALL');
+	send(ui, '/mode default');
+	send(ui, report);
+	await ui.waitFor(/In-default.*took/s);
+	await quit(ui);
+	await user.runPiped(['--stop']);
+	const again = user.run(args);
+	await again.waitFor('SMALL');
+	send(again, report);
+	await again.waitFor(/In-default.*In-plan/s);
+});
+
 test('the agent cannot go back to a mode that the person has left', async () => {
 	const ui = await userWithControls().open();
 	send(ui, '/mode acceptEdits');

@@ -1,7 +1,9 @@
 import type {ResponseStream} from '../../../library/host/response-stream.js';
-import type {AgentOption} from '../../../library/protocol/controls.js';
+import type {AgentOption, OptionValue} from '../../../library/protocol/controls.js';
 import {messageOf, RequestRejectedError} from '../../../library/protocol/failure.js';
 import {safeLine} from '../../text/safe.js';
+import type {AgentKind} from '../agents/kind.js';
+import {planMode} from '../modes.js';
 import type {Session} from '../session.js';
 import {allowedOptions, valueFor} from './allowed.js';
 import type {Filing, Notes} from './notes.js';
@@ -28,6 +30,8 @@ const inOrder = (values: Values): [string, string][] => {
 export class Choices {
 	/** For each session that has had its conversation's choices, the last change. Changes go one at a time. */
 	readonly #changes = new WeakMap<Session, Promise<unknown>>();
+	/** The conversations whose mode has been chosen since the start, which counts for more than one named then. */
+	readonly #withChosenMode = new Set<string>();
 
 	constructor(private readonly settings: Settings) {}
 
@@ -41,6 +45,17 @@ export class Choices {
 		});
 	}
 
+	/** What a conversation should start with, as far as that can be told without the agent. */
+	expected(filing: Filing | undefined, {controls}: AgentKind): Record<string, OptionValue> {
+		const {mode, ...others} = this.#wanted(filing);
+		const values = Object.fromEntries(Object.entries(others).map(([id, value]) => [id, {value, name: value}]));
+		const isRestored = (value: string): boolean =>
+			value === planMode || value === this.settings.mode || this.settings.notes.preferences().confirmed.includes(value);
+		if (mode === undefined || !isRestored(mode)) return values;
+		const level = mode === planMode ? 'plan' : controls?.looseModes?.[mode]?.level;
+		return {...values, mode: {value: mode, name: mode, level}};
+	}
+
 	/**
 	 * Gives a new session its conversation's choices, and then sets what the request asks for. Resolves with why any
 	 * earlier choice no longer holds. Rejects if what is asked for cannot be set.
@@ -50,6 +65,7 @@ export class Choices {
 		const change = async (): Promise<string[]> => {
 			const problems = last ? [] : await this.#restore(session, filing);
 			if (controls.set) await this.#set(session, controls.set, controls.confirmed === true);
+			if (filing && controls.set?.mode && this.settings.isOwner) this.#withChosenMode.add(filing.id);
 			return problems;
 		};
 
@@ -65,8 +81,8 @@ export class Choices {
 
 	#wanted(filing: Filing | undefined): Values {
 		const {notes, isOwner, mode} = this.settings;
-		const preferred = isOwner && {...notes.preferences().options, ...(mode && {mode})};
-		return {...preferred, ...(filing && notes.noteOf(filing)?.options)};
+		const stored = {...(isOwner && notes.preferences().options), ...(filing && notes.noteOf(filing)?.options)};
+		return isOwner && mode && !(filing && this.#withChosenMode.has(filing.id)) ? {...stored, mode} : stored;
 	}
 
 	async #restore(session: Session, filing: Filing | undefined): Promise<string[]> {

@@ -52,6 +52,7 @@ export class AgentControls {
 		if (set && conversation === undefined)
 			throw new RequestRejectedError(400, 'an option needs a conversation or a prompt');
 		if (set) await sessions.use(conversation, stream.signal, session => this.prepare(session, stream));
+		if (!sessions.example) await stream.update({kind: 'state', ...this.#stateBeforeStart(stream)});
 		// Any session shows what the agent offers, so looking starts a process only if there has never been one.
 		const example = sessions.example ?? (await sessions.warmUp(stream.signal, conversation));
 		const own = sessions.liveOf(conversation);
@@ -106,6 +107,11 @@ export class AgentControls {
 	#filingOf(stream: ResponseStream): Filing | undefined {
 		const id = this.parts.conversationOf(stream);
 		return id === undefined ? undefined : {sender: this.#senderOf(stream), id};
+	}
+
+	#stateBeforeStart(stream: ResponseStream): Partial<ConversationState> {
+		const {sessions, folder} = this.parts;
+		return {expected: this.#choices.expected(this.#filingOf(stream), sessions.kind), branch: branchOf(folder) ?? null};
 	}
 
 	#stateOf(stream: ResponseStream, session: Session, isOwn: boolean): ConversationState {
