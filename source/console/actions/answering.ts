@@ -46,6 +46,7 @@ function firstWaiting(app: App): Waiting | undefined {
 function open(context: Context, item: Waiting | undefined): void {
 	const {app, before} = context;
 	const {focus} = app;
+	if (focus.overlay?.type === 'field') focus.overlay.onLeave?.(focus.overlay.editor.text);
 	dismissOverlay(context);
 	// Dismissing a confirmation brings back the page under it, which would take the answer's keys.
 	focus.overlay = item ? undefined : {type: 'no question', editor: newEditor()};

@@ -30,13 +30,15 @@ function inDiff(
 
 function writeComment(diff: ShownDiff, {app: {focus}}: Context): void {
 	const {cursor} = diff;
+	const keep = (text: string): void => diff.comment(cursor, text.trim());
 	focus.overlay = {
 		type: 'field',
 		label: `comment on ${diff.subjectAt(cursor).place}`,
 		sigil: '> ',
 		editor: newEditor(diff.comments.get(cursor)?.text),
 		over: focus.page,
-		onAccept: text => diff.comment(cursor, text.trim()),
+		onAccept: keep,
+		onLeave: keep,
 	};
 }
 

@@ -40,14 +40,16 @@ function runCommand(app: App, line: string, folder: string): void {
 function askForCommand({app}: Context): void {
 	const {focus} = app;
 	const [editor, folder = ''] = [newEditor(), folderOf(app)];
+	// It may have been a prompt that happened to start so.
+	const keep = (): void => void (editor.isEmpty || focus.draft?.insert(`!${editor.text}`));
 	focus.overlay = {
 		type: 'field',
 		label: `Run in ${safeLine(shown(folder), 30)}`,
 		sigil: '!',
 		editor,
 		onAccept: line => runCommand(app, line, folder),
-		// It may have been a prompt that happened to start so.
-		onCancel: () => void (editor.isEmpty || focus.draft?.insert(`!${editor.text}`)),
+		onCancel: keep,
+		onLeave: keep,
 	};
 }
 

@@ -69,7 +69,7 @@ function stopReply({app: {focus, notices}, before, after}: Context): void {
 		notices.say('A question is waiting here. Ctrl+O opens it, and Ctrl+C stops the reply.');
 	else if (!conversation?.isListening) return;
 	else if (before.wasEscape) notices.say('Press Esc again to stop the reply.');
-	else conversation.interrupt();
+	else conversation.cancel();
 }
 
 export const paneActions: Action[] = [

@@ -1,13 +1,11 @@
 import {type Action, type Context, on, overlays} from './action.js';
-import {isCommand, suggestions} from './palette.js';
+import {isWorthKeeping, suggestions} from './palette.js';
 
 export function dismissOverlay(context: Context): void {
 	const {focus} = context.app;
 	const {overlay} = focus;
 	focus.closeOverlay();
-	// Text that names no command was a prompt that happened to start with a slash.
-	const isProse = overlay?.type === 'palette' && overlay.sigil === '/' && !isCommand(context, overlay);
-	if (isProse) focus.draft?.insert(`/${overlay.editor.text}`);
+	if (overlay?.type === 'palette' && isWorthKeeping(context, overlay)) focus.draft?.insert(`/${overlay.editor.text}`);
 }
 
 function cancel(context: Context): void {

@@ -60,12 +60,21 @@ export function rescueCommand(context: Context): boolean {
 }
 
 /** Whether the text could be run, or completed to something that could. */
-export function isCommand(context: Context, open: Palette): boolean {
+function isCommand(context: Context, open: Palette): boolean {
 	const [best] = suggestions(context, open);
 	return (
 		best !== undefined &&
 		(best.action.argument !== undefined || best.action.takesAnything || parse(open).argument === '')
 	);
+}
+
+/**
+ * Whether a palette that closes leaves its text in the draft. Text that names no command was a prompt that happened to
+ * start with a slash, and a sentence after a command stays wherever `rescueCommand` would bring it back.
+ */
+export function isWorthKeeping(context: Context, open: Palette): boolean {
+	const hasSentence = /\s/.test(parse(open).argument) && context.app.focus.conversation?.controls.state.commands;
+	return open.sigil === '/' && Boolean(hasSentence || !isCommand(context, open));
 }
 
 function withPalette(run: (context: Context, open: Palette) => void): Action['run'] {

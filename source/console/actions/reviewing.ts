@@ -28,6 +28,9 @@ function isLong({app}: Context): boolean {
 	return viewport !== undefined && app.focus.review?.fits(viewport.width, viewport.pageRows) === false;
 }
 
+/** Whether Left and Right have anywhere to go. */
+export const hasHunksToStep = (context: Context): boolean => has(context, 'hunks') && isLong(context);
+
 function step({app}: Context, unit: 'file' | 'hunk', direction: -1 | 1): void {
 	const viewport = viewportOf(app);
 	if (!viewport || app.focus.review?.step(viewport, unit, direction)) return;

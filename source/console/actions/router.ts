@@ -48,6 +48,8 @@ export class Router {
 		const {thread} = app.focus;
 		app.acts++;
 		app.notices.current = undefined;
+		// Another key ends the repeats of a held one, but the mouse does not.
+		if (input.type === 'mouse') context.after.enterHeldUntil = context.before.enterHeldUntil;
 		try {
 			app.focus.answering.around('text' in input && input.text !== undefined, () => {
 				if (input.type === 'key') this.#onKey({...context, key: input.name}, input);

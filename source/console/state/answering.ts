@@ -91,6 +91,9 @@ export class Answering {
 		if (!this.isOn || !conversation || focus.overlay || focus.pane !== 'composer') return;
 		if (card && (card.question.isWaiting || !card.draft.isEmpty)) return;
 		const next = conversation.cards.find(({question}) => question.log === this.#reply);
-		if (next) focus.open(conversation, next);
+		if (!next) return;
+		// It may have been on screen for long, but beside the question that the person was reading.
+		next.shownAt = undefined;
+		focus.open(conversation, next);
 	}
 }

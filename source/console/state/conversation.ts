@@ -151,6 +151,11 @@ export class Conversation implements Thread {
 		for (const {call} of this.#open) call.interrupt('The person pressed Ctrl+C.');
 	}
 
+	/** Unlike `interrupt`, it goes on listening however often it is called. */
+	cancel(): void {
+		for (const {call} of this.#open) void call.cancel('The person pressed Esc.');
+	}
+
 	stopListening(): void {
 		for (const shown of this.#open) shown.leave();
 	}

@@ -57,6 +57,8 @@ type Field = {
 	onChange?(text: string): void;
 	onAccept?(text: string): void;
 	onCancel?(): void;
+	/** Keeps the text when the person goes to a question instead. */
+	onLeave?(text: string): void;
 };
 
 export type Palette = {

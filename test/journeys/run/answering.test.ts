@@ -49,6 +49,9 @@ describe.concurrent('after Ctrl+O', () => {
 		ui.write(plainEnter);
 		await ui.waitFor(asks('c'));
 		await read();
+		ui.press('right');
+		await ui.waitFor('❯ Always');
+		ui.press('left');
 		ui.write(plainEnter);
 		await ui.waitFor(/b:reject_once.*c:allow_once.*│ > /s);
 		expect(made()).toEqual(['a', 'c']);
@@ -58,10 +61,13 @@ describe.concurrent('after Ctrl+O', () => {
 		expect(ui.screen()).not.toContain('❯');
 	});
 
-	test('a held Enter allows only the question that was read', async () => {
+	test.each([
+		['a held Enter', plainEnter],
+		['an Enter that is held while the wheel turns', `\x1B[<65;40;10M${plainEnter}`],
+	])('%s allows only the question that was read', async (_, repeat) => {
 		const {ui, made} = await answering(ask('b'));
 		ui.write(plainEnter);
-		const held = setInterval(() => ui.write(plainEnter), 30);
+		const held = setInterval(() => ui.write(repeat), 30);
 		await ui
 			.waitFor(asks('b'))
 			.then(read)
@@ -102,6 +108,21 @@ describe.concurrent('after Ctrl+O', () => {
 		expect(made()).toEqual(['a']);
 	});
 
+	test('a question that has waited beside the open one has only just appeared when it opens', async () => {
+		const both = 'void touch("b"); say("c:" + await touch("c"));';
+		const {ui, made} = await answering(both, {env: preload('halt')});
+		ui.write(plainEnter);
+		await ui.waitFor(/answer below.*touch b.*\^O to answer.*touch c/s);
+		await read();
+		ui.signal('SIGUSR2');
+		send(ui, 'no');
+		await ui.waitFor(/answered no.*answer below.*touch c/s);
+		ui.press('up', 'enter');
+		await ui.waitFor('only just appeared');
+		await expectStillOpen(ui, 'c');
+		expect(made()).toEqual(['a']);
+	});
+
 	test.each([
 		['typing', ui => ui.type('wait'), '> wait'],
 		['Esc', ui => ui.press('escape'), /│ > /],
@@ -114,6 +135,20 @@ describe.concurrent('after Ctrl+O', () => {
 		go();
 		await ui.waitFor('^O to answer');
 		await ui.waitFor(shown);
+	});
+
+	test.each([
+		['a shell command', '!make all'],
+		['a command with a sentence after it', '/task mend the login'],
+	])('%s that is half typed stays in the draft', async (_, typed) => {
+		const {ui} = await answering('');
+		ui.press('ctrl+c');
+		await ui.waitForGone('answer below');
+		ui.type(typed);
+		ui.press('ctrl+o');
+		await ui.waitFor('answer below');
+		send(ui, 'no');
+		await ui.waitFor(`│ > ${typed}`);
 	});
 
 	test('a minute without a key ends the state, and Enter then takes no choice', async () => {

@@ -111,3 +111,16 @@ test('Esc stops a reply, but not straight after closing something, and never lea
 	await ui.waitFor('source');
 	expect(ui.screen()).not.toMatch(/controller/);
 });
+
+test('a second Esc does not stop listening to a reply that is slow to stop', async () => {
+	const {ui, folder} = await working();
+	const untilGo = 'while (!fs.existsSync("go")) await new Promise(resolve => setTimeout(resolve, 10))';
+	send(ui, `say("busy " + 6 * 7); await cancelled(); ${untilGo}; return "cancelled"`);
+	await ui.waitFor('busy 42');
+	ui.press('escape', 'escape');
+	ui.type('next');
+	await ui.waitFor('> next');
+	writeFileSync(path.join(folder, 'go'), '');
+	await ui.waitFor(/cancelled(?![("])/);
+	expect(ui.screen()).not.toContain('stopped listening');
+});
