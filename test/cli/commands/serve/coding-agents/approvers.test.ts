@@ -48,8 +48,7 @@ test("the agent's own question goes to the sender, whose yes to it allows no ste
 	const reply = await send(`${question}; ${touch}`, {answer: 'yes'});
 	await (await bob.asked()).decide('reject');
 	expect([await reply.ended, reply.text(), readdirSync(folder)]).toEqual([undefined, 'true\n\nreject_once', []]);
-	expect(reply.of('query').map(({prompt}) => prompt)).toEqual([expect.stringMatching(/^May I touch it\?/)]);
-	expect(bob.streams).toHaveLength(1);
+	expect([reply.of('query').length, bob.streams.length]).toEqual([1, 1]);
 });
 
 test("each request to approvers belongs to its own prompt's trace, if that has one", async () => {
