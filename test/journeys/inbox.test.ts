@@ -2,6 +2,7 @@ import {createInbox} from '@nats-io/transport-node';
 import {expect, test} from 'vitest';
 import {newUserSeed, signerFromSeed} from '../../source/library/identity/keys.js';
 import {prompt} from '../../source/library/index.js';
+import {talk} from '../support/caller.js';
 import {command, send} from '../support/console.js';
 import {callerOn, failureOf, startHostingConsole} from '../support/hosting-console.js';
 import {startProxy, startServer} from '../support/nats.js';
@@ -104,11 +105,12 @@ test('a caller that was only reconnecting is waiting again', async () => {
 	await ui.waitFor('1 waiting');
 });
 
-test('a question back that is lost in an outage makes the reply incomplete', async () => {
+test('a question back that is lost in an outage comes again, and the reply is whole', async () => {
 	const server = await startServer();
 	const proxy = await startProxy(server.port);
 	const ui = await startHostingConsole(proxy);
-	const reply = failureOf((await callerOn(server)).ask('Deploy?'));
+	const {nc, human} = await callerOn(server);
+	const reply = talk(nc, human, 'Deploy?', 'On staging');
 	await ui.waitFor('1 waiting');
 	ui.press('ctrl+o');
 	proxy.freeze();
@@ -117,9 +119,9 @@ test('a question back that is lost in an outage makes the reply incomplete', asy
 	proxy.cut();
 	await ui.waitFor('reconnecting');
 	proxy.mend();
-	await ui.waitFor('· connected');
+	await ui.waitFor('→ On staging');
 	send(ui, 'yes');
-	expect(await reply).toMatchObject({reason: 'not whole'});
+	expect(await reply).toMatchObject({error: undefined, questions: ['Where?'], text: 'yes'});
 });
 
 test('a command that was pasted into the draft is never the reply', async () => {
