@@ -89,3 +89,12 @@ test('Gemini CLI keeps its list of tasks without asking', async () => {
 	model.on('list:', tool('write_todos', {todos: [{description: 'One', status: 'pending'}]}));
 	expect((await (await serve()).ask('list:', {answer: 'no'})).questions).toEqual([]);
 });
+
+test('Claude Code reads a file elsewhere that a prompt names, and the start line says so', async () => {
+	const {model, home, serve} = await workspaceFor('claude');
+	writeFileSync(`${home}/out.txt`, 'marker\n');
+	const {ask, host} = await serve();
+	expect((await ask(`See @${home}/out.txt and\nsay: Seen.`)).questions).toEqual([]);
+	expect(JSON.stringify(model.requests.at(-1).messages)).toContain('marker');
+	expect(host.stderr()).toContain('any file that a prompt names as @path');
+});

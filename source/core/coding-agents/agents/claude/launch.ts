@@ -56,7 +56,13 @@ function optionsFor({hasApprovers, separatesSenders, env}: Start) {
 export async function launch(start: Start): Promise<Launch> {
 	const {command, env, isWrapped, hasApprovers} = start;
 	const {program, notes} = isWrapped ? {program: undefined, notes: []} : await ownProgram(env);
-	const others = hasApprovers ? [] : ['commands that only read there, such as ls', 'fetching well-known manuals'];
+	const others = hasApprovers
+		? []
+		: [
+				'commands that only read there, such as ls',
+				'any file that a prompt names as @path',
+				'fetching well-known manuals',
+			];
 	return {
 		command,
 		env: {
