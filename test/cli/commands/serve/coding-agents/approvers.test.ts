@@ -1,4 +1,4 @@
-import {appendFileSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
+import {appendFileSync, existsSync, readdirSync, rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {temporaryFolder} from '../../../../support/cleanup.js';
 import {cliOn} from '../../../../support/cli.js';
@@ -131,15 +131,21 @@ test('a policy that cannot work is refused before connecting', async () => {
 	expect(readdirSync(cwd)).toEqual([]);
 });
 
-test('an approval does not count for a file that was made while the approver read', async () => {
-	const {send, folder, bob} = await servingTeam(['--approvers', 'bob']);
-	const content = JSON.stringify([{type: 'diff', path: 'fresh.txt', newText: 'theirs'}]);
-	const reply = await send(`say(await ask({toolCallId: '1', kind: 'edit', content: ${content}}))`);
-	const request = await bob.asked();
-	writeFileSync(`${folder}/fresh.txt`, 'mine');
-	await request.decide('approve');
-	await reply.ended;
-	expect(reply.text()).toMatch(
-		/^\(Not allowed after all: fresh.txt changed .*reject_once.*Heard: .*fresh.txt changed/s,
-	);
-});
+test.each(['approves at once', 'is told why'])(
+	'a step is overruled if its file is made, and the approver %s',
+	async what => {
+		const {send, folder, bob, receipts} = await servingTeam(['--approvers', 'bob']);
+		const content = JSON.stringify([{type: 'diff', path: 'fresh.txt', newText: 'theirs'}]);
+		const reply = await send(`say(await ask({toolCallId: '1', kind: 'edit', content: ${content}}))`);
+		const request = await bob.asked();
+		writeFileSync(`${folder}/fresh.txt`, 'mine');
+		if (what === 'is told why') expect(await until(() => request.signal.reason?.reason)).toMatch(/^fresh.txt changed/);
+		// On a busy machine, it may have been withdrawn already.
+		else await request.decide('approve').catch(() => {});
+		await reply.ended;
+		expect(reply.text()).toMatch(
+			/^\(Not allowed after all: fresh.txt changed .*reject_once.*Heard: .*fresh.txt changed/s,
+		);
+		expect(existsSync(receipts) ? readdirSync(receipts) : []).toEqual([]);
+	},
+);
