@@ -151,8 +151,8 @@ test.concurrent('an uncaught error prints a readable stack', async () => {
 
 test.concurrent('the WebSocket client is in a part of its own, which nothing loads unasked', () => {
 	const chunks = path.join(installed, 'dist/chunks');
-	const holding = readdirSync(chunks).filter(
-		name => name.endsWith('.js') && readFileSync(path.join(chunks, name)).includes('Sec-WebSocket-Key'),
+	const holding = readdirSync(chunks).filter(name =>
+		readFileSync(path.join(chunks, name)).includes('Sec-WebSocket-Key'),
 	);
 	// One for the program, and one for the library.
 	expect(holding.map(name => name.split('-')[0])).toEqual(['websocket', 'websocket']);
