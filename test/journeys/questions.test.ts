@@ -120,8 +120,7 @@ test('a question taller than the pane opens at its start, and says that there is
 	(await ask(ui, agent)).query(Array.from({length: 45}, (_, number) => `step ${number}.`).join('\n'));
 	await ui.waitFor('step 44.');
 	ui.press('ctrl+o');
-	await ui.waitFor('step 0.');
-	expect(ui.screen()).toContain('more below');
+	await ui.waitFor(/step 0\..*step 1\..*more below/s);
 	ui.press('pagedown');
 	await ui.waitFor('step 44.');
 });

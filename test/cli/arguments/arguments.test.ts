@@ -65,6 +65,7 @@ test('connection flags become options, which messages then spell as flags', () =
 		tlsfirst: true,
 		password: '007',
 		context: 'c',
+		inboxPrefixOf: expect.any(Function),
 	});
 	expect(options('list --tls-first --connection-name n --timeout 1m --jwt j --seed s')).toEqual({
 		tlsfirst: true,
@@ -73,6 +74,7 @@ test('connection flags become options, which messages then spell as flags', () =
 		jwt: 'j',
 		seed: 's',
 		spellOption,
+		inboxPrefixOf: expect.any(Function),
 	});
 	expect(() => options('list --timeout hunter2')).toThrow(/^--timeout must be a duration such as 90s/);
 	expect(spellOption('inboxPrefix')).toBe('--inbox-prefix');

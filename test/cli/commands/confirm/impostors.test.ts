@@ -116,7 +116,7 @@ test.concurrent('a forged record cannot lead a gate to a program that shares the
 		mock.stopServing(),
 	);
 	for (const args of [[], ['--from', 'alice']]) {
-		expect((await team.run('prompt', 'human/alice/main', 'Deploy?', '--expect', 'yes', ...args)).code).toBe(2);
+		expect((await team.run('prompt', 'human/alice/main', 'Deploy?', '--expect', 'yes', ...args)).code).toBe(3);
 	}
 
 	expect([(await team.confirm('--from', 'alice', '--within', '2s').exited).code, bot.streams]).toEqual([4, []]);
