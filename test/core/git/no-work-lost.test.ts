@@ -54,7 +54,8 @@ function killer() {
 		const code = `require(${JSON.stringify(outfile)}).runStep('${name}', ${JSON.stringify(record)}).catch(() => {})`;
 		const options = {env: {...env, KILL_AT: String(killAt), TMPDIR: tools.folder}, stdio: 'ignore'} as const;
 		const [, signal] = await once(spawn(process.execPath, ['-e', code], options), 'exit');
-		await expect.poll(() => tools.read('calls.done')).toBe(tools.read('calls'));
+		// A git that was started just before the kill may not have been counted yet, so both are read each time.
+		await expect.poll(() => tools.read('calls').length - tools.read('calls.done').length).toBe(0);
 		return signal === 'SIGKILL';
 	};
 }
