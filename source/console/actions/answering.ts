@@ -62,9 +62,9 @@ function open(context: Context, item: Waiting | undefined): void {
 
 function answer(context: Context, card: Card, text: string): void {
 	const {focus, notices} = context.app;
-	guardEnter(context);
 	if (focus.answering.isTooSoonFor(card)) notices.say('This question has only just appeared, so nothing was sent.');
 	else if (focus.thread && card.answer(text, focus.thread.viewport)) focus.closeCard();
+	guardEnter(context);
 }
 
 function send(context: Context): void {

@@ -38,7 +38,14 @@ function runCommand(app: App, line: string, folder: string): void {
 }
 
 function askForCommand({app}: Context): void {
-	const {focus} = app;
+	const {focus, project} = app;
+	// A second would leave the first running where nobody could see or stop it.
+	if (project?.lastCommand?.command?.isOver === false) {
+		focus.overlay = project.lastCommand;
+		app.notices.say('This command is still running. Ctrl+C stops it.');
+		return;
+	}
+
 	const [editor, folder = ''] = [newEditor(), folderOf(app)];
 	// It may have been a prompt that happened to start so.
 	const keep = (): void => void (editor.isEmpty || focus.draft?.insert(`!${editor.text}`));

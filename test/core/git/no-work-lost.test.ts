@@ -123,4 +123,4 @@ test('whatever happens, uncommitted work is unchanged, and every state of a task
 	// Shrinking would take many minutes.
 	await check(property, runs, {endOnFailure: true});
 	expect([...seen]).toEqual(expect.arrayContaining(['merged', 'merge killed', 'undo done', 'discard done']));
-});
+}, 400_000);

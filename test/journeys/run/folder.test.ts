@@ -80,6 +80,10 @@ test('a command ends with Ctrl+C, or with the console', async () => {
 	}
 
 	const first = await start('one');
+	ui.type('q');
+	await ui.waitFor('Claude Code works in');
+	ui.type('!');
+	await ui.waitFor(/began one.*still running/s);
 	ui.press('ctrl+c');
 	await ui.waitFor('SIGTERM');
 	expect(isRunning(first)).toBe(false);

@@ -1,6 +1,7 @@
 // `run --list` and `run --stop`, which attach to nothing.
 import {statusIn, stopIn} from '../../../core/background/requests.js';
 import {Project, projectFolders, realFolder} from '../../../core/coding-agents/project.js';
+import {isTaskAddress} from '../../../core/tasks/task.js';
 import {safeLine} from '../../../core/text/safe.js';
 import {stopwatch} from '../../../core/text/time.js';
 import {messageOf} from '../../../library/protocol/failure.js';
@@ -12,13 +13,18 @@ export async function listWork({isJson}: {isJson: boolean}): Promise<number> {
 	const work = (await Promise.all(asked)).flatMap(status =>
 		(status?.sessions ?? [])
 			.filter(({state}) => state !== 'idle')
-			.map(({name: agent, state, since}) => {
+			.map(({name: agent, address, state, since}) => {
 				const seconds = Math.max(0, Math.floor((Date.now() - since) / 1000));
-				return {folder: status?.folder ?? '', agent, state, seconds};
+				return {folder: status?.folder ?? '', agent, state, seconds, address};
 			}),
 	);
-	const rows = work.map(each => [safeLine(each.folder, 4096), each.agent, each.state, stopwatch(each.seconds * 1000)]);
-	if (isJson) printJson(work);
+	const rows = work.map(({folder, agent, state, seconds, address}) => [
+		safeLine(folder, 4096),
+		isTaskAddress(address) ? `${agent} (${address.split('/').at(-1)})` : agent,
+		state,
+		stopwatch(seconds * 1000),
+	]);
+	if (isJson) printJson(work.map(({address: _, ...rest}) => rest));
 	else if (work.length === 0) note('No agent is at work.');
 	else print(toTable([['FOLDER', 'AGENT', 'STATE', 'FOR'], ...rows]));
 	return 0;
