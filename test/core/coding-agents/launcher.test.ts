@@ -194,3 +194,12 @@ test('on macOS, Codex is said to write in the temporary folders, and a seed ther
 	expect(promiseOf(await launch('codex'))).toContain('writes only in /private/tmp and /private/var/tmp');
 	expect(await refusalOf('codex', 'app', {seeds: ['/private/tmp/agent.nk']})).toContain('which Codex reads unasked');
 });
+
+test("no table in Codex's settings can erase one of ours", async () => {
+	const {env, launch} = newHome();
+	env.CODEX_CONFIG = JSON.stringify({shell_environment_policy: {inherit: 'all'}, 'features.goals': true});
+	const settings = JSON.parse((await launch('codex')).env.CODEX_CONFIG);
+	expect(Object.keys(settings).filter(key => key.includes('.'))).toEqual([]);
+	expect(settings.features).toEqual({goals: false, shell_snapshot: false});
+	expect(settings.shell_environment_policy).toEqual({inherit: 'all', include_only: expect.arrayContaining(['PATH'])});
+});

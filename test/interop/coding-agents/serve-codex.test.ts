@@ -10,7 +10,7 @@ test('Codex is seen to delete a file, and to move one', async () => {
 	const {ask} = await serve();
 	const questionOf = async (patch: string) => (await ask(`patch: ${patch}`, {answer: 'no', ...inOne})).questions[0];
 	expect(await questionOf('*** Delete File: a')).toContain(`Delete a in ${folder}?`);
-	expect(await questionOf('*** Update File: a\n*** Move to: b\n@@\n-one\n+two')).toContain('no diff for a,');
+	expect(await questionOf('*** Update File: a\n*** Move to: b\n@@\n-one\n+two')).toContain('-one\n+two');
 });
 
 test("Codex reads neither its seed nor another's conversation unasked, whatever its own settings say", async () => {

@@ -7,7 +7,7 @@ import path from 'node:path';
 import {parse} from 'smol-toml';
 import {homeOf, readText} from '../../../../library/connection/files.js';
 import type {Env} from '../../../../library/connection/options.js';
-import type {JsonObject} from '../../../../library/protocol/json.js';
+import {isObject, type JsonObject} from '../../../../library/protocol/json.js';
 import {ifReadable} from '../../../files/disk.js';
 import {cannot} from '../../../files/problem.js';
 import {findProgram} from '../../../programs/find.js';
@@ -58,6 +58,20 @@ function layerIn(file: string): JsonObject {
 	}
 }
 
+/** Codex applies these in no fixed order, so a table `a` would at times erase a setting `a.b`. This moves that into it. */
+function inTheirTables(settings: JsonObject): JsonObject {
+	const merged = {...settings};
+	for (const [key, value] of Object.entries(settings)) {
+		const [, name = '', field = ''] = /^(\w+)\.(\w+)$/.exec(key) ?? [];
+		const table = merged[name];
+		if (!isObject(table)) continue;
+		merged[name] = {...table, [field]: value};
+		delete merged[key];
+	}
+
+	return merged;
+}
+
 function sessionSettings(start: Start, isConfined: boolean): string {
 	const {folder, env, projectFiles, separatesSenders, passedVariables} = start;
 	const given = settingsIn('CODEX_CONFIG', env);
@@ -67,7 +81,9 @@ function sessionSettings(start: Start, isConfined: boolean): string {
 	const projects = Object.fromEntries(projectFoldersOf(folder).map(each => [each, {trust_level: 'trusted'}]));
 	// A session that starts in the user's own profile keeps the files that it denies, whichever profile follows.
 	const default_permissions = layers.map(layer => layer.default_permissions).find(Boolean);
-	return JSON.stringify({
+	const settings = inTheirTables({
+		// The adapter always adds this table.
+		features: {},
 		...given,
 		...(projectFiles.length > 0 && {projects}),
 		...(isConfined && {default_permissions, ...askingSettings}),
@@ -75,6 +91,7 @@ function sessionSettings(start: Start, isConfined: boolean): string {
 		// A goal would have it work on after the reply has ended, when nobody hears what it says or asks.
 		...(separatesSenders && {'features.goals': false}),
 	});
+	return JSON.stringify(settings);
 }
 
 /** The adapter offers only the profiles that Codex has at its start, and cannot pass one on. So a script does. */

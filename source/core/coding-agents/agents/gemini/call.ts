@@ -34,8 +34,8 @@ export class GeminiCall extends ReportedCall {
 		return super.name ?? mcpToolName(server_name, tool_name);
 	}
 
-	/** It says that it deletes a file which it only empties. */
+	/** It says that it deletes a file which it only empties, and that a new one was empty. */
 	protected override editOf(diff: Diff): Edit {
-		return {...super.editOf(diff), deletesFile: false};
+		return {...super.editOf(diff), before: diff.oldText || undefined, deletesFile: false};
 	}
 }
