@@ -23,8 +23,14 @@ export function withControls({methods, actions, session, request}) {
 		select('fast', 'speed', session.values.fast, ['off', 'on']),
 	];
 
+	/** A file `hold-commands` in the home folder delays the list for as long as it is there. */
+	function listCommands() {
+		if (fs.existsSync(`${folder}/hold-commands`)) setTimeout(listCommands, 20);
+		else update('available_commands_update', {availableCommands: commands});
+	}
+
 	function opened(offer) {
-		setImmediate(() => update('available_commands_update', {availableCommands: commands}));
+		setImmediate(listCommands);
 		return {...offer, configOptions: configOptions()};
 	}
 

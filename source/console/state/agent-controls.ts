@@ -73,12 +73,13 @@ export class AgentControls {
 
 	/**
 	 * Asks for the state of an instance that is new to us. A host tells of changes only during a reply, so it also asks
-	 * again now and then, if the person has done something since by the count in `acts`, or waits for its commands.
+	 * again now and then, if the person has done something since by the count in `acts`, or has the palette open:
+	 * an agent may list its commands some time after it has started.
 	 */
 	keepFresh(agent: Agent, acts: number, {isInPalette}: {isInPalette: boolean}): void {
 		const last = this.#asked;
 		const at = performance.now();
-		const isIdle = last?.acts === acts && !(isInPalette && this.state.commands?.length === 0);
+		const isIdle = last?.acts === acts && !isInPalette;
 		const maxAgeMs = isInPalette ? 1000 : 10_000;
 		const isFresh = last?.instanceId === agent.instanceId && (isIdle || at - last.at < maxAgeMs);
 		if (isFresh || !hasControls(agent)) return;

@@ -1,4 +1,4 @@
-import {writeFileSync} from 'node:fs';
+import {rmSync, writeFileSync} from 'node:fs';
 import {expect, test} from 'vitest';
 import {copied, send} from '../../support/console.js';
 import {standIn, userWith} from '../../support/running.js';
@@ -123,6 +123,18 @@ test("the agent's commands are in the palette, ours win a clash, and a prompt st
 	await ui.waitFor(/The user writes.*took/s);
 	send(ui, '/new');
 	await ui.waitFor('── new conversation');
+});
+
+test('commands that an agent lists late appear in a palette that is open', async () => {
+	const user = userWith();
+	user.install('opencode', standIn('opencode', {hasControls: true}));
+	writeFileSync(`${user.home}/hold-commands`, '');
+	const ui = user.run();
+	await ui.waitFor('SMALL');
+	ui.type('/opencode:');
+	await ui.waitFor('opencode:compact');
+	rmSync(`${user.home}/hold-commands`);
+	await ui.waitFor('opencode:ship');
 });
 
 test('a prompt joins the running turn where it can, and the transcript says which', async () => {
