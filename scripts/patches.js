@@ -16,18 +16,11 @@ export const patches = editPackages('patches', {
 	],
 	// We sign with Node's own Ed25519, so no login goes through this one, which is written in JavaScript.
 	'@nats-io/nats-core/lib/nkeys.js': [['require("@nats-io/nkeys")', '{}']],
-	// The global is the whole of Web Crypto.
-	'@nats-io/nuid/lib/nuid.js': [
-		['globalThis?.crypto?.getRandomValues', 'true'],
-		['globalThis.crypto.getRandomValues', 'require("node:crypto").randomFillSync'],
-	],
 	// We pass the package in, so meow's reader of package.json, which sorts tables of licences, can be left out.
 	'meow/build/options.js': [[/import .*readPackageUpSync.*/, 'const normalizePackageData = () => {};']],
 	'meow/build/dependencies.js': [
 		[/(?<=^(var|const) \S+ = )(?=(new )?[\w$]+\()|^(?=promisify\()/gm, '/* @__PURE__ */ '],
 	],
-	// Its parser already gives each of our flags a camel-case name.
-	'meow/build/index.js': [[/camelcaseKeys\(argv, .*\);/, 'argv;']],
 	// The layout engine would load Node's HTTP client to fetch its own inline WebAssembly.
 	'yoga-layout/dist/binaries/yoga-wasm-base64-esm.js': [[/^/, 'const fetch = undefined;']],
 	// Ink reads DEV=true as a wish for its own developer tools, although people set it for other programs.
