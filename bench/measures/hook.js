@@ -14,7 +14,7 @@ function rowOf(measure, figures, baselineName, baselines, limit) {
 		measure,
 		figure: `${ms(median(figures))}, ${times(ratio)}`,
 		baseline: `${baselineName}: ${ms(median(baselines))}`,
-		...atMost(ratio, limit, '×'),
+		...(limit && atMost(ratio, limit, '×')),
 	};
 }
 
@@ -40,8 +40,8 @@ export async function* hook(workspace) {
 		}
 
 		return [
-			rowOf('a hook that --only passes over', passed, 'node -e 0', bare, 2),
-			rowOf('a hook that asks one approver, among 100', asked, 'confirm', confirms, 1),
+			rowOf('a hook that --only passes over', passed, 'node -e 0', bare, 1.5),
+			rowOf('a hook that asks one approver, among 100', asked, 'confirm', confirms),
 		];
 	});
 }

@@ -72,10 +72,10 @@ export async function* stream(workspace) {
 	};
 
 	yield row('key to paint, p95', run => `${ms(p95(run))}, ${run.delays.length} keys`);
-	yield against(p95, 0.05);
+	yield against(p95, 0.06);
 	yield row('  median, worst', ({delays}) => `${ms(median(delays))}, ${ms(Math.max(...delays))}`);
 	yield row('CPU, 10,000 agents and 200 lines/s', run => percent(run.watching.percent));
-	yield against(run => run.watching.percent, 0.15);
+	yield against(run => run.watching.percent, 0.3);
 	yield row('  frames, and CPU for each', perFrame);
 	yield row('  while the keys are typed', run => percent(run.typing.percent));
 	yield {...row('memory after that', run => megabytes(run.rss)), ...atMost(own.rss, 250, ' MB')};

@@ -21,6 +21,27 @@ function hasInOrder(text: string, characters: readonly string[]): boolean {
 	return true;
 }
 
+/** The first entries that pass a test. A stricter test can go on from where the last one stopped. */
+class Scan {
+	#found: Entry[] = [];
+	#next = 0;
+
+	constructor(private readonly entries: readonly Entry[]) {}
+
+	narrow(most: number, letters: number, fits: (entry: Entry) => boolean): Entry[] {
+		const {entries} = this;
+		const found = this.#found.filter(fits);
+		let next = this.#next;
+		for (; next < entries.length && found.length < most; next++) {
+			const entry = entries[next] as Entry;
+			if ((entry.letters & letters) === letters && fits(entry)) found.push(entry);
+		}
+
+		[this.#found, this.#next] = [found, next];
+		return found;
+	}
+}
+
 /** Finds paths by a few of their letters, quickly enough to do so at each key among 100,000. */
 export class FileIndex {
 	static async of(paths: readonly string[]): Promise<FileIndex> {
@@ -35,27 +56,34 @@ export class FileIndex {
 			}
 		}
 
-		return new FileIndex(byLength.filter(Boolean));
+		return new FileIndex(([] as Entry[]).concat(...byLength.filter(Boolean)));
 	}
 
-	private constructor(private readonly byLength: readonly (readonly Entry[])[]) {}
+	#query = '';
+	#scans: Scan[] = [];
+
+	/** Shorter paths come first. */
+	private constructor(private readonly entries: readonly Entry[]) {}
 
 	/** First the files whose names start with the query, then the paths that hold it, then those with its letters in order. */
-	find(query: string, most: number): string[] {
-		const wanted = query.normalize().toLowerCase();
-		const [letters, characters] = [lettersOf(wanted), [...wanted]];
-		const [named, holding, scattered]: [string[], string[], string[]] = [[], [], []];
-		for (const entries of this.byLength) {
-			for (const {path, lower, nameAt, letters: has} of entries) {
-				if ((has & letters) !== letters) continue;
-				if (lower.startsWith(wanted, nameAt)) {
-					if (named.push(path) === most) return named;
-				} else if (holding.length === most) continue;
-				else if (lower.includes(wanted)) holding.push(path);
-				else if (scattered.length < most && hasInOrder(lower, characters)) scattered.push(path);
-			}
+	find(typed: string, most: number): string[] {
+		const query = typed.normalize().toLowerCase();
+		const characters = [...query];
+		const tests: ((entry: Entry) => boolean)[] = [
+			({lower, nameAt}) => lower.startsWith(query, nameAt),
+			({lower}) => lower.includes(query),
+			({lower}) => hasInOrder(lower, characters),
+		];
+		// Typing on can only rule paths out, so each path is looked at about once for a whole word.
+		if (!query.startsWith(this.#query)) this.#scans = [];
+		this.#query = query;
+		const found = new Set<Entry>();
+		for (const [rank, test] of tests.entries()) {
+			if (found.size >= most) break;
+			this.#scans[rank] ??= new Scan(this.entries);
+			for (const entry of this.#scans[rank].narrow(most, lettersOf(query), test)) found.add(entry);
 		}
 
-		return [...named, ...holding, ...scattered].slice(0, most);
+		return [...found].slice(0, most).map(({path}) => path);
 	}
 }
