@@ -22,8 +22,8 @@ function interop() {
 }
 
 const common = {
-	// Most tests wait on a server or a terminal, so there can be more workers than cores.
-	maxWorkers: 4,
+	// Many tests wait on a server or a terminal, so there can be more workers than cores.
+	maxWorkers: 3,
 	// The developer's own setting would change what is drawn.
 	env: {NO_COLOR: ''},
 	// These only end a test that hangs, so they leave room for a busy machine.

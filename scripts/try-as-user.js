@@ -21,7 +21,9 @@ export async function tryAsUser(program, nodeTool, folder) {
 	const home = mkdtempSync(path.join(folder, 'home-'));
 	const user = process.getuid() === 0 ? {uid: nobody, gid: nobody} : {};
 	if (user.uid) chownSync(home, nobody, nobody);
-	const env = {HOME: home, PATH: '/usr/bin:/bin', AGENT_CONSOLE_NATS_SERVER: copyOf('nats-server', folder)};
+	const server = copyOf('nats-server', folder);
+	// These builds of Node would look for OpenSSL's settings where they were installed.
+	const env = {HOME: home, PATH: '/usr/bin:/bin', AGENT_CONSOLE_NATS_SERVER: server, OPENSSL_CONF: '/dev/null'};
 	const demo = pty.spawn(copyOf(nodeTool, folder), [program, 'demo'], {...user, env, cwd: home, cols: 120, rows: 30});
 	const timer = setTimeout(() => demo.kill('SIGKILL'), patienceMs);
 	let output = '';

@@ -1,4 +1,5 @@
 import {spawn} from 'node:child_process';
+import {readSync} from 'node:fs';
 import path from 'node:path';
 import pty from '@lydell/node-pty';
 import {stopBackground} from './background.js';
@@ -59,6 +60,26 @@ function holds(condition: Condition, screen: string): boolean {
 	return condition instanceof RegExp ? screen.search(condition) >= 0 : Boolean(condition(screen));
 }
 
+/** Node takes a short read from a terminal whose program has gone for its end, and would drop the program's last words. */
+function readToTheEnd({_socket: socket, fd}, feed: (text: string) => void): void {
+	const destroy = socket.destroy.bind(socket);
+	socket.destroy = (...args) => {
+		const pieces = [];
+		try {
+			for (let size = 1; size > 0 && !socket.destroyed; ) {
+				const piece = Buffer.alloc(4096);
+				size = readSync(fd, piece);
+				pieces.push(piece.subarray(0, size));
+			}
+		} catch {
+			// Reading a terminal that has nothing more is an error.
+		}
+
+		if (pieces.length > 0) feed(Buffer.concat(pieces).toString());
+		return destroy(...args);
+	};
+}
+
 /** Runs the built program in a terminal, until the test finishes. */
 export function startConsole({args = [], cols = 100, rows = 30, command, cwd, ...options}: ConsoleOptions = {}) {
 	const {home, env} = cleanEnv(options.env);
@@ -69,6 +90,7 @@ export function startConsole({args = [], cols = 100, rows = 30, command, cwd, ..
 	const write = (bytes: string) => void (running && child.write(bytes));
 	const signal = (name: NodeJS.Signals) => void (running && child.kill(name));
 	child.onData(view.feed);
+	readToTheEnd(child, view.feed);
 	view.terminal.onData(write);
 	const exited = new Promise<{exitCode: number; signal?: number}>(resolve => {
 		child.onExit(result => {

@@ -25,7 +25,7 @@ export function othersHolding(descriptor: number): string[] {
 	const holds = ({pid}: Process) =>
 		pid !== process.pid && ifReadable(() => readdirSync(`/proc/${pid}/fd`))?.some(each => target(pid, each) === pipe);
 	const holders = pipe === undefined ? [] : runningProcesses().filter(holds);
-	return [...new Set(holders.map(({name}) => name))];
+	return [...new Set(holders.map(({name}) => name))].sort();
 }
 
 /** The groups of the processes that were started with this `NAME=value` among their variables. */
