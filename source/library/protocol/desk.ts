@@ -39,8 +39,8 @@ export function deskOf(envelope: Envelope): DeskField | undefined {
 const actKinds = ['take', 'pass', 'say', 'ask', 'decline'] as const;
 const act = v.object({id: short, kind: v.picklist(actKinds), text: v.string()});
 
-/** Something that a member does short of replying. */
-export type Act = v.InferOutput<typeof act>;
+/** Something that a member does short of replying. It is spelt out, since the library's declarations can import no valibot. */
+export type Act = {id: string; kind: (typeof actKinds)[number]; text: string};
 
 /** Its receipt names another hash than the request's, so that it can never pass for that of a reply. */
 const actsOn = (request: string): string => sha256(`act ${request}`);
