@@ -159,7 +159,6 @@ export class Program {
 		if (!this.#ticker) return;
 		const {app} = this;
 		app.update();
-		app.focus.answering.openNext();
 		clearTimeout(this.#frame);
 		this.#frame = undefined;
 		this.#paintedAt = performance.now();
@@ -175,7 +174,7 @@ export class Program {
 		this.#screen.setMouse(this.#shell.hasMouse && !app.focus.isChatOnly);
 		if (layout.chat) app.markSeen();
 		this.#screen.draw(<Console app={app} layout={layout} />, layout.cursor);
-		if (layout.chat) app.focus.answering.noteShown();
+		if (layout.chat) app.answering.noteShown();
 		this.#alerts.setWaiting(app.waiting.length);
 	}
 }

@@ -57,23 +57,23 @@ function open(context: Context, item: Waiting | undefined): void {
 	if (!card || card !== focus.card) focus.open(thread, card);
 	focus.pane = 'composer';
 	focus.hasOpenedToAnswer = true;
-	focus.answering.start();
+	app.answering.start();
 }
 
 function answer(context: Context, card: Card, text: string): void {
-	const {focus, notices} = context.app;
-	if (focus.answering.isTooSoonFor(card)) notices.say('This question has only just appeared, so nothing was sent.');
+	const {focus, notices, answering} = context.app;
+	if (answering.isTooSoonFor(card)) notices.say('This question has only just appeared, so nothing was sent.');
 	else if (focus.thread && card.answer(text, focus.thread.viewport)) focus.closeCard();
 	guardEnter(context);
 }
 
 function send(context: Context): void {
 	const {app, before, after} = context;
-	const {focus, notices, broadcast} = app;
+	const {focus, notices, broadcast, answering} = app;
 	const {thread, draft, card} = focus;
-	const choice = focus.answering.choosing?.marked;
+	const choice = answering.choosing?.marked;
 	// A question may open in place while this key is still down.
-	if (focus.answering.isOn) guardEnter(context);
+	if (answering.isOn) guardEnter(context);
 	if (performance.now() < (before.enterHeldUntil ?? 0)) {
 		guardEnter(context);
 		if (choice || !draft?.isEmpty) notices.say(heldNote);
@@ -104,7 +104,7 @@ export const sendActions: Action[] = [
 		hint: 'answer',
 		// On an open card with choices, it starts answering anew.
 		applies: ({app}) => openIndex(app) < 0 || !writing.includes(app.focus.scope) || hasChoices(app),
-		isHinted: ({app}) => app.waiting.length > 0 && !(app.focus.card && app.focus.answering.isOn),
+		isHinted: ({app}) => app.waiting.length > 0 && !(app.focus.card && app.answering.isOn),
 		run: context => open(context, firstWaiting(context.app)),
 	},
 	{

@@ -5,9 +5,8 @@ import {hasHunksToStep} from './reviewing.js';
 const isSideways = ({key}: Context): boolean => key === 'left' || key === 'right';
 
 const stepping = (by: 1 | -1): Pick<Action, 'applies' | 'run'> => ({
-	applies: context =>
-		context.app.focus.answering.choosing !== undefined && !(isSideways(context) && hasHunksToStep(context)),
-	run: ({app}) => app.focus.answering.choosing?.moveMark(by),
+	applies: context => context.app.answering.choosing !== undefined && !(isSideways(context) && hasHunksToStep(context)),
+	run: ({app}) => app.answering.choosing?.moveMark(by),
 });
 
 export const choosingActions: Action[] = [
@@ -22,7 +21,7 @@ export const choosingActions: Action[] = [
 		description: 'stop opening the questions of this reply in place',
 		bindings: [on('composer', 'escape')],
 		hint: 'leave',
-		applies: ({app}) => app.focus.answering.isOn,
-		run: ({app}) => app.focus.answering.stop(),
+		applies: ({app}) => app.answering.isOn,
+		run: ({app}) => app.answering.stop(),
 	},
 ];

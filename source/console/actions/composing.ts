@@ -6,7 +6,7 @@ import {type Action, type Context, needsThread, on, writing} from './action.js';
 async function editExternally({app, shell}: Context): Promise<void> {
 	const before = app.focus.draft?.text ?? '';
 	// A question that opened meanwhile would take the prompt as its answer.
-	app.focus.answering.stop();
+	app.answering.stop();
 	const edited = await shell.editExternally(before);
 	const {draft, thread} = app.focus;
 	// A prompt that failed meanwhile has been put back in front of the old text.

@@ -86,8 +86,8 @@ export const paneActions: Action[] = [
 		bindings: [on('composer', 'escape')],
 		hint: 'stop',
 		applies: staysInComposer,
-		isHinted: ({app: {focus}}) =>
-			Boolean(focus.conversation?.isListening && focus.conversation.cards.length === 0 && !focus.answering.isOn),
+		isHinted: ({app: {focus, answering}}) =>
+			Boolean(focus.conversation?.isListening && focus.conversation.cards.length === 0 && !answering.isOn),
 		run: stopReply,
 	},
 	{

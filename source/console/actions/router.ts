@@ -51,7 +51,7 @@ export class Router {
 		// Another key ends the repeats of a held one, but the mouse does not.
 		if (input.type === 'mouse') context.after.enterHeldUntil = context.before.enterHeldUntil;
 		try {
-			app.focus.answering.around('text' in input && input.text !== undefined, () => {
+			app.answering.around('text' in input && input.text !== undefined, () => {
 				if (input.type === 'key') this.#onKey({...context, key: input.name}, input);
 				else if (input.type === 'paste') this.#onPaste(context, input.text);
 				else if (input.action === 'click') click(app, locate(input.x, input.y));

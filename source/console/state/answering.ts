@@ -1,22 +1,12 @@
 import type {CallLog} from '../../core/calls/log.js';
 import {Deadline} from '../../library/protocol/deadline.js';
-import type {Editor} from '../../tui/editor/editor.js';
 import type {Card} from './card.js';
 import type {Conversation} from './conversation.js';
+import type {Focus} from './focus.js';
 
 /** About the least time in which a person can take in a question. */
 const readingMs = 700;
 const lapseMs = 60_000;
-
-/** Where the person is, as `Focus` has it. */
-type Place = {
-	readonly pane: string;
-	readonly overlay?: object;
-	readonly conversation?: Conversation;
-	readonly card?: Card;
-	readonly draft?: Editor;
-	open(thread: Conversation, card: Card): void;
-};
 
 /**
  * The state in which one reply's questions open in place, and Enter takes the marked choice. It is the one case in
@@ -29,7 +19,7 @@ export class Answering {
 	/** The card that the person opened, as opposed to one that opened in place. */
 	#opened?: Card;
 
-	constructor(private readonly focus: Place) {}
+	constructor(private readonly focus: Focus) {}
 
 	get isOn(): boolean {
 		const isHere = this.#thread === this.focus.conversation;

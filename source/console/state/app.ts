@@ -15,6 +15,7 @@ import type {Settings} from '../../library/connection/settings.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import type {Display} from '../transcript/part.js';
 import {limitMemory} from '../transcript/transcript.js';
+import {Answering} from './answering.js';
 import {Broadcast} from './broadcast.js';
 import type {Conversation} from './conversation.js';
 import {EarlierCalls} from './earlier-calls.js';
@@ -67,6 +68,7 @@ export class App implements Services {
 	readonly hosting: Hosting;
 	readonly broadcast: Broadcast;
 	readonly focus: Focus;
+	readonly answering: Answering;
 	readonly opening: Opening;
 	readonly label: string;
 	/** Set under `run`. */
@@ -138,6 +140,7 @@ export class App implements Services {
 		);
 		this.broadcast = new Broadcast(this, this.fleet);
 		this.focus = new Focus(this.fleet, this.inbox);
+		this.answering = new Answering(this.focus);
 		this.opening = new Opening(this, options.target);
 		this.project = attachment && new ProjectState(this, attachment, this.#earlierCalls);
 		this.#restoreHistory();
@@ -201,6 +204,7 @@ export class App implements Services {
 		);
 		// The conversations of `run` may be drawn beside the one that has the focus, so load them too.
 		for (const {transcript} of this.own) if (!transcript.isEmpty && transcript.turns.length === 0) transcript.open();
+		this.answering.openNext();
 	}
 
 	/** Clears the unread and failed marks of the thread that is on screen. */

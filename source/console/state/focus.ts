@@ -1,6 +1,5 @@
 import type {Editor} from '../../tui/editor/editor.js';
 import type {Review} from '../review/review.js';
-import {Answering} from './answering.js';
 import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
@@ -36,7 +35,6 @@ export class Focus {
 	needle = '';
 	/** Whether Ctrl+O brought the person to what is shown. */
 	hasOpenedToAnswer = false;
-	readonly answering: Answering = new Answering(this);
 	#wasFollowing = false;
 
 	constructor(

@@ -57,8 +57,8 @@ function choiceRows({choices, marked}: Card, isLive: boolean, width: number, mos
 	return labels.slice(top, top + most).flatMap(label => wrap(label, width));
 }
 
-function placeholderOf({focus}: App): string {
-	const {choosing, isOn} = focus.answering;
+function placeholderOf({focus, answering}: App): string {
+	const {choosing, isOn} = answering;
 	if (choosing) return choosing.question.query.isPermission ? 'or type what to do instead' : 'or type your own answer';
 	if (isOn && !focus.card) return 'the next question opens here · type to leave';
 	if (focus.thread?.draft.sending && !focus.card) return 'sending…';
@@ -71,7 +71,8 @@ function placeholderOf({focus}: App): string {
 }
 
 export function composerOf(app: App, width: number, maxRows: number): Panel | undefined {
-	const {card, draft, answering} = app.focus;
+	const {answering} = app;
+	const {card, draft} = app.focus;
 	if (!draft) return undefined;
 	const sign = card || answering.isOn ? style.bold(style.yellow(card ? 'answer> ' : 'answering> ')) : '> ';
 	const above = card ? choiceRows(card, card === answering.choosing, width, maxRows) : trayOf(app);
