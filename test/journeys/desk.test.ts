@@ -60,7 +60,8 @@ test.concurrent('a request waits for people who come later, and passes from one 
 	expect(team.violations).toEqual([]);
 });
 
-test.concurrent('of two replies at the same moment, one is passed on, and the other is said not to be', async () => {
+/** A request that Alice and Bob both have open, Bob over a link that can fail. */
+async function askedOfBoth() {
 	const team = await startDesk();
 	const link = await startFaultyLink(team.server.port);
 	const reply = await team.send('May I deploy?');
@@ -68,6 +69,11 @@ test.concurrent('of two replies at the same moment, one is passed on, and the ot
 		team.console('alice').then(opened),
 		team.consoleOn(link, 'bob').then(opened),
 	]);
+	return {link, reply, alice, bob};
+}
+
+test.concurrent('of two replies at the same moment, one is passed on, and the other is said not to be', async () => {
+	const {link, reply, alice, bob} = await askedOfBoth();
 	link.suffer({kind: 'freeze'});
 	send(bob, 'No, wait');
 	await until(() => stored(bob.home).includes('"reply":"No, wait"'));
@@ -78,13 +84,7 @@ test.concurrent('of two replies at the same moment, one is passed on, and the ot
 });
 
 test.concurrent('a member whose link was cut learns on his return who answered', async () => {
-	const team = await startDesk();
-	const link = await startFaultyLink(team.server.port);
-	const reply = await team.send('May I deploy?');
-	const [alice, bob] = await Promise.all([
-		team.console('alice').then(opened),
-		team.consoleOn(link, 'bob').then(opened),
-	]);
+	const {link, reply, alice, bob} = await askedOfBoth();
 	await command(bob, 'take');
 	await alice.waitFor('taken by bob');
 	link.suffer({kind: 'cut'});
