@@ -2,6 +2,7 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import {text} from 'node:stream/consumers';
 import {buildSync} from 'esbuild';
 import fc from 'fast-check';
 import {expect, test} from 'vitest';
@@ -11,6 +12,7 @@ import {Worktree} from '../../../source/core/git/worktree.js';
 import {Failure} from '../../../source/library/protocol/failure.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {at, repositoryWith} from '../../support/git.js';
+import {isRunning} from '../../support/processes.js';
 import {check} from '../../support/property.js';
 import {runStep} from './step.js';
 
@@ -40,22 +42,17 @@ function apply(place, {file, how}) {
 	if (how === 'force') place.git('add', '-f', file);
 }
 
-/** Runs a step in a process of its own, which gets SIGKILL as it starts git for the nth time. */
+/** Runs a step in a process of its own, which gets SIGKILL just after it has started git for the nth time. */
 function killer() {
-	const tools = at(temporaryFolder());
-	const outfile = path.join(tools.folder, 'step.cjs');
+	const folder = temporaryFolder();
+	const outfile = path.join(folder, 'step.cjs');
 	buildSync({entryPoints: [path.join(import.meta.dirname, 'step.ts')], bundle: true, platform: 'node', outfile});
-	const git = tools.sh('command -v git');
-	const count = `echo >> "$CALLS"; [ $(wc -l < "$CALLS") -eq $KILL_AT ] && kill -9 $PPID`;
-	tools.script('git', `${count}\n'${git}' "$@"; status=$?; echo >> "$CALLS.done"; exit $status`);
 	return async (name, record, killAt) => {
-		tools.write({calls: '', 'calls.done': ''});
-		const env = {...process.env, PATH: `${tools.folder}:${process.env.PATH}`, CALLS: `${tools.folder}/calls`};
-		const code = `require(${JSON.stringify(outfile)}).runStep('${name}', ${JSON.stringify(record)}).catch(() => {})`;
-		const options = {env: {...env, KILL_AT: String(killAt), TMPDIR: tools.folder}, stdio: 'ignore'} as const;
-		const [, signal] = await once(spawn(process.execPath, ['-e', code], options), 'exit');
-		// A git that was started just before the kill may not have been counted yet, so both are read each time.
-		await expect.poll(() => tools.read('calls').length - tools.read('calls.done').length).toBe(0);
+		const code = `require(process.argv[1]).runUntilKilled(...JSON.parse(process.argv[2]))`;
+		const args = ['-e', code, outfile, JSON.stringify([name, record, killAt])];
+		const child = spawn(process.execPath, args, {env: {...process.env, TMPDIR: folder}});
+		const [started, [, signal]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+		await expect.poll(() => started.match(/\d+/g).map(Number).filter(isRunning)).toEqual([]);
 		return signal === 'SIGKILL';
 	};
 }
