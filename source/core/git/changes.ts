@@ -48,6 +48,13 @@ export class Trees {
 		});
 	}
 
+	/** Whether a `.gitattributes` gains or loses a line that has git convert files as it checks them out. */
+	async changesEncodings(from: string, to: string): Promise<boolean> {
+		const git = this.#git.with({env: {GIT_LITERAL_PATHSPECS: '0'}});
+		const args = comparing(from, to, '--name-only', '--text', '-Gworking-tree-encoding');
+		return (await git.text([...args, ':(glob,icase)**/.gitattributes'])) !== '';
+	}
+
 	/** The tree that holds nothing. */
 	empty(): Promise<string> {
 		return this.#git.text(['mktree']);

@@ -50,6 +50,13 @@ async function checkRoom({origin, trees}: Worktree, tip: string, tree: string): 
 	throw refusal(`it would overwrite your uncommitted ${someOf(obstacles)}. Commit or move that, and merge again.`);
 }
 
+/** A file would otherwise be reviewed as one text, and checked out as another. */
+async function checkReadable({trees, record}: Worktree, tip: string, tree: string): Promise<void> {
+	if (!(await trees.changesEncodings(tip, tree))) return;
+	const problem = 'the task changes a working-tree-encoding in .gitattributes, so its diff may not show the real text.';
+	throw refusal(`${problem} Take that line out, or commit it to ${record.baseBranch} yourself first.`);
+}
+
 export async function planMerge(worktree: Worktree): Promise<MergePlan> {
 	const {repository, origin} = worktree;
 	const [state, tip] = await Promise.all([worktree.state(), tipOf(worktree)]);
@@ -60,7 +67,7 @@ export async function planMerge(worktree: Worktree): Promise<MergePlan> {
 	const flags = ['--write-tree', '-z', '--name-only', '--no-messages'];
 	const [tree, ...conflicts] = await origin.list(['merge-tree', ...flags, ...sides], {maySayNo: true});
 	if (!tree) throw refusal('git could not work out the merge.');
-	if (conflicts.length === 0) await checkRoom(worktree, tip, tree);
+	if (conflicts.length === 0) await Promise.all([checkRoom(worktree, tip, tree), checkReadable(worktree, tip, tree)]);
 	return {state, tip, tree, conflicts};
 }
 

@@ -20,6 +20,19 @@ test("a merge is one commit of the user's, whatever the agent committed", async 
 	expect(main.files()).toEqual({'a.txt': '(executable) two\n', l: '-> a.txt'});
 });
 
+test('a task cannot bring an encoding under which its diff would show other text', async () => {
+	const attribute = 'mkdir -p d; echo "*.sh working-tree-encoding=UTF-16LE" > d/.gitattributes';
+	const {main, task, log} = await changedTask(undefined, `${attribute}; echo "echo hi" > d/run.sh`);
+	expect(await task.diff()).not.toContain('echo hi');
+	await expect(task.merge()).rejects.toThrow('commit it to main yourself first');
+	expect(log()).toEqual(['Start']);
+
+	main.sh(attribute);
+	main.commit();
+	await task.merge();
+	expect(main.read('d/run.sh')).toBe('echo hi\n');
+});
+
 test('a task that goes on after a merge brings only what is new', async () => {
 	const {main, task} = await changedTask();
 	await task.merge();
