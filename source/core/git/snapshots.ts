@@ -44,11 +44,10 @@ export class Snapshots {
 		return [...lines.matchAll(/^(\w+) (\w+) (.*)$/gm)].map(([, id, tree, label]) => ({id, tree, label}) as Snapshot);
 	}
 
-	async add(label: Label, files: Files): Promise<Snapshot> {
-		for (;;) {
-			const added = await this.addAfter(await this.git.idOf(this.#ref), label, files);
-			if (added) return added;
-		}
+	/** `last` is the newest that the caller knows of, which saves asking. */
+	async add(label: Label, files: Files, last?: string): Promise<Snapshot> {
+		const added = await this.addAfter(last ?? (await this.git.idOf(this.#ref)), label, files);
+		return added ?? this.add(label, files);
 	}
 
 	/** Adds nothing if `last` is no longer the newest, as another process has added one meanwhile. */

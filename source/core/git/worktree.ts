@@ -84,7 +84,7 @@ export class Worktree {
 
 	async snapshot(label: Label): Promise<State & Snapshot> {
 		const state = await this.state({isAtRest: true});
-		return {...state, ...(await this.snapshots.add(label, state))};
+		return {...state, ...(await this.snapshots.add(label, state, state.snapshots[0]?.id))};
 	}
 
 	/** Puts the files back as they were before the last turn. Gives the snapshot that holds them as they are now. */
