@@ -1,5 +1,5 @@
 import type {Block} from './text/block.js';
-import {rowsMatching, sourcePattern} from './text/matching.js';
+import {highlightRows, rowsMatching, sourcePattern} from './text/matching.js';
 
 export type Document = {
 	blocks(): readonly Block[];
@@ -25,6 +25,8 @@ export class Viewport {
 	/** Where each row of the latest window came from. */
 	shown: {readonly block: Block; readonly row: number}[] = [];
 	hasMoreBelow = false;
+	/** The text that a search highlights. */
+	needle = '';
 	#anchor?: Anchor;
 	#match?: Anchor;
 	#goal?: readonly Block[];
@@ -74,7 +76,7 @@ export class Viewport {
 
 		for (const {block, row} of this.shown) block.onShown?.(row);
 		this.hasMoreBelow ||= this.#hasNewer;
-		return rows;
+		return highlightRows(rows, this.needle, width);
 	}
 
 	/** Puts a row at the top of the window, as far as the document's end allows. */

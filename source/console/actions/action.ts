@@ -2,6 +2,7 @@ import type {ConnectOptions} from '../../library/connection/options.js';
 import type {Settings} from '../../library/connection/settings.js';
 import type {App} from '../state/app.js';
 import type {Scope} from '../state/focus.js';
+import type {Effect} from '../state/overlay.js';
 
 /** What an action can ask of the terminal. */
 export type Shell = {
@@ -66,7 +67,7 @@ export type Action = {
 	/** Why it cannot be done now. */
 	unavailable?(context: Context): string | undefined | false;
 	/** A `Failure` that it throws is shown to the person. */
-	run(context: Context, argument: string): void | Promise<void>;
+	run(context: Context, argument: string): Effect;
 };
 
 export const on = (scopes: Scope | readonly Scope[], ...keys: string[]): Binding => ({scopes: [scopes].flat(), keys});
@@ -84,9 +85,19 @@ export const needsThread = ({app}: Context): string | false => !app.focus.thread
 
 export const needsAgent = ({app}: Context): string | false => !app.focus.conversation && 'Select an agent first.';
 
+export const needsTurns = ({app}: Context): string | false =>
+	(app.focus.thread?.transcript?.isEmpty ?? true) && 'There is nothing here yet.';
+
+export const needsRest = ({app}: Context): string | false =>
+	app.focus.conversation?.isBusy === true && 'A reply is still open. Wait for it, or stop it with Ctrl+C.';
+
 /** Longer than the pause before a keyboard starts to repeat. */
 const repeatDelayMs = 700;
 
 export function guardEnter({after}: Context): void {
 	after.enterHeldUntil = performance.now() + repeatDelayMs;
 }
+
+export const isEnterHeld = ({before}: Context): boolean => performance.now() < (before.enterHeldUntil ?? 0);
+
+export const heldNote = 'Enter seems to be held down, so nothing was sent. Let go, then press it again.';

@@ -8,7 +8,7 @@ import {Failure} from '../../library/protocol/failure.js';
 import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
 import {filterPicker} from '../state/overlay.js';
-import type {Action, Context} from './action.js';
+import {type Action, type Context, needsRest} from './action.js';
 import {isStillWanted, needsControls} from './agent-options.js';
 
 function commandAction(conversation: Conversation, {name, description, hint}: AgentCommand): Action {
@@ -33,9 +33,7 @@ function commandAction(conversation: Conversation, {name, description, hint}: Ag
 export const agentCommands = ({focus: {conversation}}: App): Action[] =>
 	conversation?.controls.state.commands?.map(command => commandAction(conversation, command)) ?? [];
 
-const needsRest = (context: Context): string | false =>
-	needsControls(context) ||
-	(context.app.focus.conversation?.isBusy === true && 'A reply is still open. Wait for it, or stop it with Ctrl+C.');
+const needsControlsAtRest = (context: Context): string | false => needsControls(context) || needsRest(context);
 
 async function resume({app}: Context, filter: string): Promise<void> {
 	const {conversation} = app.focus;
@@ -48,8 +46,8 @@ async function resume({app}: Context, filter: string): Promise<void> {
 		label: safeLine(title),
 		detail: dotted(updated !== undefined && `${ageText(Date.now() - updated)} ago`, name === inUse && 'this one'),
 		pick() {
-			conversation.resume(name, `/resume ${safeLine(title)}`).catch(app.notices.fail);
 			app.focus.pane = 'composer';
+			return conversation.resume(name, `/resume ${safeLine(title)}`);
 		},
 	}));
 	app.focus.overlay = filterPicker('Resume', choices, {filter});
@@ -69,13 +67,13 @@ export const resumeActions: Action[] = [
 		description: 'go on with an earlier conversation of a coding agent',
 		command: 'resume',
 		argument: '[title]',
-		unavailable: needsRest,
+		unavailable: needsControlsAtRest,
 		run: resume,
 	},
 	{
 		description: "print the command that continues this conversation in the agent's own terminal",
 		command: 'terminal',
-		unavailable: needsRest,
+		unavailable: needsControlsAtRest,
 		run: toTerminal,
 	},
 ];

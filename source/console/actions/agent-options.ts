@@ -13,8 +13,7 @@ import {type Action, type Context, needsAgent, on} from './action.js';
 const cycle: readonly ModeLevel[] = ['asks', 'edits', 'plan'];
 
 export function needsControls(context: Context): string | false {
-	const {focus, fleet} = context.app;
-	const agent = focus.conversation && fleet.find(focus.conversation.address)?.agent;
+	const agent = context.app.focus.row?.agent;
 	return needsAgent(context) || (!(agent && hasControls(agent)) && 'Only a coding agent that is online offers this.');
 }
 
@@ -124,7 +123,7 @@ export const optionActions: Action[] = [
 		description: 'under run, cycle the mode: ask, accept edits, plan',
 		bindings: [on('composer', 'shift+tab')],
 		hint: 'mode',
-		applies: ({app: {focus, own}}) => own.some(each => each === focus.conversation && each.cards.length === 0),
+		applies: ({app}) => app.isWithOwn && app.focus.conversation?.cards.length === 0,
 		run: withOptions((app, conversation) => cycleMode(app, conversation)),
 	},
 	{

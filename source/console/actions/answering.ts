@@ -4,14 +4,13 @@ import type {App} from '../state/app.js';
 import type {Card} from '../state/card.js';
 import {newEditor} from '../state/editor.js';
 import type {Waiting} from '../state/focus.js';
-import {type Action, anywhere, type Context, guardEnter, on, writing} from './action.js';
+import {type Action, anywhere, type Context, guardEnter, heldNote, isEnterHeld, on, writing} from './action.js';
 import {dismissOverlay} from './overlays.js';
 import {rescueCommand} from './palette.js';
 import {offerTask} from './tasks.js';
 
 /** Longer than it takes a person to notice a change and hold back their keys. */
 const noticeMs = 3000;
-const heldNote = 'Enter seems to be held down, so nothing was sent. Let go, then press it again.';
 
 /** Where in the waiting list the open card or request is, or -1. */
 const openIndex = ({focus, waiting}: App): number =>
@@ -68,13 +67,13 @@ function answer(context: Context, card: Card, text: string): void {
 }
 
 function send(context: Context): void {
-	const {app, before, after} = context;
+	const {app, after} = context;
 	const {focus, notices, broadcast, answering} = app;
 	const {thread, draft, card} = focus;
 	const choice = answering.choosing?.marked;
 	// A question may open in place while this key is still down.
 	if (answering.isOn) guardEnter(context);
-	if (performance.now() < (before.enterHeldUntil ?? 0)) {
+	if (isEnterHeld(context)) {
 		guardEnter(context);
 		if (choice || !draft?.isEmpty) notices.say(heldNote);
 	} else if (card && choice) answer(context, card, choice.answer);

@@ -23,7 +23,7 @@ async function cancel(app: App, agents: readonly Agent[], order: CancelOrder): P
 }
 
 function cancelAfterAsking(app: App, question: string, agents: readonly Agent[], order: CancelOrder): void {
-	const onYes = (): void => void cancel(app, agents, order).catch(app.notices.fail);
+	const onYes = (): Promise<void> => cancel(app, agents, order);
 	app.focus.overlay = {type: 'confirm', question: safeLine(question, 400), over: app.focus.page, onYes};
 }
 

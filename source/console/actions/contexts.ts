@@ -7,9 +7,8 @@ import type {Thread} from '../state/thread.js';
 import type {Action, Context} from './action.js';
 import {lossesOf} from './program.js';
 
-function wouldForget({history, fleet, broadcast, inbox, opening, pinned}: App): boolean {
-	const threads = [...fleet.conversations, ...inbox.threads, inbox.archive, broadcast, opening.pending];
-	const isUsed = (thread?: Thread): boolean => thread?.draft.isEmpty === false || thread?.transcript?.isEmpty === false;
+function wouldForget({history, threads, pinned}: App): boolean {
+	const isUsed = ({draft, transcript}: Thread): boolean => !draft.isEmpty || transcript?.isEmpty === false;
 	return !history && (pinned.rows.length > 0 || threads.some(isUsed));
 }
 

@@ -1,4 +1,6 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import {isController, listSessions, type SpawnedSession, spawnSession, stopSession} from '../../core/bus/controller.js';
+import {arrivalOf} from '../../core/fleet/arrival.js';
 import {isLive} from '../../core/fleet/running.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
@@ -47,7 +49,7 @@ const agentOf = (app: App, {subject}: SpawnedSession): Agent | undefined =>
 function openSession(app: App, session: SpawnedSession): void {
 	const agent = agentOf(app, session);
 	if (!agent) throw new Failure('unreachable', `Session ${session.session_id} has not appeared on the bus.`);
-	app.focus.open(app.fleet.conversationOf(app.fleet.row(agent.address)));
+	app.focus.open(app.fleet.conversationAt(agent.address));
 }
 
 async function spawn({app}: Context, settings: JsonObject): Promise<void> {
@@ -57,18 +59,12 @@ async function spawn({app}: Context, settings: JsonObject): Promise<void> {
 	app.notices.say(`Asking ${controller.address} to spawn…`);
 	const session = await spawnSession(nc, controller, settings);
 	void tracker.refresh();
-	await new Promise<void>(resolve => {
-		const finish = (): void => {
-			stop();
-			clearTimeout(timer);
-			resolve();
-		};
-
-		const stop = tracker.on(
-			event => event.type === 'liveness' && event.instance.agent.prompt?.subject === session.subject && finish(),
+	if (!agentOf(app, session))
+		await arrivalOf(
+			tracker,
+			({agent}) => agent.prompt?.subject === session.subject,
+			sleep(appearMs, undefined, {ref: false}),
 		);
-		const timer = setTimeout(finish, agentOf(app, session) ? 0 : appearMs);
-	});
 	// If the person has moved on, their keys must not be redirected.
 	if (app.acts === acts) openSession(app, session);
 	app.notices.say(`Spawned ${session.session_id}.`);
@@ -104,9 +100,9 @@ function confirmStop(app: App, controller: Agent, sessionId: string): void {
 	app.focus.overlay = {
 		type: 'confirm',
 		question: safeLine(`Stop session ${sessionId} of ${controller.address}?`, 400),
-		onYes() {
-			const stopped = stopSession(app.bus.require().nc, controller, sessionId);
-			stopped.then(() => app.notices.say(`Stopped ${sessionId}.`), app.notices.fail);
+		async onYes() {
+			await stopSession(app.bus.require().nc, controller, sessionId);
+			app.notices.say(`Stopped ${sessionId}.`);
 		},
 	};
 }

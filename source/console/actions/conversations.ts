@@ -1,10 +1,9 @@
 import {hasConversations} from '../../library/caller/prompt.js';
-import {type Action, type Context, needsAgent, on, writing} from './action.js';
+import {type Action, type Context, needsAgent, needsRest, on, writing} from './action.js';
 
-function cannotStartAnew({app: {focus, fleet}}: Context): string | false {
-	const agent = focus.conversation && fleet.find(focus.conversation.address)?.agent;
-	if (agent && !hasConversations(agent)) return 'This agent decides for itself what it remembers.';
-	return focus.conversation?.isBusy === true && 'A reply is still open. Wait for it, or stop it with Ctrl+C.';
+function needsOurConversations({app}: Context): string | false {
+	const agent = app.focus.row?.agent;
+	return agent !== undefined && !hasConversations(agent) && 'This agent decides for itself what it remembers.';
 }
 
 function toNextAgent({app: {focus, own}}: Context): void {
@@ -23,7 +22,7 @@ export const conversationActions: Action[] = [
 	{
 		description: 'start a new conversation, in which the agent remembers nothing',
 		command: 'new',
-		unavailable: context => needsAgent(context) || cannotStartAnew(context),
+		unavailable: context => needsAgent(context) || needsOurConversations(context) || needsRest(context),
 		run({app: {focus, notices}}) {
 			focus.conversation?.startAnew();
 			focus.pane = 'composer';

@@ -1,13 +1,12 @@
 // The keys of a diff's page, beyond those that every review has.
-import {Failure} from '../../library/protocol/failure.js';
 import {type DiffOptions, ShownDiff} from '../review/shown-diff.js';
+import {readingMs} from '../state/answering.js';
 import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
 import {newEditor} from '../state/editor.js';
-import {type Action, type Context, on} from './action.js';
-
-/** A yes that comes sooner was meant for what was there before. */
-const readingMs = 700;
+import type {Effect} from '../state/overlay.js';
+import {type Action, type Context, heldNote, isEnterHeld, on} from './action.js';
+import {findMatch, startSearch} from './searching.js';
 
 export function showDiff({focus}: App, conversation: Conversation, patch: Uint8Array, options: DiffOptions): void {
 	// What has been read stays read, when a merge follows on a diff.
@@ -18,7 +17,7 @@ export function showDiff({focus}: App, conversation: Conversation, patch: Uint8A
 /** An action that applies only on a diff's page, and there only if `isPossible`. */
 function inDiff(
 	action: Omit<Action, 'run'>,
-	run: (diff: ShownDiff, context: Context) => void | Promise<void>,
+	run: (diff: ShownDiff, context: Context) => Effect,
 	isPossible = (_: ShownDiff): boolean => true,
 ): Action {
 	return {
@@ -44,8 +43,8 @@ function writeComment(diff: ShownDiff, {app: {focus}}: Context): void {
 
 function sendComments({conversation, hasDraftAlone}: ShownDiff, context: Context): void {
 	const {focus, notices} = context.app;
-	if (performance.now() < (context.before.enterHeldUntil ?? 0)) {
-		notices.say('Enter seems to be held down, so nothing was sent. Let go, then press it again.');
+	if (isEnterHeld(context)) {
+		notices.say(heldNote);
 		return;
 	}
 
@@ -56,20 +55,6 @@ function sendComments({conversation, hasDraftAlone}: ShownDiff, context: Context
 	else notices.say('The comments are in the draft, after what was there. Enter sends it.');
 }
 
-function find(diff: ShownDiff, direction: -1 | 1): void {
-	if (diff.find(direction)) return;
-	throw new Failure('invalid', `No match for "${diff.needle}" ${direction < 0 ? 'above' : 'below'}.`);
-}
-
-function startSearch(diff: ShownDiff, {app: {focus}}: Context): void {
-	const onAccept = (text: string): void => {
-		diff.needle = text;
-		if (text) find(diff, 1);
-	};
-
-	focus.overlay = {type: 'field', label: 'search', editor: newEditor(), over: focus.page, onAccept};
-}
-
 async function sayYes(diff: ShownDiff, {app: {focus, notices}}: Context): Promise<void> {
 	if (performance.now() - diff.openedAt < readingMs) return notices.say('This has only just appeared. Read it first.');
 	const missed = diff.holdApproval(diff.viewport);
@@ -78,7 +63,7 @@ async function sayYes(diff: ShownDiff, {app: {focus, notices}}: Context): Promis
 	await diff.options.offer?.onYes();
 }
 
-const hasNeedle = ({needle}: ShownDiff): boolean => needle !== '';
+const hasNeedle = ({viewport}: ShownDiff): boolean => viewport.needle !== '';
 
 export const diffActions: Action[] = [
 	inDiff(
@@ -92,7 +77,15 @@ export const diffActions: Action[] = [
 		sendComments,
 		({comments}) => comments.size > 0,
 	),
-	inDiff({description: 'in a diff, search', bindings: [on('page', '/')]}, startSearch),
-	inDiff({description: 'in a diff, the next match', bindings: [on('page', 'n')]}, diff => find(diff, 1), hasNeedle),
-	inDiff({description: 'in a diff, the match before', bindings: [on('page', 'N')]}, diff => find(diff, -1), hasNeedle),
+	inDiff({description: 'in a diff, search', bindings: [on('page', '/')]}, (_, context) => startSearch(context)),
+	inDiff(
+		{description: 'in a diff, the next match', bindings: [on('page', 'n')]},
+		(_, context) => findMatch(context, 1),
+		hasNeedle,
+	),
+	inDiff(
+		{description: 'in a diff, the match before', bindings: [on('page', 'N')]},
+		(_, context) => findMatch(context, -1),
+		hasNeedle,
+	),
 ];

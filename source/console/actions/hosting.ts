@@ -6,7 +6,7 @@ import {textBlocks} from '../../tui/text/block.js';
 import {heading} from '../pages/fields.js';
 import {page} from '../state/overlay.js';
 import {senderLabel, trustPaint} from '../transcript/captions.js';
-import type {Action, Context} from './action.js';
+import {type Action, type Context, isEnterHeld} from './action.js';
 
 const needsRequest = ({app}: Context): string | false =>
 	!app.focus.requestThread?.request.isWaiting && 'Open a waiting inbox request first.';
@@ -55,11 +55,10 @@ function goAway({app: {hosting, inbox, bus}}: Context, note: string): void {
 	if (bus.isUp) for (const thread of inbox.waiting) if (thread.request.desk?.isOurs) thread.act('pass');
 }
 
-function decide({app, before}: Context, decision: Decision, note: string): Promise<void> | undefined {
+function decide(context: Context, decision: Decision, note: string): Promise<void> | undefined {
 	// A held Enter would complete the command from a letter or two, and then run it.
-	if (performance.now() < (before.enterHeldUntil ?? 0))
-		throw new Failure('invalid', 'Nothing was decided yet. Press Enter again.');
-	return app.focus.requestThread?.decide(decision, note);
+	if (isEnterHeld(context)) throw new Failure('invalid', 'Nothing was decided yet. Press Enter again.');
+	return context.app.focus.requestThread?.decide(decision, note);
 }
 
 export const requestActions: Action[] = [

@@ -2,7 +2,7 @@ import type {App} from '../state/app.js';
 import type {FleetRow} from '../state/fleet-row.js';
 import type {Thread} from '../state/thread.js';
 import {ToolPart} from '../transcript/tool-part.js';
-import {move, viewportOf} from './moving.js';
+import {move} from './moving.js';
 
 const wheelRows = 3;
 
@@ -16,7 +16,7 @@ export type Spot =
 /** While the person is writing, the wheel only scrolls: it never changes where Enter sends. */
 export function turnWheel(app: App, direction: -1 | 1, spot: Spot | undefined): void {
 	if (spot?.area === app.focus.scope) move(app, direction);
-	else (spot?.area === 'beside' ? spot.item.viewport : viewportOf(app))?.scroll(direction * wheelRows);
+	else (spot?.area === 'beside' ? spot.item : app.focus).viewport?.scroll(direction * wheelRows);
 }
 
 export function click({focus, fleet}: App, spot: Spot | undefined): void {

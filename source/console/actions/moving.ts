@@ -1,4 +1,3 @@
-import type {Viewport} from '../../tui/viewport.js';
 import type {App} from '../state/app.js';
 import type {Scope} from '../state/focus.js';
 import {type Action, browsing, type Context, lists, needsThread, on, panes, writing} from './action.js';
@@ -9,25 +8,21 @@ const scrolling: readonly Scope[] = [...browsing, 'page'];
 /** A step longer than any list, which therefore goes to its start or end. */
 export const allTheWay = 1e9;
 
-export function viewportOf({focus}: App): Viewport | undefined {
-	return (focus.page ?? focus.thread)?.viewport;
-}
-
 /** Moves the selection if a list has the focus, and otherwise scrolls. */
 export function move(app: App, step: number): void {
 	const {focus, fleet, inbox} = app;
 	if (focus.page?.diff?.moveCursor(step) === false) return;
 	if (focus.scope === 'fleet') fleet.selection.move(fleet.listed, step);
 	else if (focus.scope === 'inbox') inbox.selection.move(inbox.entries, step);
-	else if (step === allTheWay) viewportOf(app)?.follow();
+	else if (step === allTheWay) focus.viewport?.follow();
 	else if (step === -allTheWay && focus.card && !focus.overlay) focus.thread?.transcript?.reveal(focus.card.part);
-	else if (step === -allTheWay) viewportOf(app)?.toTop();
-	else viewportOf(app)?.scroll(step);
+	else if (step === -allTheWay) focus.viewport?.toTop();
+	else focus.viewport?.scroll(step);
 	if (focus.scope === 'fleet' || focus.scope === 'inbox') focus.toList(focus.scope);
 }
 
 export const pageSize = (app: App): number =>
-	lists.includes(app.focus.scope) ? Math.max(1, app.fleet.inView.length - 1) : (viewportOf(app)?.pageRows ?? 1);
+	lists.includes(app.focus.scope) ? Math.max(1, app.fleet.inView.length - 1) : (app.focus.viewport?.pageRows ?? 1);
 
 function open({app: {focus}}: Context): void {
 	if (focus.pane === 'inbox') focus.toList('inbox');
@@ -43,7 +38,7 @@ function nextPane({app}: Context): void {
 function back({app}: Context): void {
 	const {focus, fleet} = app;
 	if (focus.pane === 'transcript') {
-		focus.needle = '';
+		if (focus.thread) focus.thread.viewport.needle = '';
 		focus.pane = 'composer';
 	} else if (focus.card) focus.closeCard();
 	else if (focus.isChatOnly) focus.isChatOnly = false;
@@ -59,8 +54,7 @@ function back({app}: Context): void {
 }
 
 /** Under `run`, people press Esc to stop an agent and then type on, so it must not lead to where letters are commands. */
-const staysInComposer = ({app: {focus, own}}: Context): boolean =>
-	!focus.isChatOnly && own.some(each => each === focus.thread);
+const staysInComposer = ({app}: Context): boolean => app.isWithOwn && !app.focus.isChatOnly;
 
 function stopReply({app: {focus, notices}, before, after}: Context): void {
 	const {conversation} = focus;
@@ -126,7 +120,7 @@ export const movingActions: Action[] = [
 	{
 		description: 'follow the output again, when scrolled up',
 		bindings: [on('composer', 'end')],
-		applies: ({app}) => viewportOf(app)?.isFollowing === false,
+		applies: ({app}) => app.focus.viewport?.isFollowing === false,
 		run({app}) {
 			move(app, allTheWay);
 			app.focus.draft?.handleKey('end');

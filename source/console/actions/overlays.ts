@@ -1,3 +1,4 @@
+import type {Effect} from '../state/overlay.js';
 import {type Action, type Context, on, overlays} from './action.js';
 import {isWorthKeeping, suggestions} from './palette.js';
 
@@ -14,13 +15,13 @@ function cancel(context: Context): void {
 	if (overlay?.type === 'field') overlay.onCancel?.();
 }
 
-function accept({app: {focus}}: Context): void {
+function accept({app: {focus}}: Context): Effect {
 	const {overlay} = focus;
 	if (overlay?.type === 'picker' && overlay.choices.length === 0) return;
 	focus.closeOverlay();
-	if (overlay?.type === 'field') overlay.onAccept?.(overlay.editor.text);
-	if (overlay?.type === 'picker') overlay.choices[overlay.index]?.pick();
-	if (overlay?.type === 'confirm') overlay.onYes();
+	if (overlay?.type === 'field') return overlay.onAccept?.(overlay.editor.text);
+	if (overlay?.type === 'picker') return overlay.choices[overlay.index]?.pick();
+	if (overlay?.type === 'confirm') return overlay.onYes();
 }
 
 function step(context: Context, by: number): void {

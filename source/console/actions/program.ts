@@ -49,7 +49,7 @@ function interrupt(context: Context): void {
 	const isChatHidden = !focus.isInChat && !isChatOnScreen;
 	if (overlay?.type === 'confirm') {
 		focus.closeOverlay();
-		if (overlay.onYes === context.shell.quit) overlay.onYes();
+		if (overlay.onYes === context.shell.quit) context.shell.quit();
 	} else if (isChatHidden) quit(context);
 	else if (draft && !draft.isEmpty) draft.clear();
 	else if (card) focus.closeCard();

@@ -11,49 +11,15 @@ import {codeBlocks} from '../../tui/markdown/code-blocks.js';
 import {maxCopyBytes} from '../../tui/terminal/clipboard.js';
 import {wireOf} from '../pages/wire.js';
 import type {App} from '../state/app.js';
-import {newEditor} from '../state/editor.js';
-import {type Picker, page} from '../state/overlay.js';
+import {type Effect, type Picker, page} from '../state/overlay.js';
 import {exportMarkdown} from '../transcript/export.js';
-import {NotePart} from '../transcript/note-part.js';
-import {search} from '../transcript/search.js';
 import {ToolPart} from '../transcript/tool-part.js';
-import {type Action, browsing, type Context, needsThread, on, panes} from './action.js';
-
-const needsTurns = ({app}: Context): string | false =>
-	(app.focus.thread?.transcript?.isEmpty ?? true) && 'There is nothing here yet.';
+import {type Action, browsing, type Context, needsThread, needsTurns, on, panes} from './action.js';
 
 /** Opens a picker, or takes the choice at once if there is only one. */
-function choose(app: App, title: string, choices: Picker['choices']): void {
-	if (choices.length === 1) choices[0]?.pick();
-	else app.focus.overlay = {type: 'picker', title, choices, index: 0};
-}
-
-/** A conversation is searched from its end upwards, and a review from its top downwards. A `step` of -1 goes back. */
-async function find(app: App, step: -1 | 1, isNew = false): Promise<void> {
-	const {acts, focus, notices} = app;
-	const {thread, needle, review} = focus;
-	const direction = step > 0 === Boolean(review) ? 1 : -1;
-	const start = isNew ? (review?.blocks[0] ?? 'window') : 'match';
-	const isWanted = (): boolean => app.acts === acts;
-	const slow = setTimeout(() => isWanted() && notices.say('Searching history… Any key stops it.'), 200);
-	const isFound = thread?.transcript && (await search(thread.transcript, {needle, direction, start, isWanted}));
-	clearTimeout(slow);
-	if (!isWanted()) return;
-	notices.current = undefined;
-	if (!isFound) notices.say(`No ${isNew ? '' : 'further '}match for "${needle}" ${direction < 0 ? 'above' : 'below'}.`);
-	app.changed();
-}
-
-export function startSearch({app}: Context, argument: string): void {
-	const start = (text: string): void => {
-		if (text === '') return;
-		app.focus.pane = 'transcript';
-		app.focus.needle = text;
-		void find(app, 1, true);
-	};
-
-	if (argument === '') app.focus.overlay = {type: 'field', label: 'search', editor: newEditor(), onAccept: start};
-	else start(argument);
+function choose(app: App, title: string, choices: Picker['choices']): Effect {
+	if (choices.length === 1) return choices[0]?.pick();
+	app.focus.overlay = {type: 'picker', title, choices, index: 0};
 }
 
 function replyInView({focus: {thread}}: App): string {
@@ -65,7 +31,7 @@ function replyInView({focus: {thread}}: App): string {
 function receivedFiles({focus, received}: App): FileNote[] {
 	const listed = (focus.thread?.transcript?.turns ?? []).flatMap(({opening, parts, page}) => [
 		...(page === 0 ? opening.files : []),
-		...parts.flatMap(part => (part instanceof NotePart && part.file) || []),
+		...parts.flatMap(({file}) => file ?? []),
 	]);
 	return listed.filter(note => received.get(note)).reverse();
 }
@@ -82,7 +48,7 @@ function copy({app, shell}: Context, text: string, what: string): void {
 	app.notices.say(`Gave ${what} to the terminal's clipboard (${count(text.trimEnd().split('\n').length, 'line')}).`);
 }
 
-function copyCode(context: Context): void {
+function copyCode(context: Context): Effect {
 	const blocks = codeBlocks(replyInView(context.app)).filter(Boolean);
 	if (blocks.length === 0) throw new Failure('invalid', 'This reply has no code block.');
 	const choices = blocks.map(code => ({
@@ -90,7 +56,7 @@ function copyCode(context: Context): void {
 		detail: count(code.split('\n').length, 'line'),
 		pick: () => copy(context, code, 'the code'),
 	}));
-	choose(context.app, 'Copy a code block', choices);
+	return choose(context.app, 'Copy a code block', choices);
 }
 
 function folderFrom(argument: string): string {
@@ -99,7 +65,7 @@ function folderFrom(argument: string): string {
 	return folder;
 }
 
-function save({app}: Context, argument: string): void {
+function save({app}: Context, argument: string): Effect {
 	const folder = folderFrom(argument);
 	const choices = receivedFiles(app).map(note => ({
 		label: note.name,
@@ -110,7 +76,7 @@ function save({app}: Context, argument: string): void {
 			app.notices.say(`Saved ${saveFile(folder, file.filename, file.content)}`);
 		},
 	}));
-	choose(app, 'Save a file', choices);
+	return choose(app, 'Save a file', choices);
 }
 
 function exportThread({app}: Context, argument: string): Promise<void> {
@@ -152,32 +118,7 @@ function toggleTools({app}: Context): void {
 	}
 }
 
-const hasNeedle = ({app}: Context): string | false => app.focus.needle === '' && 'Search first, with /.';
-
 export const readingActions: Action[] = [
-	{
-		description: 'search a conversation upwards, or a review from its top',
-		bindings: [on('transcript', '/'), on('composer', 'ctrl+r')],
-		command: 'search',
-		argument: '[text]',
-		hint: 'search',
-		unavailable: needsTurns,
-		run: startSearch,
-	},
-	{
-		description: 'the next match',
-		bindings: [on('transcript', 'n')],
-		hint: 'next',
-		unavailable: hasNeedle,
-		run: ({app}) => find(app, 1),
-	},
-	{
-		description: 'the previous match',
-		bindings: [on('transcript', 'N')],
-		hint: 'previous',
-		unavailable: hasNeedle,
-		run: ({app}) => find(app, -1),
-	},
 	{
 		description: 'copy the lowest reply in view, as source',
 		bindings: [on('transcript', 'c'), on('fleet', 'c')],

@@ -1,8 +1,8 @@
 import {plain} from '../../tui/text/style.js';
 import type {Scope} from '../state/focus.js';
 import {type Action, type Context, on, writing} from './action.js';
-import {allTheWay, move, pageSize, viewportOf} from './moving.js';
-import {startSearch} from './reading.js';
+import {allTheWay, move, pageSize} from './moving.js';
+import {startSearch} from './searching.js';
 
 const reviewing: readonly Scope[] = ['transcript', 'page', ...writing];
 
@@ -24,22 +24,21 @@ const has = ({app}: Context, unit: 'files' | 'hunks'): boolean => Boolean(app.fo
 const hasSeveralFiles = ({app}: Context): boolean => (app.focus.review?.document.files.length ?? 0) > 1;
 
 function isLong({app}: Context): boolean {
-	const viewport = viewportOf(app);
-	return viewport !== undefined && app.focus.review?.fits(viewport.width, viewport.pageRows) === false;
+	const {review, viewport} = app.focus;
+	return viewport !== undefined && review?.fits(viewport.width, viewport.pageRows) === false;
 }
 
 /** Whether Left and Right have anywhere to go. */
 export const hasHunksToStep = (context: Context): boolean => has(context, 'hunks') && isLong(context);
 
 function step({app}: Context, unit: 'file' | 'hunk', direction: -1 | 1): void {
-	const viewport = viewportOf(app);
-	if (!viewport || app.focus.review?.step(viewport, unit, direction)) return;
+	const {review, viewport} = app.focus;
+	if (!viewport || review?.step(viewport, unit, direction)) return;
 	app.notices.say(`There is no further ${unit} ${direction > 0 ? 'below' : 'above'}.`);
 }
 
 function pickFile({app}: Context): void {
-	const {review, page: over} = app.focus;
-	const viewport = viewportOf(app);
+	const {review, viewport, page: over} = app.focus;
 	if (!review || !viewport) return;
 	const {files} = review.document;
 	const choices = files.map(({name, detail, line}) => ({

@@ -19,6 +19,7 @@ import {paletteActions} from './palette.js';
 import {helpActions, programActions} from './program.js';
 import {readingActions} from './reading.js';
 import {reviewActions} from './reviewing.js';
+import {searchActions} from './searching.js';
 import {taskActions} from './tasks.js';
 import {trustActions} from './trusting.js';
 
@@ -40,6 +41,7 @@ export const actions: readonly Action[] = [
 	...fleetActions,
 	...cancelActions,
 	...movingActions,
+	...searchActions,
 	...readingActions,
 	...hostingActions,
 	...trustActions,

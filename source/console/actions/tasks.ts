@@ -8,6 +8,8 @@ import type {Chosen} from '../tasks/chosen.js';
 import {type Action, type Context, on} from './action.js';
 
 const starting = () => import('../tasks/starting.js');
+const merging = () => import('../tasks/merging.js');
+const takingBack = () => import('../tasks/taking-back.js');
 
 function chosenIn(app: App): Chosen | undefined {
 	const {project} = app;
@@ -15,6 +17,12 @@ function chosenIn(app: App): Chosen | undefined {
 	const task = conversation && project?.tasks.all.get(conversation.address);
 	return task && project && {app, project, task, conversation};
 }
+
+/** The task is chosen before its code has loaded, since the person may go to another meanwhile. */
+const withTask =
+	(run: (chosen: Chosen, context: Context, argument: string) => Promise<void>): Action['run'] =>
+	(context, argument) =>
+		run(chosenIn(context.app) as Chosen, context, argument);
 
 const needsRun = ({app}: Context): string | false => !app.project && 'Tasks exist only under agent-console run.';
 
@@ -119,9 +127,7 @@ export const taskActions: Action[] = [
 		argument: '[turn]',
 		hint: 'diff',
 		unavailable: context =>
-			isOnTask(context)
-				? needsTask(context)
-				: !context.app.own.some(each => each === context.app.focus.thread) && 'This is for the agents of run.',
+			isOnTask(context) ? needsTask(context) : !context.app.isWithOwn && 'This is for the agents of run.',
 		async run({app}, argument) {
 			const conversation = app.focus.conversation as Conversation;
 			await (await import('../tasks/showing.js')).showChanges(app, conversation, argument);
@@ -135,19 +141,13 @@ export const taskActions: Action[] = [
 		hint: 'merge',
 		applies: context => isOnTask(context) && isClearOfOtherPages(context),
 		unavailable: needsTaskAtRest,
-		async run({app, shell}, message) {
-			const chosen = chosenIn(app) as Chosen;
-			await (await import('../tasks/merging.js')).startMerge(chosen, shell, message);
-		},
+		run: withTask(async (chosen, {shell}, message) => (await merging()).startMerge(chosen, shell, message)),
 	},
 	{
 		description: "put a task's files back as they were before the last turn",
 		command: 'undo',
 		unavailable: needsTaskAtRest,
-		async run({app}) {
-			const chosen = chosenIn(app) as Chosen;
-			await (await import('../tasks/taking-back.js')).undo(chosen);
-		},
+		run: withTask(async chosen => (await takingBack()).undo(chosen)),
 	},
 	{
 		description: 'end a task, and remove its worktree',
@@ -156,9 +156,6 @@ export const taskActions: Action[] = [
 		hint: 'discard',
 		applies: isOnTask,
 		unavailable: needsTask,
-		async run({app}) {
-			const chosen = chosenIn(app) as Chosen;
-			await (await import('../tasks/taking-back.js')).discard(chosen);
-		},
+		run: withTask(async chosen => (await takingBack()).discard(chosen)),
 	},
 ];

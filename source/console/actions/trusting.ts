@@ -9,12 +9,12 @@ import {keyOf} from '../transcript/captions.js';
 import type {Action, Context} from './action.js';
 
 /** The key of the open request's sender, or the one that the selected agent signs with. */
-function candidate({focus, fleet}: App): {key: string; name: string; subject?: string} {
+function candidate({focus}: App): {key: string; name: string; subject?: string} {
 	const from = focus.requestThread?.request.from;
 	if (from && from.trust !== 'verified')
 		throw new Failure('invalid', 'This sender did not sign, so there is no key to trust.');
 	if (from) return {key: keyOf(from) ?? '', name: ownerName(from.address ?? '')};
-	const row = fleet.find(focus.conversation?.address ?? '');
+	const {row} = focus;
 	const live = row?.instances.filter(isLive) ?? [];
 	const [key = '', other] = new Set(live.map(({agent: {metadata}}) => metadata.signing_nkey ?? metadata.user_nkey));
 	if (other !== undefined)

@@ -3,10 +3,9 @@ import {ageText, loadText, type Names, senderText} from '../../core/fleet/wordin
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import {selectedRow} from '../../tui/border.js';
-import {type Block, liveBlock} from '../../tui/text/block.js';
+import {type Block, liveBlock, paragraph} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {fit, truncate} from '../../tui/text/width.js';
-import {wrap} from '../../tui/text/wrap.js';
 import type {PromptList} from '../state/prompt-list.js';
 
 const statePaint: Record<FleetCall['state'], Paint> = {
@@ -21,8 +20,6 @@ const widths = [14, 9, 6, 8];
 
 const lineOf = (cells: readonly string[]): string =>
 	cells.map((cell, column) => (widths[column] ? fit(cell, widths[column]) : cell)).join('');
-
-const paragraph = (text: string): Block => liveBlock(width => wrap(text, width));
 
 function rowOf(call: FleetCall, isSelected: boolean, width: number, names?: Names): string {
 	const {id, state, ageMs, silentMs} = call;
@@ -49,6 +46,6 @@ export function promptBlocks(list: PromptList, names?: Names): Block[] {
 		...(lines.length > 0 ? [liveBlock(width => [truncate(style.bold(`  ${lineOf(headings)}`), width)]), ...lines] : []),
 		...(unlisted > 0 ? [paragraph(style.dim(`  and ${unlisted} more, which the host does not list`))] : []),
 		...(silent > 0 ? [paragraph(style.dim(`  There is no report from ${count(silent, 'instance')}.`))] : []),
-		liveBlock(() => ['']),
+		paragraph(''),
 	];
 }

@@ -5,15 +5,11 @@ import {count, dotted} from '../../core/text/words.js';
 import {type LineOptions, lineBlocks} from '../../tui/diff/blocks.js';
 import {type Diff, type DiffFile, readDiff} from '../../tui/diff/read.js';
 import {proseBlocks} from '../../tui/markdown/prose.js';
-import {type Block, liveBlock} from '../../tui/text/block.js';
+import {type Block, paragraph} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
-import {wrap} from '../../tui/text/wrap.js';
 
 /** An attachment, or a file of a diff: a place that the keys for the next and previous file go to. */
 export type FileStop = {readonly line: number; readonly block: Block; readonly name: string; readonly detail: string};
-
-/** A row of the console's own, which is not signed and so need not be seen. */
-const caption = (text: string): Block => liveBlock(width => wrap(text, width));
 
 export const linesText = ({added, removed}: {added: number; removed: number}): string =>
 	added || removed ? `${style.green(`+${added}`)} ${style.red(`−${removed}`)}` : '';
@@ -36,7 +32,10 @@ function coloured(line: string, runs: readonly ColourRun[] = []): string {
 	return pieces.join('') + line.slice(runs.at(-1)?.end ?? 0);
 }
 
-/** Lays out the sections of a request or a question as blocks. Lines are numbered through all of them, from 0. */
+/**
+ * Lays out the sections of a request or a question as blocks. Lines are numbered through all of them, from 0. A
+ * `paragraph` is the console's own, so it is not signed and need not be seen.
+ */
 export class ReviewDocument {
 	readonly blocks: Block[] = [];
 	readonly files: FileStop[] = [];
@@ -63,9 +62,9 @@ export class ReviewDocument {
 				this.files.push({line, block, name: safeLine(section.heading), detail: ''});
 		}
 
-		for (const note of section.notes) this.blocks.push(caption(style.yellow(`! ${note}`)));
+		for (const note of section.notes) this.blocks.push(paragraph(style.yellow(`! ${note}`)));
 		const summary = diff && summaryOf(diff);
-		if (summary) this.blocks.push(caption(summary));
+		if (summary) this.blocks.push(paragraph(summary));
 		const prefix = `${(section.kind === 'text' ? style.yellow : style.cyan)(barOf(section))} `;
 		const styled = section.colours && lines.map((line, index) => coloured(line, section.colours?.[index]));
 		if (section.markdown)
@@ -101,8 +100,8 @@ export class ReviewDocument {
 	#addFile(file: DiffFile): void {
 		const name = safeLine(file.name);
 		const detail = dotted(changesOf([file]), file.status && style.yellow(file.status));
-		const block = caption(`${style.bold(`▸ ${name}`)}  ${detail}`);
-		if (this.files.at(-1) && file.line > 0) this.blocks.push(caption(''));
+		const block = paragraph(`${style.bold(`▸ ${name}`)}  ${detail}`);
+		if (this.files.at(-1) && file.line > 0) this.blocks.push(paragraph(''));
 		this.blocks.push(block);
 		this.files.push({line: this.lineCount, block, name, detail});
 	}

@@ -27,7 +27,6 @@ export class ShownDiff extends Review {
 	readonly comments = new Map<number, {text: string; entry: string}>();
 	/** Whether the draft holds nothing but the comments, so that it can be sent unseen. */
 	readonly hasDraftAlone: boolean;
-	needle = '';
 	protected override readonly hasCursor = true;
 	readonly #lines: readonly string[];
 	#cursor: number;
@@ -81,7 +80,7 @@ export class ShownDiff extends Review {
 
 	/** Goes to the next line that holds the needle, or the previous for -1. */
 	find(direction: -1 | 1): boolean {
-		const needle = this.needle.toLowerCase();
+		const needle = this.viewport.needle.toLowerCase();
 		const hits = [...this.#numbered()].filter(({text}) => text.toLowerCase().includes(needle));
 		const {cursor} = this;
 		const hit = direction > 0 ? hits.find(({line}) => line > cursor) : hits.findLast(({line}) => line < cursor);

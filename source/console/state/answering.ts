@@ -5,7 +5,7 @@ import type {Conversation} from './conversation.js';
 import type {Focus} from './focus.js';
 
 /** About the least time in which a person can take in a question. */
-const readingMs = 700;
+export const readingMs = 700;
 const lapseMs = 60_000;
 
 /**

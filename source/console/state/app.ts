@@ -1,6 +1,5 @@
 import type {Attachment} from '../../core/background/attachment.js';
-import {Bus, type BusEvent} from '../../core/bus/bus.js';
-import {isController} from '../../core/bus/controller.js';
+import {Bus} from '../../core/bus/bus.js';
 import {ReceivedFiles} from '../../core/files/received.js';
 import {ConversationNames} from '../../core/history/conversation-names.js';
 import {History} from '../../core/history/history.js';
@@ -17,12 +16,13 @@ import type {Display} from '../transcript/part.js';
 import {limitMemory} from '../transcript/transcript.js';
 import {Answering} from './answering.js';
 import {Broadcast} from './broadcast.js';
+import {busListener} from './bus-events.js';
 import type {Conversation} from './conversation.js';
 import {EarlierCalls} from './earlier-calls.js';
 import {Fleet} from './fleet.js';
 import {Focus, type Waiting} from './focus.js';
 import {InboxList} from './inbox-list.js';
-import {Notices, reportBusEvent} from './notices.js';
+import {Notices} from './notices.js';
 import {Opening} from './opening.js';
 import {Pinned} from './pinned.js';
 import {Polling} from './polling.js';
@@ -34,7 +34,7 @@ import type {Thread} from './thread.js';
 const recentRows = 20;
 const inboxFull = 'The inbox, or one sender’s share of it, is full. More get error 429.';
 
-export type AppOptions = {
+export type AppOptions = Pick<Services, 'changed' | 'alert' | 'announce'> & {
 	readonly settings: Settings;
 	readonly host: HostSettings;
 	readonly trusted: TrustedKeys;
@@ -44,9 +44,6 @@ export type AppOptions = {
 	readonly label?: string;
 	/** Set under `run`. */
 	readonly attachment?: Attachment;
-	changed: Services['changed'];
-	alert(text: string): void;
-	announce(text: string): void;
 	onRequest?(request: InboxRequest): void;
 	/** Host mode was wanted and cannot start. */
 	onHostRefused(error: unknown): void;
@@ -54,6 +51,9 @@ export type AppOptions = {
 
 /** All that the console knows. It lives outside React, which only draws it. */
 export class App implements Services {
+	readonly changed: Services['changed'];
+	readonly alert: Services['alert'];
+	readonly announce: Services['announce'];
 	readonly display: Display;
 	readonly trusted: TrustedKeys;
 	readonly received = new ReceivedFiles();
@@ -70,6 +70,7 @@ export class App implements Services {
 	readonly focus: Focus;
 	readonly answering: Answering;
 	readonly opening: Opening;
+	readonly earlierCalls: EarlierCalls;
 	readonly label: string;
 	/** Set under `run`. */
 	readonly project?: ProjectState;
@@ -77,19 +78,20 @@ export class App implements Services {
 	acts = 0;
 	isChatOnScreen = false;
 	readonly #requests: Inbox;
-	readonly #earlierCalls: EarlierCalls;
-	#hasConnected = false;
 
 	constructor(private readonly options: AppOptions) {
 		const {settings, changed, attachment} = options;
 		const notices = new Notices(changed);
+		this.changed = changed;
+		this.alert = options.alert;
+		this.announce = options.announce;
 		this.notices = notices;
 		this.trusted = options.trusted;
 		this.display = {
 			now: Date.now(),
 			showsTools: false,
 			hidesProof: attachment !== undefined,
-			whyOpen: id => this.#earlierCalls.whyOpen(id),
+			whyOpen: id => this.earlierCalls.whyOpen(id),
 			trusted: this.trusted,
 			unrecorded: () => this.history?.unrecorded ?? [],
 		};
@@ -104,9 +106,9 @@ export class App implements Services {
 		};
 		this.history = options.keepsHistory ? new History({...settings, ...ofProject, onProblem, onSavedAgain}) : undefined;
 		this.conversationNames = new ConversationNames(this.history?.folder);
-		this.bus = new Bus(settings, event => this.#onBusEvent(event));
+		this.bus = new Bus(settings, busListener(this));
 		this.fleet = new Fleet(this);
-		this.#earlierCalls = new EarlierCalls(this, address => this.fleet.conversationOf(this.fleet.row(address)));
+		this.earlierCalls = new EarlierCalls(this, this.fleet);
 		this.pinned = new Pinned(this, this.fleet);
 		this.inbox = new InboxList(this);
 		this.#requests = new Inbox({
@@ -142,7 +144,7 @@ export class App implements Services {
 		this.focus = new Focus(this.fleet, this.inbox);
 		this.answering = new Answering(this.focus);
 		this.opening = new Opening(this, options.target);
-		this.project = attachment && new ProjectState(this, attachment, this.#earlierCalls);
+		this.project = attachment && new ProjectState(this, attachment, this.earlierCalls);
 		this.#restoreHistory();
 		this.project?.open();
 	}
@@ -150,6 +152,16 @@ export class App implements Services {
 	/** The conversations with the agents of `run`. */
 	get own(): readonly Conversation[] {
 		return this.project?.own ?? [];
+	}
+
+	/** Whether the focus is on one of those. */
+	get isWithOwn(): boolean {
+		return this.own.some(each => each === this.focus.thread);
+	}
+
+	get threads(): Thread[] {
+		const {broadcast, fleet, inbox, opening} = this;
+		return [broadcast, ...fleet.conversations, ...inbox.threads, inbox.archive, opening.pending ?? []].flat();
 	}
 
 	/** Questions and inbox requests alike, oldest first. */
@@ -172,18 +184,6 @@ export class App implements Services {
 		return (
 			isListening || this.inbox.waiting.length > 0 || this.focus.isInOverview || this.focus.page?.prompts !== undefined
 		);
-	}
-
-	changed(what?: 'text'): void {
-		this.options.changed(what);
-	}
-
-	alert(text: string): void {
-		this.options.alert(text);
-	}
-
-	announce(text: string): void {
-		this.options.announce(text);
 	}
 
 	/** Takes in what has happened since the last frame, so that drawing has only to read. */
@@ -219,7 +219,7 @@ export class App implements Services {
 		this.notices.expire(now);
 		this.inbox.tidy();
 		this.project?.tasks.refresh();
-		this.#earlierCalls.look(now);
+		this.earlierCalls.look(now);
 		this.#loadTrustedKeys();
 		this.pinned.load();
 		this.fleet.resort();
@@ -236,8 +236,7 @@ export class App implements Services {
 
 	/** Ends every stream without answering anything, and saves what was typed. */
 	async close(): Promise<void> {
-		const {fleet, inbox, broadcast} = this;
-		const threads: Thread[] = [broadcast, ...fleet.conversations, ...inbox.threads, inbox.archive];
+		const {fleet, inbox, broadcast, threads} = this;
 		this.focus.closeCard();
 		broadcast.dropPending();
 		for (const conversation of fleet.conversations) conversation.stopListening();
@@ -249,40 +248,11 @@ export class App implements Services {
 		await this.bus.close();
 	}
 
-	#onBusEvent(event: BusEvent): void {
-		const {fleet, bus} = this;
-		if ('instance' in event) {
-			// The background process is no agent to talk to.
-			const {agent} = event.instance;
-			if (!(this.project && (isController(agent) || this.project.tasks.isRemoved(agent.address)))) fleet.take(event);
-			return;
-		}
-
-		reportBusEvent(this.notices, bus, event);
-		if (event.type !== 'status' && event.type !== 'bus update') return;
-		fleet.onBusChange();
-		if (this.hosting.isWanted) this.startHosting();
-		if (bus.connection && !this.#hasConnected) {
-			this.#hasConnected = true;
-			bus.connection.tracker.watch(() => (fleet.selected ? [fleet.selected.address] : []));
-			// While away, a colleague's exit must show at once, or nobody would take the requests.
-			bus.connection.tracker.watch(() => (this.hosting.awayNote === undefined ? [] : [this.hosting.address ?? '']));
-			bus.connection.tracker.watch(() => fleet.inView.map(({address}) => address), {isUrgent: false});
-			this.pinned.watch(bus.connection);
-			this.project?.watch(bus.connection);
-			this.polling.start(bus.connection);
-			void this.opening.findTarget(bus.connection);
-			this.#earlierCalls.look(performance.now());
-		}
-
-		this.changed();
-	}
-
 	/** Only of the agent that the person is with, so that a walk through the fleet asks nobody anything. */
 	#refreshControls(): void {
-		const {conversation, isInChat, overlay} = this.focus;
-		const agent = conversation && isInChat && this.bus.isUp && this.fleet.find(conversation.address)?.agent;
-		if (agent) conversation.controls.keepFresh(agent, this.acts, {isInPalette: overlay?.type === 'palette'});
+		const {conversation, row, isInChat, overlay} = this.focus;
+		const agent = isInChat && this.bus.isUp && row?.agent;
+		if (agent) conversation?.controls.keepFresh(agent, this.acts, {isInPalette: overlay?.type === 'palette'});
 	}
 
 	#loadTrustedKeys(): void {
@@ -307,7 +277,7 @@ export class App implements Services {
 
 	/** A draft for another target has none, and stays on disk until that target is named again. */
 	#ownerOfDraft(key: string): Thread | undefined {
-		if (key.includes('/')) return this.fleet.conversationOf(this.fleet.row(key));
+		if (key.includes('/')) return this.fleet.conversationAt(key);
 		// Its request is over, so an unsent reply goes to the archive.
 		if (key.startsWith(inboxKey)) return this.inbox.archive;
 		return [this.broadcast, this.opening.pending].find(thread => thread?.draft.key === key);

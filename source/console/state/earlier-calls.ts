@@ -6,7 +6,7 @@ import type {UnfinishedCall} from '../../core/kept/unfinished.js';
 import {safe} from '../../core/text/safe.js';
 import {isConversationName} from '../../library/protocol/conversation.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
-import type {Conversation} from './conversation.js';
+import type {Fleet} from './fleet.js';
 import type {Services} from './services.js';
 
 const lookMs = 2000;
@@ -29,7 +29,7 @@ export class EarlierCalls {
 
 	constructor(
 		private readonly services: Services,
-		private readonly conversationOf: (address: string) => Conversation,
+		private readonly fleet: Fleet,
 	) {
 		const {history, bus} = services;
 		this.#elsewhere = new Map(history?.callsElsewhere().map(call => [call.id, call]));
@@ -66,7 +66,7 @@ export class EarlierCalls {
 		for (const call of taken) this.#due.set(call.id, call);
 		for (const {id, address} of this.#elsewhere.values()) {
 			if (!stillElsewhere.has(id)) this.#elsewhere.delete(id);
-			this.conversationOf(address).transcript.refresh(id);
+			this.fleet.conversationAt(address).transcript.refresh(id);
 		}
 
 		for (const call of this.#due.values()) void this.#takeUp(call);
@@ -85,7 +85,7 @@ export class EarlierCalls {
 			const elsewhere = new Set(history?.callsElsewhere().map(({id}) => id));
 			// On a shared bus, a call whose agent has died stays open until it ages out.
 			for (const call of found.filter(({address}) => bus.settings.isPrivate || tracker.at(address).length > 0)) {
-				const {transcript, draft} = this.conversationOf(call.address);
+				const {transcript, draft} = this.fleet.conversationAt(call.address);
 				const isShown = transcript.list.pages.some(({turn, view}) => turn === call.id && view?.live);
 				// A prompt that is on its way from here may be this very one.
 				if (draft.sending) this.#isSearchDue = true;
@@ -100,7 +100,7 @@ export class EarlierCalls {
 	async #takeUp(call: OpenCall | UnfinishedCall): Promise<void> {
 		if (this.#underWay.has(call.id)) return;
 		const {history, notices} = this.services;
-		const conversation = this.conversationOf(call.address);
+		const conversation = this.fleet.conversationAt(call.address);
 		const {transcript, title} = conversation;
 		this.#due.set(call.id, call);
 		this.#underWay.add(call.id);
@@ -141,7 +141,7 @@ export class EarlierCalls {
 			turn: id,
 			at: time.getTime(),
 			...(prompt === undefined && {altered: true}),
-			...(isAnother && !this.conversationOf(address).transcript.isEmpty && {startsAnew: true}),
+			...(isAnother && !this.fleet.conversationAt(address).transcript.isEmpty && {startsAnew: true}),
 		};
 		if (isAnother) conversationNames.keep(address, conversation);
 		history?.append(address, opening);

@@ -73,6 +73,10 @@ export class Fleet {
 		return row.conversation;
 	}
 
+	conversationAt(address: string): Conversation {
+		return this.conversationOf(this.row(address));
+	}
+
 	take(event: Exclude<TrackerEvent, {type: 'problem'}>): void {
 		// A beat that changes liveness comes with an event of its own. Its age is in seconds, so the tick shows the rest.
 		if (event.type === 'heartbeat' && this.order !== 'extras') return;

@@ -1,8 +1,10 @@
 import type {Editor} from '../../tui/editor/editor.js';
+import type {Viewport} from '../../tui/viewport.js';
 import type {Review} from '../review/review.js';
 import type {Card} from './card.js';
 import {Conversation} from './conversation.js';
 import type {Fleet} from './fleet.js';
+import type {FleetRow} from './fleet-row.js';
 import type {InboxList} from './inbox-list.js';
 import type {Overlay, OverlayPage} from './overlay.js';
 import {RequestThread} from './request-thread.js';
@@ -31,8 +33,6 @@ export class Focus {
 	isChatOnly = false;
 	/** The fleet takes the whole width, as a table, whenever it has the focus. */
 	hasOverview = false;
-	/** The text that a search highlights. */
-	needle = '';
 	/** Whether Ctrl+O brought the person to what is shown. */
 	hasOpenedToAnswer = false;
 	#wasFollowing = false;
@@ -50,6 +50,11 @@ export class Focus {
 	get page(): OverlayPage | undefined {
 		const {overlay} = this;
 		return overlay?.type === 'page' ? overlay : overlay?.over;
+	}
+
+	/** What the keys scroll and search. */
+	get viewport(): Viewport | undefined {
+		return (this.page ?? this.thread)?.viewport;
 	}
 
 	/** Closes the overlay, and goes back to the page under it, if there is one. */
@@ -77,6 +82,11 @@ export class Focus {
 
 	get conversation(): Conversation | undefined {
 		return this.thread instanceof Conversation ? this.thread : undefined;
+	}
+
+	/** The conversation's row in the fleet. */
+	get row(): FleetRow | undefined {
+		return this.conversation && this.fleet.find(this.conversation.address);
 	}
 
 	get requestThread(): RequestThread | undefined {
@@ -128,7 +138,7 @@ export class Focus {
 
 	#show(thread: Thread | undefined): void {
 		this.closeCard();
-		if (thread !== this.thread) this.needle = '';
+		if (this.thread && thread !== this.thread) this.thread.viewport.needle = '';
 		this.thread = thread;
 		this.hasOpenedToAnswer = false;
 		thread?.transcript?.open();

@@ -30,7 +30,7 @@ export class Opening {
 		app.changed();
 		if (!pending || app.focus.thread !== pending) return;
 		if (recipient) {
-			const conversation = app.fleet.conversationOf(app.fleet.row(recipient.address));
+			const conversation = app.fleet.conversationAt(recipient.address);
 			conversation.subject = recipient.subject;
 			pending.handOver(conversation);
 			this.pending = undefined;

@@ -6,6 +6,9 @@ import type {ShownDiff} from '../review/shown-diff.js';
 import {newEditor} from './editor.js';
 import type {PromptList} from './prompt-list.js';
 
+/** If it is a promise, the screen is drawn when that settles, and a failure is shown to the person. */
+export type Effect = void | Promise<void>;
+
 /** One line of a menu. */
 export type Choice = {readonly label: string; readonly detail?: string; readonly isDimmed?: boolean};
 
@@ -27,7 +30,7 @@ export type OverlayPage = {
 type YesOrNo = {
 	readonly type: 'confirm';
 	readonly question: string;
-	onYes(): void;
+	onYes(): Effect;
 	/** Goes on to the next of several such offers. */
 	onSkip?(): void;
 };
@@ -35,7 +38,7 @@ type YesOrNo = {
 type PickerChoice = Choice & {
 	/** More words by which a filter finds it. */
 	readonly keywords?: string;
-	pick(): void;
+	pick(): Effect;
 };
 
 export type Picker = {
@@ -55,7 +58,7 @@ type Field = {
 	readonly sigil?: string;
 	readonly editor: Editor;
 	onChange?(text: string): void;
-	onAccept?(text: string): void;
+	onAccept?(text: string): Effect;
 	onCancel?(): void;
 	/** Keeps the text when the person goes to a question instead. */
 	onLeave?(text: string): void;

@@ -1,7 +1,8 @@
 import type {BusConnection} from '../../core/bus/bus.js';
 import {findRecipient, matchTarget, type Recipient, TargetFailure} from '../../core/bus/targets.js';
+import {arrivalOf} from '../../core/fleet/arrival.js';
 import {safeLine} from '../../core/text/safe.js';
-import type {Tracker} from '../../library/caller/tracker.js';
+import type {Instance} from '../../library/caller/instance.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {Viewport} from '../../tui/viewport.js';
 import {Draft} from './draft.js';
@@ -30,6 +31,8 @@ export class PendingTarget implements Thread {
 	/** Waits for as long as nothing matches. Gives nothing if several addresses do. */
 	async find(connection: BusConnection): Promise<Recipient | undefined> {
 		const {tracker} = connection;
+		const isMatch = ({agent, liveness}: Instance): boolean =>
+			liveness === 'online' && matchTarget([agent], this.target).length > 0;
 		// One that comes late may not be alone, so each try has a discovery of its own.
 		for (let {discovered} = connection; ; discovered = tracker.refresh()) {
 			try {
@@ -39,7 +42,7 @@ export class PendingTarget implements Thread {
 				if (error instanceof TargetFailure) this.matches = error.matches;
 			}
 
-			if (this.matches === 0) await this.#nextMatch(tracker);
+			if (this.matches === 0) await arrivalOf(tracker, isMatch);
 			if (this.matches > 0 || !this.isWanted) return undefined;
 		}
 	}
@@ -50,16 +53,5 @@ export class PendingTarget implements Thread {
 		this.draft.save();
 		draft.restore({text});
 		return text !== '';
-	}
-
-	#nextMatch(tracker: Tracker): Promise<void> {
-		return new Promise(resolve => {
-			const stop = tracker.on(event => {
-				if (event.type !== 'liveness' || event.instance.liveness !== 'online') return;
-				if (matchTarget([event.instance.agent], this.target).length === 0) return;
-				stop();
-				resolve();
-			});
-		});
 	}
 }

@@ -78,7 +78,7 @@ export class ProjectState {
 		const waiting = this.sessions.find(({state}) => state === 'waiting');
 		const address =
 			this.attachment.focused ?? waiting?.address ?? this.earlierCalls.addresses[0] ?? this.own[0]?.address;
-		if (address !== undefined) focus.open(fleet.conversationOf(fleet.row(address)));
+		if (address !== undefined) focus.open(fleet.conversationAt(address));
 	}
 
 	tellLeftOut(problems: readonly string[]): void {
@@ -148,7 +148,7 @@ export class ProjectState {
 		const agents = this.sessions
 			.map(({address}) => address)
 			.filter(each => !tasks.all.has(each) && !tasks.isRemoved(each));
-		this.own = [...agents, ...tasks.all.keys()].map(address => fleet.conversationOf(fleet.row(address)));
+		this.own = [...agents, ...tasks.all.keys()].map(address => fleet.conversationAt(address));
 		fleet.listLast([...tasks.all.keys()]);
 		this.app.changed();
 	}

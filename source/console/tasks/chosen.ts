@@ -1,4 +1,4 @@
-import {addressOf, type Task} from '../../core/tasks/task.js';
+import type {Task} from '../../core/tasks/task.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
@@ -14,9 +14,6 @@ export type Chosen = {
 	readonly task: Task;
 	readonly conversation: Conversation;
 };
-
-export const conversationOf = ({fleet}: App, task: Task): Conversation =>
-	fleet.conversationOf(fleet.row(addressOf(task)));
 
 /** Gives the result of some work, unless the person has pressed a key meanwhile, which nothing must then redirect. */
 export async function unlessMovedOn<T>(app: App, command: string, work: Promise<T>): Promise<T> {

@@ -43,7 +43,7 @@ Resolve them so that the purpose of both changes is kept. Between git's markers,
 			`It conflicts with ${baseBranch} in ${someOf(plan.conflicts)}. Bring ${baseBranch} into the task, and have the agent resolve that?`,
 			1000,
 		),
-		onYes: () => void tasks.during(task, 'updating', bringIn).catch(app.notices.fail),
+		onYes: () => tasks.during(task, 'updating', bringIn),
 	};
 }
 

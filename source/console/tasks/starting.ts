@@ -3,10 +3,10 @@ import {commandOf} from '../../core/background/commands.js';
 import type {Outgoing} from '../../core/calls/source.js';
 import {agentNames} from '../../core/coding-agents/agents/known.js';
 import {makeTask, planTasks, whatStaysBehind} from '../../core/tasks/starting.js';
+import {addressOf} from '../../core/tasks/task.js';
 import {Failure} from '../../library/protocol/failure.js';
 import type {App} from '../state/app.js';
 import type {ProjectState} from '../state/project.js';
-import {conversationOf} from './chosen.js';
 
 /** Splits `claude,codex make it fast`. A first word that names no agent belongs to the prompt. */
 export function parseTask(argument: string, running: readonly {name: string}[]): {names: string[]; text: string} {
@@ -27,7 +27,7 @@ export async function startTasks(app: App, project: ProjectState, names: string[
 	const {acts} = app;
 	const tasks = await planTasks(project.attachment.project, agents, outgoing.text);
 	const made = tasks.map(task => project.tasks.add(task, makeTask(project.attachment.project, task)));
-	const conversations = tasks.map(task => conversationOf(app, task));
+	const conversations = tasks.map(task => app.fleet.conversationAt(addressOf(task)));
 	for (const conversation of conversations) conversation.submit(outgoing);
 	if (app.acts === acts && conversations[0]) focus.open(conversations[0]);
 	const behind = tasks[0] && whatStaysBehind(tasks[0]).then(text => text && notices.say(text), notices.fail);

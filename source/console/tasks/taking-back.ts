@@ -8,7 +8,7 @@ import {recount} from '../../core/tasks/workplace.js';
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import {homeOf} from '../../library/connection/files.js';
-import {type Chosen, commandMs, conversationOf, unlessMovedOn} from './chosen.js';
+import {type Chosen, commandMs, unlessMovedOn} from './chosen.js';
 
 export const short = (id: string): string => id.slice(0, 10);
 
@@ -36,7 +36,7 @@ export async function undo({app, project: {tasks}, task}: Chosen): Promise<void>
 
 async function remove({app, project}: Chosen, task: Task, agreed: readonly string[]): Promise<void> {
 	const {tasks} = project;
-	const conversation = conversationOf(app, task);
+	const conversation = app.fleet.conversationAt(addressOf(task));
 	const at = project.own.indexOf(conversation);
 	const {kept, hasBranch} = await tasks.during(task, 'removing', async () => {
 		await tasks.stop(task);

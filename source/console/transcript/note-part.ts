@@ -1,7 +1,7 @@
 import type {FileNote} from '../../core/calls/events.js';
 import {inertLine} from '../../core/text/inert.js';
 import {describeSize} from '../../library/protocol/sizes.js';
-import {type Block, liveBlock, textBlocks} from '../../tui/text/block.js';
+import {type Block, liveBlock, paragraph, textBlocks} from '../../tui/text/block.js';
 import {type Paint, style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {wrapVerbatim} from '../../tui/text/wrap.js';
@@ -10,67 +10,36 @@ import {type Display, fenced, type Part, partOverhead, remark} from './part.js';
 const shownSteps = 3;
 const keptSteps = 50;
 
+/** A part that never changes. */
+const fixedPart = (text: string, blocks: readonly Block[], toMarkdown: () => string): Part => ({
+	blocks,
+	size: partOverhead + text.length,
+	toMarkdown,
+});
+
 /** A line of the console's own, within a reply. */
-export class NotePart implements Part {
-	readonly blocks: readonly Block[];
-	readonly size: number;
+export const notePart = (text: string, paint: Paint): Part =>
+	fixedPart(text, textBlocks(text, {paint}), () => remark(text));
 
-	constructor(
-		private readonly text: string,
-		paint: Paint,
-		/** Set when the note lists a file. */
-		readonly file?: FileNote,
-	) {
-		this.blocks = textBlocks(text, {paint});
-		this.size = partOverhead + text.length;
-	}
-
-	toMarkdown(): string {
-		return remark(this.text);
-	}
-}
-
-export const fileNote = (file: FileNote): NotePart =>
-	new NotePart(`▤ ${inertLine(file.name)} (${describeSize(file.size)})`, style.cyan, file);
+export const fileNote = (file: FileNote): Part => ({
+	...notePart(`▤ ${inertLine(file.name)} (${describeSize(file.size)})`, style.cyan),
+	file,
+});
 
 /** The person's own words, within a reply. */
-export class WordsPart implements Part {
-	readonly blocks: readonly Block[];
-	readonly size: number;
-
-	constructor(
-		private readonly text: string,
-		private readonly when: string,
-	) {
-		const caption = `${style.bold(style.blue('you'))}  ${style.dim(when)}`;
-		this.blocks = [liveBlock(width => ['', truncate(caption, width)]), ...textBlocks(text), liveBlock(() => [''])];
-		this.size = partOverhead + text.length;
-	}
-
-	toMarkdown(): string {
-		return `You (${this.when}):\n\n${fenced(this.text)}`;
-	}
+export function wordsPart(text: string, when: string): Part {
+	const caption = `${style.bold(style.blue('you'))}  ${style.dim(when)}`;
+	const blocks = [liveBlock(width => ['', truncate(caption, width)]), ...textBlocks(text), paragraph('')];
+	return fixedPart(text, blocks, () => `You (${when}):\n\n${fenced(text)}`);
 }
 
 /** What somebody did with a request at its desk. Their words are barred off from the console's own. */
-export class NoticePart implements Part {
-	readonly blocks: readonly Block[];
-	readonly size: number;
-
-	constructor(
-		private readonly heading: string,
-		private readonly text: string,
-	) {
-		this.blocks = [
-			...textBlocks(`· ${heading}`, {paint: style.cyan}),
-			...textBlocks(text, {prefix: `${style.dim('┃')} `}),
-		];
-		this.size = partOverhead + text.length;
-	}
-
-	toMarkdown(): string {
-		return remark(this.heading) + (this.text && `\n\n${fenced(this.text)}`);
-	}
+export function noticePart(heading: string, text: string): Part {
+	const blocks = [
+		...textBlocks(`· ${heading}`, {paint: style.cyan}),
+		...textBlocks(text, {prefix: `${style.dim('┃')} `}),
+	];
+	return fixedPart(text, blocks, () => remark(heading) + (text && `\n\n${fenced(text)}`));
 }
 
 /** A run of plain statuses, of which only the latest few are shown. */

@@ -1,3 +1,4 @@
+import type {FileNote} from '../../core/calls/events.js';
 import type {Signed} from '../../core/history/signed.js';
 import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import type {Block} from '../../tui/text/block.js';
@@ -27,6 +28,8 @@ export type Part = {
 	readonly blocks: readonly Block[];
 	/** Roughly the characters that it keeps in memory. */
 	readonly size: number;
+	/** Set when it lists a file. */
+	readonly file?: FileNote;
 	toMarkdown(): string;
 };
 

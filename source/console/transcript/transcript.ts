@@ -1,8 +1,7 @@
 import {type CallRecord, isOpening, type OpeningRecord} from '../../core/calls/events.js';
 import type {LogReader} from '../../core/history/reader.js';
-import {type Block, liveBlock} from '../../tui/text/block.js';
+import {type Block, paragraph} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
-import {wrap} from '../../tui/text/wrap.js';
 import {type Document, type Paging, Viewport} from '../../tui/viewport.js';
 import {type Page, PageList} from './page-list.js';
 import type {Display, Part} from './part.js';
@@ -15,10 +14,9 @@ export const maxTranscriptSize = 4_000_000;
 /** More than a screenful. This much is loaded at a time, and kept on each side of what is in view. */
 const stepSize = 32_000;
 
-const limitNote = liveBlock(width => [
-	...wrap(style.yellow('Earlier output was dropped at the memory limit, since history is off.'), width),
-	'',
-]);
+const limitNote = paragraph(
+	`${style.yellow('Earlier output was dropped at the memory limit, since history is off.')}\n`,
+);
 
 /** A conversation as a document. It shows a run of pages, and reads the others from history when they are wanted. */
 export class Transcript implements Document, Paging {

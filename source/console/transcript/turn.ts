@@ -5,7 +5,7 @@ import type {WireLog} from '../../core/calls/wire-log.js';
 import {decodeActivity, editedPrefix} from '../../library/protocol/activity.js';
 import {style} from '../../tui/text/style.js';
 import type {Review} from '../review/review.js';
-import {fileNote, NotePart, NoticePart, ProgressPart, WordsPart} from './note-part.js';
+import {fileNote, notePart, noticePart, ProgressPart, wordsPart} from './note-part.js';
 import {type Display, type Part, partOverhead} from './part.js';
 import {PlanPart, stepsIn, stepsInTodos, stepsOf} from './plan-part.js';
 import {QueryPart} from './query-part.js';
@@ -111,13 +111,13 @@ export class Turn {
 				break;
 			case 'steer':
 			case 'earlier':
-				this.#interrupt(new WordsPart(record.text, record.type === 'steer' ? 'joined this turn' : 'earlier'));
+				this.#interrupt(wordsPart(record.text, record.type === 'steer' ? 'joined this turn' : 'earlier'));
 				break;
 			case 'warning':
-				this.parts.push(new NotePart(`! ${record.text}`, style.yellow));
+				this.parts.push(notePart(`! ${record.text}`, style.yellow));
 				break;
 			case 'notice':
-				this.#interrupt(new NoticePart(record.heading, record.text));
+				this.#interrupt(noticePart(record.heading, record.text));
 				break;
 			case 'file':
 				this.parts.push(fileNote(record.file));
@@ -129,7 +129,7 @@ export class Turn {
 				this.query(record.query)?.settle(record.outcome, record.text);
 				break;
 			case 'gap':
-				this.#gaps.push(this.#interrupt(new NotePart(`╌╌ incomplete · ${record.text}`, style.yellow)));
+				this.#gaps.push(this.#interrupt(notePart(`╌╌ incomplete · ${record.text}`, style.yellow)));
 				break;
 			case 'receipt':
 				this.receipt = record;
@@ -151,7 +151,7 @@ export class Turn {
 
 	#closeGaps(): void {
 		const note = '╌╌ The connection broke here, and the agent confirms that nothing was lost.';
-		for (const gap of this.#gaps.splice(0)) this.parts[this.parts.indexOf(gap)] = new NotePart(note, style.dim);
+		for (const gap of this.#gaps.splice(0)) this.parts[this.parts.indexOf(gap)] = notePart(note, style.dim);
 	}
 
 	#expireQuestions(): void {

@@ -4,7 +4,6 @@ import {roughly} from '../../core/text/time.js';
 import {dotted} from '../../core/text/words.js';
 import {Border, firstFitting, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
-import {highlightRows} from '../../tui/text/matching.js';
 import {style} from '../../tui/text/style.js';
 import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
@@ -21,14 +20,13 @@ import {statusLine} from './status-line.js';
 import {chatTitle} from './task-line.js';
 
 /** From the fullest to the shortest. A warning is the last thing to go. */
-function subtitles({focus: {conversation, requestThread}, fleet, own, project}: App): string[] {
+function subtitles({focus: {row, requestThread}, isWithOwn, project}: App): string[] {
 	if (requestThread) return titleFacts(requestThread.request, requestThread.keys);
-	const row = conversation && fleet.find(conversation.address);
 	if (!row) return [''];
 	const task = project?.tasks.all.get(row.address);
 	if (task) return [dotted(project?.tasks.workOn(row.address), task.lines && linesText(task.lines))];
 	// For an agent that runs in this process, its heartbeat and key are not worth showing.
-	if (own.includes(conversation) && row.liveness === 'online') return [''];
+	if (isWithOwn && row.liveness === 'online') return [''];
 	const lastBeat = row.lead?.beats.at(-1);
 	const beat = lastBeat !== undefined && style.dim(`beat ${roughly(performance.now() - lastBeat)} ago`);
 	const liveness = livenessStyles[row.liveness].paint(row.liveness);
@@ -55,16 +53,14 @@ function titleOf(app: App, width: number): string {
 }
 
 function bodyOf(app: App, width: number, height: number): string[] {
-	const {thread, conversation, needle} = app.focus;
+	const {thread, conversation} = app.focus;
 	const rows = thread?.viewport.window(width, height) ?? [];
-	if (rows.length > 0) return highlightRows(rows, needle, width);
+	if (rows.length > 0) return rows;
 	return conversation ? previewOf(app, conversation.address, width, height) : wrap(emptyChatText(app), width);
 }
 
-function dividerText(
-	{focus: {thread, card, pane, needle, review, requestThread}, display}: App,
-	width: number,
-): string {
+function dividerText({focus: {thread, card, pane, review, requestThread}, display}: App, width: number): string {
+	const needle = thread?.viewport.needle;
 	const isCardOver = card && !card.question.isWaiting;
 	const verdict = requestThread?.request.log.verdict;
 	const isOver = isCardOver || verdict !== undefined;

@@ -1,7 +1,6 @@
 import {safeLine} from '../../core/text/safe.js';
 import {count, dotted} from '../../core/text/words.js';
 import {Border, paneName, selectedRow, spread} from '../../tui/border.js';
-import {highlightRows} from '../../tui/text/matching.js';
 import {style} from '../../tui/text/style.js';
 import {shorten, widthOf} from '../../tui/text/width.js';
 import type {ShownDiff} from '../review/shown-diff.js';
@@ -26,11 +25,11 @@ function fileRows(diff: ShownDiff, height: number): string[] {
 
 /** Each comment stands under its line, so it takes a row from the end of the window. */
 function bodyRows(diff: ShownDiff, width: number, height: number): string[] {
-	const {viewport, comments, needle} = diff;
+	const {viewport, comments} = diff;
 	const lineAt = (row: number): number | undefined => diff.lineAt(viewport.shown[row]);
 	const {first = 0, last = -1} = diff.linesInView(viewport) ?? {};
 	const inView = [...comments.keys()].filter(line => line >= first && line <= last).length;
-	const rows = highlightRows(viewport.window(width, Math.max(1, height - inView)), needle, width);
+	const rows = viewport.window(width, Math.max(1, height - inView));
 	const {cursor} = diff;
 	return rows.flatMap((row, at) => {
 		const line = lineAt(at);

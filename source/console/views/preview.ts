@@ -2,7 +2,7 @@ import {ageText, loadText} from '../../core/fleet/wording.js';
 import {safeLine} from '../../core/text/safe.js';
 import {dotted} from '../../core/text/words.js';
 import type {Agent} from '../../library/protocol/agent.js';
-import {type Block, liveBlock} from '../../tui/text/block.js';
+import {type Block, paragraph} from '../../tui/text/block.js';
 import {style} from '../../tui/text/style.js';
 import {truncate} from '../../tui/text/width.js';
 import {wrap} from '../../tui/text/wrap.js';
@@ -37,14 +37,12 @@ function factsOf(row: FleetRow): Block[] {
 		endpoints: safeLine(dotted(...agent.endpoints.map(({name}) => name))),
 	};
 	return [
-		liveBlock(() => ['']),
+		paragraph(''),
 		...Object.entries(facts).flatMap(([name, value]) => (value ? field(name, value, column) : [])),
 		heading(`Instances (${instances.length})`),
 		...instances
 			.slice(0, shownInstances)
-			.map(each =>
-				liveBlock(width => wrap(`${style.cyan(safeLine(each.agent.instanceId))}\n${instanceSummary(each)}`, width)),
-			),
+			.map(each => paragraph(`${style.cyan(safeLine(each.agent.instanceId))}\n${instanceSummary(each)}`)),
 	];
 }
 

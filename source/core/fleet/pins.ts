@@ -36,10 +36,6 @@ export class Pins {
 		return [...this.#files.keys()];
 	}
 
-	has(address: string): boolean {
-		return this.#files.has(address);
-	}
-
 	/** Pins or unpins an address. Throws, and changes nothing, if that cannot be stored. */
 	toggle(address: string): void {
 		const pinned = this.#files.get(address);

@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import type {Instance} from '../../library/caller/instance.js';
 import {AgentService} from '../../library/host/agent-service.js';
 import type {RequestContext} from '../../library/host/interceptors.js';
@@ -9,6 +10,7 @@ import {formatAddress, subjectFor} from '../../library/protocol/subjects.js';
 import {TraceLog} from '../../library/trace/trace-log.js';
 import type {Bus, BusConnection} from '../bus/bus.js';
 import type {SenderNote} from '../calls/events.js';
+import {arrivalOf} from '../fleet/arrival.js';
 import {isLive} from '../fleet/running.js';
 import type {History} from '../history/history.js';
 import {safeLine} from '../text/safe.js';
@@ -34,20 +36,9 @@ const newcomerMs = 3000;
 
 /** The agent registered with a sender's key, from the fleet that is tracked already. */
 async function agentOfSender({tracker, discovered}: BusConnection, id: AgentId): Promise<Agent | undefined> {
-	const isIt = (agent: Agent): boolean => isRegisteredWith(id, agent);
-	const known = tracker.instances.find(({agent}) => isIt(agent));
-	if (known) return known.agent;
-	return new Promise(resolve => {
-		const finish = (agent?: Agent): void => {
-			stop();
-			resolve(agent);
-		};
-
-		const stop = tracker.on(
-			event => event.type === 'liveness' && isIt(event.instance.agent) && finish(event.instance.agent),
-		);
-		void discovered.then(() => setTimeout(finish, newcomerMs).unref());
-	});
+	const isIt = ({agent}: Instance): boolean => isRegisteredWith(id, agent);
+	const patience = (): Promise<void> => discovered.then(() => sleep(newcomerMs, undefined, {ref: false}));
+	return (tracker.instances.find(isIt) ?? (await arrivalOf(tracker, isIt, patience())))?.agent;
 }
 
 /** Host mode: the person as an agent on the bus, whose prompts go to the inbox. */

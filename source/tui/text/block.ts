@@ -2,7 +2,7 @@ import QuickLRU from 'quick-lru';
 import {linkUrls} from './links.js';
 import type {Paint} from './style.js';
 import {graphemes} from './width.js';
-import {indent, wrapVerbatim} from './wrap.js';
+import {indent, wrap, wrapVerbatim} from './wrap.js';
 
 /** A small piece of a long text, rendered only when the viewport asks for it. */
 export type Block = {
@@ -99,3 +99,6 @@ export const textBlocks = (text: string, options: TextOptions = {}): Block[] =>
 
 /** A block that is drawn afresh each time, for short text that changes, such as a timer. */
 export const liveBlock = (rows: Block['rows'], source = ''): Block => ({source, rows});
+
+/** A short styled text of our own, wrapped as prose. */
+export const paragraph = (styled: string): Block => liveBlock(width => wrap(styled, width));

@@ -67,7 +67,7 @@ test.each(['the retry loop in C:\\app', 'docs (http', `${'word '.repeat(15)}end`
 		const transcript = transcriptOf(open());
 		transcript.open();
 		onScreen(transcript);
-		expect(await search(transcript, {needle, direction: -1, isNew: true, isWanted: () => true})).toBe(true);
+		expect(await search(transcript, {needle, direction: -1, start: 'window', isWanted: () => true})).toBe(true);
 		expect(onScreen(transcript)).toContain('retry loop');
 	},
 );
@@ -82,7 +82,7 @@ test.each([0, 5])('search opens the card that holds a match and no other, %i lon
 	const transcript = transcriptOf(open(), {showsTools: false});
 	transcript.open();
 	onScreen(transcript);
-	expect(await search(transcript, {needle: 'enoent', direction: -1, isNew: true, isWanted: () => true})).toBe(true);
+	expect(await search(transcript, {needle: 'enoent', direction: -1, start: 'window', isWanted: () => true})).toBe(true);
 	expect(onScreen(transcript)).toContain('ENOENT: no file');
 	expect(onScreen(transcript)).not.toContain('all is well');
 });

@@ -10,8 +10,8 @@ const filler = `${'lorem ipsum '.repeat(16)}\n\n`.repeat(50);
 const numbered = (from, to) =>
 	Array.from({length: to - from}, (_, index) => `line ${from + index} ${'a*b*c '.repeat(30)}\n`);
 const limit = transcript => limitMemory([transcript], transcript);
-const find = (transcript, needle, direction = -1, isNew = true) =>
-	search(transcript, {needle, direction, isNew, isWanted: () => true});
+const find = (transcript, needle, direction = -1, start = 'window') =>
+	search(transcript, {needle, direction, start, isWanted: () => true});
 
 /** Writes a conversation, and gives it as it stands then and as a later console opens it. */
 function conversation(write) {
@@ -35,7 +35,7 @@ test('search, scrolling and export reach all of 3,000 turns, in bounded memory',
 	for (const transcript of both) {
 		expect(await find(transcript, 'reply 0.')).toBe(true);
 		expect(onScreen(transcript)).toContain('reply 0.');
-		expect(await find(transcript, 'reply 2999.', 1, false)).toBe(true);
+		expect(await find(transcript, 'reply 2999.', 1, 'match')).toBe(true);
 		expect(await find(transcript, 'in no turn')).toBe(false);
 		expect(onScreen(transcript)).toContain('reply 2999.');
 		expect(exported(transcript).match(/^reply \d+/gm)).toEqual(Array.from({length: 3000}, (_, n) => `reply ${n}`));

@@ -21,7 +21,7 @@ test('two consoles never undo each other’s pins, whatever the addresses hold',
 	other.toggle('gone/b/c');
 	other.toggle('gone/b/c');
 	expect(loaded(folder).addresses.sort()).toEqual([odd, 'A/B/C', 'a/b/c']);
-	expect([other.load(), other.has(odd), other.load()]).toEqual([true, true, false]);
+	expect([other.load(), other.addresses.includes(odd), other.load()]).toEqual([true, true, false]);
 });
 
 test('a file saved by hand counts, and one that cannot be read is named and left alone', () => {

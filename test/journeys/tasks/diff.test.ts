@@ -60,3 +60,19 @@ test.concurrent('/diff says when nothing has changed, and when there is no git',
 	await clean.waitFor('Nothing has changed');
 	await bare.waitFor('Cannot run git');
 });
+
+test.concurrent('a search in a diff steps through its matches in both directions', async () => {
+	const {main, run} = inRepository({'a.txt': numbered(20)});
+	main.write({'a.txt': numbered(20, {3: 'needle', 15: 'Needle'})});
+	const ui = run();
+	await ui.waitFor('works in');
+	await command(ui, 'diff');
+	await ui.waitFor('+needle');
+	ui.type('/needle');
+	ui.press('enter');
+	ui.type('nn');
+	await ui.waitFor('No further match for "needle" below');
+	await comment(ui, 'a.txt:15', 'The second');
+	ui.type('N');
+	await comment(ui, 'a.txt:3', 'The first');
+});
