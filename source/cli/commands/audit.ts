@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {ifPresent} from '../../core/files/disk.js';
+import {stateFolder} from '../../core/files/own-folders.js';
 import {explaining} from '../../core/files/problem.js';
-import {stateFolder} from '../../core/history/layout.js';
 import {type Signed, SignedLog} from '../../core/history/signed.js';
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';

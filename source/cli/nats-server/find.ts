@@ -1,8 +1,8 @@
 import {execFile} from 'node:child_process';
 import {existsSync} from 'node:fs';
-import {homedir} from 'node:os';
 import path from 'node:path';
 import {promisify} from 'node:util';
+import {cacheFolder} from '../../core/files/own-folders.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
 import {unpackWithApt} from './apt.js';
 
@@ -37,8 +37,7 @@ export async function findNatsServer(options: FindOptions): Promise<string> {
 		throw new Failure('invalid', `${override} is ${chosen}, which is not ${wanted}. Correct it or unset it.`);
 	}
 
-	const cacheHome = env.XDG_CACHE_HOME || path.join(env.HOME || homedir(), '.cache');
-	const cached = path.resolve(cacheHome, 'agent-console', fileName);
+	const cached = path.resolve(cacheFolder(env), fileName);
 	const folders = [...(env.PATH ?? '').split(path.delimiter), ...systemFolders].filter(path.isAbsolute);
 	for (const binary of [...folders.map(folder => path.join(folder, fileName)), cached].filter(existsSync)) {
 		if (await isAtLeast(binary, minVersion)) return binary;

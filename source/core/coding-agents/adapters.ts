@@ -4,9 +4,9 @@ import {mkdirSync, mkdtempSync} from 'node:fs';
 import {rename, rm} from 'node:fs/promises';
 import path from 'node:path';
 import {promisify} from 'node:util';
-import {homeOf} from '../../library/connection/files.js';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
+import {cacheFolder} from '../files/own-folders.js';
 import {explaining} from '../files/problem.js';
 import {findProgram} from '../programs/find.js';
 import {safeLine} from '../text/safe.js';
@@ -14,10 +14,8 @@ import type {KnownAgent} from './agents/kind.js';
 
 export const pinnedPackage = ({release}: KnownAgent): string => `${release.package}@${release.version}`;
 
-export function adapterFolder({command, release: {version}}: KnownAgent, env: Env): string {
-	const cache = env.XDG_CACHE_HOME || path.join(homeOf(env), '.cache');
-	return path.resolve(cache, 'agent-console', 'adapters', `${command[0]}-${version}`);
-}
+export const adapterFolder = ({command, release: {version}}: KnownAgent, env: Env): string =>
+	path.resolve(cacheFolder(env), 'adapters', `${command[0]}-${version}`);
 
 /** The agent as it can be started here. A program on the PATH comes before one in the cache. */
 export function withCachedAdapter(known: KnownAgent, env: Env): KnownAgent {

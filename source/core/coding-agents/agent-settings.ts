@@ -5,8 +5,9 @@ import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {type JsonObject, parseObject} from '../../library/protocol/json.js';
 import {replaceFile} from '../files/disk.js';
+import {stateFolder} from '../files/own-folders.js';
 import {explaining} from '../files/problem.js';
-import {safeName, stateFolder} from '../history/layout.js';
+import {safeName} from '../history/layout.js';
 import type {Audience} from './agents/kind.js';
 
 /** Gives the file's path. That holds a hash of the content, so an agent that is running keeps the file it started with. */

@@ -4,9 +4,10 @@ import type {Env} from '../../library/connection/options.js';
 import {isObject} from '../../library/protocol/json.js';
 import {toToken} from '../../library/protocol/subjects.js';
 import {ifPresent} from '../files/disk.js';
+import {stateFolder} from '../files/own-folders.js';
 import {cannot, explaining} from '../files/problem.js';
 import {readStored, writeStored} from '../files/stored-file.js';
-import {safeName, stateFolder} from '../history/layout.js';
+import {safeName} from '../history/layout.js';
 import {defaultOwner} from '../inbox/registration.js';
 
 export function realFolder(folder: string): string {

@@ -3,8 +3,9 @@ import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
 import {Failure} from '../../library/protocol/failure.js';
 import {ifReadable, replaceFile} from '../files/disk.js';
+import {stateFolder} from '../files/own-folders.js';
 import {readStored, writeStored} from '../files/stored-file.js';
-import {safeName, stateFolder} from '../history/layout.js';
+import {safeName} from '../history/layout.js';
 import {isProcessAlive, thisProcess} from '../history/owners.js';
 
 /** The agent keeps the conversation itself. We keep only its session's ID, and what that has cost so far. */

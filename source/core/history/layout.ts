@@ -1,8 +1,8 @@
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
-import {homedir} from 'node:os';
 import path from 'node:path';
 import {ifPresent, replaceFile} from '../files/disk.js';
+import {stateFolder} from '../files/own-folders.js';
 
 /** The key under which the inbox's history is filed. A conversation's key is its address. */
 export const inboxKey = 'inbox';
@@ -22,12 +22,6 @@ function hostAndPort(server: string): string {
 		.replace(/[/?#].*/s, '')
 		.toLowerCase();
 	return (/:\d+$/.test(host) ? host : `${host}:4222`).replace(/^localhost:/, '127.0.0.1:');
-}
-
-export function stateFolder(env: NodeJS.ProcessEnv): string {
-	const configured = env.XDG_STATE_HOME ?? '';
-	const state = path.isAbsolute(configured) ? configured : path.join(env.HOME || homedir(), '.local', 'state');
-	return path.join(state, 'agent-console');
 }
 
 export function historyFolder(servers: readonly string[], principal: string, env: NodeJS.ProcessEnv): string {

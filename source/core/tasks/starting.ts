@@ -1,10 +1,10 @@
 import {mkdirSync} from 'node:fs';
 import path from 'node:path';
-import {homeOf} from '../../library/connection/files.js';
 import type {AgentSpec} from '../background/messages.js';
 import {kindOf} from '../coding-agents/agents/known.js';
 import {Launcher} from '../coding-agents/launcher.js';
 import type {Project} from '../coding-agents/project.js';
+import {dataFolder} from '../files/own-folders.js';
 import {Git} from '../git/git.js';
 import {makeWorktree, planWorktree} from '../git/making.js';
 import {repositoryOf} from '../git/repository.js';
@@ -26,10 +26,8 @@ function nameFor(prompt: string): string {
 }
 
 function worktreesFolder(root: string): string {
-	const {XDG_DATA_HOME: configured = ''} = process.env;
-	const data = path.isAbsolute(configured) ? configured : path.join(homeOf(process.env), '.local/share');
 	// A short path, since people and agents both have to read it.
-	return path.join(data, 'agent-console/tasks', safeName(path.basename(root), root).slice(0, -24));
+	return path.join(dataFolder(process.env), 'tasks', safeName(path.basename(root), root).slice(0, -24));
 }
 
 /** Gives each agent a task for this prompt. Nothing is on disk until `makeTask`, but for a ref that holds the name. */

@@ -30,6 +30,13 @@ test('takes the first server that is new enough', async () => {
 	expect(say).not.toHaveBeenCalled();
 });
 
+test('runs no server from a cache that a relative variable names, which could be in a cloned repository', async () => {
+	const {home, install, find} = machine();
+	install('clone/agent-console/nats-server', 'echo nats-server: v2.10.27');
+	const cached = install('.cache/agent-console/nats-server', 'echo nats-server: v2.10.27');
+	expect(await find('2.10', {XDG_CACHE_HOME: path.relative('.', `${home}/clone`)})).toBe(cached);
+});
+
 test('without apt, gives the line that installs it', async () => {
 	await expect(machine().find('2.10')).rejects.toThrow(/install it: (brew|go) install/);
 });

@@ -6,8 +6,9 @@ import * as v from 'valibot';
 import type {Env} from '../../../library/connection/options.js';
 import {messageOf} from '../../../library/protocol/failure.js';
 import {ifPresent} from '../../files/disk.js';
+import {stateFolder} from '../../files/own-folders.js';
 import {readStored, writeStored} from '../../files/stored-file.js';
-import {safeName, stateFolder} from '../../history/layout.js';
+import {safeName} from '../../history/layout.js';
 import type {Log} from '../../programs/log.js';
 
 const values = v.record(v.string(), v.string());
