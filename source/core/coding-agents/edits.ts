@@ -1,7 +1,6 @@
-import {readFileSync, statSync} from 'node:fs';
 import path from 'node:path';
 import {FILE_HEADERS_ONLY, formatPatch, type StructuredPatchHunk, structuredPatch} from 'diff';
-import {ifReadable} from '../files/disk.js';
+import {smallText} from '../files/disk.js';
 import {isInside} from './folder.js';
 import {hunksBetween} from './hunks.js';
 
@@ -35,11 +34,7 @@ export function shortPath(file: string, folder: string): string {
 /** A file outside the folder is not read, since a diff would show it to someone who may not see it. */
 export function textOfFile(name: string, folder: string): string | undefined {
 	const file = path.resolve(folder, name);
-	if (!isInside(file, folder)) return undefined;
-	return ifReadable(() => {
-		const stats = statSync(file);
-		return stats.isFile() && stats.size <= maxFileBytes ? readFileSync(file, 'utf8') : undefined;
-	});
+	return isInside(file, folder) ? smallText(file, maxFileBytes) : undefined;
 }
 
 /** The text after an edit, unless there is doubt of where in it the edit applies. */

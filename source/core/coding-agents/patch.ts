@@ -1,6 +1,6 @@
 // Codex's patches name no line numbers, so they become a unified diff only by being applied to the files.
 import path from 'node:path';
-import {againstDisk, type Edit} from './edits.js';
+import {type Edit, textOfFile} from './edits.js';
 
 type Hunk = {readonly anchor: string; readonly before: string[]; readonly after: string[]};
 
@@ -43,7 +43,7 @@ function editOf(section: string, folder: string): Edit | undefined {
 		return lines.every(line => line.startsWith('+')) ? {path: file, after} : undefined;
 	}
 
-	const before = againstDisk([{path: file, after: ''}], folder)[0]?.before;
+	const before = textOfFile(file, folder);
 	const hunks = hunksOf(lines);
 	const after = before && hunks && applied(before, hunks);
 	return after ? {path: file, before, after} : undefined;

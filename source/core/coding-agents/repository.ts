@@ -1,7 +1,10 @@
 // Where a folder's repository is. This only reads files, since git would obey the settings of a folder that nobody trusts.
-import {existsSync, readdirSync, readFileSync, realpathSync, statSync} from 'node:fs';
+import {existsSync, readdirSync, realpathSync, statSync} from 'node:fs';
 import path from 'node:path';
-import {ifReadable} from '../files/disk.js';
+import {ifReadable, smallText} from '../files/disk.js';
+
+/** Of one of git's files of one line. */
+const maxLineBytes = 64 * 1024;
 
 /** The folder and those above it, nearest first. With `top`, it ends there. */
 export const foldersUp = (folder: string, top?: string): string[] =>
@@ -15,13 +18,13 @@ export const rootOf = (folder: string): string | undefined =>
 
 /** Where one of git's files of one line points. */
 function pathIn(file: string): string | undefined {
-	const line = isFile(file) && ifReadable(() => readFileSync(file, 'utf8'));
+	const line = smallText(file, maxLineBytes);
 	const target = line && path.resolve(path.dirname(file), line.replace(/^gitdir:/, '').trim());
 	return target ? ifReadable(() => realpathSync.native(target)) : undefined;
 }
 
 /** For a folder in a linked worktree, its repository's own `.git`. That must point back, as anyone can claim to be one. */
-export function sharedGitFolderOf(folder: string): string | undefined {
+function sharedGitFolderOf(folder: string): string | undefined {
 	const link = path.join(rootOf(folder) ?? folder, '.git');
 	const own = pathIn(link);
 	const isLinked = own && path.basename(path.dirname(own)) === 'worktrees' && pathIn(path.join(own, 'gitdir')) === link;
@@ -49,8 +52,7 @@ export const projectFoldersOf = (folder: string): string[] => [
 /** The branch that is checked out, or else the start of the commit's ID. A repository that keeps a reftable has neither. */
 export function branchOf(folder: string): string | undefined {
 	const link = path.join(rootOf(folder) ?? folder, '.git');
-	const file = path.join(pathIn(link) ?? link, 'HEAD');
-	const head = isFile(file) ? ifReadable(() => readFileSync(file, 'utf8')) : undefined;
+	const head = smallText(path.join(pathIn(link) ?? link, 'HEAD'), maxLineBytes);
 	return /^(?:ref: refs\/heads\/([^.\s]\S{0,200})|([\da-f]{7}))/
 		.exec(head ?? '')
 		?.slice(1)

@@ -20,6 +20,13 @@ export function ifReadable<T>(read: () => T): T | undefined {
 	}
 }
 
+/** Gives nothing for a file that is over the limit or cannot be read, or for a pipe or a device, which might never end. */
+export const smallText = (file: string, maxBytes: number): string | undefined =>
+	ifReadable(() => {
+		const stats = fs.statSync(file);
+		return stats.isFile() && stats.size <= maxBytes ? fs.readFileSync(file, 'utf8') : undefined;
+	});
+
 export function withFile<T>(file: string, flags: 'r' | 'a+', action: (descriptor: number) => T): T {
 	const descriptor = fs.openSync(file, flags, 0o600);
 	try {

@@ -14,12 +14,8 @@ export function keepOutOfGit(file: string): void {
 	const [found = '', prefix] = stdout.split('\n');
 	const list = path.resolve(cwd, found);
 	const pattern = `/${prefix}${path.basename(file)}`.replace(/[\\*?[]/g, '\\$&');
-	if (
-		ifPresent(() => readFileSync(list, 'utf8'))
-			?.split(/\r?\n/)
-			.includes(pattern)
-	)
-		return;
+	const lines = ifPresent(() => readFileSync(list, 'utf8'))?.split(/\r?\n/);
+	if (lines?.includes(pattern)) return;
 	mkdirSync(path.dirname(list), {recursive: true});
 	appendLines(list, [`${pattern}\n`]);
 }

@@ -2,6 +2,7 @@ import {existsSync, readdirSync, statSync} from 'node:fs';
 import {fileURLToPath} from 'node:url';
 import {expandHome} from '../../library/connection/files.js';
 import {inertLine} from '../text/inert.js';
+import {ifReadable} from './disk.js';
 import {filesMatching, wildcard} from './glob.js';
 
 // A quote may be left open, as it is while a path is being typed.
@@ -29,16 +30,7 @@ export const splitWords = (line: string): string[] =>
 
 const quote = (path: string): string => path.replace(/[\s'"\\$]/g, '\\$&');
 
-/** What `read` returns, unless the path is malformed or the file system refuses. */
-function attempt<T>(read: () => T): T | undefined {
-	try {
-		return read();
-	} catch {
-		return undefined;
-	}
-}
-
-const fromUrl = (path: string): string => (path.startsWith('file://') && attempt(() => fileURLToPath(path))) || path;
+const fromUrl = (path: string): string => (path.startsWith('file://') && ifReadable(() => fileURLToPath(path))) || path;
 
 /** Reads `~` and a `file://` URL, for a path that no shell has expanded. */
 export const expandPath = (path: string): string => expandHome(fromUrl(path), process.env);
@@ -63,10 +55,10 @@ function matchesOf(path: string): {folder: string; names: string[]} {
 	const folder = path.slice(0, path.lastIndexOf('/') + 1);
 	const prefix = path.slice(folder.length);
 	const location = expandPath(folder) || './';
-	const names = (attempt(() => readdirSync(location, {withFileTypes: true})) ?? [])
+	const names = (ifReadable(() => readdirSync(location, {withFileTypes: true})) ?? [])
 		.filter(({name}) => name.startsWith(prefix) && (prefix !== '' || !name.startsWith('.')))
 		.map(entry => {
-			const target = entry.isSymbolicLink() ? attempt(() => statSync(location + entry.name)) : entry;
+			const target = entry.isSymbolicLink() ? ifReadable(() => statSync(location + entry.name)) : entry;
 			return target?.isDirectory() ? `${entry.name}/` : entry.name;
 		});
 	return {folder, names: names.sort()};

@@ -1,5 +1,6 @@
 import type {Env} from '../../library/connection/options.js';
 import type {HookAgent} from '../coding-agents/agents/kind.js';
+import {codeOf} from '../files/problem.js';
 import type {HookEvent} from './event.js';
 
 const pollMs = 250;
@@ -8,7 +9,7 @@ function hasExited(pid: number): boolean {
 	try {
 		return !process.kill(pid, 0);
 	} catch (error) {
-		return (error as NodeJS.ErrnoException).code === 'ESRCH';
+		return codeOf(error) === 'ESRCH';
 	}
 }
 

@@ -1,7 +1,7 @@
-import {existsSync, fstatSync, readFileSync, realpathSync, statSync} from 'node:fs';
+import {existsSync, fstatSync, realpathSync} from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
-import {ifReadable} from '../files/disk.js';
+import {ifReadable, smallText} from '../files/disk.js';
 import {findProgram, type ProgramCommand} from './find.js';
 
 const maxScriptBytes = 64 * 1024;
@@ -11,10 +11,7 @@ const sandbox =
 	/\b(?:bwrap|\w*jail0?|unshare|chroot|proot|landrun|nspawn|apptainer|singularity|flatpak|setpriv|runuser|gosu|su-exec|su)\b|sandbox|--(?:experimental-)?permission\b/;
 
 function scriptIn(file: string): string {
-	const text = ifReadable(() => {
-		const stats = statSync(file);
-		return stats.isFile() && stats.size <= maxScriptBytes ? readFileSync(file, 'utf8') : undefined;
-	});
+	const text = smallText(file, maxScriptBytes);
 	return text && !text.includes('\0') ? text : '';
 }
 

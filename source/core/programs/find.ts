@@ -1,6 +1,7 @@
-import {accessSync, closeSync, constants, existsSync, openSync, readSync, statSync} from 'node:fs';
+import {accessSync, constants, existsSync, statSync} from 'node:fs';
 import path from 'node:path';
 import type {Env} from '../../library/connection/options.js';
+import {ifReadable, readRange, withFile} from '../files/disk.js';
 import {cannot} from '../files/problem.js';
 
 export type ProgramCommand = readonly [program: string, ...args: string[]];
@@ -15,16 +16,8 @@ function isExecutable(file: string): boolean {
 }
 
 /** A file's first line. Undefined if the file may be run but not read. */
-export function firstLineOf(file: string): string | undefined {
-	try {
-		const [descriptor, start] = [openSync(file, 'r'), Buffer.alloc(256)];
-		const length = readSync(descriptor, start);
-		closeSync(descriptor);
-		return start.toString('utf8', 0, length).split('\n')[0];
-	} catch {
-		return undefined;
-	}
-}
+export const firstLineOf = (file: string): string | undefined =>
+	ifReadable(() => withFile(file, 'r', descriptor => readRange(descriptor, 0, 256).toString().split('\n')[0]));
 
 /** The system would say only that some file is missing, and only once a prompt has come. */
 function whyNoScript(line: string): string | undefined {

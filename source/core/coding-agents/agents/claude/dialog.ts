@@ -5,7 +5,7 @@ import path from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
 import type {Env} from '../../../../library/connection/options.js';
 import {parseObject} from '../../../../library/protocol/json.js';
-import {readRange, withFile} from '../../../files/disk.js';
+import {ifReadable, readRange, withFile} from '../../../files/disk.js';
 import {fieldsOf, type HookEvent} from '../../../hooks/event.js';
 import {claudeHomeOf} from './home.js';
 
@@ -13,13 +13,7 @@ import {claudeHomeOf} from './home.js';
 const tailBytes = 4 * 1024 * 1024;
 
 /** Neither file is promised to hooks, so one that cannot be read only has no news. */
-const quietly = (look: () => boolean) => (): boolean => {
-	try {
-		return look();
-	} catch {
-		return false;
-	}
-};
+const quietly = (look: () => boolean) => (): boolean => ifReadable(look) ?? false;
 
 /** The session's status tells at once that the last dialog has closed. It takes two looks, since another may open. */
 function dialogsClosed(sessionFile: string): () => boolean {

@@ -13,7 +13,7 @@ const systemFolder = process.platform === 'darwin' ? '/Library/Application Suppo
 export const geminiHomeOf = (env: Env): string => path.join(env.GEMINI_CLI_HOME || homeOf(env), '.gemini');
 
 /** Starting with the one that wins. */
-const settingsFiles = (projectFiles: readonly string[], env: Env): string[] => [
+export const settingsFiles = (projectFiles: readonly string[], env: Env): string[] => [
 	env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || path.join(systemFolder, 'settings.json'),
 	...projectFiles.filter(file => file.endsWith('settings.json')),
 	path.join(geminiHomeOf(env), 'settings.json'),
