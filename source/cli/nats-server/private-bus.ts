@@ -24,10 +24,6 @@ export async function startPrivateBus(
 	// The default of 1 MB would refuse most screenshots.
 	const config = `max_payload: 8MB\nauthorization {users: [${users.join(', ')}]}\n${more.config ?? ''}`;
 	const server = await startNatsServer({binary, config, onLog: more.onLog});
-	let isRunning = true;
-	const closed = server.closed.then(() => {
-		isRunning = false;
-	});
 	return {
 		loginOf: name => ({
 			server: server.url,
@@ -38,15 +34,10 @@ export async function startPrivateBus(
 			env: {NATS_SEED: seeds.get(name)},
 		}),
 		keyOf: name => signerFromSeed(seeds.get(name) ?? '').user,
-		closed,
+		closed: server.closed,
 		async stop() {
-			try {
-				if (isRunning) process.kill(server.pid, 'SIGINT');
-			} catch {
-				// It has just died.
-			}
-
-			await Promise.race([closed, sleep(savingMs, undefined, {ref: false})]);
+			server.interrupt();
+			await Promise.race([server.closed, sleep(savingMs, undefined, {ref: false})]);
 			await server.stop();
 		},
 	};

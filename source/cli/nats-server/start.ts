@@ -12,6 +12,8 @@ export type LocalServer = {
 	readonly pid: number;
 	/** Resolves when the process has gone, for whatever reason. */
 	readonly closed: Promise<unknown>;
+	/** Asks it to write out what it holds, and to exit. */
+	interrupt(): void;
 	/** Resolves once the process has gone. Safe to call twice. */
 	stop(): Promise<void>;
 };
@@ -57,10 +59,9 @@ export async function startNatsServer({binary, config = '', port = -1, onLog}: S
 		const args = ['--addr', '127.0.0.1', '--port', String(port), ...(config ? ['--config', file] : [])];
 		// A session of its own keeps the terminal's Ctrl+C away, so that clients can say goodbye first.
 		const server = spawn(binary, args, {detached: true, stdio: ['ignore', 'ignore', 'pipe']});
-		const {pid = 0} = server;
-		const unwatch = pid > 0 ? guard.watch(pid) : undefined;
+		const unwatch = guard.watch(server);
 		const closed = new Promise(resolve => server.on('close', resolve).on('error', resolve)).then(() => {
-			unwatch?.();
+			unwatch();
 			guard.close();
 		});
 		stop = async () => {
@@ -70,7 +71,8 @@ export async function startNatsServer({binary, config = '', port = -1, onLog}: S
 		};
 
 		const listening = await whenReady(server, onLog);
-		return {pid, port: listening, url: `nats://127.0.0.1:${listening}`, closed, stop};
+		const interrupt = (): void => void server.kill('SIGINT');
+		return {pid: server.pid ?? 0, port: listening, url: `nats://127.0.0.1:${listening}`, closed, interrupt, stop};
 	} catch (error) {
 		await stop();
 		throw new Failure('unreachable', `Could not start ${binary}: ${messageOf(error)}`);

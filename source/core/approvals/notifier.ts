@@ -3,7 +3,8 @@ import {spawn} from 'node:child_process';
 import {once} from 'node:events';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {messageOf} from '../../library/protocol/failure.js';
-import {Guard} from '../programs/guard.js';
+import {signalGroup} from '../programs/group.js';
+import {guardOne} from '../programs/guard.js';
 import {safeLine} from '../text/safe.js';
 import {maskSeeds} from '../text/secrets.js';
 
@@ -58,15 +59,14 @@ export class Notifier {
 
 	async #run(input: string): Promise<void> {
 		if (this.#closed.signal.aborted) throw new Error('there was no time left to run the command.');
-		// The time limit below is ours to keep, so after kill -9 the guard ends the command in our place.
-		const guard = new Guard(process.env, this.onProblem);
 		// In a session of its own it cannot draw on our terminal, and all that it starts can be ended together.
 		const child = spawn('/bin/sh', ['-c', this.command], {detached: true, stdio: ['pipe', 'ignore', 'pipe']});
-		const unwatch = child.pid === undefined ? undefined : guard.watch(child.pid);
+		// The time limit below is ours to keep, so after kill -9 the guard ends the command in our place.
+		const release = guardOne(child, process.env, this.onProblem);
 		let [said, isStopped] = ['', false];
 		const stop = (): void => {
 			isStopped = true;
-			if (child.pid) killGroup(child.pid);
+			if (child.pid) signalGroup(child.pid, 'SIGKILL');
 		};
 
 		const timer = setTimeout(stop, timeLimitMs);
@@ -86,20 +86,11 @@ export class Notifier {
 			const ending = signal ? `died of ${signal}` : `exited with ${code}`;
 			throw new Error(`the command ${ending}. ${safeLine(said, maxErrorLength)}`.trimEnd());
 		} finally {
-			unwatch?.();
-			guard.close();
+			release();
 			clearTimeout(timer);
 			this.#closed.signal.removeEventListener('abort', stop);
 			child.stdin?.destroy();
 			child.stderr?.destroy();
 		}
-	}
-}
-
-function killGroup(pid: number): void {
-	try {
-		process.kill(-pid, 'SIGKILL');
-	} catch {
-		// The command has already ended.
 	}
 }

@@ -80,14 +80,14 @@ export class AgentProcess {
 	readonly #connection: ClientConnection;
 	readonly #mark: string;
 	readonly #exit: Promise<RequestRejectedError>;
-	readonly #unwatch?: () => void;
+	readonly #unwatch: () => void;
 	#ending?: Promise<void>;
 
 	constructor({command: [program, ...args], folder, env, guard}: ProcessSettings, listeners: AgentListeners) {
 		this.#mark = guard.newMark();
 		const child = spawn(program, args, {cwd: folder, env: {...env, [markName]: this.#mark}, detached: true});
 		this.#child = child;
-		if (child.pid !== undefined) this.#unwatch = guard.watch(child.pid);
+		this.#unwatch = guard.watch(child);
 		this.#exit = new Promise(resolve => {
 			child.on('exit', (code, signal) => resolve(exitFailure('the agent', code, signal)));
 			child.on('error', error =>
@@ -142,7 +142,7 @@ export class AgentProcess {
 		const marked = (): number[] => groupsWithVariable(`${markName}=${this.#mark}`);
 		if (pid !== undefined) await Promise.all([...new Set([pid, ...marked()])].map(endGroup));
 		await Promise.all([...new Set(marked())].map(endGroup));
-		this.#unwatch?.();
+		this.#unwatch();
 		for (const stream of [stdin, stdout, stderr]) stream.destroy();
 	}
 }

@@ -1,4 +1,4 @@
-import {type StdioOptions, spawn} from 'node:child_process';
+import {type ChildProcess, type StdioOptions, spawn} from 'node:child_process';
 import {randomBytes} from 'node:crypto';
 import {mkdtempSync, rmSync} from 'node:fs';
 import {tmpdir} from 'node:os';
@@ -66,8 +66,9 @@ export class Guard {
 		return this.#shell;
 	}
 
-	/** Has this process group ended if we die. Returns a function that takes it off the list. */
-	watch(group: number): () => void {
+	/** Has the group of this detached child ended if we die. Returns a function that takes it off the list. */
+	watch({pid: group}: ChildProcess): () => void {
+		if (group === undefined) return () => {};
 		this.#groups.add(group);
 		this.#tell();
 		return () => {
@@ -109,4 +110,14 @@ export class Guard {
 	#tell(): void {
 		this.#start().write(`${[...this.#groups].map(group => -group).join(' ')}\n`);
 	}
+}
+
+/** Gives one detached child a guard of its own. Returns the function to call once the child has ended. */
+export function guardOne(child: ChildProcess, env: Env, log: Log): () => void {
+	const guard = new Guard(env, log);
+	const unwatch = guard.watch(child);
+	return () => {
+		unwatch();
+		guard.close();
+	};
 }

@@ -76,7 +76,7 @@ export async function runProgram(command: ProgramCommand, options: Options): Pro
 		throw publicFailure('could not start', `the program could not be started (${codeOf(error)})`);
 	}
 
-	const unwatch = guard.watch(child.pid);
+	const unwatch = guard.watch(child);
 	const exited = once(child, 'exit');
 	const relay = new Relay(stdout, send);
 	const held = await Promise.race([

@@ -2,7 +2,7 @@ import {spawn} from 'node:child_process';
 import type {Env} from '../../library/connection/options.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {endGroup} from './group.js';
-import {Guard} from './guard.js';
+import {guardOne} from './guard.js';
 
 /** Only this much of the output's end is kept, which also fits a prompt. */
 const maxLength = 100_000;
@@ -23,7 +23,6 @@ export class ShellCommand {
 		env: Env,
 		changed: () => void,
 	) {
-		const guard = new Guard(env, () => {});
 		const child = spawn(env.SHELL || '/bin/sh', ['-c', line], {
 			cwd: folder,
 			env,
@@ -31,7 +30,7 @@ export class ShellCommand {
 			stdio: ['ignore', 'pipe', 'pipe'],
 		});
 		this.#group = child.pid;
-		const unwatch = child.pid === undefined ? undefined : guard.watch(child.pid);
+		const release = guardOne(child, env, () => {});
 		const add = (text: string): void => {
 			this.output += text;
 			if (this.output.length > maxLength) {
@@ -45,8 +44,7 @@ export class ShellCommand {
 
 		const end = (ending: string): void => {
 			this.ending ??= ending;
-			unwatch?.();
-			guard.close();
+			release();
 			changed();
 		};
 
