@@ -1,6 +1,5 @@
 import {decisionIn} from '../../core/text/decision-words.js';
-import {encodeActivity} from '../../library/index.js';
-import {type Script, scriptedService, typeOut} from './script.js';
+import {pretend, type Script, scriptedService, typeOut} from './script.js';
 
 const command = 'rm -rf build/*_old*';
 
@@ -19,11 +18,7 @@ export const cleaner: Script = async context => {
 		if (decisionIn(answer.prompt) !== 'approve')
 			return typeOut(context, stream, 'That was not a yes, so I ran nothing.');
 
-		await stream.status(encodeActivity({type: 'tool_use', id: 'delete', name: 'Bash', input: {command}}));
-		await context.pause(500, stream.signal);
-		await stream.status(
-			encodeActivity({type: 'tool_result', id: 'delete', output: 'pretended to remove 3 folders', isError: false}),
-		);
+		await pretend(context, stream, {name: 'Bash', input: {command}, output: 'pretended to remove 3 folders', ms: 500});
 		await typeOut(context, stream, 'You allowed it, so I pretended to run it. No file was touched.');
 	});
 	await service.start();

@@ -1,4 +1,10 @@
-import {AgentService, type AgentServiceOptions, type Connection, type ResponseStream} from '../../library/index.js';
+import {
+	AgentService,
+	type AgentServiceOptions,
+	type Connection,
+	encodeActivity,
+	type ResponseStream,
+} from '../../library/index.js';
 
 /** What the demo tells its fleet. */
 export type DemoSettings = {
@@ -47,4 +53,14 @@ export async function typeOut(context: ScriptContext, stream: ResponseStream, te
 		await stream.send(piece);
 		await context.pause(25, stream.signal);
 	}
+}
+
+type PretendCall = {readonly name: string; readonly input: object; readonly output: string; readonly ms: number};
+
+/** Shows a tool call, which takes `ms` and does nothing. */
+export async function pretend(context: ScriptContext, stream: ResponseStream, call: PretendCall): Promise<void> {
+	const {name, input, output, ms} = call;
+	await stream.status(encodeActivity({type: 'tool_use', id: name, name, input}));
+	await context.pause(ms, stream.signal);
+	await stream.status(encodeActivity({type: 'tool_result', id: name, output, isError: false}));
 }

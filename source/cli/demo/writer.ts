@@ -1,9 +1,14 @@
 import {encodeActivity} from '../../library/index.js';
-import {type Script, scriptedService, typeOut} from './script.js';
+import {pretend, type Script, scriptedService, typeOut} from './script.js';
 
 const turnUsd = 0.0042;
 const notes = 'Retries hammer the server after an outage.\nWait longer after each failure, with jitter.';
 const delays = 'attempt,longest_wait_ms\n1,200\n2,400\n3,800\n';
+
+const calls = [
+	{name: 'Read', input: {file_path: 'notes/retries.md'}, output: notes, ms: 400},
+	{name: 'Grep', input: {pattern: 'retry', path: 'src'}, output: 'src/client.ts:41: // retry at once', ms: 300},
+];
 
 const report = `# Retrying without a stampede
 
@@ -46,18 +51,7 @@ export const writer: Script = async context => {
 	});
 	service.onPrompt(async ({attachments}, stream) => {
 		if (attachments.length > 0) await stream.status(`received ${attachments.length} attached, and read none`);
-		await stream.status(
-			encodeActivity({type: 'tool_use', id: 'read', name: 'Read', input: {file_path: 'notes/retries.md'}}),
-		);
-		await context.pause(400, stream.signal);
-		await stream.status(encodeActivity({type: 'tool_result', id: 'read', output: notes, isError: false}));
-		await stream.status(
-			encodeActivity({type: 'tool_use', id: 'search', name: 'Grep', input: {pattern: 'retry', path: 'src'}}),
-		);
-		await context.pause(300, stream.signal);
-		await stream.status(
-			encodeActivity({type: 'tool_result', id: 'search', output: 'src/client.ts:41: // retry at once', isError: false}),
-		);
+		for (const call of calls) await pretend(context, stream, call);
 		await typeOut(context, stream, report);
 		await stream.send({attachments: [{filename: 'waits.csv', content: Buffer.from(delays)}]});
 		await stream.status(encodeActivity({type: 'cost', turnUsd, totalUsd: turnUsd * ++turns}));
