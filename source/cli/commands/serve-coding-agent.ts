@@ -1,7 +1,7 @@
 import {existsSync} from 'node:fs';
 import {checkReceiptPlace} from '../../core/approvals/receipt-files.js';
 import {loginFiles, refuseInside} from '../../core/coding-agents/folder.js';
-import {AgentHost, type CodingAgentSettings} from '../../core/coding-agents/host.js';
+import {type CodingAgentSettings, serveAgent} from '../../core/coding-agents/host.js';
 import {whyUnavailable} from '../../core/coding-agents/installed.js';
 import {Launcher} from '../../core/coding-agents/launcher.js';
 import {checkPolicy} from '../../library/approvals/policy.js';
@@ -39,7 +39,7 @@ export async function runCodingAgent(options: CodingAgentOptions): Promise<numbe
 	// What would keep it from starting is said before we connect.
 	await new Launcher({...settings, hasApprovers: approvers !== undefined, env: () => process.env}).launch();
 	return serveWith(options, async (nc, env, listeners, signal) => {
-		const agent = await new AgentHost(nc).start({...settings, env: () => env}, listeners, {signal});
+		const agent = await serveAgent(nc, {...settings, env: () => env}, listeners, {signal});
 		for (const line of await agent.warmUp()) listeners.log(line);
 		if (demand) listeners.log(`Whatever it asks needs approval by ${describeDemand(demand)}.`);
 		return agent;

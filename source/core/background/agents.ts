@@ -3,7 +3,7 @@ import {shown} from '../../library/connection/files.js';
 import {messageOf} from '../../library/protocol/failure.js';
 import {formatAddress} from '../../library/protocol/subjects.js';
 import {kindOf} from '../coding-agents/agents/known.js';
-import {AgentHost, type HostedAgent} from '../coding-agents/host.js';
+import {type HostedAgent, serveAgent} from '../coding-agents/host.js';
 import type {Project} from '../coding-agents/project.js';
 import {ConversationNames} from '../history/conversation-names.js';
 import type {Log} from '../programs/log.js';
@@ -38,7 +38,6 @@ function stateOf(hosted: HostedAgent): Pick<RunSession, 'state' | 'since'> {
 
 /** The agents of one project. Each has its address at once, and a process only once it has the focus or a prompt. */
 export class ProjectAgents {
-	readonly #host: AgentHost;
 	readonly #entries = new Map<string, Entry>();
 	/** Addresses, with the one that was prompted last in front. */
 	#prompted: string[] = [];
@@ -46,14 +45,12 @@ export class ProjectAgents {
 	#focusing?: NodeJS.Timeout;
 
 	constructor(
-		nc: Connection,
+		private readonly nc: Connection,
 		private readonly project: Project,
 		/** The only key that may prompt. */
 		private readonly personKey: string,
 		private readonly listeners: AgentsListeners,
-	) {
-		this.#host = new AgentHost(nc);
-	}
+	) {}
 
 	get isBusy(): boolean {
 		return this.list().some(({state}) => state !== 'idle');
@@ -105,8 +102,9 @@ export class ProjectAgents {
 				listeners.onChange();
 			},
 		};
-		const hosted = await this.#host.start(settings, events, {isLazy: true}).catch(error => {
-			this.#entries.delete(address);
+		const hosted = await serveAgent(this.nc, settings, events, {isLazy: true}).catch(error => {
+			// Another `add` may have put one there meanwhile, and that one must still be stopped at the end.
+			if (this.#entries.get(address) === known) this.#entries.delete(address);
 			throw error;
 		});
 		const entry: Entry = {spec, hosted};
@@ -124,10 +122,11 @@ export class ProjectAgents {
 
 	/** Resolves once the agent, and all that it started, has ended. False if there is none at this address. */
 	async remove(address: string): Promise<boolean> {
-		const wasThere = this.#entries.delete(address);
-		await this.#host.stop(address);
+		const entry = this.#entries.get(address);
+		this.#entries.delete(address);
+		await entry?.hosted.stop();
 		this.listeners.onChange();
-		return wasThere;
+		return entry !== undefined;
 	}
 
 	/** Starts the agent that the person looks at, with its conversation, so that a prompt need not wait. */
@@ -148,7 +147,7 @@ export class ProjectAgents {
 
 	async stopAll(): Promise<void> {
 		clearTimeout(this.#focusing);
-		await this.#host.stopAll();
+		await Promise.allSettled([...this.#entries.values()].map(({hosted}) => hosted.stop()));
 	}
 
 	#describe({spec, hosted, problem}: Entry): RunSession {

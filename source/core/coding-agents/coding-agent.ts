@@ -1,19 +1,25 @@
 import type {StopReason} from '@agentclientprotocol/sdk';
 import type {ResponseStream} from '../../library/host/response-stream.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import {Guard} from '../programs/guard.js';
 import type {Log} from '../programs/log.js';
 import type {Prompt, Responder} from '../programs/service.js';
 import {SessionLost} from './agent-process.js';
-import type {Budget} from './budget.js';
+import {Budget} from './budget.js';
 import {asWords, contentOf, isCommand, textBlock} from './content.js';
 import {commandLine} from './controls/allowed.js';
-import type {AgentControls} from './controls/controls.js';
+import {AgentControls} from './controls/controls.js';
 import {replay} from './controls/earlier.js';
+import {Notes} from './controls/notes.js';
+import {Launcher, type LaunchSettings, termsOf} from './launcher.js';
 import {costSince, type Session} from './session.js';
-import type {Sessions} from './sessions.js';
-import type {Store} from './store.js';
+import {Sessions, type StartListener} from './sessions.js';
+import {Store} from './store.js';
 import {checkSettings} from './trust/before-turn.js';
 import {AcpTurn, type TurnSettings} from './turn.js';
+
+/** However few prompts may run at once, this many conversations keep their processes. */
+const leastLiveSessions = 4;
 
 const forgotten = '(The earlier conversation could not be loaded, so this is a new one.)\n\n';
 const stoppedAtRejection = '(The agent stopped, as the step was not allowed. Say what to do instead.)';
@@ -28,41 +34,91 @@ const stops: Readonly<Record<string, string>> = {
 const stoppedEarly = (reason: StopReason): RequestRejectedError =>
 	new RequestRejectedError(500, `the agent stopped, as ${stops[reason] ?? reason}`, {stop_reason: reason});
 
-type Parts = {
-	readonly description: string;
-	readonly sessions: Sessions;
-	readonly store: Store;
-	readonly controls: AgentControls;
-	readonly budget?: Budget;
-	/** The ID under which a prompt's conversation is filed. */
-	conversationOf(stream: ResponseStream): string | undefined;
-	turnSettings(): Omit<TurnSettings, 'changes'>;
-	readonly log: Log;
-	onStopped(): void;
-	/** Wraps each answer. */
+/** Looks after the folder that an agent works in. */
+export type Workplace = {
+	/** Is awaited before each of the agent's processes starts. */
+	beforeStart(signal: AbortSignal): Promise<void>;
+	/** Is given each prompt, and the way to have the agent answer it. */
 	around(prompt: Prompt, answer: (prompt: Prompt) => Promise<void>): Promise<void>;
+	onSpent(amount: number, currency: string): void;
+	/** Resolves once all that follows the last turn is done. */
+	stop(): Promise<void>;
 };
+
+type Settings = LaunchSettings &
+	StartListener & {
+		readonly address: string;
+		readonly concurrency: number;
+		/** The most that it may spend in a day, in the currency that it reports. */
+		readonly budget?: number;
+		readonly workplace?: Workplace;
+		turnSettings(): Omit<TurnSettings, 'changes'>;
+		readonly log: Log;
+	};
 
 /** Answers each prompt with one turn of a coding agent, in the session of the prompt's conversation. */
 export class CodingAgent implements Responder {
 	readonly success = 'the agent answered';
 	readonly description: string;
+	readonly sessions: Sessions;
+	readonly #launcher: Launcher;
+	readonly #store: Store;
+	readonly #notes: Notes;
+	readonly #controls: AgentControls;
+	readonly #guard: Guard;
+	readonly #budget?: Budget;
+	readonly #unlock?: () => void;
 	#warned?: string;
 
-	constructor(private readonly parts: Parts) {
-		this.description = parts.description;
+	constructor(private readonly settings: Settings) {
+		const {kind, address, folder, mode, separatesSenders, budget, workplace, log, onStart} = settings;
+		const env = settings.env();
+		const store = new Store(address, folder, env);
+		// A task shares its project's choices. Unknown agents are told apart by their commands.
+		const project = [kind.release ? kind.name : kind.command, settings.trustedAs ?? folder];
+		const notes = new Notes(store.folder, project, env, log);
+		this.description = `${kind.release ? kind.title : 'A coding agent'}, served by agent-console`;
+		this.#store = store;
+		this.#notes = notes;
+		// Under `run`, each project has conversations of its own, and one process.
+		if (separatesSenders) this.#unlock = store.lock();
+		if (budget !== undefined) this.#budget = new Budget(budget, store, log);
+		this.#launcher = new Launcher(settings);
+		this.#guard = new Guard(env, log);
+		this.sessions = new Sessions({
+			launcher: this.#launcher,
+			guard: this.#guard,
+			store,
+			maxLive: Math.max(settings.concurrency, leastLiveSessions),
+			log,
+			beforeStart: signal => workplace?.beforeStart(signal),
+			onStart,
+			onSpent: (amount, currency) => {
+				this.#budget?.add(amount);
+				if (amount > 0) workplace?.onSpent(amount, currency);
+			},
+		});
+		const isOwner = !separatesSenders;
+		this.#controls = new AgentControls({sessions: this.sessions, store, notes, folder, mode, isOwner});
+	}
+
+	/** What a person may rely on in the mode that a new conversation starts in. It starts no process. */
+	async terms(): Promise<string> {
+		const remembered = this.#controls.isOwner ? this.#notes.preferences().options.mode : undefined;
+		return termsOf(await this.#launcher.launch(), this.settings.mode ?? remembered);
 	}
 
 	answer(prompt: Prompt): Promise<void> {
-		return this.parts.around(prompt, given => this.#answer(given));
+		const {workplace} = this.settings;
+		return workplace ? workplace.around(prompt, given => this.#answer(given)) : this.#answer(prompt);
 	}
 
 	async #answer(prompt: Prompt): Promise<void> {
-		const {sessions, budget, conversationOf} = this.parts;
-		budget?.check();
-		await checkSettings(sessions.settings.launcher, prompt, this.parts.turnSettings().asker, this.parts.log);
+		const {turnSettings, log} = this.settings;
+		this.#budget?.check();
+		await checkSettings(this.#launcher, prompt, turnSettings().asker, log);
 		if (prompt.stream.controls.resume) return this.#resume(prompt);
-		const conversation = conversationOf(prompt.stream);
+		const conversation = this.#controls.conversationOf(prompt.stream);
 		let used: Session | undefined;
 		const work = (session: Session): Promise<void> => {
 			used = session;
@@ -70,28 +126,30 @@ export class CodingAgent implements Responder {
 		};
 
 		try {
-			await sessions.use(conversation, prompt.signal, work);
+			await this.sessions.use(conversation, prompt.signal, work);
 		} catch (error) {
 			if (!(error instanceof SessionLost && used?.closed.aborted)) throw error;
-			this.parts.log(`A session was lost: ${error.message}`);
-			await sessions.useAnew(conversation, prompt.signal, work);
+			log(`A session was lost: ${error.message}`);
+			await this.sessions.useAnew(conversation, prompt.signal, work);
 		}
 	}
 
 	control(stream: ResponseStream): Promise<void> {
-		return this.parts.controls.answer(stream);
+		return this.#controls.answer(stream);
 	}
 
 	async stop(): Promise<void> {
-		await this.parts.sessions.closeAll();
-		this.parts.budget?.stop();
-		this.parts.onStopped();
+		await this.sessions.closeAll();
+		this.#budget?.stop();
+		this.#guard.close();
+		this.#unlock?.();
+		await this.settings.workplace?.stop();
 	}
 
 	async #answerIn(session: Session, prompt: Prompt): Promise<void> {
-		const {controls, conversationOf} = this.parts;
+		const controls = this.#controls;
 		const {stream} = prompt;
-		const conversation = conversationOf(stream);
+		const conversation = controls.conversationOf(stream);
 		const {command} = stream.controls;
 		const words = isCommand(prompt.text) ? prompt.text : asWords(prompt.text);
 		const text = command ? commandLine(command, session, controls.isOwner) : words;
@@ -133,7 +191,7 @@ export class CodingAgent implements Responder {
 			}
 
 			prompt.signal.throwIfAborted();
-			if (reason === 'end_turn') this.parts.budget?.noteTurnEnded();
+			if (reason === 'end_turn') this.#budget?.noteTurnEnded();
 			// The agent did as it was told, so this is no failure.
 			if (reason === 'cancelled' && turn.hasRejected) {
 				turn.remark(stoppedAtRejection);
@@ -154,23 +212,19 @@ export class CodingAgent implements Responder {
 	}
 
 	#newTurn(prompt: Prompt, session: Session, notices: readonly string[]): AcpTurn {
-		const {turnSettings, controls, log} = this.parts;
-		const turn = new AcpTurn(
-			prompt,
-			session,
-			{...turnSettings(), changes: controls.changesOf(session, prompt.stream)},
-			log,
-		);
+		const {turnSettings, log} = this.settings;
+		const changes = this.#controls.changesOf(session, prompt.stream);
+		const turn = new AcpTurn(prompt, session, {...turnSettings(), changes}, log);
 		for (const notice of notices) turn.tell(notice);
 		return turn;
 	}
 
 	/** Replies with the conversation's transcript, as the agent replays it. */
 	async #resume(prompt: Prompt): Promise<void> {
-		const {sessions, controls} = this.parts;
+		const controls = this.#controls;
 		const {stream, signal} = prompt;
 		const {conversation, stored, title} = controls.toResume(stream);
-		await sessions.useReplayed(conversation, stored, signal, async session => {
+		await this.sessions.useReplayed(conversation, stored, signal, async session => {
 			this.#keep(conversation, session);
 			const turn = this.#newTurn(prompt, session, await controls.prepare(session, stream));
 			controls.note(session, stream, title);
@@ -185,10 +239,10 @@ export class CodingAgent implements Responder {
 		const stored = {session: session.id, cost: session.cost.amount};
 		if (conversation === undefined || session.stored?.cost === stored.cost) return;
 		try {
-			this.parts.store.keepSession(conversation, stored);
+			this.#store.keepSession(conversation, stored);
 			session.stored = stored;
 		} catch (error) {
-			this.parts.log(`A conversation will not outlive its process. ${messageOf(error)}`);
+			this.settings.log(`A conversation will not outlive its process. ${messageOf(error)}`);
 		}
 	}
 }

@@ -26,7 +26,7 @@ export class Handshake {
 	constructor(
 		private readonly process: AgentProcess,
 		private readonly launch: AgentLaunch,
-		private readonly settings: {readonly launcher: Launcher; readonly folder: string},
+		private readonly launcher: Launcher,
 	) {}
 
 	get warning(): string | undefined {
@@ -39,7 +39,7 @@ export class Handshake {
 
 	async initialize(): Promise<void> {
 		const {agent} = this.process;
-		const {launcher} = this.settings;
+		const {launcher} = this;
 		const clientCapabilities = {session: {notices: {}}, elicitation: {form: {}}};
 		const info: InitializeResponse = await agent.request('initialize', {
 			protocolVersion: PROTOCOL_VERSION,
@@ -59,9 +59,9 @@ export class Handshake {
 
 	/** Some agents have all that they need to log in, and still wait to be told to. Throws `error` if this is no such case. */
 	async logIn(error: unknown): Promise<void> {
-		const {kind, env} = this.launch;
+		const {kind, env, folder} = this.launch;
 		const isNeeded = error instanceof RequestError && error.code === loginRequired;
-		const methodId = isNeeded && kind.loginMethod?.(this.info?.authMethods ?? [], env, this.settings.folder);
+		const methodId = isNeeded && kind.loginMethod?.(this.info?.authMethods ?? [], env, folder);
 		if (!methodId) throw error;
 		await this.process.agent.request('authenticate', {methodId}).catch(() => Promise.reject(error));
 	}
@@ -77,6 +77,6 @@ export class Handshake {
 	}
 
 	get #place(): NewSessionRequest {
-		return {cwd: this.settings.folder, mcpServers: [], _meta: this.launch.sessionMeta};
+		return {cwd: this.launch.folder, mcpServers: [], _meta: this.launch.sessionMeta};
 	}
 }

@@ -34,9 +34,10 @@ export type LaunchSettings = Audience & {
 	readonly seeds?: readonly string[];
 };
 
-/** A launch, and the agent that it starts. */
+/** A launch, the agent that it starts, and where. */
 export type AgentLaunch = Launch & {
 	readonly kind: AgentKind;
+	readonly folder: string;
 	/** A line for each hook, server or plugin that the folder's own settings start. */
 	readonly projectRuns: readonly string[];
 };
@@ -47,6 +48,10 @@ export function promiseOf({kind: {title}, guarantee: {askingModes, unasked}}: Ag
 	if (mode !== undefined && !askingModes.includes(mode)) return `${title} may make changes unasked.`;
 	return `${title} asks before a change. Unasked: ${unasked.join('; ')}.`;
 }
+
+/** What a person may rely on, and what else they should know before they do. */
+export const termsOf = (launch: AgentLaunch, mode?: string): string =>
+	[promiseOf(launch, mode), ...(launch.guarantee.notes ?? [])].join(' ');
 
 function refuseReadable(seeds: readonly string[], {readsAlso = []}: Guarantee, {title}: AgentKind): void {
 	const exposed = seeds.find(seed => readsAlso.some(each => isInside(seed, each)));
@@ -127,7 +132,8 @@ export class Launcher {
 		const notes = [...(guarantee.notes ?? []), ...notesOnIgnored(place, projectFiles)];
 		// We cannot see whether a wrapper passed our rules on.
 		const unasked = isWrapped ? undefined : guarantee.unasked;
-		return {...launch, kind, guarantee: {...guarantee, notes, unasked}, projectRuns: runsOf(place, projectFiles)};
+		const projectRuns = runsOf(place, projectFiles);
+		return {...launch, kind, folder, guarantee: {...guarantee, notes, unasked}, projectRuns};
 	}
 
 	/** From now on, it is launched as the agent that it says it is. */

@@ -33,14 +33,10 @@ const maxLoggedLate = 20;
 
 export type SessionSettings = {
 	readonly launcher: Launcher;
-	readonly folder: string;
 	readonly guard: Guard;
-	/** The operator's choice, in place of the mode that asks. */
-	readonly mode?: string;
 	readonly log: Log;
 	/** Hears of each rise in a session's cost. */
 	onSpent(amount: number, currency: string): void;
-	beforeStart?(signal: AbortSignal): Promise<void>;
 };
 
 /** Where the agent's updates and requests go while a prompt runs. */
@@ -91,7 +87,7 @@ export class Session {
 			onLoosened: mode => this.#onLoosened(mode),
 		});
 		this.#process = new AgentProcess(
-			{...settings, ...launch},
+			{...launch, guard: settings.guard},
 			{
 				onUpdate: (sessionId, update) =>
 					sessionId === this.id && this.#onUpdate(this.kind.normalise?.(update) ?? update),
@@ -101,7 +97,7 @@ export class Session {
 				whenReady: () => this.#turn?.whenReady(),
 			},
 		);
-		this.#handshake = new Handshake(this.#process, launch, settings);
+		this.#handshake = new Handshake(this.#process, launch, settings.launcher);
 	}
 
 	get info(): InitializeResponse | undefined {
@@ -243,7 +239,7 @@ export class Session {
 			this.#lacksTitle = Boolean(this.kind.needsTitle && this.info?.agentCapabilities?.sessionCapabilities?.title);
 		}
 
-		this.options.take(offer, this.settings.mode);
+		this.options.take(offer, this.settings.launcher.settings.mode);
 		// An agent may go on replaying after its load has returned, so this repeats until a round trip brings no more.
 		do {
 			this.#heard = 0;

@@ -1,4 +1,4 @@
-import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
+import {Failure, messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {LoginNeeded, SessionInUse} from './agent-process.js';
 import type {AgentKind} from './agents/kind.js';
 import {Recognised} from './handshake.js';
@@ -13,8 +13,24 @@ const unused = '';
 
 type Work<T> = (session: Session) => Promise<T>;
 
-/** Hear whether a session could be had. `onFailed` gives what to throw in place of the error. */
-export type StartListeners = {onStarted(): void; onFailed(error: unknown): unknown};
+export type StartListener = {
+	/** Hears each time that a process was had, or why not. With it, callers are told that remedy too. */
+	onStart?(problem?: string): void;
+};
+
+type Settings = SessionSettings &
+	StartListener & {
+		readonly store: Store;
+		readonly maxLive: number;
+		beforeStart(signal: AbortSignal): Promise<void> | undefined;
+	};
+
+export function whyNotStarted(error: unknown, {title, logIn}: AgentKind): unknown {
+	if (error instanceof LoginNeeded) return new Failure('invalid', `${title} is not logged in. ${logIn}`);
+	return error instanceof RequestRejectedError
+		? new Failure('invalid', `Cannot start ${title}: ${error.message}.`)
+		: error;
+}
 
 /** The live sessions, each with a process. Those that are idle are closed, oldest first, and loaded again on demand. */
 export class Sessions {
@@ -27,12 +43,7 @@ export class Sessions {
 	readonly #holds = new Holds((conversation, session) => this.#giveBack(conversation, session));
 	#warming?: Promise<Session>;
 
-	constructor(
-		readonly settings: SessionSettings,
-		private readonly store: Store,
-		private readonly maxLive: number,
-		private readonly starts?: StartListeners,
-	) {}
+	constructor(private readonly settings: Settings) {}
 
 	/** Shows that the agent starts, is logged in and takes its mode. It starts no process if one is running. */
 	warmUp(signal: AbortSignal, conversation?: string): Promise<Session> {
@@ -97,12 +108,16 @@ export class Sessions {
 	}
 
 	async #reporting(taking: Promise<Session>, signal: AbortSignal): Promise<Session> {
+		const {onStart} = this.settings;
 		try {
 			const taken = await taking;
-			this.starts?.onStarted();
+			onStart?.();
 			return taken;
 		} catch (error) {
-			throw signal.aborted || !this.starts ? error : this.starts.onFailed(error);
+			if (signal.aborted || !onStart) throw error;
+			const problem = messageOf(whyNotStarted(error, this.kind));
+			onStart(problem);
+			throw new RequestRejectedError(500, problem, {unstarted: true});
 		}
 	}
 
@@ -113,7 +128,7 @@ export class Sessions {
 		// Two processes must not have one session open.
 		for (const [closed, whose] of this.#closing) if (whose === conversation) await closed;
 		try {
-			const stored = this.store.sessionOf(conversation);
+			const stored = this.settings.store.sessionOf(conversation);
 			if (stored) return await this.#open(stored, signal);
 		} catch (error) {
 			if (signal.aborted || error instanceof LoginNeeded || error instanceof SessionInUse) throw error;
@@ -153,10 +168,10 @@ export class Sessions {
 	}
 
 	async #open(stored: StoredSession | undefined, signal: AbortSignal, {keepsReplay = false} = {}): Promise<Session> {
-		await this.settings.beforeStart?.(signal);
+		await this.settings.beforeStart(signal);
 		const launch = await this.settings.launcher.launch();
 		for (const oldest of this.#idle.keys())
-			if (this.#idle.size + this.#busy.size >= this.maxLive) this.#closeIdle(oldest);
+			if (this.#idle.size + this.#busy.size >= this.settings.maxLive) this.#closeIdle(oldest);
 		const session = new Session(this.settings, launch);
 		if (keepsReplay) session.replay = [];
 		this.#busy.add(session);

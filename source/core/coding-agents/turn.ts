@@ -31,7 +31,6 @@ import {StaleStep, watchFiles} from './watched-files.js';
 const maxThoughtLength = 400;
 
 export type TurnSettings = {
-	readonly folder: string;
 	readonly maxPayload: number;
 	readonly asker: Asker;
 	readonly offersAlways: boolean;
@@ -255,7 +254,7 @@ export class AcpTurn implements TurnListener {
 	}
 
 	#callOf(id: string): ReportedCall {
-		const call = this.#calls.get(id) ?? new this.session.kind.Call(id, this.settings.folder);
+		const call = this.#calls.get(id) ?? new this.session.kind.Call(id, this.session.launch.folder);
 		this.#calls.set(id, call);
 		return call;
 	}

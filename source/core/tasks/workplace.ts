@@ -3,7 +3,7 @@ import path from 'node:path';
 import {encodeActivity} from '../../library/protocol/activity.js';
 import {messageOf, RequestRejectedError} from '../../library/protocol/failure.js';
 import {kindOf} from '../coding-agents/agents/known.js';
-import type {Workplace} from '../coding-agents/host.js';
+import type {Workplace} from '../coding-agents/coding-agent.js';
 import {foldersUp} from '../coding-agents/repository.js';
 import {ifReadable} from '../files/disk.js';
 import {borrow, copyFromOrigin, includedFiles, newerFiles, setUpSubmodules} from '../git/furnishing.js';

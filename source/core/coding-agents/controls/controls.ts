@@ -2,6 +2,7 @@ import {isDeepStrictEqual} from 'node:util';
 import type {ResponseStream} from '../../../library/host/response-stream.js';
 import type {ConversationState} from '../../../library/protocol/controls.js';
 import {RequestRejectedError} from '../../../library/protocol/failure.js';
+import {safeName} from '../../history/layout.js';
 import {shellWord} from '../../programs/shell-word.js';
 import {safeLine} from '../../text/safe.js';
 import {branchOf} from '../repository.js';
@@ -22,12 +23,13 @@ type Parts = {
 	/** Whether all who can prompt are the person who runs the agent, as under `run`. */
 	readonly isOwner: boolean;
 	readonly mode?: string;
-	/** The ID under which a request's conversation is filed. It differs for each sender, unless they are the owner. */
-	conversationOf(stream: ResponseStream): string | undefined;
 };
 
 /** Where the notes of senders go who do not sign. Nobody can list those. */
 const unverified = 'unverified';
+
+/** One person's key may change, so their conversation goes by its name alone. */
+export const byName = (conversation: string): string => safeName('named', conversation);
 
 /** The host's side of the extension `controls`, for one coding agent. */
 export class AgentControls {
@@ -41,11 +43,16 @@ export class AgentControls {
 		this.#choices = new Choices(parts);
 	}
 
+	/** The ID under which a request's conversation is filed. It differs for each sender, unless they are the owner. */
+	conversationOf({conversation}: ResponseStream): string | undefined {
+		return conversation && (this.isOwner ? byName(conversation.name) : conversation.id);
+	}
+
 	/** Answers a request that is no prompt. */
 	async answer(stream: ResponseStream): Promise<void> {
-		const {sessions, conversationOf} = this.parts;
+		const {sessions} = this.parts;
 		const {request, set} = stream.controls;
-		const conversation = conversationOf(stream);
+		const conversation = this.conversationOf(stream);
 		if (request === 'forget') return this.parts.notes.forget(this.#filingOf(stream));
 		if (request === 'list') return stream.update({kind: 'conversations', conversations: await this.#list(stream)});
 		if (request === 'release') return stream.update({kind: 'released', command: await this.#release(conversation)});
@@ -90,7 +97,7 @@ export class AgentControls {
 
 	/** The session that a request to resume means. Another sender's has another ID, and so cannot be named. */
 	toResume(stream: ResponseStream): {conversation: string; stored: StoredSession; title: string} {
-		const conversation = this.parts.conversationOf(stream);
+		const conversation = this.conversationOf(stream);
 		const listed = this.#listed.find(({name}) => name === stream.conversation?.name);
 		const stored = conversation === undefined ? undefined : this.parts.store.sessionOf(conversation);
 		const found = stored ?? (listed && {session: listed.session, cost: 0});
@@ -105,7 +112,7 @@ export class AgentControls {
 	}
 
 	#filingOf(stream: ResponseStream): Filing | undefined {
-		const id = this.parts.conversationOf(stream);
+		const id = this.conversationOf(stream);
 		return id === undefined ? undefined : {sender: this.#senderOf(stream), id};
 	}
 
@@ -134,7 +141,7 @@ export class AgentControls {
 	}
 
 	async #list(stream: ResponseStream): Promise<Omit<Earlier, 'session'>[]> {
-		const {notes, store, sessions, folder, conversationOf} = this.parts;
+		const {notes, store, sessions, folder} = this.parts;
 		const sender = this.#senderOf(stream);
 		if (sender === unverified)
 			throw new RequestRejectedError(401, 'only a sender who signs can list their conversations');
@@ -143,7 +150,7 @@ export class AgentControls {
 			return title && session ? {name, title, updated, session} : [];
 		});
 		// The agent's own list has every sender's conversations in it.
-		const live = this.isOwner && (await sessions.warmUp(stream.signal, conversationOf(stream)));
+		const live = this.isOwner && (await sessions.warmUp(stream.signal, this.conversationOf(stream)));
 		const all = merged(ours, live ? await agentsOwn(live, folder) : []);
 		if (this.isOwner) this.#listed = all;
 		return all.map(({name, title, updated}) => ({name, title, updated}));
