@@ -18,6 +18,7 @@ import {idle, memory} from './measures/resting.js';
 import {review} from './measures/review.js';
 import {run} from './measures/run.js';
 import {bridge, serve} from './measures/serve.js';
+import {sizes} from './measures/sizes.js';
 import {soak} from './measures/soak.js';
 import {start} from './measures/start.js';
 import {stream} from './measures/stream.js';
@@ -34,6 +35,7 @@ const measures = {
 	run,
 	tasks,
 	mention,
+	sizes,
 	start,
 	stream,
 	overview,

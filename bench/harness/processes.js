@@ -35,11 +35,10 @@ export async function startBus(workspace, defer, {size, isSigned = false, config
 }
 
 /** Runs Node on pipes, and times it from spawn to exit. */
-export async function timeNode(workspace, args, input) {
-	const env = workspace.freshEnv();
+export async function timeNode(workspace, args, input, {env = workspace.freshEnv(), cwd} = {}) {
 	const startedAt = now();
 	const stdio = [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
-	const child = spawn(process.execPath, args, {env, stdio, timeout: 30_000});
+	const child = spawn(process.execPath, args, {env, cwd, stdio, timeout: 30_000});
 	child.stdin?.end(input);
 	let output = '';
 	for (const stream of [child.stdout, child.stderr]) {

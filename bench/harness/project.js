@@ -1,14 +1,28 @@
 import {execFileSync} from 'node:child_process';
 import {mkdirSync, realpathSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
+import {setTimeout as sleep} from 'node:timers/promises';
 import {root} from '../../scripts/root.js';
 import {askBackground, projectFoldersOf, stopBackground} from '../../test/support/background.js';
+import {now} from './numbers.js';
 import {openTerminal} from './terminal.js';
 
 const script = path.join(root, 'test/support/scripted-acp-agent.js');
 
-/** Opens a console on a new repository with this many files. */
-export async function projectOf(workspace, defer, files) {
+/** Sends a prompt or a command, and gives the time of its Enter. */
+export async function send(terminal, text) {
+	terminal.write(text[0]);
+	await sleep(50);
+	terminal.write(`\x1b[200~${text.slice(1)}\x1b[201~`);
+	// An Enter that comes soon after the last is taken for a held key.
+	await sleep(800);
+	await terminal.catchUp();
+	terminal.write('\r');
+	return now();
+}
+
+/** Opens a console on a new repository with this many files. `quirks` are the scripted agent's. */
+export async function projectOf(workspace, defer, files, quirks = {}) {
 	const env = {...workspace.freshEnv(), AGENT_CONSOLE_NATS_SERVER: workspace.serverBinary};
 	const folder = path.join(realpathSync(env.HOME), 'project');
 	const git = (cwd, ...args) => execFileSync('git', args, {cwd, env, encoding: 'utf8', stdio: 'pipe'});
@@ -20,12 +34,15 @@ export async function projectOf(workspace, defer, files) {
 
 	git(folder, 'init');
 	git(folder, 'add', '-A');
-	const settings = ['user.name=Bench', 'user.email=bench@example.com', 'gc.auto=0'];
-	git(folder, ...settings.flatMap(setting => ['-c', setting]), 'commit', '-qm', 'Start');
+	const settings = {'user.name': 'Bench', 'user.email': 'bench@example.com', 'gc.auto': '0'};
+	for (const setting of Object.entries(settings)) git(folder, 'config', ...setting);
+	git(folder, 'commit', '-qm', 'Start');
 	git(folder, 'gc', '--quiet');
 	defer(() => stopBackground(env));
-	const args = [...workspace.program('run'), 'run', '--acp', '--', process.execPath, script];
-	const terminal = openTerminal(defer, args, env, {cwd: folder});
+	const agent = ['--acp', '--', process.execPath, script, JSON.stringify(quirks)];
+	const open = () => openTerminal(defer, [...workspace.program('run'), 'run', ...agent], env, {cwd: folder});
+	const terminal = open();
 	await terminal.shows(/works in/);
-	return {folder, git, terminal, status: () => askBackground(projectFoldersOf(env)[0], {type: 'status'})};
+	const status = () => askBackground(projectFoldersOf(env)[0], {type: 'status'});
+	return {folder, env, agent, git, open, terminal, status};
 }

@@ -1,7 +1,7 @@
 import {readFileSync} from 'node:fs';
 import {setTimeout as sleep} from 'node:timers/promises';
 import {median, now, percentile} from '../harness/numbers.js';
-import {projectOf} from '../harness/project.js';
+import {projectOf, send} from '../harness/project.js';
 import {atMost, ms, times} from '../harness/report.js';
 import {scoped} from '../harness/scope.js';
 import {familyOf} from '../harness/usage.js';
@@ -12,18 +12,6 @@ function timed(work) {
 	const startedAt = now();
 	work();
 	return now() - startedAt;
-}
-
-/** Sends a prompt or a command, and gives the time of its Enter. */
-async function send(terminal, text) {
-	terminal.write(text[0]);
-	await sleep(50);
-	terminal.write(`\x1b[200~${text.slice(1)}\x1b[201~`);
-	// An Enter that comes soon after the last is taken for a held key.
-	await sleep(800);
-	await terminal.catchUp();
-	terminal.write('\r');
-	return now();
 }
 
 /** Types until the work is done, and gives each key's delay. */
