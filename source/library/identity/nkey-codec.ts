@@ -2,24 +2,16 @@
 
 const alphabet = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 const keyBytes = 32;
-const prefixes = {account: [0x00], user: [0xa0], userSeed: [0x95, 0x00]} as const;
+const checksumBytes = 2;
 
-type Kind = keyof typeof prefixes;
+/** `shape` is how the prefix reads in base32, with the length. A seed's last letter ends in two bits of padding. */
+const kinds = {
+	account: {prefix: [0x00], shape: /^A[A-D][A-Z2-7]{54}$/},
+	user: {prefix: [0xa0], shape: /^U[A-D][A-Z2-7]{54}$/},
+	userSeed: {prefix: [0x95, 0x00], shape: /^SUA[A-P][A-Z2-7]{53}[AEIMQUY4]$/},
+};
 
-/** Repacks a sequence of `from`-bit values as `to`-bit values, padding the last with zeros. */
-function repack(values: Iterable<number>, from: number, to: number): number[] {
-	const mask = (1 << to) - 1;
-	const result: number[] = [];
-	let held = 0;
-	let bits = 0;
-	for (const value of values) {
-		held = (held << from) | value;
-		for (bits += from; bits >= to; bits -= to) result.push((held >> (bits - to)) & mask);
-	}
-
-	if (bits > 0) result.push((held << (to - bits)) & mask);
-	return result;
-}
+type Kind = keyof typeof kinds;
 
 /** CRC-16/XMODEM. */
 function addToChecksum(before: number, byte: number): number {
@@ -29,39 +21,40 @@ function addToChecksum(before: number, byte: number): number {
 }
 
 export function encodeKey(kind: Kind, key: Iterable<number>): string {
-	const body = [...prefixes[kind], ...key];
+	const body = [...kinds[kind].prefix, ...key];
 	const crc = body.reduce(addToChecksum, 0);
-	return repack([...body, crc & 0xff, crc >> 8], 8, 5)
-		.map(digit => alphabet[digit])
-		.join('');
+	const bits = [...body, crc & 0xff, crc >> 8].map(byte => byte.toString(2).padStart(8, '0')).join('');
+	return bits.replace(/.{1,5}/g, digit => alphabet.charAt(Number.parseInt(digit.padEnd(5, '0'), 2)));
 }
 
-/** The 32 bytes inside an NKEY, or nothing unless its length, prefix and checksum are all right. */
-export function decodeKey(kind: Kind, text: string): Uint8Array | undefined {
-	if (!/^[A-Z2-7]{56,58}$/.test(text)) return undefined;
-	const digits = [...text].map(letter => alphabet.indexOf(letter));
-	const start = prefixes[kind].length;
-	const key = repack(digits, 5, 8).slice(start, start + keyBytes);
-	return encodeKey(kind, key) === text ? Uint8Array.from(key) : undefined;
-}
-
-export const seedLength = 58;
-
-/** Whether the characters at `start` pass as a seed of any kind. It allocates nothing: whole replies go through it. */
-export function hasSeedChecksum(text: string, start: number): boolean {
+/** Fills `bytes` from the base32 at `start`, and says whether they end in the checksum of the rest. */
+function unpack(text: string, start: number, bytes: Buffer): boolean {
+	const bodyBytes = bytes.length - checksumBytes;
 	let crc = 0;
 	let held = 0;
 	let bits = 0;
-	let stated = 0;
-	for (let index = 0, count = 0; index < seedLength; index++) {
-		held = (held << 5) | alphabet.indexOf(text.charAt(start + index));
-		bits += 5;
-		if (bits < 8) continue;
+	for (let count = 0, index = start; count < bytes.length; count++) {
+		for (; bits < 8; bits += 5) held = (held << 5) | alphabet.indexOf(text.charAt(index++));
 		bits -= 8;
 		const byte = (held >> bits) & 0xff;
-		if (count++ < keyBytes + 2) crc = addToChecksum(crc, byte);
-		else stated = (stated >> 8) | (byte << 8);
+		bytes[count] = byte;
+		if (count < bodyBytes) crc = addToChecksum(crc, byte);
 	}
 
-	return crc === stated;
+	return crc === bytes.readUInt16LE(bodyBytes);
 }
+
+const roomFor = (kind: Kind): Buffer => Buffer.alloc(kinds[kind].prefix.length + keyBytes + checksumBytes);
+
+/** The 32 bytes inside an NKEY, or nothing unless its length, prefix and checksum are all right. */
+export function decodeKey(kind: Kind, text: string): Uint8Array | undefined {
+	const {prefix, shape} = kinds[kind];
+	const bytes = shape.test(text) && roomFor(kind);
+	return bytes && unpack(text, 0, bytes) ? new Uint8Array(bytes).slice(prefix.length, -checksumBytes) : undefined;
+}
+
+export const seedLength = 58;
+const candidate = roomFor('userSeed');
+
+/** Whether the characters at `start` pass as a seed of any kind. It allocates nothing: whole replies go through it. */
+export const hasSeedChecksum = (text: string, start: number): boolean => unpack(text, start, candidate);
