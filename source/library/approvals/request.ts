@@ -29,6 +29,7 @@ export type ApprovalRequest = {
 export const shortId = (digest: string): string => digest.slice(0, 8);
 
 const maxNames = 1000;
+const maxGroups = 100;
 
 const who = v.pipe(
 	v.string(),
@@ -38,7 +39,7 @@ const whos = v.pipe(v.array(who), v.maxLength(maxNames));
 const threshold = {from: whos, need: v.pipe(v.number(), v.integer(), v.minValue(1))};
 const schema = v.object({
 	...threshold,
-	groups: v.optional(v.pipe(v.array(v.object({...threshold, name: v.optional(who)})), v.maxLength(100))),
+	groups: v.optional(v.pipe(v.array(v.object({...threshold, name: v.optional(who)})), v.maxLength(maxGroups))),
 	for: v.nullish(who),
 	askers: v.optional(whos),
 	until: v.optional(v.pipe(v.string(), v.isoTimestamp())),
@@ -61,6 +62,8 @@ export function readRequest(payload: Uint8Array): ApprovalRequest {
 /** Throws as `checkPolicy` does. `askingKeys` are the asker's own, the login's first. */
 export function termsOf(policy: Policy, keys: KeyList, askingKeys: readonly UserKey[], until: Date): ApprovalTerms {
 	const demand = checkPolicy(policy, keys);
+	if (demand.from.length > maxNames || (demand.groups?.length ?? 0) > maxGroups)
+		throw new Failure('invalid', `A request can name at most ${maxNames} people and ${maxGroups} groups. Name fewer.`);
 	const owners = askingKeys.flatMap<Party>(
 		key => keys.withRetired.nameOf(key) ?? (demand.from.includes(key) ? key : []),
 	);

@@ -64,3 +64,11 @@ test('the terms say on whose behalf it is asked, as the list spells it', () => {
 test('malformed terms are refused, and not ignored', () => {
 	expect(() => requestWith({from: ['alice'], need: 0})).toThrow('terms are malformed');
 });
+
+test('a policy too large for the terms is refused by its limit', () => {
+	const names = Array.from({length: 1001}, (_, index) => `p${index}`);
+	const lines = names.flatMap(name => [`${name} -`, `@${name} alice`]);
+	const large = KeyList.parse([...keyLines, ...lines, `@everyone 1 of alice ${names.join(' ')}`].join('\n'));
+	for (const from of [['@everyone'], names.slice(0, 101).map(name => `@${name}`)])
+		expect(() => termsOf({from}, large, [], new Date())).toThrow('at most 1000 people and 100 groups');
+});
