@@ -55,8 +55,9 @@ export function readFiles(files: readonly FileToSend[], limit: number): Attachme
 	checkFilesFit(current, limit);
 	return current.map(file => {
 		const content = explaining('attach', file.path, () => readRegular(file.path, limit));
+		const hasGrown = content.length > file.size;
 		file.size = content.length;
-		checkFilesFit(current, limit);
+		if (hasGrown) checkFilesFit(current, limit);
 		return {filename: file.name, content};
 	});
 }

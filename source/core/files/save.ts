@@ -1,5 +1,6 @@
 import {closeSync, mkdirSync, openSync, rmSync, writeFileSync} from 'node:fs';
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import {inSlices} from '../slices.js';
 import {cannot, codeOf, explaining} from './problem.js';
 
@@ -25,13 +26,19 @@ function safeName(filename: string): {stem: string; extension: string} {
 	return {stem: windowsDevice.test(name) ? `_${stem}` : stem, extension};
 }
 
+/** By a name's path, the number of its latest copy, so that many files of one name do not each try every number. */
+const latestCopies = new QuickLRU<string, number>({maxSize: 100});
+
 /** `wx` fails on anything that is there already, a dangling symbolic link included. */
 function createNew(folder: string, filename: string, mode?: number): {file: string; descriptor: number} {
 	const {stem, extension} = safeName(filename);
-	for (let copy = 1; copy <= maxCopies; copy++) {
+	const wanted = path.resolve(folder, stem + extension);
+	for (let copy = 1; copy <= maxCopies; copy = Math.max(copy, latestCopies.get(wanted) ?? 1) + 1) {
 		const file = path.resolve(folder, `${stem}${copy > 1 ? `-${copy}` : ''}${extension}`);
 		try {
-			return {file, descriptor: openSync(file, 'wx', mode)};
+			const descriptor = openSync(file, 'wx', mode);
+			latestCopies.set(wanted, copy);
+			return {file, descriptor};
 		} catch (error) {
 			if (codeOf(error) !== 'EEXIST') throw error;
 		}
