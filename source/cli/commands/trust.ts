@@ -14,13 +14,12 @@ import {note, print} from '../script/output.js';
 
 function list(keys: KeyList): void {
 	const {lines, origin} = keys;
-	const names = new Set(keys.names);
 	const width = lines.reduce((most, {name}) => Math.max(most, name.length), 0);
 	for (const line of lines)
 		print(`${`${line.name.padEnd(width)}  ${definitionOf(line)}  ${safeLine(line.comment)}`.trimEnd()}\n`);
 	if (lines.length === 0) note(`No key is trusted in ${origin}. Add one with: agent-console trust <name> <key>`);
 	for (const {name, members} of keys.groups) {
-		const unknown = members.filter(member => !names.has(member) && keys.keysOf(member).length === 0);
+		const unknown = members.filter(member => !keys.knows(member));
 		if (unknown.length > 0) note(`${name} lists ${unknown.join(', ')}, whom the list lacks, so they are never asked.`);
 	}
 }

@@ -1,4 +1,4 @@
-import {type Addressee, isAt} from '../../library/approvals/ballot.js';
+import {type Addressee, whoIsAt} from '../../library/approvals/ballot.js';
 import {standingAmong} from '../../library/approvals/judge.js';
 import type {KeyList} from '../../library/approvals/key-list.js';
 import {demandOf} from '../../library/approvals/policy.js';
@@ -14,8 +14,7 @@ export class Members {
 	keys: KeyList;
 	all: readonly Party[];
 	#problem?: string;
-	/** Each request asks this of every agent on the bus. */
-	#at = new WeakMap<Addressee, Party[]>();
+	#at: (addressee: Addressee) => Party[];
 
 	constructor(
 		private readonly people: readonly Who[],
@@ -24,6 +23,7 @@ export class Members {
 	) {
 		this.keys = trusted.load();
 		this.all = demandOf({from: people}, this.keys).from;
+		this.#at = whoIsAt(this.all);
 	}
 
 	/** Reads the key list again if its file has changed. */
@@ -34,7 +34,7 @@ export class Members {
 			if (keys === this.keys) return;
 			this.keys = keys;
 			this.all = demandOf({from: this.people}, keys).from;
-			this.#at = new WeakMap();
+			this.#at = whoIsAt(this.all);
 		} catch (error) {
 			if (messageOf(error) !== this.#problem) this.log(messageOf(error));
 			this.#problem = messageOf(error);
@@ -57,9 +57,7 @@ export class Members {
 	}
 
 	areAt(addressee: Addressee, except: {has(person: Person): boolean}): boolean {
-		const there = this.#at.get(addressee) ?? this.all.filter(who => isAt(who, addressee));
-		this.#at.set(addressee, there);
-		return there.some(who => !except.has(this.keys.personOf(who)));
+		return this.#at(addressee).some(who => !except.has(this.keys.personOf(who)));
 	}
 
 	nameOf(key: string): string {

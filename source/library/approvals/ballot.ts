@@ -1,17 +1,27 @@
 import type {Agent} from '../protocol/agent.js';
+import {groupBy} from '../protocol/group-by.js';
 import {type Evidence, holds} from './evidence.js';
 import {type ApprovalVerdict, judge, standingAmong} from './judge.js';
 import type {KeyList} from './key-list.js';
-import type {Policy} from './policy.js';
+import {type Policy, peopleOf} from './policy.js';
 import type {ApprovalRequest} from './request.js';
-import {isKey, type Party, standsFor} from './who.js';
+import {isKey, normalized, ownerName, type Party} from './who.js';
 
 /** Somewhere to send a request, as discovery or a heartbeat describes it. None of it is verified. */
 export type Addressee = Pick<Agent, 'address' | 'agent' | 'metadata'>;
 
-/** Whether this is where somebody could be asked. */
-export const isAt = (who: Party, {address, agent, metadata}: Addressee): boolean =>
-	isKey(who) ? agent === 'human' && [metadata.user_nkey, metadata.signing_nkey].includes(who) : standsFor(who, address);
+/** Gives those among `parties` who could be asked at an address. It is an index, since every agent on the bus is tried. */
+export function whoIsAt(parties: readonly Party[]): (addressee: Addressee) => Party[] {
+	const keys = new Set(parties.filter(isKey));
+	const byName = groupBy(
+		parties.filter(who => !isKey(who)),
+		normalized,
+	);
+	return ({address, agent, metadata: {user_nkey = '', signing_nkey = ''}}) => [
+		...[normalized(address), ownerName(address)].flatMap(name => byName.get(name) ?? []),
+		...[user_nkey, signing_nkey].filter(key => agent === 'human' && keys.has(key)),
+	];
+}
 
 /** The receipts of a request that is still open. It decides which to keep, and leaves the verdict to the judge. */
 export class Ballot {
@@ -21,6 +31,7 @@ export class Ballot {
 	keys: KeyList;
 	/** Each version of the key list since the request went out, with the people whom it had asked. */
 	readonly #askedBy = new Map<KeyList, readonly Party[]>();
+	#undecidedAt = whoIsAt([]);
 
 	constructor(
 		private readonly request: ApprovalRequest,
@@ -66,18 +77,16 @@ export class Ballot {
 
 	/** Whether somebody who has not decided could be at this address. */
 	awaits(addressee: Addressee): boolean {
-		const {keys, verdict} = this;
-		const hasDecided = (who: Party): boolean =>
-			verdict.rulings.some(
-				({standing, claims}) => standing === 'counts' && claims && keys.personOf(claims.by) === keys.personOf(who),
-			);
-		return verdict.from.some(who => isAt(who, addressee) && !hasDecided(who));
+		return this.#undecidedAt(addressee).length > 0;
 	}
 
 	#judge(): ApprovalVerdict {
 		const {request, policy, keys} = this;
 		const verdict = judge({request, policy, keys, receipts: this.evidence.map(({receipt}) => receipt.envelope)});
 		this.#askedBy.set(keys, verdict.from);
+		const signers = verdict.rulings.flatMap(({standing, claims}) => (standing === 'counts' && claims ? claims.by : []));
+		const decided = peopleOf(signers, keys);
+		this.#undecidedAt = whoIsAt(verdict.from.filter(who => !decided.has(keys.personOf(who))));
 		return verdict;
 	}
 }

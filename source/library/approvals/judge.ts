@@ -1,8 +1,9 @@
 // The one place that says whether signatures amount to an approval. Nothing here reads a file, a clock or the network.
 import {shortKey, type UserKey} from '../identity/keys.js';
-import {openReceipt, type ReceiptClaims} from '../identity/receipt.js';
+import {type ReceiptClaims, validReceipt} from '../identity/receipt.js';
 import {asksForDecision} from '../protocol/extensions.js';
 import {checkOptionNames} from '../protocol/failure.js';
+import {groupBy} from '../protocol/group-by.js';
 import type {KeyList} from './key-list.js';
 import {countNamed, type Demand, demandOf, type Policy, peopleOf} from './policy.js';
 import type {ApprovalRequest} from './request.js';
@@ -84,20 +85,21 @@ export function standingAmong(whos: readonly Party[], claims: ReceiptClaims, key
 	return keys.nameOf(claims.by) === undefined ? 'untrusted key' : 'not named';
 }
 
-/** Those among `whos` for whom somebody signed. */
-const answeredAmong = (whos: readonly Party[], signed: readonly ReceiptClaims[], keys: KeyList): Party[] =>
-	whos.filter(who => signed.some(claims => signsFor(who, claims, keys)));
-
-/** The keys that signed for anyone among `whos`. */
-const signersAmong = (whos: readonly Party[], signed: readonly ReceiptClaims[], keys: KeyList): UserKey[] =>
-	signed.filter(claims => whos.some(who => signsFor(who, claims, keys))).map(({by}) => by);
+/** Those among `whos` for whom somebody signed, and the keys that signed for them. */
+function signingAmong(whos: readonly Party[], signed: readonly ReceiptClaims[], keys: KeyList) {
+	const byKey = groupBy(signed, ({by}) => by);
+	const pairs = whos.flatMap(who => {
+		const theirs = keys.keysOf(who).flatMap(key => byKey.get(key) ?? []);
+		return theirs.filter(claims => signsFor(who, claims, keys)).map(({by}) => ({who, by}));
+	});
+	return {answered: pairs.map(({who}) => who), signers: pairs.map(({by}) => by)};
+}
 
 /** Each who is named counts once, and so does each person, since several people may sign for one address. */
-const countApprovals = (whos: readonly Party[], approvals: readonly ReceiptClaims[], keys: KeyList): number =>
-	Math.min(
-		peopleOf(answeredAmong(whos, approvals, keys), keys).size,
-		peopleOf(signersAmong(whos, approvals, keys), keys).size,
-	);
+function countApprovals(whos: readonly Party[], approvals: readonly ReceiptClaims[], keys: KeyList): number {
+	const {answered, signers} = signingAmong(whos, approvals, keys);
+	return Math.min(peopleOf(answered, keys).size, peopleOf(signers, keys).size);
+}
 
 /**
  * Where several are named, somebody who did not ask must approve. If all who are named are askers, two of them must,
@@ -120,7 +122,7 @@ function shortfallsOf(
 	});
 	if (tooFew.length > 0) return tooFew;
 	const spellings = askers.flatMap(asker => [asker, ...keys.spellingsOf(asker)]);
-	const approvers = peopleOf(signersAmong(demand.from, approvals, keys), keys);
+	const approvers = peopleOf(signingAmong(demand.from, approvals, keys).signers, keys);
 	return hasFourEyes(demand.from, approvers, peopleOf(spellings, keys), keys) ? [] : [{type: 'four eyes'}];
 }
 
@@ -130,13 +132,8 @@ const selfAskers = (signed: readonly ReceiptClaims[], keys: KeyList): UserKey[] 
 
 function ruleOn(envelope: unknown, from: readonly Party[], given: Case): Ruling {
 	const {request, keys, notBefore, countsRetired} = given;
-	let claims: ReceiptClaims;
-	try {
-		({claims} = openReceipt(envelope));
-	} catch {
-		return {standing: 'invalid'};
-	}
-
+	const claims = validReceipt(envelope)?.claims;
+	if (!claims) return {standing: 'invalid'};
 	const {withRetired} = keys;
 	const name = withRetired.signerOf(claims) ?? withRetired.nameOf(claims.by);
 	const retired = keys.retiredAt(claims.by);
@@ -181,7 +178,7 @@ export function judge(given: Case): ApprovalVerdict {
 	const shortfalls = [...new Map(missing.map(each => [JSON.stringify(each), each])).values()];
 	const refusers = peopleOf(rejecters, keys);
 	const notRefusing = from.filter(who => !refusers.has(keys.personOf(who)));
-	const approvers = answeredAmong(notRefusing, approvals, keys);
+	const approvers = signingAmong(notRefusing, approvals, keys).answered;
 	const approving = peopleOf(approvers, keys);
 	const undecided = notRefusing.filter(who => !approving.has(keys.personOf(who)));
 	return {

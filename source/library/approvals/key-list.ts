@@ -13,6 +13,7 @@ export class KeyList {
 	/** Every person and address, with or without a key. */
 	readonly names: Holder[];
 	readonly groups: Group[];
+	readonly #known: ReadonlySet<Who>;
 	readonly #byName: ReadonlyMap<Who, TrustedKey[]>;
 	readonly #byKey: ReadonlyMap<UserKey, TrustedKey[]>;
 	readonly #groupsByName: ReadonlyMap<Who, Group>;
@@ -53,6 +54,7 @@ export class KeyList {
 		this.entries = keyed.filter(({key}) => !this.#retired.has(key));
 		this.names = [...new Set(lines.flatMap(line => (isGroup(line) ? [] : line.name)))];
 		this.groups = lines.filter(isGroup);
+		this.#known = new Set(lines.map(({name}) => name));
 		this.#byName = groupBy(this.entries, ({name}) => name);
 		this.#byKey = groupBy(this.entries, ({key}) => key);
 		this.#groupsByName = new Map(this.groups.map(group => [group.name, group]));
@@ -78,6 +80,11 @@ export class KeyList {
 
 	group(name: Who): Group | undefined {
 		return this.#groupsByName.get(normalized(name));
+	}
+
+	/** Whether a name, an address or a group has a line of its own, or keys by another line. */
+	knows(who: Who): boolean {
+		return this.#known.has(normalized(who)) || this.keysOf(who).length > 0;
 	}
 
 	/** The people and addresses that a name stands for if letter case is ignored. */

@@ -74,19 +74,20 @@ export function checkKnown(who: Who, keys: KeyList, label: string): void {
 		return;
 	}
 
-	const known = new Set<Who>(keys.lines.map(({name}) => name));
-	const isKnown = (name: Who): boolean => known.has(normalized(name)) || keys.keysOf(name).length > 0;
 	// A member may have been removed, but one in another letter case would lose their veto in silence.
-	for (const member of keys.group(who)?.members.filter(each => !isKnown(each)) ?? []) {
+	for (const member of keys.group(who)?.members.filter(each => !keys.knows(each)) ?? []) {
 		const meant = keys.spellingOf(member);
 		if (meant) throw refuse(`${who} lists ${member}, who is called ${meant} in ${keys.origin}. Mend that line.`);
 	}
 
-	if (isKnown(who)) return;
+	if (keys.knows(who)) return;
 	const [problem, example] = who.startsWith('@')
 		? [`there is no group ${who}`, '<names>']
 		: [`no key is trusted as "${who}"`, '<key>'];
-	const meant = nearMiss(who, [...known]);
+	const meant = nearMiss(
+		who,
+		keys.lines.map(({name}) => name),
+	);
 	const remedy = meant ? `Did you mean ${meant}?` : `Add one: agent-console trust ${who} ${example}`;
 	throw refuse(`${label}: ${problem} in ${keys.origin}. ${remedy}`);
 }

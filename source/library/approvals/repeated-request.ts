@@ -7,7 +7,7 @@ import {patienceOf} from '../connection/dialled.js';
 import {listen, type Message, newInbox, toNatsHeaders} from '../connection/messages.js';
 import {Repeater} from '../connection/repeater.js';
 import {ConnectionState} from '../connection/state.js';
-import {openReceipt, type Receipt, signatureOf} from '../identity/receipt.js';
+import {type Receipt, signatureOf, validReceipt} from '../identity/receipt.js';
 import {type Chunk, decodeChunk} from '../protocol/chunks.js';
 import {type AgentError, Failure} from '../protocol/failure.js';
 import {isAnswerable} from '../protocol/subjects.js';
@@ -219,13 +219,8 @@ export class RepeatedRequest {
 	#onReceipt(envelope: unknown): void {
 		const {subject, heard} = this.place;
 		const {request, onReceipt} = this.asking;
-		let receipt: Receipt;
-		try {
-			receipt = openReceipt(envelope);
-		} catch {
-			return;
-		}
-
+		const receipt = validReceipt(envelope);
+		if (!receipt) return;
 		heard.add(this.#run);
 		this.#run = '';
 		const {claims} = receipt;

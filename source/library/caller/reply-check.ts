@@ -1,6 +1,6 @@
 import {isDeepStrictEqual} from 'node:util';
 import type {NatsConnection} from '@nats-io/transport-node';
-import {mismatchOf, openReceipt, type Receipt} from '../identity/receipt.js';
+import {mismatchOf, type Receipt, validReceipt} from '../identity/receipt.js';
 import {type QuestionHash, ReplyDigest, sha256, steerMark} from '../identity/reply-digest.js';
 import type {Agent} from '../protocol/agent.js';
 import {hashLists} from '../protocol/checkpoint.js';
@@ -77,13 +77,8 @@ export class ReplyCheck {
 	judge(error: number | null): Finding {
 		const isWhole = this.hasAccount ? this.#matchesCheckpoint(error) : undefined;
 		if (!this.#receipt || (this.#checkpoint && !isWhole)) return {isWhole};
-		let receipt: Receipt;
-		try {
-			receipt = openReceipt(this.#receipt.envelope);
-		} catch {
-			return {isWhole, hasBadReceipt: true};
-		}
-
+		const receipt = validReceipt(this.#receipt.envelope);
+		if (!receipt) return {isWhole, hasBadReceipt: true};
 		return this.#matchesReceipt(receipt, error) ? {isWhole: true, receipt} : {isWhole: false};
 	}
 

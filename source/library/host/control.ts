@@ -1,6 +1,6 @@
 import {listen, type Message, newInbox} from '../connection/messages.js';
 import {Repeater} from '../connection/repeater.js';
-import {openReceipt, type Receipt} from '../identity/receipt.js';
+import {type Receipt, validReceipt} from '../identity/receipt.js';
 import {decodeSteer} from '../protocol/controls-wire.js';
 import {decodeCancel, decodeDecided} from '../protocol/extensions.js';
 import {decodeAgain} from '../protocol/standing.js';
@@ -95,15 +95,9 @@ export class Control {
 	}
 
 	#takeDecided(envelope: unknown): void {
-		let receipt: Receipt;
-		try {
-			receipt = openReceipt(envelope);
-		} catch {
-			return;
-		}
-
+		const receipt = validReceipt(envelope);
 		const {record} = this.reply;
-		if (receipt.claims.request !== record?.id.request || !receipt.claims.decision) return;
+		if (!receipt?.claims.decision || receipt.claims.request !== record?.id.request) return;
 		const ours = record.receipt?.claims;
 		if (receipt.claims.by === ours?.by && receipt.claims.decision === ours.decision) this.stopRepeating();
 		this.decisions.put(receipt);

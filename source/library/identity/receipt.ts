@@ -1,8 +1,9 @@
+import QuickLRU from 'quick-lru';
 import {decodeBase64} from '../protocol/envelope.js';
 import {Failure} from '../protocol/failure.js';
-import {isObject, parseObject} from '../protocol/json.js';
+import {isObject, type JsonObject, parseObject} from '../protocol/json.js';
 import {isUserKey, type Signer, type UserKey, verifyBytes} from './keys.js';
-import type {ReplyHashes} from './reply-digest.js';
+import {type ReplyHashes, sha256} from './reply-digest.js';
 
 const payloadType = 'application/vnd.agent-console.receipt+json';
 const maxSignatures = 16;
@@ -90,13 +91,21 @@ const toStandardBase64 = (text: string): string =>
 		.replaceAll('_', '/')
 		.padEnd(4 * Math.ceil(text.length / 4), '=');
 
+/** A receipt is opened as it arrives, and again each time that its request is judged. */
+const knownGood = new QuickLRU<string, true>({maxSize: 1000});
+
+/** `by` is the key that the payload names, so the payload and the signature alone settle the answer. */
+function isSignedBy(by: UserKey, payload: Uint8Array, sig: string): boolean {
+	const id = `${sha256(payload)} ${sig}`;
+	const isGood = knownGood.has(id) || verifyBytes(by, signedBytes(payload), decodeBase64(sig) ?? new Uint8Array());
+	if (isGood) knownGood.set(id, true);
+	return isGood;
+}
+
 /** Checks a receipt's form and signature, and throws a `Failure` unless both are good. It says nothing of who `by` is. */
 export function openReceipt(envelope: unknown): Receipt {
-	const {
-		payloadType: type,
-		payload: given,
-		signatures,
-	} = isObject(envelope) ? envelope : ({} as Record<string, unknown>);
+	const fields: JsonObject = isObject(envelope) ? envelope : {};
+	const {payloadType: type, payload: given, signatures} = fields;
 	const payload = isText(given) ? toStandardBase64(given) : undefined;
 	const bytes = payload && decodeBase64(payload);
 	if (type !== payloadType || !bytes || !Array.isArray(signatures)) throw refuse('is malformed');
@@ -107,9 +116,18 @@ export function openReceipt(envelope: unknown): Receipt {
 	const sigs = signatures
 		.slice(0, maxSignatures)
 		.flatMap(each => (isObject(each) && isText(each.sig) ? toStandardBase64(each.sig) : []));
-	const sig = sigs.find(each => verifyBytes(claims.by, signedBytes(bytes), decodeBase64(each) ?? new Uint8Array()));
+	const sig = sigs.find(each => isSignedBy(claims.by, bytes, each));
 	if (sig === undefined) throw refuse('has a bad signature');
 	return {claims, envelope: {payloadType, payload, signatures: [{keyid: claims.by, sig}]}};
+}
+
+/** As `openReceipt`, and gives nothing where that throws. */
+export function validReceipt(envelope: unknown): Receipt | undefined {
+	try {
+		return openReceipt(envelope);
+	} catch {
+		return undefined;
+	}
 }
 
 const sameLists = <T>(a: readonly T[], b: readonly T[], isSame: (a: T, b: T) => boolean): boolean =>

@@ -1,7 +1,7 @@
 // What passes between a desk and the consoles of its members. A desk's own callers see none of it.
 import * as v from 'valibot';
 import type {Signer} from '../identity/keys.js';
-import {openReceipt, type ReceiptClaims, signReceipt} from '../identity/receipt.js';
+import {type ReceiptClaims, signReceipt, validReceipt} from '../identity/receipt.js';
 import {sha256} from '../identity/reply-digest.js';
 import {timestamp} from '../identity/sender-header.js';
 import type {Envelope} from './envelope.js';
@@ -59,13 +59,10 @@ export function encodeAct(
 /** An act on this request with its signer's claims, or nothing unless the signature is good. */
 export function openAct(data: unknown, request: string): {act: Act; claims: ReceiptClaims} | undefined {
 	if (!isObject(data) || typeof data.act !== 'string') return undefined;
-	try {
-		const {claims} = openReceipt(data.receipt);
-		const isCovered = claims.request === actsOn(request) && claims.reply === sha256(data.act);
-		return isCovered ? {act: v.parse(act, parseObject(data.act)), claims} : undefined;
-	} catch {
-		return undefined;
-	}
+	const claims = validReceipt(data.receipt)?.claims;
+	if (claims?.request !== actsOn(request) || claims.reply !== sha256(data.act)) return undefined;
+	const parsed = v.safeParse(act, parseObject(data.act));
+	return parsed.success ? {act: parsed.output, claims} : undefined;
 }
 
 const notice = v.object({

@@ -55,6 +55,8 @@ test('`from` may be missing, and never another key', () => {
 
 test('`by` names the key, whatever `keyid` says', () => {
 	const [real, forged] = [signed().envelope, signed().envelope];
+	// A signature or a payload that has passed before must not pass with another.
+	for (const good of [real, forged]) openReceipt(good);
 	expect(() => openReceipt({...real, signatures: forged.signatures})).toThrow('bad signature');
 	expect(openReceipt({...real, signatures: [{...real.signatures[0], keyid: 'x'}]}).envelope).toEqual(real);
 });
