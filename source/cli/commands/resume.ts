@@ -27,7 +27,14 @@ function keepingSettings(nc: Connection): Settings {
 
 async function list(nc: Connection, {isJson, listsAll}: Pick<ResumeOptions, 'isJson' | 'listsAll'>): Promise<number> {
 	const stream = await KeptStream.open(nc, keepingSettings(nc));
-	const {calls, leftOut} = await listCalls(stream, listsAll ? Number.POSITIVE_INFINITY : maxListed);
+	const {calls: found, leftOut} = await listCalls(stream, listsAll ? Number.POSITIVE_INFINITY : maxListed);
+	const calls = found.map(({id, address, time, record, state}) => ({
+		id,
+		address,
+		sent: time.toISOString(),
+		text: record.gist,
+		state,
+	}));
 	if (isJson) printJson(calls);
 	else
 		for (const {id, sent, state, address, text} of calls)

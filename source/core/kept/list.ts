@@ -8,20 +8,15 @@ import type {KeptStream} from './stream.js';
 
 type CallState = 'open' | 'ended' | 'failed' | 'cancelled' | 'unheard';
 
-export type KeptSummary = {
-	readonly id: string;
-	readonly address: string;
-	readonly sent: string;
-	readonly text: string;
-	readonly state: CallState;
-};
-
 export type StoredStart = {
 	readonly id: string;
+	readonly address: string;
 	readonly record: StartRecord;
 	readonly sequence: number;
 	readonly time: Date;
 };
+
+type ListedStart = StoredStart & {readonly state: CallState};
 
 /** A replicated consumer must elect a leader, which can take half a second. */
 const readsAtOnce = 20;
@@ -34,7 +29,8 @@ export async function findStarts(stream: KeptStream, prefix = ''): Promise<Store
 	await readStored(stream, {subject: stream.subject(prefix.length < 32 ? '*' : prefix, 'call')}, message => {
 		const id = idIn(message);
 		const record = id.startsWith(prefix) && !found.has(id) && decodeStart(id, message.data);
-		if (record) found.set(id, {id, record, sequence: message.seq, time: message.time});
+		if (!record) return;
+		found.set(id, {id, address: formatAddress(record.agent), record, sequence: message.seq, time: message.time});
 	});
 	return [...found.values()];
 }
@@ -62,7 +58,7 @@ async function endingOf(stream: KeptStream, {id, sequence}: StoredStart, termina
 }
 
 /** The latest `most` calls and every open one, oldest first, and how many that leaves out. */
-export async function listCalls(stream: KeptStream, most: number): Promise<{calls: KeptSummary[]; leftOut: number}> {
+export async function listCalls(stream: KeptStream, most: number): Promise<{calls: ListedStart[]; leftOut: number}> {
 	await stream.info();
 	const starts = await findStarts(stream);
 	const latest = new Map<string, {state: CallState; sequence: number}>();
@@ -73,17 +69,16 @@ export async function listCalls(stream: KeptStream, most: number): Promise<{call
 		latest.set(idIn(message), {state: stateAfter(message), sequence: message.seq});
 	});
 
-	async function describe(start: StoredStart): Promise<KeptSummary> {
-		const {id, record, time} = start;
-		const last = latest.get(id);
+	async function describe(start: StoredStart): Promise<ListedStart> {
+		const last = latest.get(start.id);
 		const state = last?.state === 'ended' ? await endingOf(stream, start, last.sequence) : (last?.state ?? 'open');
-		return {id, address: formatAddress(record.agent), sent: time.toISOString(), text: record.gist, state};
+		return {...start, state};
 	}
 
 	const due = starts.filter(
 		({id}, index) => index >= starts.length - most || (latest.get(id)?.state ?? 'open') === 'open',
 	);
-	const calls: KeptSummary[] = [];
+	const calls: ListedStart[] = [];
 	while (due.length > 0) calls.push(...(await Promise.all(due.splice(0, readsAtOnce).map(describe))));
 	return {calls, leftOut: starts.length - calls.length};
 }

@@ -1,22 +1,15 @@
 // What a console asks of the stream as a whole: which calls to take up, and on a private bus, which to let go of.
 import type {Connection} from '../../library/connection/connect.js';
-import {formatAddress} from '../../library/protocol/subjects.js';
 import {findStarts, listCalls, type StoredStart} from './list.js';
 import type {KeptSettings} from './setting.js';
 import {KeptStream} from './stream.js';
 
-export type UnfinishedCall = StoredStart & {readonly address: string};
-
-async function callsIn(stream: KeptStream): Promise<UnfinishedCall[]> {
-	return (await findStarts(stream)).map(start => ({...start, address: formatAddress(start.record.agent)}));
-}
+export type UnfinishedCall = StoredStart;
 
 /** The calls that are open, oldest first. A private stream holds only what history lacks, so there it is all of them. */
 export async function findUnfinished(nc: Connection, settings: KeptSettings): Promise<UnfinishedCall[]> {
 	const stream = await KeptStream.open(nc, settings);
-	if (settings.isPrivate) return callsIn(stream);
-	const open = new Set((await listCalls(stream, 0)).calls.map(({id}) => id));
-	return open.size === 0 ? [] : (await callsIn(stream)).filter(({id}) => open.has(id));
+	return settings.isPrivate ? findStarts(stream) : (await listCalls(stream, 0)).calls;
 }
 
 export async function purgeCall(nc: Connection, settings: KeptSettings, id: string): Promise<void> {
@@ -27,6 +20,6 @@ export async function purgeCall(nc: Connection, settings: KeptSettings, id: stri
 export async function purgeCallsTo(nc: Connection, settings: KeptSettings, address: string): Promise<void> {
 	const stream = await KeptStream.open(nc, settings);
 	const ids = await stream.callIds();
-	const others = new Set((await callsIn(stream)).flatMap(call => (call.address === address ? [] : call.id)));
+	const others = new Set((await findStarts(stream)).flatMap(call => (call.address === address ? [] : call.id)));
 	for (const id of ids) if (!others.has(id)) await stream.purge(id);
 }
