@@ -28,6 +28,7 @@ export function sizeOf(value: string | undefined, flag: string): number | undefi
 }
 
 export function countOf(value: string | undefined, flag: string): number | undefined {
-	if (value === undefined || /^[1-9]\d{0,8}$/.test(value)) return value === undefined ? undefined : Number(value);
+	if (value === undefined) return undefined;
+	if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
 	throw new Failure('invalid', `${flag} must be a whole number from 1 up.`);
 }

@@ -6,7 +6,7 @@ import type {TrustedKeys} from '../../core/trust/trusted-keys.js';
 import {survey} from '../../library/caller/discover.js';
 import type {ConnectOptions} from '../../library/connection/connect.js';
 import type {Agent} from '../../library/protocol/agent.js';
-import {messageOf} from '../../library/protocol/failure.js';
+import {attempt, messageOf} from '../../library/protocol/failure.js';
 import {type ScriptOptions, withConnection} from './connection.js';
 import {note} from './output.js';
 
@@ -30,10 +30,6 @@ export async function agentsWithin(ms: number, connect: ConnectOptions, target =
 
 /** Names only label what is shown, so a key list that cannot be read must not keep an operator from looking. */
 export function namesIn(trusted: TrustedKeys): Names | undefined {
-	try {
-		return trusted.load();
-	} catch (error) {
-		note(`Senders are shown by key. ${messageOf(error)}`);
-		return undefined;
-	}
+	const tell = (error: unknown): void => note(`Senders are shown by key. ${messageOf(error)}`);
+	return attempt(() => trusted.load(), tell);
 }

@@ -6,6 +6,7 @@ import type {ConfirmResult} from '../../library/approvals/confirm.js';
 import {type ReceiptFile, readReceiptFile} from '../../library/approvals/receipt-file.js';
 import {shortId} from '../../library/approvals/request.js';
 import {readText} from '../../library/connection/files.js';
+import {attempt} from '../../library/protocol/failure.js';
 import {targetOf} from '../files/disk.js';
 import {cannot, explaining} from '../files/problem.js';
 import {prepareFolder, saveFile} from '../files/save.js';
@@ -27,20 +28,11 @@ const isFolder = (place: string): boolean => /[\\/]$/.test(place) || statOf(plac
 /** Such as `20260131T120000Z`, which sorts by time and is a valid name on every system. */
 const stampOf = (time: Date): string => time.toISOString().replace(/[-:]|\.\d+/g, '');
 
-function isReceiptFile(file: string): boolean {
-	try {
-		loadReceiptFile(file);
-		return true;
-	} catch {
-		return false;
-	}
-}
-
 /** If an earlier receipt file is at this path, gives it a free name beside it, and returns that name. */
 export function setEarlierReceiptAside(place: string): string | undefined {
 	return explaining('write', place, () => {
 		const stats = statOf(place);
-		if (!stats?.isFile() || !isReceiptFile(place)) return undefined;
+		if (!stats?.isFile() || !attempt(() => loadReceiptFile(place))) return undefined;
 		const file = targetOf(place);
 		const {dir, name, ext} = path.parse(file);
 		// An empty file takes the name first, since a rename would replace whatever has it.

@@ -1,7 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {checkSubject, senderHeaders} from '../../library/caller/request.js';
-import {maxPayloadOf} from '../../library/connection/delivery.js';
-import {request} from '../../library/connection/messages.js';
+import {checkSubject, signedRequest} from '../../library/caller/request.js';
 import type {Agent} from '../../library/protocol/agent.js';
 import {decodeError} from '../../library/protocol/chunks.js';
 import {Failure} from '../../library/protocol/failure.js';
@@ -20,8 +18,7 @@ async function call(nc: NatsConnection, agent: Agent, name: string, body?: JsonO
 	if (subject === undefined) throw new Failure('invalid', `${agent.address} has no ${name} endpoint.`);
 	checkSubject(subject);
 	const data = toBytes(body ? JSON.stringify(body) : '');
-	const headers = await senderHeaders(nc, {sub: subject, payload: data, limit: maxPayloadOf(nc)});
-	const reply = await request(nc, subject, {data, headers, timeoutMs: name === 'spawn' ? 15_000 : 10_000});
+	const reply = await signedRequest(nc, subject, data, name === 'spawn' ? 15_000 : 10_000);
 	if (!reply) throw new Failure('incomplete', `No reply to ${name}. It may still have happened: list the sessions.`);
 	if (reply.isNoResponders) throw new Failure('unreachable', `Nobody is listening at ${agent.address}.`);
 	const result = decodeError(reply) ?? parseObject(reply.data);

@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import {isDeepStrictEqual} from 'node:util';
-import {contextFolder, findContext, selectorOf, textFields} from '../../library/connection/context.js';
+import {contextFolder, findContext, selectedContext, selectorOf} from '../../library/connection/context.js';
 import {loadLiteral, readText, shown} from '../../library/connection/files.js';
-import type {ConnectOptions, Env, Layer} from '../../library/connection/options.js';
+import {holderOf} from '../../library/connection/login.js';
+import {type ConnectOptions, type Env, type Layer, textFields} from '../../library/connection/options.js';
 import {type Settings, variablesLayer} from '../../library/connection/settings.js';
-import {Failure} from '../../library/protocol/failure.js';
+import {attempt, Failure} from '../../library/protocol/failure.js';
 import {parseObject} from '../../library/protocol/json.js';
 import {replaceFile} from '../files/disk.js';
 import {explaining} from '../files/problem.js';
@@ -34,7 +35,7 @@ export function checkContextName(name: string): string {
 function layerInUse(options: ConnectOptions, settings: Settings, env: Env): Layer {
 	const context = settings.contextName === undefined ? undefined : findContext(options, env, settings.spell)?.layer;
 	const layers: Layer[] = [options, variablesLayer(env), context ?? {}];
-	const first = (name: Exclude<keyof Layer, 'tlsfirst'>, from = layers) => from.find(layer => layer[name])?.[name];
+	const first = (name: Exclude<keyof Layer, 'tlsfirst'>) => layers.find(layer => layer[name])?.[name];
 	const {inboxPrefix, jsDomain, jsApiPrefix, login, servers, tls} = settings;
 	// A URL without its login, and with any demand for TLS that another source made.
 	const urls =
@@ -62,26 +63,15 @@ function layerInUse(options: ConnectOptions, settings: Settings, env: Env): Laye
 	if (login.method !== 'jwt' && login.method !== 'nkey') return {...common, ...words};
 	if (named?.creds) return {...common, ...words, creds: named.creds};
 	if (named?.nkey) return {...common, ...words, nkey: named.nkey};
-	const half = (name: 'jwt' | 'seed', other: 'jwt' | 'seed') =>
-		named?.[name] ||
-		first(
-			name,
-			layers.filter(layer => !layer[other]),
-		);
-	const [jwt, seed] = [half('jwt', 'seed'), half('seed', 'jwt')];
+	const [jwt, seed] = (['jwt', 'seed'] as const).map(half => holderOf(half, named ?? {}, layers)?.[half]);
 	if (jwt || !seed) return {...common, ...words, jwt, seed};
 	// The NATS CLI ignores a seed that has no JWT, and takes an NKEY only as a file or a reference.
 	const isItself = !referenceOf(seed, true, env) && !/^data:/i.test(seed);
 	return {...common, ...words, nkey: isItself ? `data:;base64,${Buffer.from(seed).toString('base64')}` : seed};
 }
 
-function gives(reference: string, secret: string, env: Env): boolean {
-	try {
-		return loadLiteral(reference, 'secret', {}, env).text === secret;
-	} catch {
-		return false;
-	}
-}
+const gives = (reference: string, secret: string, env: Env): boolean =>
+	attempt(() => loadLiteral(reference, 'secret', {}, env))?.text === secret;
 
 /** A path is made absolute, since the context is used from any folder. */
 function lasting(option: string, value: string, env: Env): string | undefined {
@@ -116,7 +106,7 @@ export function saveContext(name: string, options: ConnectOptions, settings: Set
 
 	explaining('write', file, () => replaceFile(file, `${content}\n`));
 	const selector = selectorOf(env);
-	const selected = fs.existsSync(selector) ? readText(selector, 'context selection').trim() : '';
+	const selected = selectedContext(env);
 	if (!selected) explaining('write', selector, () => replaceFile(selector, name));
 	return {file, selected: selected || name, secrets: copied};
 }

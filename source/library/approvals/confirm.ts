@@ -4,6 +4,7 @@ import {maxPayloadOf} from '../connection/delivery.js';
 import {ownKeysOf} from '../connection/own-keys.js';
 import {Deadline} from '../protocol/deadline.js';
 import {encodeDecided, newCallId} from '../protocol/extensions.js';
+import {attempt} from '../protocol/failure.js';
 import {publishEdge} from '../trace/records.js';
 import {encodeTraced} from '../trace/thread.js';
 import {Ballot} from './ballot.js';
@@ -136,22 +137,12 @@ export class Confirmation {
 
 	/** Runs a callback of the bus or a timer. If it throws, the request ends with that error. */
 	#guarded<T>(work: () => T): T | undefined {
-		try {
-			return work();
-		} catch (error) {
-			this.#fail(error);
-			return undefined;
-		}
+		return attempt(work, error => this.#fail(error));
 	}
 
 	#checkKeyList(): void {
-		try {
-			if (!this.ballot.refresh()) return;
-		} catch {
-			// Someone may be halfway through editing it. If it is still broken when a receipt arrives, that ends the wait.
-			return;
-		}
-
+		// Someone may be halfway through editing it. If it is still broken when a receipt arrives, that ends the wait.
+		if (!attempt(() => this.ballot.refresh())) return;
 		this.#guarded(() => {
 			this.#recipients.update(this.#whyNotNeeded());
 			this.#tellWaiting();

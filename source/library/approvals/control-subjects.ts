@@ -1,6 +1,6 @@
 import {senderHeaders, sendFollowUp} from '../caller/request.js';
 import type {Connection} from '../connection/connect.js';
-import {type Delivery, maxPayloadOf} from '../connection/delivery.js';
+import type {Delivery} from '../connection/delivery.js';
 import {toNatsHeaders} from '../connection/messages.js';
 import {encodeCancel} from '../protocol/extensions.js';
 
@@ -61,7 +61,7 @@ export class ControlSubjects {
 	async #publish(subject: string, payload: Uint8Array): Promise<void> {
 		const {nc} = this;
 		try {
-			const headers = await senderHeaders(nc, {sub: subject, payload, limit: maxPayloadOf(nc)});
+			const headers = await senderHeaders(nc, {sub: subject, payload});
 			nc.publish(subject, payload, {headers: headers && toNatsHeaders(headers)});
 		} catch {
 			// After an outage, every notice is sent again.

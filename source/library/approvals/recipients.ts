@@ -4,7 +4,7 @@ import {listen, type Message} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import {senderHeaderName} from '../identity/sender-header.js';
 import type {Agent, Metadata} from '../protocol/agent.js';
-import {Failure} from '../protocol/failure.js';
+import {attempt, Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {formatAddress, isPublishable, isStandardSubject, subjectFor} from '../protocol/subjects.js';
 import type {Addressee} from './ballot.js';
@@ -57,8 +57,8 @@ export class Recipients {
 
 	start(): void {
 		const {tracker, onFailure} = this.options;
-		this.#cleanups.push(this.#tracker.on(event => this.#guarded(() => this.#onTracker(event))));
-		this.#cleanups.push(listen(this.nc, peopleBeats, message => this.#guarded(() => this.#onBeat(message))));
+		this.#cleanups.push(this.#tracker.on(event => attempt(() => this.#onTracker(event), onFailure)));
+		this.#cleanups.push(listen(this.nc, peopleBeats, message => attempt(() => this.#onBeat(message), onFailure)));
 		if (!tracker) this.#tracker.start().catch(onFailure);
 		this.#askEveryone();
 	}
@@ -107,14 +107,6 @@ export class Recipients {
 		if (this.#calls.size > 0) await ConnectionState.of(this.nc).confirm();
 	}
 
-	#guarded(work: () => void): void {
-		try {
-			work();
-		} catch (error) {
-			this.options.onFailure(error);
-		}
-	}
-
 	#onTracker(event: TrackerEvent): void {
 		if (event.type === 'problem') {
 			if (event.kind === 'denied') throw new Failure('unreachable', event.message, 'denied');
@@ -156,7 +148,7 @@ export class Recipients {
 	}
 
 	#ask(subject: string, addressee: Addressee): void {
-		const {awaits, onNews} = this.options;
+		const {awaits, onNews, onFailure} = this.options;
 		if (this.#withdrawal || this.#open.has(subject) || !awaits(addressee) || !isPublishable(subject)) return;
 		const {address} = addressee;
 		// A visitor comes and goes each time that someone looks at their inbox, which is no news.
@@ -166,7 +158,7 @@ export class Recipients {
 			subject,
 			heard: this.#heard,
 			takesRepeats: () => this.#tracker.at(address).some(({agent}) => agent.prompt?.extensions.includes('receipt')),
-			onNote: text => this.#guarded(() => tell({type: 'note', address, text})),
+			onNote: text => attempt(() => tell({type: 'note', address, text}), onFailure),
 			onNobody: () => isVisitor && call.holders.isEmpty && this.#forget(subject, call),
 		});
 		this.#open.set(subject, {addressee, call});

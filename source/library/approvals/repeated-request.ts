@@ -1,7 +1,7 @@
 import {setTimeout as sleep} from 'node:timers/promises';
 import {senderHeaders, signerIn} from '../caller/request.js';
 import type {Connection} from '../connection/connect.js';
-import {type Delivery, maxPayloadOf} from '../connection/delivery.js';
+import type {Delivery} from '../connection/delivery.js';
 import {denial} from '../connection/denial.js';
 import {patienceOf} from '../connection/dialled.js';
 import {listen, type Message, newInbox, toNatsHeaders} from '../connection/messages.js';
@@ -171,7 +171,7 @@ export class RepeatedRequest {
 		if (this.#isOpen && isSlow && performance.now() - this.#sentAt < slowPauseMs) return;
 		this.#sentAt = performance.now();
 		try {
-			const headers = await senderHeaders(nc, {sub: subject, payload: request.payload, limit: maxPayloadOf(nc)});
+			const headers = await senderHeaders(nc, {sub: subject, payload: request.payload});
 			if (this.#withdrawal) return;
 			this.#controls.from = signerIn(headers) ?? this.#controls.from;
 			[this.#isOpen, this.#isDecided] = [true, false];

@@ -1,6 +1,5 @@
 import type {NatsConnection} from '@nats-io/transport-node';
-import {maxPayloadOf} from '../connection/delivery.js';
-import {disconnected, request} from '../connection/messages.js';
+import {disconnected} from '../connection/messages.js';
 import {signingOf} from '../connection/signing.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Agent} from '../protocol/agent.js';
@@ -14,7 +13,7 @@ import {
 } from '../protocol/cancel-order.js';
 import {decodeError} from '../protocol/chunks.js';
 import {Failure} from '../protocol/failure.js';
-import {senderHeaders} from './request.js';
+import {signedRequest} from './request.js';
 
 /** As long as the host waits for the calls to end, plus time for the round trip. */
 const timeoutMs = cancelWaitMs + 5000;
@@ -27,9 +26,7 @@ export async function sendCancelOrder(nc: NatsConnection, agent: Agent, order: C
 	if (!ConnectionState.of(nc).canSend) throw disconnected();
 	if (!signing.signs) throw new Failure('agent', `A host refuses a cancel that is not signed. ${signing.remedy}`);
 
-	const data = encodeCancelOrder(order);
-	const headers = await senderHeaders(nc, {sub: subject, payload: data, limit: maxPayloadOf(nc)});
-	const reply = await request(nc, subject, {data, headers, timeoutMs});
+	const reply = await signedRequest(nc, subject, encodeCancelOrder(order), timeoutMs);
 	if (reply?.isNoResponders) {
 		const problem = `Nobody listens on ${subject}. The host takes no cancel, has gone, or may not subscribe there.`;
 		throw new Failure('unreachable', problem, 'no responders');

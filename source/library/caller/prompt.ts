@@ -51,7 +51,7 @@ export type Route = (
 	wire: Omit<WireRequest, 'reply'>,
 ) => Promise<{replySubject: string; source: ReplySource}>;
 
-export const liveRoute =
+const liveRoute =
 	(nc: NatsConnection): Route =>
 	async (_request, wire) => {
 		const reply = newInbox(nc);

@@ -54,7 +54,7 @@ export class Questions {
 	readonly #seen = new Set<number>();
 	/** By number, the questions that the host has not said are over. */
 	readonly #open = new Map<number, Asked>();
-	readonly #unanswered = new Map<Query, () => Asked>();
+	readonly #unanswered = new Map<Query, Asked>();
 	readonly #unwatch?: () => void;
 
 	constructor(private readonly context: Context) {
@@ -76,7 +76,7 @@ export class Questions {
 		const notes = check?.ask(chunk.prompt, earlier, number);
 		if (this.#unanswered.size >= maxOpenQueries) return false;
 
-		const asked: Asked = {chunk, notes, query: this.#newQuery(() => asked, chunk, earlier !== undefined)};
+		const asked = this.#withNewQuery({chunk, notes}, earlier !== undefined);
 		this.context.onEvent({type: 'query', query: asked.query});
 		if (number === undefined) return true;
 		this.#open.set(number, asked);
@@ -99,22 +99,23 @@ export class Questions {
 		this.#open.clear();
 	}
 
-	#newQuery(askedOf: () => Asked, chunk: QueryChunk, wasAnswered: boolean): Query {
+	#withNewQuery(question: Omit<Asked, 'query'>, wasAnswered: boolean): Asked {
 		const {nc, agent, isClosed, onWaiting} = this.context;
-		const query = createQuery(chunk, {
+		const query = createQuery(question.chunk, {
 			nc,
 			agent,
 			wasAnswered,
 			isClosed,
-			send: (text, data) => this.#answer(askedOf(), text, data),
+			send: (text, data) => this.#answer(asked, text, data),
 			onAnswered: () => this.#unanswered.delete(query) && onWaiting(query, false),
 		});
+		const asked: Asked = Object.assign(question, {query});
 		if (query.canAnswer && !wasAnswered) {
-			this.#unanswered.set(query, askedOf);
+			this.#unanswered.set(query, asked);
 			onWaiting(query, true);
 		}
 
-		return query;
+		return asked;
 	}
 
 	async #answer(asked: Asked, text: string, data: Uint8Array): Promise<Delivery> {
@@ -136,8 +137,7 @@ export class Questions {
 	}
 
 	#onAnswer(subject: string, hash: string): void {
-		for (const [query, askedOf] of this.#unanswered) {
-			const {chunk, notes, isSending} = askedOf();
+		for (const [query, {chunk, notes, isSending}] of this.#unanswered) {
 			if (chunk.replySubject !== subject || isSending) continue;
 			notes?.trying(hash);
 			this.#unanswered.delete(query);
@@ -148,10 +148,9 @@ export class Questions {
 
 	/** An answer is lost if the server refused it, or if the process that sent it has gone and so repeats it no more. */
 	#reopenIfLost(asked: Asked): void {
-		const {query: replaces, chunk, repeater} = asked;
+		const {query: replaces, repeater} = asked;
 		if (repeater || !replaces.canAnswer || this.#unanswered.has(replaces)) return;
-		asked.query = this.#newQuery(() => asked, chunk, false);
-		this.context.onEvent({type: 'query', query: asked.query, replaces});
+		this.context.onEvent({type: 'query', query: this.#withNewQuery(asked, false).query, replaces});
 	}
 
 	#close(number: number, {query, repeater, isSending}: Asked): void {

@@ -1,6 +1,6 @@
 import type {NatsConnection} from '@nats-io/transport-node';
 import {type Delivery, deliver, maxPayloadOf} from '../connection/delivery.js';
-import {disconnected} from '../connection/messages.js';
+import {disconnected, type Message, request} from '../connection/messages.js';
 import {signingOf} from '../connection/signing.js';
 import {ConnectionState} from '../connection/state.js';
 import type {Identity} from '../identity/agent-id.js';
@@ -39,9 +39,9 @@ export function checkSubject(subject: string): void {
 /** The headers of a request: our signature if we can give one. Throws where unsigned will not do. */
 export async function senderHeaders(
 	nc: NatsConnection,
-	request: {sub: string; payload: Uint8Array; limit: number; identity?: Identity; requiredBy?: string},
+	message: {sub: string; payload: Uint8Array; limit?: number; identity?: Identity; requiredBy?: string},
 ): Promise<Record<string, string> | undefined> {
-	const {sub, payload, limit, identity, requiredBy} = request;
+	const {sub, payload, limit = maxPayloadOf(nc), identity, requiredBy} = message;
 	checkSize(payload.length, limit);
 	const signing = await signingOf(nc, identity);
 	// An outage also keeps us from signing, and must not be reported as a bad setting.
@@ -59,6 +59,15 @@ export async function senderHeaders(
 	if (signing.isRequired) throw new Failure('invalid', `Signing was asked for and is not possible. ${signing.remedy}`);
 	return undefined;
 }
+
+/** As `request`, with our signature if we can give one. */
+export const signedRequest = async (
+	nc: NatsConnection,
+	sub: string,
+	data: Uint8Array,
+	timeoutMs: number,
+): Promise<Message | undefined> =>
+	request(nc, sub, {data, headers: await senderHeaders(nc, {sub, payload: data}), timeoutMs});
 
 /** A request as it went out, which is all that following its reply takes. */
 export type SentRequest = {
@@ -78,7 +87,7 @@ export async function sendFollowUp(
 	{callId, from}: Pick<SentRequest, 'callId' | 'from'>,
 	{subject, data, identity}: {subject: string; data: Uint8Array; identity?: Identity},
 ): Promise<Delivery> {
-	const signing = {sub: subject, payload: data, limit: maxPayloadOf(nc), identity, requiredBy: 'This call'};
+	const signing = {sub: subject, payload: data, identity, requiredBy: 'This call'};
 	return deliver(nc, subject, data, callId && from ? await senderHeaders(nc, signing) : undefined);
 }
 

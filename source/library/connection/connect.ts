@@ -1,3 +1,4 @@
+import {setTimeout as sleep} from 'node:timers/promises';
 import type {NatsConnection} from '@nats-io/transport-node';
 import type {Identity} from '../identity/agent-id.js';
 import {openConnection} from '../nats-internals/transport.js';
@@ -53,11 +54,6 @@ export const connect = async (options: ConnectOptions = {}): Promise<Connection>
 
 /** Gives pending messages half a second to leave, then closes. Unlike `drain`, it works with the server gone. */
 export async function closeConnection(nc: NatsConnection): Promise<void> {
-	let timer: NodeJS.Timeout | undefined;
-	const deadline = new Promise(resolve => {
-		timer = setTimeout(resolve, 500);
-	});
-	await Promise.race([ConnectionState.of(nc).confirm(), deadline]);
-	clearTimeout(timer);
+	await Promise.race([ConnectionState.of(nc).confirm(), sleep(500, undefined, {ref: false})]);
 	await nc.close().catch(() => {});
 }

@@ -3,31 +3,13 @@ import {join, parse} from 'node:path';
 import {Failure} from '../protocol/failure.js';
 import {parseObject} from '../protocol/json.js';
 import {homeOf, readText, shown} from './files.js';
-import type {ConnectOptions, Env, Layer, Spell} from './options.js';
+import {type ConnectOptions, type Env, type Layer, type Spell, textFields} from './options.js';
 
 export type NatsContext = {
 	readonly layer: Layer;
 	/** The names of the context's fields that ask for something unsupported, such as a proxy. */
 	readonly unsupported: readonly string[];
 };
-
-/** A context's fields, each with the name of its option. */
-export const textFields = {
-	url: 'server',
-	user: 'user',
-	password: 'password',
-	token: 'token',
-	creds: 'creds',
-	nkey: 'nkey',
-	user_jwt: 'jwt',
-	user_seed: 'seed',
-	cert: 'tlscert',
-	key: 'tlskey',
-	ca: 'tlsca',
-	inbox_prefix: 'inboxPrefix',
-	jetstream_domain: 'jsDomain',
-	jetstream_api_prefix: 'jsApiPrefix',
-} as const;
 
 export function parseContext(text: string, contextName: string, spell: Spell): NatsContext {
 	const damaged = (how: string): Failure =>
@@ -59,6 +41,10 @@ export const contextFolder = (env: Env): string => join(natsFolder(env), 'contex
 /** The file that names the selected context. */
 export const selectorOf = (env: Env): string => join(natsFolder(env), 'context.txt');
 
+/** The name of the selected context, which is empty if there is none. */
+export const selectedContext = (env: Env): string =>
+	existsSync(selectorOf(env)) ? readText(selectorOf(env), 'context selection').trim() : '';
+
 function loadContext(name: string, env: Env, spell: Spell): NatsContext {
 	// A path is read even if it is missing, so that the error is about the file.
 	if (/\.json$/i.test(name) && (existsSync(name) || /[\\/]/.test(name))) {
@@ -83,7 +69,6 @@ export function findContext(options: ConnectOptions, env: Env, spell: Spell): Fo
 	if (options.noContext) return undefined;
 	const named = options.context || env.NATS_CONTEXT;
 	if (named) return {...loadContext(named, env, spell), isNamed: true};
-	const selector = selectorOf(env);
-	const selected = existsSync(selector) && readText(selector, 'context selection').trim();
+	const selected = selectedContext(env);
 	return selected ? {...loadContext(selected, env, spell), isNamed: false} : undefined;
 }

@@ -1,7 +1,7 @@
 import {closeSync, existsSync, openSync, readSync, statSync} from 'node:fs';
 import {homedir} from 'node:os';
 import {legacyHookDecode} from '@exodus/bytes/encoding-lite.js';
-import {Failure} from '../protocol/failure.js';
+import {attempt, Failure} from '../protocol/failure.js';
 import {describeSize} from '../protocol/sizes.js';
 import type {Env, Layer} from './options.js';
 
@@ -72,12 +72,8 @@ export class Renewable<T> {
 	}
 
 	renew(): T {
-		try {
-			this.#value = this.#read();
-		} catch {
-			// The file may be half written. The last good value stands in until the next attempt.
-		}
-
+		// The file may be half written. The last good value stands in until the next attempt.
+		this.#value = attempt(this.#read) ?? this.#value;
 		return this.#value;
 	}
 }

@@ -1,6 +1,6 @@
-import {createHash} from 'node:crypto';
 import {type AgentId, toAgentId} from '../identity/agent-id.js';
 import {type Signer, signerFromSeed, signText} from '../identity/keys.js';
+import {sha256} from '../identity/reply-digest.js';
 import {Failure, messageOf} from '../protocol/failure.js';
 import {isObject, parseObject} from '../protocol/json.js';
 import {type Loaded, loadFile, loadKey, loadLiteral, Renewable, shown} from './files.js';
@@ -34,7 +34,7 @@ export class Login {
 	constructor(read: () => Secrets) {
 		this.#secrets = new Renewable(read);
 		const {user, token, jwt, signer} = this.#secrets.value;
-		const tokenHash = token && `token-${createHash('sha256').update(token).digest('hex').slice(0, 12)}`;
+		const tokenHash = token && `token-${sha256(token).slice(0, 12)}`;
 		this.method = (jwt && 'jwt') || (signer && 'nkey') || (user && 'password') || (token && 'token') || 'none';
 		this.principal = jwt?.id.user ?? signer?.user ?? user ?? tokenHash ?? '';
 	}
@@ -91,6 +91,12 @@ export function signerFromCreds(text: string): Signer & {readonly account: strin
 	return {...readSigner(creds), account: jwt.id.account};
 }
 
+/** The layer that gives the JWT or the seed. If the login's has only one of them, another may hold the other alone. */
+export function holderOf(half: 'jwt' | 'seed', login: Layer, layers: readonly Layer[]): Layer | undefined {
+	const other = half === 'jwt' ? 'seed' : 'jwt';
+	return login[half] || !login[other] ? login : layers.find(each => each[half] && !each[other]);
+}
+
 function readKeys(layer: Layer, layers: readonly Layer[], env: Env, spell: Spell): Secrets {
 	if (layer.creds) {
 		const creds = loadFile(layer.creds, 'creds', layer, env);
@@ -98,12 +104,12 @@ function readKeys(layer: Layer, layers: readonly Layer[], env: Env, spell: Spell
 	}
 
 	if (layer.nkey) return {signer: readSigner(loadFile(layer.nkey, 'NKEY seed', layer, env))};
-	const half = (name: 'jwt' | 'seed', other: 'jwt' | 'seed', what: string): Loaded | undefined => {
-		const from = layer[name] || !layer[other] ? layer : layers.find(each => each[name] && !each[other]);
+	const half = (name: 'jwt' | 'seed', what: string): Loaded | undefined => {
+		const from = holderOf(name, layer, layers);
 		return from?.[name] ? loadKey(from[name], what, from, env) : undefined;
 	};
 
-	const [jwt, seed] = [half('jwt', 'seed', 'user JWT'), half('seed', 'jwt', 'user seed')];
+	const [jwt, seed] = [half('jwt', 'user JWT'), half('seed', 'user seed')];
 	return jwt ? readJwt(jwt, seed, spell) : {signer: seed && readSigner(seed)};
 }
 

@@ -51,25 +51,26 @@ export type Spell = (option: keyof ConnectOptions) => string;
 
 export const asInCode: Spell = option => `\`${option}\``;
 
+/** A context's fields, each with the name of its option. */
+export const textFields = {
+	url: 'server',
+	user: 'user',
+	password: 'password',
+	token: 'token',
+	creds: 'creds',
+	nkey: 'nkey',
+	user_jwt: 'jwt',
+	user_seed: 'seed',
+	cert: 'tlscert',
+	key: 'tlskey',
+	ca: 'tlsca',
+	inbox_prefix: 'inboxPrefix',
+	jetstream_domain: 'jsDomain',
+	jetstream_api_prefix: 'jsApiPrefix',
+} as const;
+
 /** What one source says: the options, the variables or a context. */
-export type Layer = Pick<
-	ConnectOptions,
-	| 'server'
-	| 'creds'
-	| 'nkey'
-	| 'jwt'
-	| 'seed'
-	| 'user'
-	| 'password'
-	| 'token'
-	| 'tlscert'
-	| 'tlskey'
-	| 'tlsca'
-	| 'tlsfirst'
-	| 'inboxPrefix'
-	| 'jsDomain'
-	| 'jsApiPrefix'
-> & {
+export type Layer = Pick<ConnectOptions, (typeof textFields)[keyof typeof textFields] | 'tlsfirst'> & {
 	readonly contextName?: string;
 };
 

@@ -1,6 +1,6 @@
 import {type Identity, isOwnAccount} from '../identity/agent-id.js';
 import {durationOf, maxTimerMs} from '../protocol/durations.js';
-import {Failure} from '../protocol/failure.js';
+import {attempt, Failure} from '../protocol/failure.js';
 import {isPrefix} from '../protocol/subjects.js';
 import {checkConnectOptions} from './check-options.js';
 import {findContext} from './context.js';
@@ -66,13 +66,8 @@ function contextLayer(options: ConnectOptions, env: Env, spell: Spell): Layer | 
 }
 
 /** The hosts that a layer lists. One whose URL we cannot use lists none. */
-function hostsOf({server}: Layer): readonly string[] {
-	try {
-		return parseServers(server || defaultServer).hosts;
-	} catch {
-		return [];
-	}
-}
+const hostsOf = ({server}: Layer): readonly string[] =>
+	attempt(() => parseServers(server || defaultServer))?.hosts ?? [];
 
 const listsAll = (layer: Layer, {hosts}: Servers): boolean => hosts.every(host => hostsOf(layer).includes(host));
 

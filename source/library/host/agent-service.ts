@@ -7,7 +7,7 @@ import {disconnected, type Message, readMessage} from '../connection/messages.js
 import {ConnectionState} from '../connection/state.js';
 import {observeRequests, setListening} from '../nats-internals/endpoints.js';
 import type {Metadata} from '../protocol/agent.js';
-import {Failure, ProtocolError, RequestRejectedError} from '../protocol/failure.js';
+import {attempt, Failure, ProtocolError, RequestRejectedError} from '../protocol/failure.js';
 import {defaultHeartbeatSeconds} from '../protocol/heartbeat.js';
 import {formatAddress, isPublishable, serviceName} from '../protocol/subjects.js';
 import {maxListedCalls, maxStatsBytes, type Workload} from '../protocol/workload.js';
@@ -132,13 +132,8 @@ export class AgentService {
 		return this.#stopping;
 	}
 
-	readonly #report = (error: unknown): void => {
-		try {
-			(this.#options.onError ?? console.error)(error);
-		} catch {
-			// A failing reporter must not cost a caller its terminator.
-		}
-	};
+	/** A failing reporter must not cost a caller its terminator. */
+	readonly #report = (error: unknown): void => attempt(() => (this.#options.onError ?? console.error)(error));
 
 	// The connection may be shared, so a denial may be about someone else's subject.
 	#needs({operation, subject}: {operation: string; subject: string}): boolean {

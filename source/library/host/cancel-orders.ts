@@ -5,7 +5,7 @@ import {ownKeysOf} from '../connection/own-keys.js';
 import {ConnectionState} from '../connection/state.js';
 import type {SenderGate} from '../identity/gate.js';
 import {type CancelResult, cancelSubjectOf, cancelWaitMs, decodeCancelOrder} from '../protocol/cancel-order.js';
-import {Failure, ProtocolError, RequestRejectedError} from '../protocol/failure.js';
+import {attempt, Failure, ProtocolError, RequestRejectedError} from '../protocol/failure.js';
 import {isPublishable} from '../protocol/subjects.js';
 import type {AdmittedCall, AdmittedCalls} from './admitted-calls.js';
 import type {AgentServiceOptions} from './options.js';
@@ -59,6 +59,7 @@ export class CancelOrders {
 	}
 
 	async #obey(message: Message): Promise<CancelResult> {
+		const {nameOfKey, onCancel} = this.options;
 		const by = this.host.gate.signerOf(message);
 		const order = decodeCancelOrder(message.data);
 		if (!order) throw new ProtocolError('malformed cancel');
@@ -67,8 +68,8 @@ export class CancelOrders {
 		const isOperator = this.#isOperator(by);
 		const allowed = named.filter(({from}) => isOperator || from === by);
 		const refused = idsOf(named.filter(({from}) => !isOperator && from !== by));
-		const name = this.#attempt(() => this.options.nameOfKey?.(by));
-		if (named.length > 0) this.#attempt(() => this.options.onCancel?.({by, cancelled: idsOf(allowed), refused}));
+		const name = attempt(() => nameOfKey?.(by), this.onError);
+		if (named.length > 0) attempt(() => onCancel?.({by, cancelled: idsOf(allowed), refused}), this.onError);
 
 		// Newest first, so that a freed slot starts nothing.
 		for (const {reply} of allowed.toReversed()) reply.cancel('', {key: by, name});
@@ -81,17 +82,8 @@ export class CancelOrders {
 	#isOperator(key: string): boolean {
 		const {nc, identity, signingKey, operators = []} = this.options;
 		if (ownKeysOf(nc, identity?.signer?.user, signingKey?.user).includes(key)) return true;
+		if (typeof operators !== 'function') return operators.includes(key);
 		// Only `true` counts, or a function that returns a promise would let everyone in.
-		return typeof operators === 'function' ? this.#attempt(() => operators(key)) === true : operators.includes(key);
-	}
-
-	/** Calls one of the host author's hooks. If it throws, that is reported and the result is undefined. */
-	#attempt<T>(hook: () => T): T | undefined {
-		try {
-			return hook();
-		} catch (error) {
-			this.onError(error);
-			return undefined;
-		}
+		return attempt(() => operators(key), this.onError) === true;
 	}
 }

@@ -4,6 +4,7 @@ import {toNatsHeaders} from '../connection/messages.js';
 import {ConnectionState} from '../connection/state.js';
 import type {BoundIdentity} from '../identity/agent-id.js';
 import {headerBlockBytes, senderHeaderName, signHeartbeat, signSender, timestamp} from '../identity/sender-header.js';
+import {attempt} from '../protocol/failure.js';
 import {heartbeatFields, maxHeartbeatBytes} from '../protocol/heartbeat.js';
 import {isObject, type JsonObject, toBytes} from '../protocol/json.js';
 
@@ -50,12 +51,7 @@ export class Heartbeats {
 	/** Bad extras cost the extras, never the beat. */
 	payload(): Uint8Array {
 		const fields = {...this.options.fields, ts: timestamp()};
-		try {
-			return this.#withExtras(fields);
-		} catch (error) {
-			this.options.onError(error);
-			return toBytes(JSON.stringify(fields));
-		}
+		return attempt(() => this.#withExtras(fields), this.options.onError) ?? toBytes(JSON.stringify(fields));
 	}
 
 	#withExtras(fields: JsonObject): Uint8Array {

@@ -10,7 +10,7 @@ import {conversationOf} from '../protocol/conversation.js';
 import {Deadline} from '../protocol/deadline.js';
 import {decodeEnvelope, type Envelope} from '../protocol/envelope.js';
 import {CancelledError, hasCallId, isKept} from '../protocol/extensions.js';
-import {ProtocolError, publicFailure, RequestRejectedError} from '../protocol/failure.js';
+import {attempt, ProtocolError, publicFailure, RequestRejectedError} from '../protocol/failure.js';
 import {serving} from '../trace/thread.js';
 import {AdmittedCalls} from './admitted-calls.js';
 import type {CallerCheck} from './ask.js';
@@ -99,11 +99,7 @@ export class PromptRunner {
 	}
 
 	tellRefused(refusal: RequestRejectedError): void {
-		try {
-			this.options.onRefused?.(refusal);
-		} catch (error) {
-			this.onError(error);
-		}
+		attempt(() => this.options.onRefused?.(refusal), this.onError);
 	}
 
 	isReplyingTo(subject: string): boolean {

@@ -11,7 +11,7 @@ import {ReplyDigest, type ReplyHashes} from '../identity/reply-digest.js';
 import {encodeCheckpoint} from '../protocol/checkpoint.js';
 import {codeOnWire, encodeAck, encodeControl, encodeError, encodeReceipt, encodeResponse} from '../protocol/chunks.js';
 import {CancelledError, type Canceller} from '../protocol/extensions.js';
-import {publicFailure, RequestRejectedError} from '../protocol/failure.js';
+import {attempt, publicFailure, RequestRejectedError} from '../protocol/failure.js';
 import {listQuestions} from '../protocol/standing.js';
 import type {FinishedReply, Output, ReplyRecord} from './reply-record.js';
 
@@ -21,14 +21,9 @@ const maxUnconfirmedBytes = 1024 * 1024;
 export const terminator = new Uint8Array();
 
 export function publishError(nc: NatsConnection, subject: string, error: RequestRejectedError): void {
-	let encoded: ReturnType<typeof encodeError>;
-	try {
-		encoded = encodeError(error, maxPayloadOf(nc));
-	} catch {
-		// Its details cannot be serialised.
-		encoded = encodeError(new RequestRejectedError(error.code, error.message), maxPayloadOf(nc));
-	}
-
+	const encode = (each: RequestRejectedError) => encodeError(each, maxPayloadOf(nc));
+	// Details that cannot be serialised are left out.
+	const encoded = attempt(() => encode(error)) ?? encode(new RequestRejectedError(error.code, error.message));
 	nc.publish(subject, encoded.data, {headers: toNatsHeaders(encoded.headers)});
 }
 

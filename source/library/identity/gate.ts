@@ -1,5 +1,5 @@
 import type {Agent} from '../protocol/agent.js';
-import {checkFunctions, checkOptionNames, Failure, RequestRejectedError} from '../protocol/failure.js';
+import {attempt, checkFunctions, checkOptionNames, Failure, RequestRejectedError} from '../protocol/failure.js';
 import type {AgentId} from './agent-id.js';
 import type {Arrival} from './arrival.js';
 import {defaultReplayWindowMs, NonceCache} from './nonces.js';
@@ -71,11 +71,7 @@ export class SenderGate {
 
 	/** Says who sent a request without refusing anyone, as the status endpoint needs. */
 	classify(request: Arrival): Sender {
-		try {
-			return this.#identify(request);
-		} catch {
-			return unsigned();
-		}
+		return attempt(() => this.#identify(request)) ?? unsigned();
 	}
 
 	/**
@@ -83,12 +79,8 @@ export class SenderGate {
 	 * comes, so its age and nonce do not count. No export rewrites an inbox, so its subject must be signed as it is.
 	 */
 	isSignedBy(user: string, message: Arrival): boolean {
-		try {
-			const sender = verifySender(message, 'stored');
-			return sender.trust === 'verified' && sender.id.user === user;
-		} catch {
-			return false;
-		}
+		const sender = attempt(() => verifySender(message, 'stored'));
+		return sender?.trust === 'verified' && sender.id.user === user;
 	}
 
 	/** The key that signed a message for its very subject. Throws the `RequestRejectedError` that its sender should get. */
@@ -121,11 +113,8 @@ export class SenderGate {
 		}
 	}
 
+	/** A broken logger must not change what the caller is told. */
 	#report(error: unknown): void {
-		try {
-			this.#options.onError?.(error);
-		} catch {
-			// A broken logger must not change what the caller is told.
-		}
+		attempt(() => this.#options.onError?.(error));
 	}
 }

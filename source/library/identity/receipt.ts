@@ -1,6 +1,6 @@
 import QuickLRU from 'quick-lru';
 import {decodeBase64} from '../protocol/envelope.js';
-import {Failure} from '../protocol/failure.js';
+import {attempt, Failure} from '../protocol/failure.js';
 import {isObject, type JsonObject, parseObject} from '../protocol/json.js';
 import {isUserKey, type Signer, type UserKey, verifyBytes} from './keys.js';
 import {type ReplyHashes, sha256} from './reply-digest.js';
@@ -122,13 +122,7 @@ export function openReceipt(envelope: unknown): Receipt {
 }
 
 /** As `openReceipt`, and gives nothing where that throws. */
-export function validReceipt(envelope: unknown): Receipt | undefined {
-	try {
-		return openReceipt(envelope);
-	} catch {
-		return undefined;
-	}
-}
+export const validReceipt = (envelope: unknown): Receipt | undefined => attempt(() => openReceipt(envelope));
 
 const sameLists = <T>(a: readonly T[], b: readonly T[], isSame: (a: T, b: T) => boolean): boolean =>
 	a.length === b.length && a.every((item, index) => isSame(item, b[index] as T));

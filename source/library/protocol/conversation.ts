@@ -1,5 +1,6 @@
 // The extension `conversation`: prompts that one sender gives the same name belong together.
-import {createHash, randomBytes} from 'node:crypto';
+import {randomBytes} from 'node:crypto';
+import {sha256} from '../identity/reply-digest.js';
 import type {Envelope} from './envelope.js';
 import {ProtocolError} from './failure.js';
 
@@ -33,6 +34,5 @@ export function conversationOf({extras}: Envelope, senderKey: string | undefined
 		);
 	}
 
-	const hash = createHash('sha256').update(`${senderKey ?? ''} ${name}`);
-	return {name, id: hash.digest('hex').slice(0, 32)};
+	return {name, id: sha256(`${senderKey ?? ''} ${name}`).slice(0, 32)};
 }

@@ -96,3 +96,13 @@ export function checkFunctions(callbacks: Readonly<Record<string, unknown>>): vo
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** What `work` gives, or nothing if it throws. `onError` then hears why. */
+export function attempt<T>(work: () => T, onError?: (error: unknown) => void): T | undefined {
+	try {
+		return work();
+	} catch (error) {
+		onError?.(error);
+		return undefined;
+	}
+}

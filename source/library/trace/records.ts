@@ -1,4 +1,5 @@
 // A caller publishes a signed record of each traced call. It names the caller and the parent thread, and no callee.
+
 import {randomBytes} from 'node:crypto';
 import type {NatsConnection} from '@nats-io/transport-node';
 import {toNatsHeaders} from '../connection/messages.js';
@@ -6,6 +7,7 @@ import {signingOf} from '../connection/signing.js';
 import {formatAgentId, type Identity} from '../identity/agent-id.js';
 import {verifySender} from '../identity/sender.js';
 import {senderHeaderName, signSender} from '../identity/sender-header.js';
+import {attempt} from '../protocol/failure.js';
 import {parseObject, toBytes} from '../protocol/json.js';
 import {type Edge, isThreadId, toThread} from './thread.js';
 
@@ -58,15 +60,11 @@ export function edgeIn(record: string): Edge | undefined {
 
 /** A record's edge, if the agent that it names signed it, under the record's own ID. */
 export function verifyRecord({record, header}: SignedRecord): SignedEdge | undefined {
-	try {
-		const headers = {[senderHeaderName]: [header]};
-		const sender = verifySender({subject: edgeSubject, data: toBytes(record), headers}, 'stored');
-		const {agent, record_id} = parseObject(record) ?? {};
-		if (sender.trust !== 'verified' || agent !== formatAgentId(sender.id) || record_id !== sender.nonce)
-			return undefined;
-		const edge = edgeIn(record);
-		return edge && {...edge, by: sender.id.user};
-	} catch {
+	const message = {subject: edgeSubject, data: toBytes(record), headers: {[senderHeaderName]: [header]}};
+	const sender = attempt(() => verifySender(message, 'stored'));
+	const {agent, record_id} = parseObject(record) ?? {};
+	if (sender?.trust !== 'verified' || agent !== formatAgentId(sender.id) || record_id !== sender.nonce)
 		return undefined;
-	}
+	const edge = edgeIn(record);
+	return edge && {...edge, by: sender.id.user};
 }
