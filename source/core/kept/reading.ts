@@ -47,7 +47,8 @@ export async function read(stream: KeptStream, reading: Reading): Promise<void> 
 	});
 	const consumer = stream.manager.jetstream().consumers.getConsumerFromInfo(info);
 	const leaseEndsAt = performance.now() + leaseMs;
-	const maxBytes = Math.max(batchBytes, 2 * maxPayloadOf(stream.nc));
+	// Of the latest message of each subject, a server skips any that does not fit the bytes that a pull has left.
+	const batch = from === 'last' ? {max_messages: 100} : {max_bytes: Math.max(batchBytes, 2 * maxPayloadOf(stream.nc))};
 	let delivered = 0;
 	let isCaughtUp = false;
 	const onProgress = (pending: number): void => {
@@ -63,7 +64,7 @@ export async function read(stream: KeptStream, reading: Reading): Promise<void> 
 		else onProgress(message.info.pending);
 	};
 
-	const messages = await consumer.consume({callback, max_bytes: maxBytes, expires: 5000, idle_heartbeat: 2000});
+	const messages = await consumer.consume({callback, ...batch, expires: 5000, idle_heartbeat: 2000});
 	const statuses = messages.status();
 	const quiet = setTimeout(() => isCaughtUp && messages.stop(), quietMs);
 	const onAbort = signal && addAbortListener(signal, () => messages.stop());

@@ -1,7 +1,11 @@
 import {expect, test} from 'vitest';
 import {track} from '../../../source/core/bus/bus.js';
 import {sendKept} from '../../../source/core/kept/calls.js';
+import {listCalls} from '../../../source/core/kept/list.js';
+import {encodeStart} from '../../../source/core/kept/records.js';
+import {KeptStream} from '../../../source/core/kept/stream.js';
 import {settingsOf} from '../../../source/library/connection/connect.js';
+import {toNatsHeaders} from '../../../source/library/connection/messages.js';
 import {lookUp} from '../../support/caller.js';
 import {afterTest} from '../../support/cleanup.js';
 import {jetstream, keeping, limitedAccount} from '../../support/keeping.js';
@@ -29,7 +33,7 @@ async function setUp(config = jetstream()) {
 		return {calls: JSON.parse(stdout), stderr};
 	};
 
-	return {agent, me, send, start, list};
+	return {nc, agent, me, send, start, list};
 }
 
 test.concurrent('the list tells how each call stands', async () => {
@@ -61,6 +65,22 @@ test.concurrent('an open call is listed however old, and the start of an ID find
 	const shared = firstDigits.find((digit, index) => firstDigits.indexOf(digit) < index);
 	expect(await me.run('resume', shared)).toMatchObject({code: 2, stderr: expect.stringContaining('Give more of it')});
 	expect(await me.run('resume', '*')).toMatchObject({code: 2, stderr: expect.stringContaining('No call with that ID')});
+});
+
+test.concurrent('a long list misses no ending, however their sizes differ', async () => {
+	const {nc} = await setUp();
+	const stream = await KeptStream.open(nc, settingsOf(nc));
+	const agent = {agent: 'a', owner: 'o', name: 'n', subject: 's', extensions: [], attachmentsOk: true};
+	for (let count = 0; count < 400; count++) {
+		const {id, record} = encodeStart({gist: 'job', agent, request: {digest: ''}});
+		nc.publish(stream.subject(id, 'call'), record);
+		const headers = toNatsHeaders({'Nats-Service-Error': 'x'.repeat(count + 1)});
+		nc.publish(stream.subject(id, 'reply'), '', {headers});
+	}
+
+	await stream.store('last', 'note', 'The stream has stored all that came before this.');
+	const {calls} = await listCalls(stream, Number.POSITIVE_INFINITY);
+	expect(calls.map(({state}) => state)).toEqual(Array(400).fill('failed'));
 });
 
 test.concurrent('one consumer serves several readers, and the list', async () => {
