@@ -1,4 +1,4 @@
-import {parseFiles} from '../../core/files/paths.js';
+import {parseFiles} from '../../core/files/glob.js';
 import {count} from '../../core/text/words.js';
 import type {Conversation} from '../state/conversation.js';
 import {type Action, type Context, needsThread, on, writing} from './action.js';

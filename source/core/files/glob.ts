@@ -1,14 +1,13 @@
 import {existsSync, readdirSync} from 'node:fs';
 import {globSync} from 'tinyglobby';
+import {readWords, wildcard} from './paths.js';
 import {cannot} from './problem.js';
-
-export const wildcard = /[*?[{]/;
 
 /** The search holds up the keys, so one through a whole disk is given up. */
 const maxEntries = 20_000;
 
 /** The files that a pattern such as `*.log` means, in order. A path that exists means only itself. */
-export function filesMatching(pattern: string): string[] {
+function filesMatching(pattern: string): string[] {
 	if (existsSync(pattern)) return [pattern];
 	// Searching starts in the folder before the first wildcard, whose name may hold any character.
 	const folder = pattern.slice(0, pattern.lastIndexOf('/', pattern.search(wildcard)) + 1);
@@ -30,3 +29,7 @@ export function filesMatching(pattern: string): string[] {
 	if (names.length === 0) throw cannot('attach', pattern, 'no file matches. Check the pattern.');
 	return names.sort().map(name => folder + name);
 }
+
+/** Like `parsePaths`, with the files that each pattern matches in its place. As in a shell, quotes make no pattern. */
+export const parseFiles = (argument: string): string[] =>
+	readWords(argument).flatMap(({path, isPattern}) => (isPattern ? filesMatching(path) : path));

@@ -3,12 +3,13 @@ import {fileURLToPath} from 'node:url';
 import {expandHome} from '../../library/connection/files.js';
 import {inertLine} from '../text/inert.js';
 import {ifReadable} from './disk.js';
-import {filesMatching, wildcard} from './glob.js';
 
 // A quote may be left open, as it is while a path is being typed.
 const quoting = /'([^']*)'?|"((?:\\.|[^"])*)"?|\\(.)/gs;
 // Only ASCII spaces divide: the names of macOS screenshots hold another kind, which is dragged in unescaped.
 const words = new RegExp(String.raw`(?:${quoting.source}|[^ \t\n])+`, 'gs');
+
+export const wildcard = /[*?[{]/;
 
 const variable = /\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
 const inDoubleQuotes = new RegExp(String.raw`\\(["\\$\x60])|${variable.source}`, 'g');
@@ -35,7 +36,7 @@ const fromUrl = (path: string): string => (path.startsWith('file://') && ifReada
 /** Reads `~` and a `file://` URL, for a path that no shell has expanded. */
 export const expandPath = (path: string): string => expandHome(fromUrl(path), process.env);
 
-function readWords(argument: string): {path: string; isPattern: boolean}[] {
+export function readWords(argument: string): {path: string; isPattern: boolean}[] {
 	const whole = [argument.trim(), withVariables(argument.trim())].map(expandPath).find(path => existsSync(path));
 	if (whole !== undefined) return [{path: whole, isPattern: false}];
 	return (argument.match(words) ?? [])
@@ -45,10 +46,6 @@ function readWords(argument: string): {path: string; isPattern: boolean}[] {
 
 /** The paths in a command's argument, as typed or as a terminal writes files that are dragged in. */
 export const parsePaths = (argument: string): string[] => readWords(argument).map(({path}) => path);
-
-/** Like `parsePaths`, with the files that each pattern matches in its place. As in a shell, quotes make no pattern. */
-export const parseFiles = (argument: string): string[] =>
-	readWords(argument).flatMap(({path, isPattern}) => (isPattern ? filesMatching(path) : path));
 
 /** The entries that a partial path could mean, with a slash after each folder. */
 function matchesOf(path: string): {folder: string; names: string[]} {

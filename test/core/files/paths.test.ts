@@ -1,7 +1,8 @@
 import {mkdirSync, mkdtempSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {afterAll, expect, test, vi} from 'vitest';
-import {completePath, parseFiles, parsePaths} from '../../../source/core/files/paths.js';
+import {parseFiles} from '../../../source/core/files/glob.js';
+import {completePath, parsePaths} from '../../../source/core/files/paths.js';
 
 const home = mkdtempSync(`${tmpdir()}/agent-console-paths-`);
 const awkward = `it's "a" \\ $&.txt`;
