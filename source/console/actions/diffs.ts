@@ -77,9 +77,11 @@ export const diffActions: Action[] = [
 		sendComments,
 		({comments}) => comments.size > 0,
 	),
-	inDiff({description: 'in a diff, search', bindings: [on('page', '/')]}, (_, context) => startSearch(context)),
+	inDiff({description: 'in a diff, search', bindings: [on('page', '/')], hint: 'search'}, (_, context) =>
+		startSearch(context),
+	),
 	inDiff(
-		{description: 'in a diff, the next match', bindings: [on('page', 'n')]},
+		{description: 'in a diff, the next match', bindings: [on('page', 'n')], hint: 'next'},
 		(_, context) => findMatch(context, 1),
 		hasNeedle,
 	),

@@ -20,9 +20,9 @@ export class Notices {
 
 	constructor(private readonly changed: () => void) {}
 
-	/** Conditions that last, shown under the header until they pass or are dismissed. */
+	/** Conditions that last, shown under the header until they pass or are dismissed. The newest is first. */
 	get problems(): string[] {
-		return [...this.#problems.values()].flatMap(({text, isDismissed}) => (isDismissed ? [] : text));
+		return [...this.#problems.values()].reverse().flatMap(({text, isDismissed}) => (isDismissed ? [] : text));
 	}
 
 	say(text: string, {isError = false, reason}: Partial<Notice> = {}): void {
@@ -39,6 +39,7 @@ export class Notices {
 		const known = this.#problems.get(kind);
 		const problem = {text: safeLine(text, maxLength), until: performance.now() + lastsMs};
 		const isRepeat = known?.text === problem.text;
+		if (!isRepeat) this.#problems.delete(kind);
 		this.#problems.set(kind, {...problem, isDismissed: isRepeat && known.isDismissed});
 		if (isRepeat) return;
 		this.record(problem.text);

@@ -4,9 +4,6 @@ import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
 import type {ProjectState} from '../state/project.js';
 
-/** How long a command that brings work back stays under the header. The log keeps it. */
-export const commandMs = 60_000;
-
 /** The task that a command was given for. */
 export type Chosen = {
 	readonly app: App;

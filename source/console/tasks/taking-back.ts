@@ -8,7 +8,14 @@ import {recount} from '../../core/tasks/workplace.js';
 import {safeLine} from '../../core/text/safe.js';
 import {count} from '../../core/text/words.js';
 import {homeOf} from '../../library/connection/files.js';
-import {type Chosen, commandMs, unlessMovedOn} from './chosen.js';
+import type {App} from '../state/app.js';
+import {type Chosen, unlessMovedOn} from './chosen.js';
+
+/** How long a command that brings work back stays under the header. The log keeps it. */
+const commandMs = 60_000;
+
+/** It replaces what was told of the task before, whose command may no longer work. */
+const tell = ({notices}: App, {name}: Task, text: string): void => notices.raise(`task ${name}`, text, commandMs);
 
 export const short = (id: string): string => id.slice(0, 10);
 
@@ -27,11 +34,7 @@ export async function undo({app, project: {tasks}, task}: Chosen): Promise<void>
 		return before;
 	});
 	const command = `git -C ${asTyped(task.folder)} restore -s ${short(id)} .`;
-	app.notices.raise(
-		'task',
-		`The files are as they were before that turn. To bring its changes back: ${command}`,
-		commandMs,
-	);
+	tell(app, task, `The files are as they were before that turn. To bring its changes back: ${command}`);
 }
 
 async function remove({app, project}: Chosen, task: Task, agreed: readonly string[]): Promise<void> {
@@ -60,7 +63,7 @@ async function remove({app, project}: Chosen, task: Task, agreed: readonly strin
 	const beside = path.relative(project.folder, `${task.origin}/../${task.name}`);
 	const branch = hasBranch ? ` The branch ${task.branch} stays.` : '';
 	const command = `git worktree add ${/^[\w./-]+$/.test(beside) ? beside : shellWord(beside)} ${short(kept)}`;
-	app.notices.raise(`task ${task.name}`, `Removed.${branch} To bring it back: ${command}`, commandMs);
+	tell(app, task, `Removed.${branch} To bring it back: ${command}`);
 }
 
 /** Asks whether to remove these tasks, and names what would go with them for good. */

@@ -3,7 +3,6 @@ import {safeLine} from '../../core/text/safe.js';
 import {Border, paneName} from '../../tui/border.js';
 import {Rows} from '../../tui/rows.js';
 import {style} from '../../tui/text/style.js';
-import {shorten} from '../../tui/text/width.js';
 import type {App} from '../state/app.js';
 import type {ChatColumn} from './layout.js';
 import {newsOf} from './news.js';
@@ -28,7 +27,7 @@ export function Beside({
 	const shown = viewport.window(width - 4, bodyHeight);
 	const state = newsOf(conversation);
 	const rows = [
-		border.top(paneName(shorten(chatTitle(app, conversation), width - 20), false) + (state ? ` ${state} ` : '')),
+		border.top(paneName(chatTitle(app, conversation, width - 20), false) + (state ? ` ${state} ` : '')),
 		...border.sides(shown.length > 0 ? shown : previewOf(app, address, width - 4, bodyHeight), bodyHeight),
 		border.divider(viewport.hasMoreBelow ? style.yellow(' ↓ more below ') : ''),
 		...border.sides([style.dim(`> ${safeLine(draft.text, width)}`)], 1),

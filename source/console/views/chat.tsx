@@ -40,15 +40,12 @@ function subtitles({focus: {row, requestThread}, isWithOwn, project}: App): stri
 }
 
 function titleOf(app: App, width: number): string {
-	const {thread, conversation, isInChat} = app.focus;
+	const {thread, conversation, requestThread, isInChat} = app.focus;
 	if (!thread) return '';
-	const title = app.focus.requestThread?.asksForDecision
-		? `${thread.title} asks`
-		: conversation
-			? chatTitle(app, conversation)
-			: thread.title;
-	const subtitle = firstFitting(subtitles(app), width - widthOf(title) - 7);
-	const name = paneName(shorten(title, Math.max(12, width - widthOf(subtitle) - 7)), isInChat);
+	const title = requestThread?.asksForDecision ? `${thread.title} asks` : thread.title;
+	const titleIn = (room: number): string => (conversation ? chatTitle(app, conversation, room) : shorten(title, room));
+	const subtitle = firstFitting(subtitles(app), width - widthOf(titleIn(width)) - 7);
+	const name = paneName(titleIn(Math.max(12, width - widthOf(subtitle) - 7)), isInChat);
 	return subtitle ? `${name} ${subtitle} ` : name;
 }
 

@@ -91,12 +91,19 @@ function chatOf(app: App, {x, width}: {x: number; width: number}, y: number, hei
 	return {x, width, y: y + 1, height: Math.max(0, height - frameRows), composer};
 }
 
+function bannerOf(problems: readonly string[], {columns, rows}: Size): string[] {
+	const most = Math.floor(rows / 5);
+	const all = problems.flatMap(problem =>
+		wrap(style.yellow(problem), columns - 3).map((row, line) => `${line ? '  ' : ' !'} ${row}`),
+	);
+	if (all.length <= most) return all;
+	return most > 0 ? [...all.slice(0, most), style.dim('   … /log has the rest.')] : [];
+}
+
 export function layoutOf(app: App, router: Router, {columns, rows}: Size): Layout {
 	const {focus, notices} = app;
 	const footer = footerOf(app, router, columns, Math.max(1, rows - 4));
-	const banner = notices.problems
-		.flatMap(problem => wrap(style.yellow(problem), columns - 3).map((row, line) => `${line ? '  ' : ' !'} ${row}`))
-		.slice(0, Math.floor(rows / 5));
+	const banner = bannerOf(notices.problems, {columns, rows});
 	const y = 1 + banner.length;
 	const bodyHeight = Math.max(0, rows - y - footer.rows.length);
 	const footerCursor = footer.cursor && {x: footer.cursor.x, y: y + bodyHeight + footer.cursor.y};

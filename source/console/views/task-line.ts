@@ -3,7 +3,7 @@ import type {Task} from '../../core/tasks/task.js';
 import {safeLine} from '../../core/text/safe.js';
 import {firstFitting, spread} from '../../tui/border.js';
 import {style} from '../../tui/text/style.js';
-import {widthOf} from '../../tui/text/width.js';
+import {shorten, truncate, widthOf} from '../../tui/text/width.js';
 import {linesText} from '../review/document.js';
 import type {App} from '../state/app.js';
 import type {Conversation} from '../state/conversation.js';
@@ -14,10 +14,10 @@ import {costText} from './status-line.js';
 /** The least that a title keeps, before the cost and then the lines give way to it. */
 const titleWidth = 22;
 
-/** What a chat pane is called. */
-export function chatTitle({project}: App, {address, title}: Conversation): string {
+/** What a chat pane is called. A task's title is a sentence, so it loses its end and not its middle. */
+export function chatTitle({project}: App, {address, title}: Conversation, width: number): string {
 	const task = project?.tasks.all.get(address);
-	return task ? taskLabel(task) : title;
+	return task ? truncate(taskLabel(task), width) : shorten(title, width);
 }
 
 /** The agent comes first, since rivals have the same title. */

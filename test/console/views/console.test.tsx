@@ -63,6 +63,18 @@ test('under 80 columns only the pane with the focus is drawn', async () => {
 	expect(draw(60, 20).lines.join('\n')).toMatch(/^(?!.*Bash).*Fleet {2}1 online/s);
 });
 
+test('an old problem that fills the room under the header hides no newer one, and what is cut is said to be', async () => {
+	const {app, draw} = await setUp();
+	app.notices.raise('disk', 'The first version.');
+	app.notices.raise('old', 'word '.repeat(60));
+	app.notices.raise('disk', 'The disk is full.');
+	const {lines} = draw(80, 24);
+	expect(lines).toHaveLength(24);
+	expect(lines[1]).toContain('! The disk is full.');
+	expect(lines[5]).toContain('/log has the rest');
+	expect(draw(160, 48).lines.join('\n')).not.toContain('/log');
+});
+
 test('no run of keys without Ctrl+O answers, crashes, or draws outside a window of any size', async () => {
 	const {agent, app, query, draw, press} = await setUp();
 	const keys = fc.constantFrom(
