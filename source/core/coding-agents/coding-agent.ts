@@ -185,8 +185,7 @@ export class CodingAgent implements Responder {
 			while (reason === 'end_turn' || reason === 'cancelled') {
 				const followUp = await turn.steering.followUp(turn);
 				if (followUp === undefined) break;
-				turn.hasRejected = false;
-				turn.check.noteAnswer();
+				turn.beginFollowUp();
 				reason = await session.prompt([textBlock(followUp)], turn, prompt.signal);
 			}
 

@@ -105,5 +105,5 @@ export const askingCaller =
 		const decision = decisionIn(answer);
 		if (decision) return decision === 'approve' ? 'once' : 'no';
 		explain(`The user says: ${answer}`);
-		throw new Error('Only a plain yes allows. The agent gets your words as the reason.');
+		throw new Error('Only a plain yes allows. The agent gets your words.');
 	};

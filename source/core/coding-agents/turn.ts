@@ -125,7 +125,7 @@ export class AcpTurn implements TurnListener {
 		// The receipt covers a steer, so the reply fails if that cannot be sent.
 		if (kind === 'steer') this.#send(this.prompt.stream.update({kind, text}));
 		else this.#update({kind, text});
-		if (this.#message) this.#message = {...this.#message, isOver: true};
+		this.#endMessage();
 	}
 
 	async #askPermission(request: RequestPermissionRequest, withdrawn: AbortSignal): Promise<RequestPermissionResponse> {
@@ -163,6 +163,14 @@ export class AcpTurn implements TurnListener {
 		if (!chosen || signal.aborted) return {outcome: {outcome: 'cancelled'}};
 		if (chosen.kind === 'allow_always') this.session.noteAlways(call.kind);
 		return {outcome: {outcome: 'selected', optionId: chosen.optionId}};
+	}
+
+	/** The agent is about to get one more prompt within this reply. What it then says is a new message. */
+	beginFollowUp(): void {
+		this.hasRejected = false;
+		this.check.noteAnswer();
+		this.#think('\n');
+		this.#endMessage();
 	}
 
 	/** Adds a paragraph of our own to the reply's text, which every caller shows. */
@@ -231,6 +239,10 @@ export class AcpTurn implements TurnListener {
 		this.#send(this.prompt.stream.send(isNew && !last.endsLine ? `\n\n${part}` : part));
 	}
 
+	#endMessage(): void {
+		if (this.#message) this.#message = {...this.#message, isOver: true};
+	}
+
 	#think(text: string): void {
 		const lines = (this.#thought + text).split('\n');
 		this.#thought = (lines.at(-1) ?? '').length < maxThoughtLength ? (lines.pop() ?? '') : '';
@@ -282,7 +294,7 @@ export class AcpTurn implements TurnListener {
 	#show(call: ReportedCall): void {
 		if (call.isShown) return;
 		call.isShown = true;
-		if (this.#message) this.#message = {...this.#message, isOver: true};
+		this.#endMessage();
 		this.report(call.card());
 	}
 }

@@ -80,7 +80,7 @@ test('nor can they by sending it unsigned', async () => {
 	await (await alice.asked()).decide('approve');
 	await told(reply, 'Still waiting for bob');
 	await (await bob.asked()).decide('reject', {note: 'Whose is this?'});
-	const heard = 'reject_onceHeard: Your step was not allowed. An approver says: Whose is this?';
+	const heard = 'reject_once\n\nHeard: Your step was not allowed. An approver says: Whose is this?';
 	expect([await reply.ended, reply.text(), readdirSync(folder)]).toEqual([undefined, heard, []]);
 	expect(progressOf(reply)).toContain('Not allowed. It was rejected by bob: Whose is this?');
 });

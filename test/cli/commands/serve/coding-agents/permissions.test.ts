@@ -12,7 +12,7 @@ test('only a plain yes allows, and only once', async () => {
 	const {ask, folder} = await servingAgent();
 	const answering = (answer: string, name = 'refused') => ask(touch(name), {answer, ...named('a')});
 	for (const answer of ['no', 'yes but wait', 'always', 'ok', 'yes\nno', '{"prompt":']) {
-		const reason = answer === 'no' ? '' : `Heard: Your step was not allowed. The user says: ${answer}`;
+		const reason = answer === 'no' ? '' : `\n\nHeard: Your step was not allowed. The user says: ${answer}`;
 		expect([answer, (await answering(answer)).text]).toEqual([answer, `reject_once${reason}`]);
 	}
 
