@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import {setImmediate} from 'node:timers/promises';
 import {type LoggedRequest, pathsIn, readLogged} from '../../core/approvals/receipt-folder.js';
 import {askerOf, fileAsData} from '../../core/approvals/wording.js';
 import {cannot, explaining} from '../../core/files/problem.js';
@@ -14,7 +13,7 @@ import {shortId} from '../../library/approvals/request.js';
 import {shortKey} from '../../library/identity/keys.js';
 import {policyLabels} from '../arguments/trust-flags.js';
 import {pastTense} from '../script/decisions.js';
-import {JsonArrayPrinter, note, outputLost, print} from '../script/output.js';
+import {note, outputLost, printEach} from '../script/output.js';
 
 export type AuditFolderOptions = {
 	readonly folder: string;
@@ -71,36 +70,36 @@ function toJson(logged: LoggedRequest, keys: KeyList) {
 	return {path, at: timeOf(file) ?? null, id: file.request.digest, ...fileAsData(file, verdict, keys)};
 }
 
+const decisionOf = (logged: LoggedRequest) => (logged.unreadable === undefined ? logged.verdict.decision : 'invalid');
+
+/** The time in a file that has been changed cannot be believed. */
+const isBefore = (since: number, logged: LoggedRequest): boolean =>
+	logged.unreadable === undefined && decisionOf(logged) !== 'invalid' && Date.parse(timeOf(logged.file) ?? '') < since;
+
 export async function runAuditFolder({folder, policy, since, trusted, isJson}: AuditFolderOptions): Promise<number> {
 	const keys = trusted.load();
 	if (policy) checkPolicy(policy, keys.withRetired, policyLabels);
 	if (!explaining('list', folder, () => fs.statSync(folder).isDirectory()))
 		throw cannot('list', folder, 'it is not a folder. To check one file, use: agent-console verify');
 
-	const array = isJson ? new JsonArrayPrinter() : undefined;
 	const totals = {approved: 0, rejected: 0, undecided: 0, invalid: 0};
-	let [listed, others] = [0, 0];
-	for (const place of pathsIn(folder)) {
-		// Output leaves, and its loss is heard, only between ticks.
-		await setImmediate();
-		if (outputLost.aborted) return 1;
-		const logged = readLogged(place, keys, policy);
-		if (!logged) {
-			others++;
-			continue;
+	let others = 0;
+	function* requests(): Generator<LoggedRequest> {
+		for (const place of pathsIn(folder)) {
+			const logged = readLogged(place, keys, policy);
+			if (!logged) others++;
+			if (!logged || isBefore(since, logged)) continue;
+			totals[decisionOf(logged)]++;
+			yield logged;
 		}
-
-		const decision = logged.unreadable === undefined ? logged.verdict.decision : 'invalid';
-		// The time in a file that has been changed cannot be believed.
-		if (logged.unreadable === undefined && decision !== 'invalid' && Date.parse(timeOf(logged.file) ?? '') < since)
-			continue;
-		totals[decision]++;
-		if (array) array.add(toJson(logged, keys));
-		else print(`${toLine(logged, keys, policy)}\n`);
-		listed++;
 	}
 
-	array?.end();
+	const listed = await printEach(requests(), {
+		isJson,
+		toJson: logged => toJson(logged, keys),
+		toText: logged => toLine(logged, keys, policy),
+	});
+	if (outputLost.aborted) return 1;
 	const parts = Object.entries(totals).flatMap(([decision, total]) => (total > 0 ? `${total} ${decision}` : []));
 	note(dotted(count(listed, 'request'), ...parts, others > 0 && `${count(others, 'other file')} passed over`));
 	return totals.invalid > 0 || (policy && totals.undecided > 0) ? 1 : 0;

@@ -1,4 +1,5 @@
 import {fstatSync} from 'node:fs';
+import {inSlices} from '../../core/slices.js';
 import {safe} from '../../core/text/safe.js';
 import {maskSeeds} from '../../core/text/secrets.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
@@ -71,25 +72,29 @@ const escapeUnits = (text: string): string =>
 	text.replace(/./gs, unit => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** JSON.stringify leaves C1 and bidi controls raw, and a terminal would obey them. */
-export function toJsonText(value: unknown): string {
+function toJsonText(value: unknown): string {
 	const text = JSON.stringify(value).replace(invisible, escapeUnits);
 	return process.stdout.isTTY ? maskSeeds(text) : text;
 }
 
 export const printJson = (value: unknown): void => print(`${toJsonText(value)}\n`);
 
-/** Prints a JSON array an item at a time, so that it may be larger than memory. */
-export class JsonArrayPrinter {
-	#isEmpty = true;
+type Listing<T> = {readonly isJson: boolean; toJson(item: T): unknown; toText(item: T): string};
 
-	add(value: unknown): void {
-		print((this.#isEmpty ? '[' : ',') + toJsonText(value));
-		this.#isEmpty = false;
+/**
+ * Prints items one at a time, as text or as a JSON array, so that they may be more than memory holds. It stops once the
+ * output is lost, which is heard only between ticks. Gives how many it printed.
+ */
+export async function printEach<T>(items: Iterable<T>, {isJson, toJson, toText}: Listing<T>): Promise<number> {
+	let total = 0;
+	for await (const item of inSlices(items)) {
+		if (lost.signal.aborted) break;
+		print(isJson ? (total === 0 ? '[' : ',') + toJsonText(toJson(item)) : `${toText(item)}\n`);
+		total++;
 	}
 
-	end(): void {
-		print(this.#isEmpty ? '[]\n' : ']\n');
-	}
+	if (isJson) print(total === 0 ? '[]\n' : ']\n');
+	return total;
 }
 
 /** Says something on stderr, on a line of its own. */

@@ -1,7 +1,9 @@
 import {spawnSync} from 'node:child_process';
-import {existsSync, readFileSync, statSync} from 'node:fs';
+import {appendFileSync, existsSync, readFileSync, statSync} from 'node:fs';
 import {expect, test} from 'vitest';
-import {signerFromSeed} from '../../../source/library/index.js';
+import {SignedLog} from '../../../source/core/history/signed.js';
+import {sha256} from '../../../source/library/identity/reply-digest.js';
+import {signerFromSeed, signReceipt} from '../../../source/library/index.js';
 import {temporaryFolder} from '../../support/cleanup.js';
 import {reservePort} from '../../support/ports.js';
 import {cliPath, runCli} from '../../support/pty.js';
@@ -104,4 +106,24 @@ test.concurrent.each(['2026-02-31', '2026-13-01', 'yesterday'])('audit refuses -
 		code: 2,
 		stderr: expect.stringContaining('--since must be a duration such as 7d, or a date'),
 	});
+});
+
+test('audit stops checking once its reader has gone', () => {
+	const HOME = temporaryFolder();
+	const log = new SignedLog(`${HOME}/.local/state/agent-console/bus`);
+	const hashes = {request: sha256(''), reply: sha256('yes'), files: [], questions: []};
+	const claims = {...hashes, at: '2026-01-31T12:00:00Z', subject: 's', from: null, decision: null, error: null};
+	const signed = {text: 'long '.repeat(60), files: [], from: {trust: 'unsigned'}, reply: 'yes'};
+	const receipt = signReceipt(newUser().signer, claims);
+	log.unwritten.push(...Array(2000).fill({...signed, receipt}));
+	log.flush();
+	appendFileSync(log.file, 'damaged\n');
+	const stderrBefore = (reader: string) =>
+		spawnSync('sh', ['-c', `"$0" "$1" audit | ${reader}`, process.execPath, cliPath], {
+			env: {HOME, PATH: process.env.PATH},
+			encoding: 'utf8',
+		}).stderr;
+	// The damaged lines are counted only at the end.
+	expect(stderrBefore('tail -1')).toContain('1 damaged line');
+	expect(stderrBefore('true')).toBe('');
 });
