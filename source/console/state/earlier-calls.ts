@@ -1,8 +1,8 @@
 import type {OpeningRecord} from '../../core/calls/events.js';
 import {StoredPart} from '../../core/calls/stored-part.js';
 import type {OpenCall} from '../../core/history/open-calls.js';
+import type {StoredStart} from '../../core/kept/list.js';
 import {isKeeping} from '../../core/kept/setting.js';
-import type {UnfinishedCall} from '../../core/kept/unfinished.js';
 import {safe} from '../../core/text/safe.js';
 import {isConversationName} from '../../library/protocol/conversation.js';
 import {Failure, messageOf} from '../../library/protocol/failure.js';
@@ -22,7 +22,7 @@ const isOutOfReach = (error: unknown): boolean =>
 export class EarlierCalls {
 	readonly #elsewhere: Map<string, OpenCall>;
 	/** The calls that are ours now, and not yet read from their stream. */
-	readonly #due = new Map<string, OpenCall | UnfinishedCall>();
+	readonly #due = new Map<string, OpenCall | StoredStart>();
 	readonly #underWay = new Set<string>();
 	#isSearchDue: boolean;
 	#lookAt = 0;
@@ -97,7 +97,7 @@ export class EarlierCalls {
 		}
 	}
 
-	async #takeUp(call: OpenCall | UnfinishedCall): Promise<void> {
+	async #takeUp(call: OpenCall | StoredStart): Promise<void> {
 		if (this.#underWay.has(call.id)) return;
 		const {history, notices} = this.services;
 		const conversation = this.fleet.conversationAt(call.address);
@@ -130,7 +130,7 @@ export class EarlierCalls {
 	}
 
 	/** Starts a turn in history for a call that was sent from somewhere else. The next prompt joins its conversation. */
-	#begin({id, address, time, record}: UnfinishedCall): StoredPart {
+	#begin({id, address, time, record}: StoredStart): StoredPart {
 		const {history, conversationNames} = this.services;
 		const {prompt, gist, conversation} = record;
 		const isAnother = isConversationName(conversation) && conversation !== conversationNames.nameOf(address);

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import {attempt} from '../../library/protocol/failure.js';
 
 /** The result, or undefined if the file or its folder does not exist. */
 export function ifPresent<T>(action: () => T): T | undefined {
@@ -12,13 +13,7 @@ export function ifPresent<T>(action: () => T): T | undefined {
 }
 
 /** Gives nothing if the read fails, whatever the cause. */
-export function ifReadable<T>(read: () => T): T | undefined {
-	try {
-		return read();
-	} catch {
-		return undefined;
-	}
-}
+export const ifReadable = <T>(read: () => T): T | undefined => attempt(read);
 
 /** Gives nothing for a file that is over the limit or cannot be read, or for a pipe or a device, which might never end. */
 export const smallText = (file: string, maxBytes: number): string | undefined =>

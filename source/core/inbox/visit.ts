@@ -27,8 +27,6 @@ export type VisitOptions = {
 
 export type Visit = {
 	readonly owner: string;
-	/** The public key that would sign a decision. */
-	readonly signingKey?: string;
 	/** The decisions that wait, one for each hash. */
 	readonly requests: readonly InboxRequest[];
 	/** By a desk's address, the hashes of the requests that wait there. Only a console can answer them. */
@@ -108,7 +106,7 @@ export async function visit<T>(
 		// A large request may still be on its way, and the server's answer to a ping comes after it.
 		if (!(await ConnectionState.of(nc).settle())) throw disconnected();
 		const waiting = arrived.filter(({isWaiting}) => isWaiting);
-		return await work({owner, signingKey, atDesks, requests: withoutCopies(waiting, settings)});
+		return await work({owner, atDesks, requests: withoutCopies(waiting, settings)});
 	} finally {
 		await service.stop();
 	}

@@ -23,7 +23,7 @@ export class NoAnswer extends Failure {
 }
 
 /** The account or the stream has as many consumers as it may. One may be free in a moment. */
-export class NoConsumer extends NoAnswer {
+class NoConsumer extends NoAnswer {
 	override readonly message = 'JetStream has no consumer to spare. Try again later, or have max_consumers raised.';
 }
 

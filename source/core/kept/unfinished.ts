@@ -4,10 +4,8 @@ import {findStarts, listCalls, type StoredStart} from './list.js';
 import type {KeptSettings} from './setting.js';
 import {KeptStream} from './stream.js';
 
-export type UnfinishedCall = StoredStart;
-
 /** The calls that are open, oldest first. A private stream holds only what history lacks, so there it is all of them. */
-export async function findUnfinished(nc: Connection, settings: KeptSettings): Promise<UnfinishedCall[]> {
+export async function findUnfinished(nc: Connection, settings: KeptSettings): Promise<StoredStart[]> {
 	const stream = await KeptStream.open(nc, settings);
 	return settings.isPrivate ? findStarts(stream) : (await listCalls(stream, 0)).calls;
 }

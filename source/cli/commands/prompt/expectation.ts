@@ -1,20 +1,16 @@
 /** Whether a reply is one given text, ignoring case and outer spaces. It keeps little of a reply of any length. */
 export class Expectation {
+	/** It is too long already, so no ending could make it match. */
+	isHopeless = false;
 	readonly #expected: string;
 	#start = '';
-	#isTooLong = false;
 
 	constructor(text: string) {
 		this.#expected = text.trim().toLowerCase();
 	}
 
-	/** No ending could make it match now. */
-	get isHopeless(): boolean {
-		return this.#isTooLong;
-	}
-
 	get isMet(): boolean {
-		return !this.#isTooLong && this.#start.trimEnd().toLowerCase() === this.#expected;
+		return !this.isHopeless && this.#start.trimEnd().toLowerCase() === this.#expected;
 	}
 
 	push(text: string): void {
@@ -22,6 +18,6 @@ export class Expectation {
 		const room = this.#expected.length;
 		const reply = (this.#start + text).trimStart();
 		this.#start = reply.slice(0, room);
-		this.#isTooLong ||= /\S/.test(reply.slice(room));
+		this.isHopeless ||= /\S/.test(reply.slice(room));
 	}
 }
