@@ -82,15 +82,17 @@ function changeOption(app: App, conversation: Conversation, id: string, wanted: 
 	else pickValue(app, conversation, option, wanted);
 }
 
-/** Runs at once if the options are known, and else when the agent has started. */
-const withOptions =
-	(run: (app: App, conversation: Conversation, argument: string) => void): Action['run'] =>
-	({app}, argument) => {
+/** Runs at once if the option `id` is known, and else when the agent has said what it offers. */
+const withOption =
+	(id: string, run: (app: App, conversation: Conversation) => void): Action['run'] =>
+	({app}) => {
 		const {conversation} = app.focus;
 		if (!conversation) return undefined;
-		const go = (): void => run(app, conversation, argument);
-		if (conversation.controls.state.options) return go();
-		return isStillWanted(app, conversation.controls.refresh()).then(isWanted => (isWanted ? go() : undefined));
+		const {controls} = conversation;
+		const go = (): void => run(app, conversation);
+		if (controls.option(id)) return go();
+		const asking = controls.state.options ? controls.apply() : controls.refresh();
+		return isStillWanted(app, asking).then(isWanted => (isWanted ? go() : undefined));
 	};
 
 const optionAction = (id: string, description: string): Action => ({
@@ -101,9 +103,9 @@ const optionAction = (id: string, description: string): Action => ({
 	run(context, wanted) {
 		const {conversation} = context.app.focus;
 		// The host can check a name by itself, so a prompt that is typed next need not be held back for the list.
-		if (conversation && wanted && !conversation.controls.state.options)
+		if (conversation && wanted && !conversation.controls.option(id))
 			return set(context.app, conversation, id, {value: wanted});
-		return withOptions((app, each) => changeOption(app, each, id, wanted))(context, wanted);
+		return withOption(id, (app, each) => changeOption(app, each, id, wanted))(context, wanted);
 	},
 });
 
@@ -124,7 +126,7 @@ export const optionActions: Action[] = [
 		bindings: [on('composer', 'shift+tab')],
 		hint: 'mode',
 		applies: ({app}) => app.isWithOwn && app.focus.conversation?.cards.length === 0,
-		run: withOptions((app, conversation) => cycleMode(app, conversation)),
+		run: withOption('mode', cycleMode),
 	},
 	{
 		description: 'pass over this mode',
@@ -144,6 +146,7 @@ export const optionActions: Action[] = [
 		description: "change any of a coding agent's options",
 		command: 'options',
 		unavailable: needsControls,
-		run: withOptions(pickOption),
+		// Of all options, the effort depends most on the model.
+		run: withOption('effort', pickOption),
 	},
 ];

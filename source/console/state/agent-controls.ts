@@ -95,6 +95,11 @@ export class AgentControls {
 		return this.#refreshing;
 	}
 
+	/** Has the host give the agent this conversation's choices now. Until then, it cannot know what the model offers. */
+	apply(): Promise<unknown> {
+		return this.request({request: 'state', set: {}}, this.place.ensureName());
+	}
+
 	/** Changes go one at a time, in the order in which they were asked for. */
 	set(id: string, value: string, {confirmed = false} = {}): Promise<void> {
 		const name = this.place.ensureName();

@@ -77,6 +77,24 @@ test('the first screen names what is remembered, before the agent has started', 
 	await user.open(/╰ starting… · +» acceptEdits +· large/);
 });
 
+test("a remembered model's own effort can be chosen before the first prompt", async () => {
+	const user = userWithControls();
+	const ui = await user.open();
+	send(ui, '/model large');
+	await ui.waitFor('LARGE · effort low');
+	await quit(ui);
+	await user.runPiped(['--stop']);
+
+	const again = await user.open('╰ default · LARGE');
+	send(again, '/effort');
+	await again.waitFor(/LOW +in use/);
+	send(again, 'high');
+	await again.waitFor('LARGE · effort high');
+	send(again, '/new');
+	send(again, '/effort low');
+	await again.waitFor('LARGE · effort low');
+});
+
 test('a mode that is named at the start counts for more than the one that the conversation had', async () => {
 	const user = userWithControls();
 	const args = ['--acp', '--mode', 'plan', '--', 'claude-agent-acp'];

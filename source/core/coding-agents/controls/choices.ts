@@ -39,7 +39,11 @@ export class Choices {
 	optionsOf(filing: Filing | undefined, session: Session, isOwn: boolean): AgentOption[] {
 		if (isOwn && this.#changes.has(session)) return this.#allowed(session);
 		const wanted = this.#wanted(filing);
-		return this.#allowed(session, session.options.initial).map(option => {
+		const {initial} = session.options;
+		// The example's effort is that of its own model. Another model may have a different one, or none.
+		const isOtherModel = initial.some(({id, current}) => id === 'model' && (wanted.model ?? current) !== current);
+		const known = initial.filter(({id}) => id !== 'effort' || !isOtherModel || 'effort' in wanted);
+		return this.#allowed(session, known).map(option => {
 			const value = option.values.find(each => each.value === wanted[option.id] && !each.confirm);
 			return value ? {...option, current: value.value} : option;
 		});
