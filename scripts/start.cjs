@@ -18,6 +18,8 @@ function privateCache({XDG_CACHE_HOME = '', HOME = ''}) {
 	}
 }
 
+// The title replaces the arguments in `ps`, and they may hold a password, so it is set before anything is loaded.
+process.title = 'agent-console';
 const cache = enableCompileCache && privateCache(process.env);
 if (cache) enableCompileCache(cache);
 import('./program.mjs');
