@@ -1,4 +1,5 @@
-import {mkdirSync, mkdtempSync, rmSync} from 'node:fs';
+import {mkdirSync, mkdtempSync} from 'node:fs';
+import {rm} from 'node:fs/promises';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {pathToFileURL} from 'node:url';
@@ -33,7 +34,8 @@ const bundleHelpers = outdir =>
 export async function openWorkspace(defer, {profile, program}) {
 	const folder = mkdtempSync(path.join(tmpdir(), 'agent-console-bench-'));
 	const inside = (...names) => path.join(folder, ...names);
-	defer(() => rmSync(profile ? inside('scratch') : folder, {recursive: true, force: true, maxRetries: 3}));
+	// A process that is exiting may still write its compile cache, and only this `rm` lists a folder again as it retries.
+	defer(() => rm(profile ? inside('scratch') : folder, {recursive: true, force: true, maxRetries: 3}));
 	mkdirSync(inside('scratch'));
 	await Promise.all([
 		build({outdir: inside('build')}),

@@ -1,5 +1,6 @@
 import {AsyncLocalStorage} from 'node:async_hooks';
-import {mkdtempSync, realpathSync, rmSync} from 'node:fs';
+import {mkdtempSync, realpathSync} from 'node:fs';
+import {rm} from 'node:fs/promises';
 import {tmpdir} from 'node:os';
 import path from 'node:path';
 import {aroundEach, type TestContext} from 'vitest';
@@ -15,6 +16,7 @@ export function afterTest(cleanUp: () => unknown): void {
 
 export function temporaryFolder(): string {
 	const folder = realpathSync(mkdtempSync(path.join(tmpdir(), 'agent-console-test-')));
-	afterTest(() => rmSync(folder, {recursive: true, force: true, maxRetries: 3}));
+	// A process that is exiting may still write its compile cache, and only this `rm` lists a folder again as it retries.
+	afterTest(() => rm(folder, {recursive: true, force: true, maxRetries: 3}));
 	return folder;
 }
