@@ -140,7 +140,7 @@ test('it drives a coding agent, whose steps only its plain yes allows', async ()
 	];
 	expect((await pythonCaller({url: server.url, turns})).replies).toMatchObject([
 		{
-			text: expect.stringMatching(/^reject_once.*yes but wait$/),
+			text: 'reject_once\n\nHeard: Your step was not allowed. The user says: yes but wait',
 			questions: [expect.stringContaining('touch refused')],
 			error: null,
 		},
