@@ -1,5 +1,5 @@
 import {Call} from '../../core/calls/call.js';
-import {hasControls} from '../../core/calls/controls.js';
+import {withUpdates} from '../../core/calls/controls.js';
 import type {CallEvent, CallRecord} from '../../core/calls/events.js';
 import {type Outgoing, sendPrompt} from '../../core/calls/source.js';
 import type {StoredPart} from '../../core/calls/stored-part.js';
@@ -31,7 +31,7 @@ export class ShownCall {
 		{conversation, ...marks}: Marks & {conversation?: string},
 	): Promise<ShownCall> {
 		const wire = new WireLog();
-		const controls = hasControls(agent) ? {...outgoing.controls, updates: true} : undefined;
+		const controls = withUpdates(agent, outgoing.controls);
 		const source = await sendPrompt(
 			services.bus.require(),
 			agent,

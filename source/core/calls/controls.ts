@@ -5,6 +5,10 @@ import {type Controls, controlsExtension, type Update} from '../../library/proto
 
 export const hasControls = ({prompt}: Agent): boolean => prompt?.extensions.includes(controlsExtension) === true;
 
+/** The controls of a prompt whose reply a console will show. Without updates, its steps and questions are plain text. */
+export const withUpdates = (agent: Agent, controls?: Controls): Controls | undefined =>
+	hasControls(agent) ? {...controls, updates: true} : undefined;
+
 /** Sends a request about a conversation, which is no prompt, and gives what the host answers. `onUpdate` hears each part at once. */
 export async function requestControls(
 	nc: NatsConnection,

@@ -80,6 +80,19 @@ test.concurrent('run --task needs no terminal, and the next run shows the reply,
 	await ui.waitFor('Set up');
 });
 
+test.concurrent('a question that run --task left waiting offers its choices, as any other does', async () => {
+	const {main, run, runPiped} = inRepository({'a.txt': 'one\n'});
+	expect(await runPiped(['--task', 'say(await touch("b.txt"))'])).toMatchObject({code: 0});
+	const ui = run();
+	await ui.waitFor('1 waiting');
+	ui.press('ctrl+o');
+	await ui.waitFor('❯ Yes, once');
+	ui.type('y');
+	ui.press('enter');
+	await ui.waitFor('allow_once');
+	expect(worktreesOf(main)[0].read('b.txt')).toBe('');
+});
+
 test.concurrent('a setup that fails holds the agent back, and the prompt returns', async () => {
 	const {main, run} = inRepository({'a.txt': 'one\n'});
 	const ui = run(['--setup', 'exit 7']);

@@ -5,6 +5,7 @@ import type {AgentSpec} from '../../../core/background/messages.js';
 import {statusIn} from '../../../core/background/requests.js';
 import {type BusConnection, track} from '../../../core/bus/bus.js';
 import {agentFor, findRecipient} from '../../../core/bus/targets.js';
+import {withUpdates} from '../../../core/calls/controls.js';
 import {sendPrompt} from '../../../core/calls/source.js';
 import {Project, realFolder} from '../../../core/coding-agents/project.js';
 import {repositoryOf} from '../../../core/git/repository.js';
@@ -37,7 +38,7 @@ async function agentsFor(project: Project, wanted: readonly WantedAgent[], env: 
 async function leavePrompt(connection: BusConnection, task: Task, text: string): Promise<void> {
 	const agent = agentFor(connection.tracker, await findRecipient(connection, addressOf(task)), new TrustedKeys());
 	const options = {conversation: newConversationName(), mustKeep: true};
-	const {reply} = await sendPrompt(connection, agent, {text, files: []}, options);
+	const {reply} = await sendPrompt(connection, agent, {text, files: [], controls: withUpdates(agent)}, options);
 	for await (const {type} of reply) if (type === 'status') break;
 }
 
